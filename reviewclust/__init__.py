@@ -1,0 +1,1 @@
+"""Predict ratings from review text with a handful of shared word weights."""

@@ -1,0 +1,1 @@
+"""The loss, projections and solvers, on arrays."""

@@ -1,0 +1,52 @@
+"""The loss that every method shares."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+
+from reviewclust.arrays import Floats, Ints
+from reviewclust.optim.design import Design, sum_by_group
+from reviewclust.optim.grouping import Grouping
+
+
+class RidgeLoss:
+    """‖y − Xw − b‖² + Σⱼ αⱼwⱼ², with the intercept b at its best. `penalty` is α, shared or per feature."""
+
+    def __init__(self, design: Design, penalty: float | Floats) -> None:
+        self.design = design
+        self.penalty: Floats = np.full(design.n_features, penalty, dtype=np.float64)
+
+    @cached_property
+    def curvature(self) -> Floats:
+        """Half the Hessian's diagonal, ‖xⱼ‖² + αⱼ, kept positive so that it can serve as a metric."""
+        curvature = self.design.column_norms + self.penalty
+        return np.maximum(curvature, 1e-14 * (curvature.max(initial=0) or 1))
+
+    def hessian_product(self, vector: Floats) -> Floats:
+        """Half the Hessian, XᵀX + diag(α), times a vector."""
+        return self.design.gram_product(vector) + self.penalty * vector
+
+    def value_and_gradient(self, weights: Floats) -> tuple[float, Floats]:
+        correlations = self.design.correlations
+        slope = self.hessian_product(weights) - correlations
+        return self.design.target_norm + float(weights @ (slope - correlations)), 2 * slope
+
+    def value(self, weights: Floats) -> float:
+        return self.value_and_gradient(weights)[0]
+
+    def refit(self, labels: Ints, n_groups: int) -> Grouping:
+        """The best levels for a given partition, ranked."""
+        system = self.design.group_gram(labels, n_groups) + np.diag(
+            sum_by_group(self.penalty, labels, n_groups)
+        )
+        right = sum_by_group(self.design.correlations, labels, n_groups)
+        # Groups differ in size by orders of magnitude; scaling keeps the rank test fair to small ones.
+        scale = 1 / np.sqrt(np.where(system.diagonal() > 0, system.diagonal(), 1))
+        levels = scale * np.linalg.lstsq(scale[:, None] * system * scale, scale * right)[0]
+        return Grouping(labels, levels).ranked()
+
+    def restrict(self, columns: Ints) -> RidgeLoss:
+        """The loss when every other weight is zero. Columns are given in increasing order."""
+        return RidgeLoss(self.design.restrict(columns), self.penalty[columns])

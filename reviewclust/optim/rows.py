@@ -1,0 +1,216 @@
+"""Weighted sums over the rows of (X, y). Every sum adds up across partitions of the rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from scipy import sparse
+
+from reviewclust.arrays import Floats, Ints
+from reviewclust.optim.jit import jit
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Weighted sums of 1, y, y², and per column of x, x² and xy."""
+
+    weight: float
+    y: float
+    yy: float
+    x: Floats
+    xx: Floats
+    xy: Floats
+
+    def __add__(self, other: Moments) -> Moments:
+        return Moments(
+            *(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
+
+
+class Rows(Protocol):
+    """Where the data lives. W is the diagonal of sample weights; nothing here is centred."""
+
+    def moments(self) -> Moments: ...
+
+    def gram_product(self, vector: Floats) -> Floats:
+        """XᵀWX times a vector."""
+
+    def group_gram(self, labels: Ints, n_groups: int) -> Floats:
+        """(XZ)ᵀW(XZ), where XZ sums the columns by label and leaves out those labelled -1."""
+
+    def restrict(self, columns: Ints) -> Rows:
+        """The same rows with only these columns, given in increasing order."""
+
+
+def rows_of(X: Any, y: Floats, sample_weight: Floats | None = None) -> Rows:
+    y = np.ascontiguousarray(y, dtype=np.float64)
+    weight = np.ones(len(y)) if sample_weight is None else np.ascontiguousarray(sample_weight, np.float64)
+    if not sparse.issparse(X):
+        return DenseRows(np.asarray(X, dtype=np.float64), y, weight)
+    X = sparse.csr_array(X, dtype=np.float32 if X.dtype == np.float32 else np.float64)
+    if not X.has_canonical_format:
+        X = X.copy()
+        X.sum_duplicates()
+    return SparseRows(X.indptr.astype(np.uint64), X.indices.astype(np.uint32), X.data, X.shape[1], y, weight)
+
+
+@dataclass(frozen=True)
+class DenseRows:
+    X: Floats
+    y: Floats
+    weight: Floats
+
+    def moments(self) -> Moments:
+        X, y, weight = self.X, self.y, self.weight
+        squares = np.einsum("i,ij,ij->j", weight, X, X)
+        return Moments(weight.sum(), weight @ y, weight @ y**2, weight @ X, squares, (weight * y) @ X)
+
+    def gram_product(self, vector: Floats) -> Floats:
+        return (self.weight * (self.X @ vector)) @ self.X
+
+    def group_gram(self, labels: Ints, n_groups: int) -> Floats:
+        sums = self.X @ membership(labels, n_groups)
+        return sums.T @ (self.weight[:, None] * sums)
+
+    def restrict(self, columns: Ints) -> DenseRows:
+        return DenseRows(self.X[:, columns], self.y, self.weight)
+
+
+@dataclass(frozen=True)
+class SparseRows:
+    """Compressed rows. Indices are unsigned, which spares Numba a sign test on every entry."""
+
+    starts: Ints
+    columns: Ints
+    values: Floats
+    n_features: int
+    y: Floats
+    weight: Floats
+
+    def moments(self) -> Moments:
+        y, weight = self.y, self.weight
+        sums = np.zeros((self.n_features, 3))
+        _add_moments(self.starts, self.columns, self.values, weight, y, sums)
+        return Moments(weight.sum(), weight @ y, weight @ y**2, *np.ascontiguousarray(sums.T))
+
+    def gram_product(self, vector: Floats) -> Floats:
+        product = np.zeros(self.n_features)
+        vector = np.require(vector, np.float64, ["C", "W"])
+        _add_gram_product(self.starts, self.columns, self.values, self.weight, vector, product)
+        return product
+
+    def group_gram(self, labels: Ints, n_groups: int) -> Floats:
+        # Slot 0 collects the columns that are left out.
+        gram = np.zeros((n_groups + 1, n_groups + 1))
+        slots = (labels + 1).astype(np.uint32)
+        _add_group_gram(
+            self.starts,
+            self.columns,
+            self.values,
+            self.weight,
+            slots,
+            gram,
+            np.zeros(len(gram)),
+            np.zeros(len(gram), np.uint32),
+        )
+        return gram[1:, 1:]
+
+    def restrict(self, columns: Ints) -> SparseRows:
+        return self.take(np.arange(len(self.y)), columns)
+
+    def take(self, rows: Ints, columns: Ints) -> SparseRows:
+        """A copy of these rows and columns."""
+        position = np.full(self.n_features, -1, np.int32)
+        position[columns] = np.arange(len(columns))
+        # Pages past the entries kept are never touched, so the spare room costs no memory.
+        room = int(np.diff(self.starts)[rows].sum()) + 1
+        kept = (
+            np.zeros(len(rows) + 1, np.uint64),
+            np.empty(room, np.uint32),
+            np.empty(room, self.values.dtype),
+        )
+        _copy_entries(self.starts, self.columns, self.values, rows, position, *kept)
+        end = kept[0][-1]
+        return SparseRows(
+            kept[0], kept[1][:end], kept[2][:end], len(columns), self.y[rows], self.weight[rows]
+        )
+
+
+def membership(labels: Ints, n_groups: int) -> sparse.csr_array:
+    """Z: one row a feature, with a 1 in its group's column, or nothing for the label -1."""
+    members = np.flatnonzero(labels >= 0)
+    return sparse.csr_array((np.ones(len(members)), (members, labels[members])), (len(labels), n_groups))
+
+
+@jit
+def _add_moments(
+    starts: Ints, columns: Ints, values: Floats, weight: Floats, y: Floats, sums: Floats
+) -> None:
+    for row in range(len(weight)):
+        for entry in range(starts[row], starts[row + 1]):
+            weighted = weight[row] * values[entry]
+            sums[columns[entry], 0] += weighted
+            sums[columns[entry], 1] += weighted * values[entry]
+            sums[columns[entry], 2] += weighted * y[row]
+
+
+@jit
+def _add_gram_product(
+    starts: Ints, columns: Ints, values: Floats, weight: Floats, vector: Floats, product: Floats
+) -> None:
+    # Both products in one pass, while the row is in cache.
+    for row in range(len(weight)):
+        score = 0.0
+        for entry in range(starts[row], starts[row + 1]):
+            score += values[entry] * vector[columns[entry]]
+        score *= weight[row]
+        for entry in range(starts[row], starts[row + 1]):
+            product[columns[entry]] += score * values[entry]
+
+
+@jit
+def _add_group_gram(
+    starts: Ints,
+    columns: Ints,
+    values: Floats,
+    weight: Floats,
+    slots: Ints,
+    gram: Floats,
+    sums: Floats,
+    present: Ints,
+) -> None:
+    for row in range(len(weight)):
+        for entry in range(starts[row], starts[row + 1]):
+            sums[slots[columns[entry]]] += values[entry]
+        count = 0
+        for slot in range(1, len(sums)):
+            present[count] = slot
+            count += sums[slot] != 0
+        for i in range(count):
+            weighted = weight[row] * sums[present[i]]
+            for j in range(count):
+                gram[present[i], present[j]] += weighted * sums[present[j]]
+        for i in range(count):
+            sums[present[i]] = 0
+
+
+@jit
+def _copy_entries(
+    starts: Ints,
+    columns: Ints,
+    values: Floats,
+    rows: Ints,
+    position: Ints,
+    new_starts: Ints,
+    new_columns: Ints,
+    new_values: Floats,
+) -> None:
+    end = 0
+    for i in range(len(rows)):
+        for entry in range(starts[rows[i]], starts[rows[i] + 1]):
+            new_columns[end] = position[columns[entry]]
+            new_values[end] = values[entry]
+            end += position[columns[entry]] >= 0
+        new_starts[i + 1] = end
