@@ -1,0 +1,66 @@
+"""Sets of allowed weights, each known to the solvers only by its projection."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
+
+from reviewclust.arrays import Floats
+from reviewclust.optim.grouping import Grouping
+from reviewclust.optim.kmeans import kmeans_1d
+from reviewclust.optim.sparse_kmeans import sparse_kmeans_1d
+
+
+class Constraint(Protocol):
+    """A set of arrays of any one shape.
+
+    A metric is a positive diagonal m, under which distance is Σ mⱼ(wⱼ − pointⱼ)². Pass one only
+    if `takes_metric` is true: other constraints have no exact projection under it, and refuse it.
+    """
+
+    takes_metric: ClassVar[bool]
+
+    def project(self, point: Floats, metric: Floats | None = None) -> Floats:
+        """The nearest member of the set."""
+
+
+@dataclass(frozen=True)
+class GroupingConstraint(ABC):
+    """A `Constraint` on vectors whose entries share at most `n_groups` levels."""
+
+    n_groups: int
+    takes_metric: ClassVar[bool] = False
+
+    @abstractmethod
+    def partition(self, point: Floats, metric: Floats | None = None) -> Grouping:
+        """The nearest member of the set, as ranked groups."""
+
+    def project(self, point: Floats, metric: Floats | None = None) -> Floats:
+        return self.partition(point, metric).weights
+
+
+def refuse_metric(constraint: Constraint, metric: Floats | None) -> None:
+    if metric is not None:
+        raise ValueError(f"{type(constraint).__name__} has no exact projection under a metric")
+
+
+@dataclass(frozen=True)
+class Clustered(GroupingConstraint):
+    """At most `n_groups` distinct values."""
+
+    takes_metric: ClassVar[bool] = True
+
+    def partition(self, point: Floats, metric: Floats | None = None) -> Grouping:
+        return kmeans_1d(point, self.n_groups, metric)
+
+
+@dataclass(frozen=True)
+class SparseClustered(GroupingConstraint):
+    """At most `max_nonzero` non-zero weights, with at most `n_groups` distinct values. Zeros are NEUTRAL."""
+
+    max_nonzero: int
+
+    def partition(self, point: Floats, metric: Floats | None = None) -> Grouping:
+        refuse_metric(self, metric)
+        return sparse_kmeans_1d(point, self.n_groups, self.max_nonzero)
