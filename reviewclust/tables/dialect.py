@@ -1,0 +1,165 @@
+"""Which separator and quoting a delimited file uses."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+from reviewclust.errors import InputError
+from reviewclust.tables import limits
+from reviewclust.tables.files import TextFile
+from reviewclust.tables.layout import SAMPLE_ROWS, Layout, find_layout
+from reviewclust.tables.names import recognised
+
+# In a tie the earlier wins: commas also occur in prose and in decimals.
+SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma"}
+# A noncharacter, which splits no line.
+NO_SEPARATOR = "\uffff"
+SAMPLE_CHARACTERS = 500_000
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str = NO_SEPARATOR
+    quoted: bool = True
+    backslashes: bool = False
+    spaced: bool = False
+    # 1 if the file begins with Excel's `sep=;` line.
+    skipped_lines: int = 0
+
+    def reader(self, lines: Iterable[str]) -> Any:
+        csv.field_size_limit(limits.CELL_CHARACTERS)
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+            escapechar="\\" if self.backslashes else None,
+            skipinitialspace=self.spaced,
+            strict=True,
+        )
+
+    def first_rows(self, lines: Sequence[str]) -> tuple[list[list[str]], int]:
+        """The rows up to the first quoting error, and the number of lines they take."""
+        reader, rows, used = self.reader(lines), [], 0
+        with suppress(csv.Error):
+            for row in islice(reader, SAMPLE_ROWS):
+                rows.append(row)
+                used = reader.line_num
+        return rows, used
+
+
+def _sample(text: TextFile) -> list[str]:
+    lines, size = [], 0
+    for line in text.lines():
+        lines.append(line)
+        size += len(line)
+        if len(lines) >= 10 * SAMPLE_ROWS or (size > SAMPLE_CHARACTERS and len(lines) > 10):
+            break
+    return lines
+
+
+def _agreement(rows: Sequence[Sequence[str]]) -> int:
+    """How many rows have the commonest width above one."""
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+
+
+def _best_quoting(plain: Dialect, lines: Sequence[str]) -> tuple[Dialect, list[list[str]], float]:
+    """The quoting under which most rows agree in width, those rows, and the share that agree."""
+    split = [line for line in lines[:SAMPLE_ROWS] if plain.separator in line]
+    spaced = sum(plain.separator + " " in line for line in split) > 0.9 * len(split)
+    cells = [cell for row in replace(plain, spaced=False).first_rows(lines)[0] for cell in row[1:] if cell]
+    plain = replace(plain, spaced=spaced and sum(cell[0] == " " for cell in cells) > 0.9 * len(cells))
+    dialects = [plain, replace(plain, quoted=False)]
+    if any('\\"' in line for line in lines):
+        dialects.insert(1, replace(plain, backslashes=True))
+    readings = []
+    for dialect in dialects:
+        rows, used = dialect.first_rows(lines)
+        unread = 0 if len(rows) == SAMPLE_ROWS else min(len(lines) - used, SAMPLE_ROWS - len(rows))
+        readings.append((dialect, rows, _agreement(rows) / max(sum(map(bool, rows)) + unread, 1)))
+    return max(readings, key=lambda reading: reading[2])
+
+
+def find_dialect(text: TextFile, wanted: Sequence[str]) -> tuple[Dialect, Layout]:
+    lines = _sample(text)
+    hint = re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0], re.IGNORECASE) if lines else None
+    skipped = int(hint is not None)
+    lines = lines[skipped:]
+    if not any(line.strip() for line in lines):
+        raise InputError(f"{text.name} is empty. Export it again, or leave it out.")
+    best = Dialect(skipped_lines=skipped)
+    layout = find_layout([[line.rstrip("\r\n").strip('"')] for line in lines[:5]], wanted)
+    # A lone known name on the first line is one column, unless a fuller header follows.
+    best_rank = (0.5 if layout.header and recognised(layout.header, wanted) else 0.0, 0.0, False)
+    for separator in hint[1] if hint else SEPARATORS:
+        dialect, rows, share = _best_quoting(Dialect(separator, skipped_lines=skipped), lines)
+        if not share:
+            continue
+        limits.check_columns(max(map(len, rows)) if dialect.quoted and share > 0.5 else 0, text.name)
+        found = find_layout([row[: limits.COLUMNS] for row in rows], wanted)
+        known = recognised(found.header, wanted) if found.width > 1 or share > 0.9 else 0
+        is_prose = separator in ",;" and dialect.spaced and not found.value_columns
+        is_table = hint or known or (share >= 0.6 if found.value_columns else share >= 0.9 and not is_prose)
+        rank = (known, share, bool(found.value_columns))
+        if is_table and rank > best_rank:
+            best, layout, best_rank = dialect, found, rank
+    if best.separator == NO_SEPARATOR:
+        best = replace(best, quoted=_one_column_is_quoted(text, best))
+        return best, find_layout(best.first_rows(lines)[0], wanted)
+    if not best.backslashes:
+        # The sample cannot settle this: a stray quote may come anywhere.
+        best = replace(best, quoted=not _has_only_stray_quotes(text, replace(best, quoted=True), layout))
+        rows = best.first_rows(lines)[0]
+        if len(rows) > layout.start:
+            layout = find_layout(rows, wanted)
+    return best, layout
+
+
+def _has_only_stray_quotes(text: TextFile, dialect: Dialect, layout: Layout) -> bool:
+    """Whether the quotes are plain text: each line that has one is a whole row, and some are no valid CSV."""
+    stray = False
+    for line in islice(text.lines(), dialect.skipped_lines + layout.start, None):
+        if '"' not in line:
+            continue
+        cells = line.rstrip("\r\n").split(dialect.separator)
+        is_whole = len(cells) >= layout.width and not "".join(cells[layout.width :]).strip()
+        if rows := dialect.first_rows([line])[0]:
+            if len(rows[0]) < len(cells):
+                return False
+        elif is_whole and layout.fits(cells) and (layout.value_columns or dialect.separator != ","):
+            stray = True
+        else:
+            return False
+    return stray
+
+
+def _one_column_is_quoted(text: TextFile, dialect: Dialect) -> bool:
+    """Whether a program wrote the column with CSV quoting, or someone typed a review a line."""
+    taken: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for line in islice(text.lines(), dialect.skipped_lines, None):
+            taken.append(line)
+            yield line
+
+    reader, spanning, typed = dialect.reader(lines()), 0, False
+    try:
+        for _ in reader:
+            if not taken[0].startswith('"'):
+                typed = typed or '"' in taken[0] or "," in taken[0]
+            # Excel ends rows with CRLF but breaks lines inside a cell with LF, which leaves no doubt.
+            elif len(taken) > 1 and taken[0].endswith("\r\n") == taken[-1].endswith("\r\n"):
+                spanning = spanning or reader.line_num - len(taken) + 1
+            taken.clear()
+    except csv.Error:
+        return bool(spanning) and not typed
+    if spanning and typed:
+        raise InputError(
+            f"{text.name}, line {spanning}: a quote opens here and closes on a later line, which "
+            "could be one review or several. Remove the quote, or save the file as XLSX."
+        )
+    return True

@@ -1,0 +1,225 @@
+"""From paths to bytes and text: folders, archives and encodings."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+from reviewclust.errors import InputError
+from reviewclust.tables import limits
+
+TABLE_NAME = re.compile(
+    r"\.((csv|tsv|tab|psv|json|jsonl|ndjson|parquet|pq|xls[xmb]?|ods)(\.(gz|bz2|xz))?|zip)$", re.IGNORECASE
+)
+PLAIN_NAME = re.compile(r"(\.(txt|gz|bz2|xz)|^[^.]+)$", re.IGNORECASE)
+CLUTTER = re.compile(r"\.|~\$|__MACOSX|_SUCCESS|(read_?me|licen[cs]e|changelog)(\.|$)", re.IGNORECASE)
+COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+BLOCK_BYTES = 1 << 16
+EVIDENCE_BYTES = 1 << 22
+
+
+def _tables_among(names: Sequence[PurePath]) -> list[PurePath]:
+    """The members of a folder or archive that hold data. Text files count only where nothing else does."""
+    models = {name.parent for name in names if name.name == "model.json"}
+    kept = sorted(name for name in names if name.parent not in models)
+    kept = [name for name in kept if not any(map(CLUTTER.match, name.parts))]
+    return [name for name in kept if TABLE_NAME.search(name.name)] or [
+        name for name in kept if PLAIN_NAME.search(name.name)
+    ]
+
+
+def list_files(paths: Sequence[Path]) -> list[Path]:
+    """The files that the paths name, each once, with folders expanded in name order."""
+    files: dict[Path, Path] = {}
+    for path in map(Path, paths):
+        if path.is_dir():
+            inside = [file.relative_to(path) for file in path.rglob("*") if file.is_file()]
+            found = [path / name for name in _tables_among(inside)]
+            if not found:
+                raise InputError(f"The folder {path} holds no CSV, TSV, JSON, Parquet or workbook file.")
+        elif path.is_file():
+            found = [path]
+        elif path.exists():
+            raise InputError(f"{path} is not an ordinary file. Save its content to a file and name that.")
+        else:
+            raise InputError(f"{path} does not exist. Check the name and the current folder.")
+        for file in found:
+            files.setdefault(file.resolve(), file)
+    if not files:
+        raise InputError("No file was given. Name a file or a folder of reviews.")
+    return list(files.values())
+
+
+class _Capped(io.RawIOBase):
+    """A stream that refuses to unpack past a limit."""
+
+    def __init__(self, stream: IO[bytes], check: Callable[[int], None]) -> None:
+        self._stream, self._check, self._count = stream, check, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        self._count += len(data)
+        self._check(self._count)
+        buffer[: len(data)] = data
+        return len(data)
+
+
+@dataclass(frozen=True)
+class File:
+    """Bytes that can be read more than once: a file on disk, or one packed inside it."""
+
+    name: str
+    opener: Callable[[], AbstractContextManager[IO[bytes]]]
+    # Set if the bytes are on disk as they are.
+    path: Path | None = None
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        try:
+            with self.opener() as stream:
+                yield stream
+        except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+            raise InputError(
+                f"Cannot read {self.name}: {error}. Check that the file is complete and readable."
+            ) from error
+
+    def head(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(1024)
+
+    def check_whole(self) -> None:
+        """Measure the content before it is read whole, so that a refusal costs no memory."""
+        with self.open() as stream:
+            size = 0
+            while block := stream.read(BLOCK_BYTES):
+                limits.check_whole(size := size + len(block), self.name)
+
+    def whole(self) -> io.BytesIO:
+        self.check_whole()
+        with self.open() as stream:
+            return io.BytesIO(stream.read())
+
+
+def unpack(path: Path) -> list[File]:
+    """The file itself or, if it is compressed or an archive, what it holds."""
+    plain = File(str(path), lambda: path.open("rb"), path)
+    check = partial(
+        limits.check,
+        limit=max(limits.UNPACKED_BYTES, limits.UNPACKED_RATIO * path.stat().st_size),
+        where=plain.name,
+        what="unpacked bytes for an archive of its size",
+        remedy="If you trust it, unpack it yourself and name the result.",
+    )
+
+    def decompressed(file: File) -> File:
+        head = file.head()
+        opener = next((opener for magic, opener in COMPRESSIONS.items() if re.match(magic, head)), None)
+
+        @contextmanager
+        def open_inner() -> Iterator[IO[bytes]]:
+            assert opener
+            with file.opener() as packed, opener(packed) as stream:
+                yield io.BufferedReader(_Capped(stream, check), BLOCK_BYTES)
+
+        return File(file.name, open_inner) if opener else file
+
+    @contextmanager
+    def open_member(name: str) -> Iterator[IO[bytes]]:
+        with zipfile.ZipFile(path) as archive:
+            try:
+                member = archive.open(name)
+            except (RuntimeError, NotImplementedError) as error:
+                raise InputError(f"Cannot unpack {path}: {error}. Unpack it yourself.") from error
+            with member:
+                yield member
+
+    if not plain.head().startswith((b"PK\3\4", b"PK\5\6")):
+        return [decompressed(plain)]
+    with plain.open() as stream, zipfile.ZipFile(stream) as archive:
+        members = {PurePath(item.filename): item for item in archive.infolist() if not item.is_dir()}
+        if WORKBOOK_PARTS.intersection(archive.namelist()):
+            return [plain]
+    chosen = [members[name] for name in _tables_among(list(members))]
+    if not chosen:
+        raise InputError(f"The archive {path} holds no CSV, TSV, JSON, Parquet or workbook file.")
+    check(sum(item.file_size for item in chosen))
+    return [
+        decompressed(File(f"{path}/{item.filename}", partial(open_member, item.filename))) for item in chosen
+    ]
+
+
+def _detect_encoding(file: File) -> str:
+    import chardet
+
+    # Stretches of plain ASCII tell nothing. Leaving them out covers the whole content in bounded memory.
+    with file.open() as stream:
+        evidence = bytearray(last := stream.read(BLOCK_BYTES))
+        while len(evidence) <= EVIDENCE_BYTES and (block := stream.read(BLOCK_BYTES)):
+            if not (block.isascii() and last.isascii()):
+                evidence += block
+            last = block
+    found = chardet.detect(evidence, max_bytes=EVIDENCE_BYTES, prefer_superset=True, compat_names=False)
+    if found["encoding"] is None:
+        raise InputError(
+            f"{file.name} is not a table in a known format. Save it as CSV, JSON, Parquet or XLSX; "
+            "if it is text, name its encoding with --encoding."
+        )
+    return "ascii" if evidence.isascii() and found["encoding"] == "cp1252" else found["encoding"]
+
+
+class TextFile:
+    """A file's lines, decoded strictly, as often as they are wanted."""
+
+    def __init__(self, file: File, encoding: str | None) -> None:
+        self.file, self.name = file, file.name
+        self.encoding = encoding or _detect_encoding(file)
+        try:
+            "".encode(self.encoding)
+        except LookupError:
+            raise InputError(f"Unknown --encoding {encoding!r}. Try utf-8, cp1252 or gb18030.") from None
+
+    @contextmanager
+    def open(self) -> Iterator[IO[str]]:
+        with self.file.open() as stream:
+            try:
+                yield io.TextIOWrapper(stream, self.encoding, newline="")
+            except UnicodeError as error:
+                near = ""
+                if isinstance(error, UnicodeDecodeError):
+                    near = f" near {error.object[max(error.start - 30, 0) : error.end + 10]!r}"
+                raise InputError(
+                    f"{self.name} is not valid {self.encoding}{near}. "
+                    "Name its encoding with --encoding, or save it again as UTF-8."
+                ) from error
+
+    def lines(self) -> Iterator[str]:
+        with self.open() as stream:
+            for number, line in enumerate(iter(partial(stream.readline, limits.LINE_CHARACTERS + 1), ""), 1):
+                if len(line) > limits.CELL_CHARACTERS:
+                    where, remedy = f"{self.name}, line {number},", "Shorten or remove that line."
+                    limits.check(len(line), limits.LINE_CHARACTERS, where, "characters in a line", remedy)
+                # Files joined end to end have a byte-order mark at each joint.
+                yield line.removeprefix("\ufeff")
+
+
+def read_lines(path: Path) -> list[str]:
+    """The filled lines of a text file in any encoding, stripped."""
+    files = [file for found in list_files([path]) for file in unpack(found)]
+    return [line.strip() for file in files for line in TextFile(file, None).lines() if line.strip()]

@@ -1,0 +1,129 @@
+"""What a column's name says about it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+def words(name: str) -> list[str]:
+    """The words of a name, whatever its case, accents and style: `reviewText` gives review, text."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200])
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced.casefold()))
+    return re.findall(r"[^\s!-/:-@\[-`{-~]+", unicodedata.normalize("NFC", bare))
+
+
+def fold(name: str) -> str:
+    return "".join(words(name)) or name.strip()
+
+
+def _vocabulary(text: str) -> frozenset[str]:
+    return frozenset(map(fold, text.split()))
+
+
+class Fit(IntEnum):
+    """How well a name suits a role."""
+
+    AGAINST = -1  # "Developer Reply Text", "Average Rating"
+    NONE = 0
+    HINT = 1  # "description", "label"
+    PART = 2  # "review_en", "food rating"
+    WHOLE = 3  # "Review Text", "my_rating"
+
+
+FILLERS = _vocabulary(
+    "my your the of customer user guest client full original data attributes fields node "
+    "value values de du del la le votre ihre 1 5 10 0 100 out"
+)
+NEVER = _vocabulary(
+    "id ids url uri link date time timestamp created updated count counts num number length "
+    "len language lang reply replies response answer developer owner name author version "
+    "datum fecha réponse antwort respuesta predicted 回复 时间 日期 返信"
+)
+
+
+@dataclass(frozen=True)
+class Role:
+    names: frozenset[str]
+    hints: frozenset[str]
+    against: frozenset[str]
+    # Words that may stand beside a name without changing its meaning.
+    neutral: frozenset[str]
+
+    def fit(self, name: str) -> Fit:
+        parts = words(name)
+
+        def has(vocabulary: frozenset[str]) -> bool:
+            # Unspaced scripts hold their words anywhere in the name.
+            unspaced = (word for word in vocabulary if word >= "\u0e00")
+            return not vocabulary.isdisjoint(parts) or (
+                not name.isascii() and any(w in name for w in unspaced)
+            )
+
+        telling = set(parts) - self.neutral
+        if "".join(parts) in self.names or (telling and telling <= self.names):
+            return Fit.WHOLE
+        if has(self.against):
+            return Fit.AGAINST
+        return Fit.PART if has(self.names) else Fit.HINT if has(self.hints) else Fit.NONE
+
+
+TEXT_ROLE = Role(
+    names=_vocabulary(
+        "review reviews text texts body content comment comments feedback reviewtext reviewbody "
+        "verbatim opinion sentence avis commentaire commentaires texte critique rezension "
+        "kommentar bewertungstext inhalt reseña comentario comentarios texto contenido recensione "
+        "commento testo recensie tekst recenzja opinia komentarz treść recension yorum ulasan "
+        "komentar отзыв текст комментарий відгук 评论 评论内容 评价内容 内容 評論 評論內容 "
+        "レビュー 本文 コメント 口コミ "
+        "리뷰 내용 후기 "
+        "مراجعة تعليق النص समीक्षा รีวิว"
+    ),
+    hints=_vocabulary("description message remarks tweet document bewertung avaliação 评价"),
+    against=NEVER | _vocabulary("title headline summary subject titre titel título 标题 タイトル 제목"),
+    neutral=FILLERS,
+)
+RATING_ROLE = Role(
+    names=_vocabulary(
+        "rating ratings star stars score overall starrating note étoiles notation évaluation "
+        "bewertung sterne puntuación calificación valoración estrellas nota estrelas avaliação "
+        "classificação voto valutazione stelle beoordeling sterren cijfer ocena betyg puan "
+        "penilaian оценка рейтинг оцінка 评分 打分 星级 評分 評価 星 평점 별점 تقييم التقييم रेटिंग คะแนน"
+    ),
+    hints=_vocabulary(
+        "label sentiment polarity grade points rate rated satisfaction nps csat recommend "
+        "recommended liked voted"
+    ),
+    against=NEVER
+    | _vocabulary(
+        "average avg mean total helpful helpfulness useful funny cool votes likes thumbs age year "
+        "month day price index unnamed verified quantity pictures photos progress finished status "
+        "duration moyenne durchschnitt promedio 平均 总"
+    ),
+    neutral=FILLERS | _vocabulary("review reviews reviewer"),
+)
+
+
+def recognised(row: Sequence[str], wanted: Sequence[str]) -> int:
+    """How much a row reads as a header: one each for a text name, a rating name and a name asked for."""
+    cells = [cell for cell in row if 0 < len(cell) <= 200]
+    asked = not set(map(fold, wanted)).isdisjoint(map(fold, cells))
+    return asked + sum(Fit.WHOLE in map(role.fit, cells) for role in (TEXT_ROLE, RATING_ROLE))
+
+
+def unique_names(header: Sequence[str]) -> list[str]:
+    """A usable name for each column: `column 3` for a blank one, `review (2)` for a repeat."""
+    names: dict[str, None] = {}
+    for position, typed in enumerate(header, 1):
+        name = base = typed.strip() or f"column {position}"
+        copy = 1
+        while name in names:
+            name = f"{base} ({(copy := copy + 1)})"
+        names[name] = None
+    return list(names)
+
+
+def listed(names: Sequence[str], most: int = 20) -> str:
+    shown = ", ".join(repr(name[:60]) for name in names[:most])
+    return shown + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -1,0 +1,183 @@
+"""The output formats. Each takes a binary stream, is given tables with `write`, and ends with `close`."""
+
+import csv
+import datetime as dt
+import io
+import json
+import math
+import re
+import tempfile
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reviewclust.errors import InputError
+from reviewclust.tables.cells import HOLDS_JSON, as_text, spell, strings, without_nan
+from reviewclust.tables.names import unique_names
+
+FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
+PLAIN_NUMBER = r"^\s*[+-]?(\d+([.,]\d+)*[.,]?|[.,]\d+)([eE][+-]?\d+)?%?\s*$"
+SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
+# Excel keeps 15 digits.
+SHEET_INTEGERS = 10**15
+
+
+def _defused(column: pa.ChunkedArray | pa.Array) -> pa.Array | pa.ChunkedArray:
+    """The column, with an apostrophe before any text that a spreadsheet would run."""
+    if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
+        return without_nan(column)
+    texts = as_text(column)
+    starts = pc.match_substring_regex(texts, FORMULA_START)
+    if not pc.any(starts).as_py():
+        return texts
+    risky = pc.and_not(starts, pc.match_substring_regex(texts, PLAIN_NUMBER))
+    return pc.if_else(risky, pc.binary_replace_slice(texts, 0, 0, "'"), texts)
+
+
+class DelimitedOutput:
+    def __init__(self, stream: IO[bytes], separator: str) -> None:
+        self._stream, self._separator, self._started = stream, separator, False
+
+    def write(self, table: pa.Table) -> None:
+        import pyarrow.csv
+
+        if not self._started:
+            header = io.StringIO()
+            csv.writer(header, delimiter=self._separator).writerow(
+                _defused(strings(table.column_names)).to_pylist()
+            )
+            # Without the byte-order mark, Excel assumes a legacy code page.
+            self._stream.write((header.getvalue().removesuffix("\r\n") + "\n").encode("utf-8-sig"))
+            self._started = True
+        safe = pa.Table.from_arrays([_defused(column) for column in table.columns], table.column_names)
+        options = pyarrow.csv.WriteOptions(include_header=False, delimiter=self._separator)
+        pyarrow.csv.write_csv(safe, self._stream, options)
+
+    def close(self) -> None:
+        pass
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    if isinstance(value, list):
+        return [_finite(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+class JsonOutput:
+    def __init__(self, stream: IO[bytes], lines: bool) -> None:
+        self._stream, self._lines, self._started = stream, lines, False
+
+    def write(self, table: pa.Table) -> None:
+        columns = []
+        for field, column in zip(table.schema, table.columns, strict=True):
+            cells = column.to_pylist()
+            if field.metadata == HOLDS_JSON:
+                cells = [json.loads(cell) if cell else None for cell in cells]
+            columns.append(_finite(cells))
+        names = unique_names(table.column_names)
+        encode = json.JSONEncoder(ensure_ascii=False, default=spell).encode
+        for row in zip(*columns, strict=True):
+            record = encode(dict(zip(names, row, strict=True)))
+            line = f"{record}\n" if self._lines else f"{',' if self._started else '['}\n{record}"
+            self._stream.write(line.encode())
+            self._started = True
+
+    def close(self) -> None:
+        if not self._lines:
+            self._stream.write(b"\n]\n" if self._started else b"[]\n")
+
+
+class ParquetOutput:
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self._writer: Any = None
+
+    def write(self, table: pa.Table) -> None:
+        import pyarrow.parquet as pq
+
+        table = table.rename_columns(unique_names(table.column_names))
+        self._writer = self._writer or pq.ParquetWriter(self._stream, table.schema)
+        self._writer.write_table(table)
+
+    def close(self) -> None:
+        if self._writer is None:
+            self.write(pa.table({}))
+        self._writer.close()
+
+
+class _ExactFloat(float):
+    """XlsxWriter formats numbers to 16 digits, and some floats need 17."""
+
+    def __format__(self, spec: str) -> str:
+        return repr(float(self))
+
+
+class WorkbookOutput:
+    def __init__(self, stream: IO[bytes]) -> None:
+        import xlsxwriter
+
+        self._scratch = tempfile.TemporaryDirectory()
+        options = {"constant_memory": True, "tmpdir": self._scratch.name, "use_zip64": True}
+        self._book = xlsxwriter.Workbook(stream, options)
+        self._bold = self._book.add_format({"bold": True})
+        self._dates = {
+            dt.date: self._book.add_format({"num_format": "yyyy-mm-dd"}),
+            dt.datetime: self._book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
+        }
+        self._sheet: Any = None
+        self._row = 0
+
+    def start_sheet(self, name: str | None = None) -> None:
+        self._sheet, self._row = self._book.add_worksheet(name), 0
+        self._sheet.freeze_panes(1, 0)
+
+    def write(self, table: pa.Table) -> None:
+        if self._sheet is None:
+            self.start_sheet()
+        if max(self._row, 1) + len(table) > SHEET_ROWS or table.num_columns > SHEET_COLUMNS:
+            raise InputError(
+                f"A sheet holds {SHEET_ROWS:,} rows and {SHEET_COLUMNS:,} columns. Write CSV instead."
+            )
+        if not self._row:
+            self._sheet.set_column(0, max(table.num_columns - 1, 0), 18)
+            for column, name in enumerate(table.column_names):
+                self._write_text(column, name, self._bold)
+            self._row = 1
+        for row in zip(*(column.to_pylist() for column in table.columns), strict=True):
+            for column, cell in enumerate(row):
+                self._write_cell(column, cell)
+            self._row += 1
+
+    def _write_cell(self, column: int, cell: Any) -> None:
+        if cell is None or cell == "" or cell != cell:
+            return
+        if isinstance(cell, bool):
+            self._sheet.write_boolean(self._row, column, cell)
+        elif isinstance(cell, float) and math.isfinite(cell):
+            self._sheet.write_number(self._row, column, _ExactFloat(cell))
+        elif isinstance(cell, int) and abs(cell) < SHEET_INTEGERS:
+            self._sheet.write_number(self._row, column, cell)
+        elif type(cell) in self._dates and cell.year > 1900 and not getattr(cell, "tzinfo", None):
+            self._sheet.write_datetime(self._row, column, cell, self._dates[type(cell)])
+        else:
+            self._write_text(column, spell(cell))
+
+    def _write_text(self, column: int, text: str, *style: Any) -> None:
+        if len(text) > SHEET_CELL_CHARACTERS:
+            raise InputError(
+                f"Row {self._row + 1} has a cell of {len(text):,} characters, and a workbook holds at most "
+                f"{SHEET_CELL_CHARACTERS:,}. Write CSV or Parquet."
+            )
+        if re.fullmatch("<r>.*</r>", text, re.DOTALL):
+            # XlsxWriter would take this for its own markup; in fragments it is escaped.
+            self._sheet.write_rich_string(self._row, column, text[0], text[1], text[2:], *style)
+        else:
+            self._sheet.write_string(self._row, column, text, *style)
+
+    def close(self) -> None:
+        with self._scratch:
+            self._book.close()

@@ -1,0 +1,86 @@
+"""The sheets of a workbook."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Sequence
+from typing import IO, Any
+
+import pyarrow as pa
+
+from reviewclust.errors import InputError
+from reviewclust.tables import limits
+from reviewclust.tables.cells import field_for, kind_of, spell
+from reviewclust.tables.files import File
+from reviewclust.tables.layout import SAMPLE_ROWS, data_rows, find_layout
+from reviewclust.tables.names import unique_names
+from reviewclust.tables.source import Source, typed_batches
+
+# The address of a cell that has content.
+FILLED_CELL = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,9})["'][^<>]*(?<!/)>""")
+
+
+def _check_size(content: IO[bytes], name: str) -> None:
+    """Calamine allocates a sheet's whole rectangle, so one far-off cell could take all memory."""
+    with zipfile.ZipFile(content) as archive:
+        limits.check_whole(sum(part.file_size for part in archive.infolist()), name)
+        for part in archive.namelist():
+            if "worksheets/" not in part:
+                continue
+            height, letters, block = 0, {b"A"}, b""
+            with archive.open(part) as stream:
+                while more := stream.read(1 << 20):
+                    cells = FILLED_CELL.findall(block := block[-200:] + more)
+                    letters.update(column for column, _ in cells)
+                    height = max([height, *(int(row) for _, row in cells)])
+            width = max(sum((c - 64) * 26**n for n, c in enumerate(column[::-1])) for column in letters)
+            remedy = "Delete stray cells far from the table, or save the sheet as CSV."
+            limits.check(height * width, limits.SHEET_CELLS, name, "cells in a sheet's used range", remedy)
+
+
+def _typed(cell: Any) -> Any:
+    # A workbook stores every number as a float.
+    return int(cell) if type(cell) is float and cell.is_integer() else None if cell == "" else cell
+
+
+def grid_source(name: str, grid: Sequence[Sequence[Any]], wanted: Sequence[str], note: str) -> Source | None:
+    """The table in a rectangle of typed cells, where "" is empty. None if all are."""
+    used = [c for c in range(len(grid[0]) if grid else 0) if any(row[c] != "" for row in grid)]
+    if not used:
+        return None
+    limits.check_columns(len(used), name)
+    grid = [[row[c] for c in used] for row in grid]
+    layout = find_layout([[spell(_typed(cell)) for cell in row] for row in grid[:SAMPLE_ROWS]], wanted)
+    notes = [note, *layout.notes(name)]
+    body = data_rows((list(row) for row in grid[layout.start :]), layout, name, notes)
+    rows = [[_typed(cell) for cell in row] for row in body]
+    header = layout.header + [""] * (len(used) - len(layout.header))
+    names = unique_names(header)
+    schema = pa.schema([field_for(n, {kind_of(row[c]) for row in rows}) for c, n in enumerate(names)])
+    labels = dict(zip(names, layout.labels, strict=False))
+    return Source(
+        name, header if layout.header else names, schema, lambda: typed_batches(rows, schema), notes, labels
+    )
+
+
+def open_sheets(file: File, wanted: Sequence[str]) -> list[Source]:
+    """Every visible sheet that has content."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    content = file.whole()
+    sources = []
+    try:
+        if file.head().startswith(b"PK"):
+            _check_size(content, file.name)
+            content.seek(0)
+        with CalamineWorkbook.from_filelike(content) as workbook:
+            for sheet in workbook.sheets_metadata:
+                if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
+                    name = f"{file.name} (sheet {sheet.name!r})"
+                    grid = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python()
+                    sources.append(grid_source(name, grid, wanted, f"{name} was read."))
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(
+            f"Cannot read {file.name} as a workbook: {error}. Save it as XLSX or CSV, with no password."
+        ) from error
+    return [source for source in sources if source]
