@@ -1,0 +1,1 @@
+"""Normalise, tokenise and count."""
