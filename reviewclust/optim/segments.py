@@ -13,6 +13,8 @@ import numpy as np
 from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.jit import jit
 
+LOW_BITS = 2**63 - 1
+
 
 @dataclass(frozen=True)
 class Layer:
@@ -30,7 +32,8 @@ class Layer:
         """Add a run that ends at a cut from `first` > `self.first` to `last`, given running Σw and Σwx."""
         size, shift = last - first + 1, self.first
         gains, starts = np.empty(size), np.empty(size, np.uint32)
-        _fill_layer(masses[shift:], sums[shift:], self.gains, first - shift, gains, starts)
+        keys = np.empty(len(self.gains), np.int64)
+        _fill_layer(masses[shift:], sums[shift:], self.gains, first - shift, gains, starts, keys)
         return Layer(first, gains, starts + np.uint32(shift))
 
 
@@ -44,7 +47,7 @@ def trace_cuts(layers: list[Layer], end: int) -> Ints:
 
 @jit
 def _fill_layer(
-    masses: Floats, sums: Floats, previous: Floats, first: int, gains: Floats, starts: Ints
+    masses: Floats, sums: Floats, previous: Floats, first: int, gains: Floats, starts: Ints, keys: Ints
 ) -> None:
     # The best start never falls as the end rises, so ends solved at a wider stride bound those between.
     size = len(gains)
@@ -54,12 +57,25 @@ def _fill_layer(
     while stride:
         for slot in range(stride - 1, size, 2 * stride):
             end = first + slot
-            low = starts[slot - stride] if slot >= stride else 0
+            end_sum, end_mass = sums[end], masses[end]
+            low = np.uint64(starts[slot - stride] if slot >= stride else 0)
             high = starts[slot + stride] if slot + stride < size else len(previous) - 1
-            best, best_start = -np.inf, np.uint64(low)
-            for start in range(np.uint64(low), np.uint64(high + 1 if high < end else end)):
-                total = sums[end] - sums[start]
-                gain = previous[start] + total * total / (masses[end] - masses[start])
+            stop = np.uint64(high + 1 if high < end else end)
+            if stop - low > 32:
+                # A maximum vectorises over integers but not floats, so compare the gains' ordered bits.
+                top = -LOW_BITS
+                for start in range(low, stop):
+                    gain = previous[start] + (end_sum - sums[start]) ** 2 / (end_mass - masses[start])
+                    bits = np.float64(gain).view(np.int64)
+                    keys[start] = bits ^ ((bits >> 63) & LOW_BITS)
+                    top = max(top, keys[start])
+                found = np.uint64(0)
+                for start in range(low, stop):
+                    found = max(found, np.uint64(start if keys[start] == top else low))
+                low, stop = found, found + np.uint64(1)
+            best, best_start = -np.inf, low
+            for start in range(low, stop):
+                gain = previous[start] + (end_sum - sums[start]) ** 2 / (end_mass - masses[start])
                 if gain > best:
                     best, best_start = gain, np.uint64(start)
             gains[slot], starts[slot] = best, best_start
