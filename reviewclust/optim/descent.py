@@ -1,83 +1,79 @@
-"""Local descent over partitions on a dense Hessian: move features, refit levels, merge and split groups."""
+"""The default solver's descent, for any size: round by curvature, refit the levels, move features."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
-from reviewclust.arrays import Floats, Ints
+from reviewclust.arrays import Floats
+from reviewclust.optim.grouping import NEUTRAL, Grouping
+from reviewclust.optim.kmeans import kmeans_path
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.moves import sweep_moves
 
-MAX_ROUNDS = 50
-
-
-@dataclass(frozen=True)
-class Fit:
-    """A partition at its best levels, with the loss and half its gradient there."""
-
-    labels: Ints
-    levels: Floats
-    slope: Floats
-    value: float
+TRIALS_PER_REFIT = 8
 
 
-class Descent:
-    def __init__(self, loss: RidgeLoss, n_groups: int) -> None:
-        self.hessian = np.ascontiguousarray(loss.design.gram() + np.diag(loss.penalty))
-        self.correlations = loss.design.correlations
-        self.target_norm = loss.design.target_norm
-        self.curvature = loss.curvature
-        self.identity = np.eye(n_groups)
-        self.tolerance = 1e-12 * self.target_norm  # smaller differences in the loss are rounding
+def descend_path(
+    loss: RidgeLoss, ridge_weights: Floats, group_counts: Sequence[int], rounds: int
+) -> list[Grouping]:
+    """One grouping for each count. A weight's rounding error costs its curvature, so k-means is told."""
+    return [refine(loss, start, rounds) for start in kmeans_path(ridge_weights, group_counts, loss.curvature)]
 
-    def refit(self, labels: Ints) -> Fit:
-        members = self.identity[labels].T
-        sums = members @ self.hessian
-        # A trace of ridge settles the levels of empty and of collinear groups.
-        system = sums @ members.T + self.identity * (1e-12 * (members @ self.curvature) + 1e-300)
-        levels = np.linalg.solve(system, members @ self.correlations)
-        slope = levels @ sums - self.correlations
-        value = self.target_norm + float(levels[labels] @ (slope - self.correlations))
-        return Fit(labels, levels, slope, value)
 
-    def settle(self, labels: Ints) -> Fit:
-        """Alternate single moves and refits until neither helps."""
-        fit = self.refit(labels.astype(np.int64))
-        for _ in range(MAX_ROUNDS):
-            labels = fit.labels.copy()
-            if not sweep_moves(self.hessian, fit.slope.copy(), labels, fit.levels):
-                break
-            moved = self.refit(labels)
-            if not self.improves(moved, fit):
-                break
-            fit = moved
-        return fit
+def refine(loss: RidgeLoss, grouping: Grouping, rounds: int) -> Grouping:
+    """Alternate moves with exact refits of the levels. The loss never rises."""
+    for _ in range(rounds):
+        moved = move_features(loss, grouping)
+        settled = np.array_equal(moved.labels, grouping.labels)
+        refitted = loss.refit(moved.labels, len(moved.levels))
+        if settled and np.array_equal(refitted.levels, grouping.levels):
+            break
+        grouping = refitted
+    return grouping
 
-    def regroup(self, fit: Fit) -> Fit:
-        """Free a level and spend it on splitting a group, for as long as that helps."""
-        for _ in range(MAX_ROUNDS):
-            merged, spare = self._free_level(fit)
-            start = fit
-            for group in np.unique(merged.labels):
-                rising = (merged.labels == group) & (merged.slope < -1e-9 * np.abs(merged.slope).max())
-                split = self.settle(np.where(rising, spare, merged.labels))
-                if self.improves(split, fit):
-                    fit = split
-            if fit is start:
-                break
-        return fit
 
-    def improves(self, fit: Fit, other: Fit) -> bool:
-        return fit.value < other.value - self.tolerance
+def move_features(loss: RidgeLoss, grouping: Grouping, trials: int = TRIALS_PER_REFIT) -> Grouping:
+    """Move features to the ranked level that would suit each best if the others stood still.
 
-    def _free_level(self, fit: Fit) -> tuple[Fit, int]:
-        """The fit with one group empty, by the cheapest merge if need be, and that group."""
-        mass = np.bincount(fit.labels, self.curvature, len(fit.levels))
-        if not mass.all():
-            return fit, int(mass.argmin())
-        order = np.argsort(fit.levels)
-        low, high = order[:-1], order[1:]
-        pair = np.argmin(np.diff(fit.levels[order]) ** 2 / (1 / mass[low] + 1 / mass[high]))
-        return self.refit(np.where(fit.labels == high[pair], low[pair], fit.labels)), int(high[pair])
+    Correlated features overshoot when they move together, so only those that gain most move, and
+    fewer after a failure. A trial costs one product with the design, wherever its rows are.
+    """
+    labels, levels, weights = grouping.labels.copy(), grouping.levels, grouping.weights
+    if len(levels) < 2:
+        return grouping
+    borders = (levels[1:] + levels[:-1]) / 2
+    # A feature stays while its best weight is between these.
+    floors, ceilings = np.array([-np.inf, *borders, -np.inf]), np.array([*borders, np.inf, np.inf])
+    slope = loss.hessian_product(weights) - loss.design.correlations
+    movers, batch = None, len(labels)
+    for _ in range(trials):
+        if movers is None:
+            wanted = weights - slope / loss.curvature
+            movers = np.flatnonzero((wanted < floors[labels]) | (wanted > ceilings[labels]))
+            targets = np.searchsorted(borders, wanted[movers])
+            steps = levels[targets] - weights[movers]
+            changes = steps * (2 * slope[movers] + steps * loss.curvature[movers])
+            order = np.argsort(changes)
+            movers, targets, steps, changes = movers[order], targets[order], steps[order], changes[order]
+        batch = min(batch, len(movers))
+        if batch == 0:
+            break
+        step = np.zeros(len(labels))
+        step[movers[:batch]] = steps[:batch]
+        product = loss.hessian_product(step)
+        change = step @ (2 * slope + product)
+        if change < 0:
+            labels[movers[:batch]] = targets[:batch]
+            weights[movers[:batch]] = levels[targets[:batch]]
+            slope += product
+            batch = 2 * batch if change < changes[:batch].sum() / 2 else max(batch // 2, 1)
+            movers = None
+        else:
+            batch = max(batch // 6, int(batch > 1))
+    return Grouping(labels, levels)
+
+
+def widen(grouping: Grouping, columns: np.ndarray, n_features: int) -> Grouping:
+    """A grouping of some columns as one of all features, with the rest neutral."""
+    labels = np.full(n_features, NEUTRAL)
+    labels[columns] = grouping.labels
+    return Grouping(labels, grouping.levels)

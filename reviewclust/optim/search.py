@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.descent import Descent, Fit
+from reviewclust.optim.dense_descent import DenseDescent, Fit
 from reviewclust.optim.expectation_propagation import Propagation
 from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.kmeans import kmeans_1d
@@ -27,7 +27,7 @@ def search_groupings(loss: RidgeLoss, n_groups: int, seed: int) -> Grouping:
         return loss.refit(np.zeros(size, np.int64), 1)
     if n_groups == size:
         return loss.refit(np.arange(size), size)
-    descent = Descent(loss, n_groups)
+    descent = DenseDescent(loss, n_groups)
     ridge = solve_ridge(loss)
     floor = max(loss.value(ridge), descent.tolerance)
     best = descent.regroup(descent.settle(kmeans_1d(ridge, n_groups, loss.curvature).labels))
@@ -60,7 +60,7 @@ def _patience(loss: RidgeLoss, n_groups: int, value: float, floor: float) -> flo
 class Proposals:
     """Partitions from runs with random levels, shares, noise and order of features."""
 
-    def __init__(self, descent: Descent, n_samples: float, seed: int) -> None:
+    def __init__(self, descent: DenseDescent, n_samples: float, seed: int) -> None:
         self.rng = np.random.default_rng(seed)
         self.n_samples = n_samples
         hessian, correlations = descent.hessian, descent.correlations
