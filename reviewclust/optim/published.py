@@ -13,7 +13,8 @@ from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.projected_gradient import projected_gradient
 from reviewclust.optim.ridge import solve_ridge
 
-PUBLISHED = ("lsk", "pg", "cg", "cgpg")
+RELAXED = ("cg", "cgpg")
+PUBLISHED = ("lsk", "pg", *RELAXED)
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def solve_published(
     """Run one of PUBLISHED from the ridge weights. "cg" and "cgpg" return a `BoundedGrouping`."""
     if name not in PUBLISHED:
         raise InputError(f"Unknown method {name!r}. Choose from {', '.join(PUBLISHED)}.")
-    relaxed = name in ("cg", "cgpg")
+    relaxed = name in RELAXED
     if relaxed and type(constraint) is not Clustered:
         raise InputError(f"Method {name!r} limits only the number of groups. Use 'pg' for {constraint}.")
     start = solve_ridge(loss) if ridge_weights is None else ridge_weights
