@@ -3,7 +3,7 @@
 from reviewclust.tables.batches import Batch, read_batches
 from reviewclust.tables.files import list_files, read_lines
 from reviewclust.tables.reviews import Reading, Reviews, read_reviews
-from reviewclust.tables.writer import TableWriter, write_table, write_workbook
+from reviewclust.tables.writer import TableWriter, replacing, write_table, write_workbook
 
 __all__ = [
     "Batch",
@@ -14,6 +14,7 @@ __all__ = [
     "read_batches",
     "read_lines",
     "read_reviews",
+    "replacing",
     "write_table",
     "write_workbook",
 ]

@@ -72,7 +72,10 @@ def read_batches(
     keys: Sequence[str] = (),
 ) -> Iterator[Batch]:
     """Stream the files' rows in order. A file with only a header gives one empty batch."""
-    sources = list(open_sources(paths, encoding, text or trained_text))
+    opened = list(open_sources(paths, encoding, text or trained_text))
+    sources = [source for source in opened if source.header]
+    if not sources:
+        raise InputError(f"{opened[0].name} is empty. Export it again with its reviews.")
     schema, header = _union(sources)
     for source in sources:
         tables = source.batches()

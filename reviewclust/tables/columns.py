@@ -131,6 +131,10 @@ def find_rating(source: Source, sample: pa.Table, taken: Sequence[str]) -> str:
         named,
     )
     rivals = next(filter(None, tiers), [])
+    # A review's own rating stands beside its text; one further out is the product's.
+    owner = taken[0].rpartition(".")[0] + "."
+    beside = [[p for p in tier if p.name.startswith(owner)] for tier in tiers[:3]]
+    rivals = next(filter(None, beside), rivals)
     if len(rivals) != 1:
         _refuse(source, "rating", rivals)
     return rivals[0].name

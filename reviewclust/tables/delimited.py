@@ -42,10 +42,14 @@ def _numbered_rows(text: TextFile, dialect: Dialect, layout: Layout) -> Iterator
 
 
 def _swallowed_rows(row: list[str], dialect: Dialect, layout: Layout) -> bool:
-    lines = (line.split(dialect.separator) for line in dialect.separator.join(row).splitlines() if line)
-    return bool(layout.value_columns) and all(
-        len(cells) == layout.width and layout.fits(cells) for cells in lines
-    )
+    if not layout.value_columns:
+        return False
+    fitting = []
+    for line in filter(None, dialect.separator.join(row).split("\n")):
+        if line.count(dialect.separator) != layout.width - 1:
+            return False
+        fitting.append(layout.fits(line.split(dialect.separator)))
+    return sum(fitting) >= 0.7 * len(fitting)
 
 
 def _even_rows(text: TextFile, dialect: Dialect, layout: Layout) -> Iterator[list[str]]:

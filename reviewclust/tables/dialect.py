@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
+from statistics import median_low
 from typing import Any
 
 from reviewclust.errors import InputError
@@ -80,32 +81,45 @@ def _best_quoting(plain: Dialect, lines: Sequence[str]) -> tuple[Dialect, list[l
     for dialect in dialects:
         rows, used = dialect.first_rows(lines)
         unread = 0 if len(rows) == SAMPLE_ROWS else min(len(lines) - used, SAMPLE_ROWS - len(rows))
-        readings.append((dialect, rows, _agreement(rows) / max(sum(map(bool, rows)) + unread, 1)))
+        share = _agreement(rows) / max(sum(map(bool, rows)) + unread, 1)
+        if dialect is plain and not unread and share >= 0.5 and len(dialects) == 2:
+            return dialect, rows, share
+        readings.append((dialect, rows, share))
     return max(readings, key=lambda reading: reading[2])
+
+
+def _is_table(dialect: Dialect, layout: Layout, share: float, known: int) -> bool:
+    """Whether the separators divide columns, and are not just the punctuation of one review a line."""
+    if known >= 2 or (known and layout.start == 1 and not any(name[:1] == " " for name in layout.header)):
+        return True
+    is_prose = dialect.separator in ",;" and dialect.spaced
+    if layout.value_columns or (known and not is_prose):
+        return share >= 0.6
+    return share >= 0.9 and (known > 0 or not is_prose)
 
 
 def find_dialect(text: TextFile, wanted: Sequence[str]) -> tuple[Dialect, Layout]:
     lines = _sample(text)
-    hint = re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0], re.IGNORECASE) if lines else None
+    hint = re.fullmatch(r'"?sep=([^"\r\n])"?[,;\t]*\s*', lines[0], re.IGNORECASE)
     skipped = int(hint is not None)
     lines = lines[skipped:]
-    if not any(line.strip() for line in lines):
-        raise InputError(f"{text.name} is empty. Export it again, or leave it out.")
     best = Dialect(skipped_lines=skipped)
-    layout = find_layout([[line.rstrip("\r\n").strip('"')] for line in lines[:5]], wanted)
-    # A lone known name on the first line is one column, unless a fuller header follows.
-    best_rank = (0.5 if layout.header and recognised(layout.header, wanted) else 0.0, 0.0, False)
+    layout = find_layout([[line.rstrip("\r\n").strip('"')] for line in lines[:1]], wanted)
+    # A lone name on the first line heads one column, unless it is the title of an evident table.
+    lone_name = bool(layout.header) and not re.search(r"[,;|\t]", lines[0])
+    best_rank = (0, 0.0, False)
     for separator in hint[1] if hint else SEPARATORS:
         dialect, rows, share = _best_quoting(Dialect(separator, skipped_lines=skipped), lines)
         if not share:
             continue
-        limits.check_columns(max(map(len, rows)) if dialect.quoted and share > 0.5 else 0, text.name)
+        limits.check_columns(median_low(map(len, rows)), text.name)
         found = find_layout([row[: limits.COLUMNS] for row in rows], wanted)
-        known = recognised(found.header, wanted) if found.width > 1 or share > 0.9 else 0
-        is_prose = separator in ",;" and dialect.spaced and not found.value_columns
-        is_table = hint or known or (share >= 0.6 if found.value_columns else share >= 0.9 and not is_prose)
+        known = recognised(found.header, wanted)
+        is_evident = found.width > 1 and found.header and (known or found.value_columns)
+        if lone_name and not is_evident:
+            continue
         rank = (known, share, bool(found.value_columns))
-        if is_table and rank > best_rank:
+        if (hint or _is_table(dialect, found, share, known)) and rank > best_rank:
             best, layout, best_rank = dialect, found, rank
     if best.separator == NO_SEPARATOR:
         best = replace(best, quoted=_one_column_is_quoted(text, best))
@@ -127,13 +141,15 @@ def _has_only_stray_quotes(text: TextFile, dialect: Dialect, layout: Layout) -> 
             continue
         cells = line.rstrip("\r\n").split(dialect.separator)
         is_whole = len(cells) >= layout.width and not "".join(cells[layout.width :]).strip()
-        if rows := dialect.first_rows([line])[0]:
-            if len(rows[0]) < len(cells):
-                return False
-        elif is_whole and layout.fits(cells) and (layout.value_columns or dialect.separator != ","):
-            stray = True
-        else:
+        parsed = dialect.first_rows([line])[0]
+        if parsed and len(parsed[0]) == len(cells) and (is_whole or not stray):
+            continue
+        if not (is_whole and layout.fits(cells)) or (parsed and len(parsed[0]) >= layout.width):
             return False
+        # Unquoted files are usual only with tabs; other separators need more proof.
+        if dialect.separator != "\t" and (parsed or not layout.value_columns):
+            return False
+        stray = True
     return stray
 
 

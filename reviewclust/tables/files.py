@@ -29,6 +29,7 @@ COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
 }
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 BLOCK_BYTES = 1 << 16
+EVIDENCE_BLOCK = 1 << 12
 EVIDENCE_BYTES = 1 << 22
 
 
@@ -170,8 +171,8 @@ def _detect_encoding(file: File) -> str:
 
     # Stretches of plain ASCII tell nothing. Leaving them out covers the whole content in bounded memory.
     with file.open() as stream:
-        evidence = bytearray(last := stream.read(BLOCK_BYTES))
-        while len(evidence) <= EVIDENCE_BYTES and (block := stream.read(BLOCK_BYTES)):
+        evidence = bytearray(last := stream.read(EVIDENCE_BLOCK))
+        while len(evidence) <= EVIDENCE_BYTES and (block := stream.read(EVIDENCE_BLOCK)):
             if not (block.isascii() and last.isascii()):
                 evidence += block
             last = block

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import pyarrow as pa
+
 from reviewclust.errors import InputError
 from reviewclust.tables.columns import holds_prose
 from reviewclust.tables.delimited import open_delimited
@@ -30,6 +32,8 @@ def _open_file(file: File, encoding: str | None, wanted: Sequence[str]) -> list[
     text = TextFile(file, encoding)
     with text.open() as stream:
         start = stream.read(1000).lstrip("\ufeff")
+    if not start.strip() and not any(map(str.strip, text.lines())):
+        return []
     if OTHER_START.match(start):
         raise InputError(f"{file.name} is a web page or a document, not a table. Save it as CSV or XLSX.")
     if JSON_NAME.search(file.name) or JSON_START.match(start):
@@ -58,5 +62,5 @@ def open_sources(paths: Sequence[Path], encoding: str | None, wanted: Sequence[s
     for path in list_files(paths):
         sources = [source for file in unpack(path) for source in _open_file(file, encoding, wanted)]
         if not sources:
-            raise InputError(f"{path} is empty. Export it again, or leave it out.")
+            yield Source(str(path), [], pa.schema([]), lambda: iter(()), [f"{path} is empty."])
         yield from _likeliest(sources, wanted) if len(sources) > 1 else sources

@@ -4,14 +4,17 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
-from reviewclust.tables.names import recognised
+from reviewclust.tables.names import TEXT_ROLE, Fit, fold, recognised
 from reviewclust.tables.spellings import is_missing, is_value
 
 SAMPLE_ROWS = 200
 HEADER_ROWS = 30
+DETAIL_ROWS = 10
 FOOTER_ROWS = 5
+IDENTIFIER = re.compile(r"[A-Za-z]+_\w+|[A-Za-z]{1,3}\d+|[Ii]nput|[Dd]escription|[Mm]essage|[Rr]esponse")
 TOTAL = re.compile(
     r"((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|итого|合计|合計|(average|mean) (rating|score)):?"
 )
@@ -47,48 +50,63 @@ def filled_columns(row: Row) -> list[int]:
     return [column for column, cell in enumerate(row) if cell.strip()]
 
 
-def _value_columns(rows: Sequence[Row]) -> list[int]:
-    filled: Counter[int] = Counter()
-    values: Counter[int] = Counter()
-    for row in rows:
-        for column, cell in enumerate(row):
-            if not is_missing(cell):
-                filled[column] += 1
-                values[column] += is_value(cell)
-    return [column for column in sorted(filled) if values[column] >= 0.5 * filled[column]]
+def _value_columns(rows: Sequence[Row], share: float) -> list[int]:
+    columns = []
+    for column, cells in enumerate(zip_longest(*rows, fillvalue="")):
+        filled = [cell for cell in cells if not is_missing(cell)]
+        values = [cell for cell in filled if is_value(cell)]
+        # Words such as "good" rate only in a column of little else; elsewhere they are reviews.
+        numbers = sum(not cell.replace(" ", "").isalpha() for cell in values)
+        if filled and (numbers >= share * len(filled) or len(values) >= max(0.9 * len(filled), 3)):
+            columns.append(column)
+    return columns
 
 
 def _find_header(rows: Sequence[Row], width: int, values: list[int], wanted: Sequence[str]) -> int | None:
-    """The most name-like row near the top that has no data above it."""
-    best, best_rank, data_above = None, (-1, 0), False
+    """The first row that could be a header, unless a later one shows it to be a title or export detail."""
+    best, best_known, best_filled = None, 0, 0
+    data_above, blocks = False, 0
     for position, row in enumerate(rows[:HEADER_ROWS]):
         filled = filled_columns(row)
+        opens_block = bool(filled) and not (position and filled_columns(rows[position - 1]))
+        blocks += opens_block
         known = recognised(row, wanted)
         # One filled cell is a title, unless it stands beside an unnamed index.
         if len(filled) < 2 and not (filled == [1] and width == 2 and known):
             continue
-        among_values = [is_value(row[column]) for column in filled if column in values]
-        is_prose = any(len(cell) > 80 and not re.search("[?:]", cell) for cell in row)
-        if known < 2 and (any(among_values) or (is_prose and not known)) and not (known and position == 0):
-            data_above = data_above or 2 * len(filled) > width
-        elif known >= 2 or not data_above or (known and not filled_columns(rows[position - 1])):
-            if known or among_values or not values:
-                rank = (known, len(filled) if values else int(2 * len(filled) > width))
-                if rank > best_rank:
-                    best, best_rank = position, rank
-            # Below a header, only a row of known names can displace it.
-            data_above = data_above or (best is not None and not among_values)
+        if known < 2:
+            if row[0].startswith("# "):
+                continue
+            is_data = (
+                any(is_value(row[c]) or is_missing(row[c]) for c in filled if c in values)
+                or any(len(cell) > 80 and not re.search("[?:]", cell) for cell in row)
+                or (any(c < len(row) for c in values) and not known and set(values).isdisjoint(filled))
+            )
+            if is_data and not (known and position == 0):
+                data_above = data_above or 2 * len(filled) > width
+                continue
+        if known >= 2:
+            displaces = known > best_known
+        elif opens_block and blocks == 2 and position <= DETAIL_ROWS and (values or known):
+            displaces = known >= best_known
+        elif data_above or best is None:
+            displaces = not data_above
+        else:
+            is_fuller = len(filled) > best_filled if values else len(filled) > 2 * best_filled
+            displaces = position == best + 1 and (known, is_fuller) > (best_known, False)
+        if displaces:
+            best, best_known, best_filled = position, known, len(filled)
     return best
 
 
 def _one_column_layout(rows: Sequence[Row], wanted: Sequence[str]) -> Layout:
     """Any line could be a review, so only a known name or an identifier counts as a header."""
     top = [(position, row[0]) for position, row in enumerate(rows[:5]) if row and row[0].strip()]
-    ranks = [recognised([cell], wanted) for _, cell in top]
-    if top:
-        position, name = top[ranks.index(max(ranks))]
-        if max(ranks) or re.fullmatch(r"[A-Za-z]+(_\w+|\d+)", name.strip()):
-            return Layout([name], 1, position + 1, [])
+    asked = [(position, name) for position, name in top if fold(name) in map(fold, wanted)]
+    known = [(position, name) for position, name in top if TEXT_ROLE.fit(name) == Fit.WHOLE]
+    coded = [(position, name) for position, name in top[:1] if IDENTIFIER.fullmatch(name.strip())]
+    for position, name in asked or known or coded:
+        return Layout([name], 1, position + 1, [])
     return Layout([], 1, 0, [])
 
 
@@ -98,7 +116,7 @@ def find_layout(rows: Sequence[Row], wanted: Sequence[str]) -> Layout:
     if max(extents, default=1) == 1:
         return _one_column_layout(rows, wanted)
     width = Counter(extent for extent in extents if extent > 1).most_common(1)[0][0]
-    values = _value_columns(rows[-30:])
+    values = _value_columns(rows[-30:], 0.5)
     labels: Row = ()
     # Qualtrics writes column codes, then the questions, then import identifiers.
     last = next((n for n in (1, 2) if n < len(rows) and '{"ImportId"' in "".join(rows[n][:1])), None)
@@ -108,18 +126,18 @@ def find_layout(rows: Sequence[Row], wanted: Sequence[str]) -> Layout:
     else:
         first = last = _find_header(rows, width, values, wanted)
     if first is None or last is None:
-        start = next(n for n, row in enumerate(rows) if len(row) >= width and filled_columns(row)[1:])
-        start = start if any(len(row) < width for row in rows[:start]) else 0
         length = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0][0]
-        return Layout([], min(length, max(extents)), start, values)
+        return Layout([], min(length, max(extents)), 0, values)
     # A trailing separator makes a column with no name and no cells.
     header = list(rows[first][: max(extents)])
-    values = [column for column in _value_columns(rows[last + 1 :][-30:]) if column < len(header)]
+    values = [column for column in _value_columns(rows[last + 1 :][-30:], 0.7) if column < len(header)]
     return Layout(header, len(header), last + 1, values, labels)
 
 
 def _is_total(row: Sequence[Any]) -> bool:
     label, *rest = [text for cell in row if (text := str(cell).strip().lower())]
+    if label == "```":  # The end of a table pasted from Markdown.
+        return True
     if not rest or not all(map(is_value, rest)):
         return False
     # "Average" is also a review, but not one rated 3.27.
@@ -142,7 +160,7 @@ def data_rows(rows: Iterable[list[Any]], layout: Layout, name: str, notes: list[
     for row in rows:
         if row == layout.header:
             repeats += 1
-        elif any(str(cell).strip() for cell in row):
+        elif str(row[0]).strip() or any(str(cell).strip() for cell in row):
             held.append(row)
             if len(held) > FOOTER_ROWS:
                 yield held.popleft()

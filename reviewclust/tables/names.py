@@ -106,10 +106,15 @@ RATING_ROLE = Role(
 
 
 def recognised(row: Sequence[str], wanted: Sequence[str]) -> int:
-    """How much a row reads as a header: one each for a text name, a rating name and a name asked for."""
-    cells = [cell for cell in row if 0 < len(cell) <= 200]
-    asked = not set(map(fold, wanted)).isdisjoint(map(fold, cells))
-    return asked + sum(Fit.WHOLE in map(role.fit, cells) for role in (TEXT_ROLE, RATING_ROLE))
+    """How much a row reads as a header: one each for a text name, a rating name and any other asked for."""
+    asked = set(map(fold, wanted))
+    kinds: set[Role | str | None] = set()
+    for cell in filter(str.strip, row):
+        # "5 stars" is a rating, not a name.
+        roles = () if cell.lstrip()[0].isdigit() else (TEXT_ROLE, RATING_ROLE)
+        role = next((role for role in roles if role.fit(cell) == Fit.WHOLE), None)
+        kinds.add(role or (fold(cell) if fold(cell) in asked else None))
+    return len(kinds - {None})
 
 
 def unique_names(header: Sequence[str]) -> list[str]:

@@ -14,7 +14,7 @@ from reviewclust.errors import InputError
 from reviewclust.tables import limits
 from reviewclust.tables.cells import field_for, kind_of
 from reviewclust.tables.files import TextFile
-from reviewclust.tables.names import TEXT_ROLE, Fit, unique_names
+from reviewclust.tables.names import TEXT_ROLE, Fit, recognised, unique_names
 from reviewclust.tables.sheets import grid_source
 from reviewclust.tables.source import Source, typed_batches
 
@@ -73,12 +73,21 @@ def _has_text(record: Record) -> bool:
     return any(type(value) is str and _names_text(key) for key, value in record.items())
 
 
+def _holds_reviews(record: Record, key: str) -> bool:
+    """Whether a list in the record is its reviews, and not the replies or photos of one review."""
+    if not _is_records(record[key]) or _has_text(record):
+        return False
+    if "review" in key.lower() and TEXT_ROLE.fit(key.rpartition(".")[2]) == Fit.WHOLE:
+        return True
+    is_review = recognised([name for name, cell in record.items() if type(cell) is not list], ())
+    return not is_review and any(_has_text(_flatten(item)) for item in record[key])
+
+
 def _rows(value: Any) -> Iterator[Record]:
     """A record's row or, if it is a product or page that holds a list of reviews, a row for each."""
     record = _flatten(value) if type(value) is dict else {"text": value}
     for key, items in record.items():
-        # A review's own lists are its replies or photos, whether or not it has a text.
-        if _is_records(items) and "review" in key.lower() and not _has_text(record):
+        if type(items) is list and _holds_reviews(record, key):
             outer = {name: cell for name, cell in record.items() if name != key}
             for item in items:
                 yield outer | _flatten(item, f"{key}.")
@@ -134,6 +143,8 @@ def _record_source(name: str, items: Callable[[], Iterator[Any]], note: str) -> 
         for record in _rows(item):
             for key, value in record.items():
                 kinds[key].add(kind_of(value))
+                if type(value) is str and len(value) > limits.CELL_CHARACTERS:
+                    limits.check_cell(len(value), name)
             limits.check_columns(len(kinds), name)
     header = [key.encode("utf-8", "replace").decode() for key in kinds]
     schema = pa.schema(map(field_for, unique_names(header), kinds.values()))

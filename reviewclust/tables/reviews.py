@@ -97,7 +97,7 @@ def read_reviews(
         notes += source.notes
     where = next(iter(ends)) + (f" and {len(ends) - 1} more" if len(ends) > 1 else "")
     if not pieces and not reading.scales:
-        raise InputError(f"{where} has a header but no rows. Export it again with its reviews.")
+        raise InputError(f"{where} is empty, or has only a header. Export it again with its reviews.")
     if len(notes) > MOST_FILE_NOTES:
         notes[MOST_FILE_NOTES:] = [f"{len(ends)} tables were read in all."]
 

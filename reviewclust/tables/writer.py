@@ -26,7 +26,7 @@ Columns = Mapping[str, Sequence[Any] | Any]
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
+def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A stream whose content replaces the file if all goes well."""
     target = path.resolve()
     if target.exists() and not target.is_file():
@@ -65,7 +65,7 @@ class TableWriter:
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            stream: Any = stack.enter_context(_replacing(self.path))
+            stream: Any = stack.enter_context(replacing(self.path))
             if self._zipped:
                 stream = stack.enter_context(gzip.GzipFile("", "wb", 4, stream, mtime=0))
             self._output = stack.enter_context(closing(self._format(stream)))
@@ -85,7 +85,7 @@ def write_table(path: Path, columns: Columns) -> None:
 
 
 def write_workbook(path: Path, sheets: Mapping[str, Columns]) -> None:
-    with _replacing(Path(path)) as stream, closing(WorkbookOutput(stream)) as workbook:
+    with replacing(Path(path)) as stream, closing(WorkbookOutput(stream)) as workbook:
         for name, columns in sheets.items():
             workbook.start_sheet(name)
             workbook.write(pa.table(dict(columns)))

@@ -1,0 +1,82 @@
+import csv
+import json
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from reviewclust.errors import InputError
+from reviewclust.tables import TableWriter, read_batches, write_table, write_workbook
+
+READERS = {
+    "csv": lambda path: pd.read_csv(path),
+    "tsv.gz": lambda path: pd.read_csv(path, sep="\t"),
+    "json": lambda path: pd.DataFrame(json.loads(path.read_bytes())),
+    "jsonl": lambda path: pd.DataFrame(map(json.loads, path.read_bytes().splitlines())),
+    "parquet": pd.read_parquet,
+    "xlsx": lambda path: pd.read_excel(path, engine="openpyxl"),
+}
+
+
+@pytest.mark.parametrize("suffix", READERS)
+def test_other_readers_get_the_same_cells(tmp_path, suffix):
+    texts = ['a "fine",\tsoup\nhere', "très bon ❤", "<r>x & y</r>", "http://example.org"]
+    numbers = [0.1 + 0.2, None, float("nan"), -1e-300]
+    path = tmp_path / f"out.{suffix}"
+    with TableWriter(path) as writer:
+        for _ in range(2):
+            writer.write(pa.table({"review": texts, "score": numbers}))
+    frame = READERS[suffix](path)
+    assert frame["review"].tolist() == texts * 2
+    np.testing.assert_array_equal(frame["score"], np.array(numbers * 2, dtype=float))
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_formulas_stay_text(tmp_path):
+    risky, safe = ["=1+1", "+cmd", "-2+3", "@x", "\t=1", " =1"], ["-3", "+4.5", "-1,5", "a=b"]
+    write_table(tmp_path / "out.csv", {"=name": risky + safe})
+    assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert [cell for (cell,) in csv.reader(file)] == ["'" + text for text in ["=name", *risky]] + safe
+    write_workbook(tmp_path / "out.xlsx", {"One": {"=name": risky + safe}, "Two": {"n": np.arange(2)}})
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    assert [(c.value, c.data_type) for c in book["One"]["A"]] == [(t, "s") for t in ["=name", *risky, *safe]]
+    assert [cell.value for cell in book["Two"]["A"]] == ["n", 0, 1]
+
+
+def test_json_lists_are_lists_again(save, tmp_path):
+    record = {"text": "good", "tags": ["a", {"b": 1}], "seen": True, "n": 3}
+    (batch,) = read_batches(save(json.dumps(record), "in.jsonl"), trained_text=["text"])
+    with TableWriter(tmp_path / "out.json") as writer:
+        writer.write(batch.table)
+    assert json.loads((tmp_path / "out.json").read_bytes()) == [record]
+
+
+@pytest.mark.parametrize("suffix", READERS)
+def test_a_failure_leaves_the_old_file(save, tmp_path, suffix):
+    (path,) = save("old", f"out.{suffix}")
+    with pytest.raises(KeyboardInterrupt), TableWriter(path) as writer:
+        writer.write(pa.table({"a": [1]}))
+        raise KeyboardInterrupt
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
+
+
+def test_permissions_are_ordinary(save, tmp_path):
+    (ordinary,) = save("")
+    write_table(tmp_path / "out.csv", {"a": [1]})
+    assert (tmp_path / "out.csv").stat().st_mode == ordinary.stat().st_mode
+
+
+def test_refusals(save, tmp_path):
+    for name in ("out.doc", "out", "out.xlsx.gz"):
+        with pytest.raises(InputError, match=r"\.csv"):
+            TableWriter(tmp_path / name)
+    with pytest.raises(InputError, match="32,767"):
+        write_table(tmp_path / "out.xlsx", {"a": ["x" * 40_000]})
+    with pytest.raises(InputError, match="1,048,576"):
+        write_table(tmp_path / "out.xlsx", {"a": np.zeros(2**20)})
+    assert not list(tmp_path.iterdir())
+    with pytest.raises(InputError, match="Cannot write"):
+        write_table(save("")[0] / "out.csv", {"a": [1]})
