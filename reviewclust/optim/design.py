@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -50,9 +49,7 @@ class Design:
 
     def restrict(self, columns: Ints) -> Design:
         """The design of these columns, given in increasing order."""
-        sums = self.moments
-        kept = replace(sums, x=sums.x[columns], xx=sums.xx[columns], xy=sums.xy[columns])
-        return Design(self.rows.restrict(columns), self.fit_intercept, kept)
+        return Design(self.rows.restrict(columns), self.fit_intercept, self.moments.take(columns))
 
     def intercept(self, weights: Floats) -> float:
         return self.y_mean - float(self.x_mean @ weights)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -27,6 +27,9 @@ class Moments:
         return Moments(
             *(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True))
         )
+
+    def take(self, columns: Ints) -> Moments:
+        return replace(self, x=self.x[columns], xx=self.xx[columns], xy=self.xy[columns])
 
 
 class Rows(Protocol):
@@ -53,7 +56,7 @@ def rows_of(X: Any, y: Floats, sample_weight: Floats | None = None) -> Rows:
     if not X.has_canonical_format:
         X = X.copy()
         X.sum_duplicates()
-    return SparseRows(X.indptr.astype(np.uint64), X.indices.astype(np.uint32), X.data, X.shape[1], y, weight)
+    return SparseRows.of(X, y, weight)
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,9 @@ class DenseRows:
     def moments(self) -> Moments:
         X, y, weight = self.X, self.y, self.weight
         squares = np.einsum("i,ij,ij->j", weight, X, X)
-        return Moments(weight.sum(), weight @ y, weight @ y**2, weight @ X, squares, (weight * y) @ X)
+        return Moments(
+            weight.sum(), float(weight @ y), float(weight @ y**2), weight @ X, squares, (weight * y) @ X
+        )
 
     def gram_product(self, vector: Floats) -> Floats:
         return (self.weight * (self.X @ vector)) @ self.X
@@ -89,11 +94,16 @@ class SparseRows:
     y: Floats
     weight: Floats
 
+    @classmethod
+    def of(cls, X: sparse.csr_array, y: Floats, weight: Floats) -> SparseRows:
+        columns = X.indices.astype(np.int32, copy=False).view(np.uint32)
+        return cls(X.indptr.astype(np.uint64), columns, X.data, X.shape[1], y, weight)
+
     def moments(self) -> Moments:
         y, weight = self.y, self.weight
         sums = np.zeros((self.n_features, 3))
         _add_moments(self.starts, self.columns, self.values, weight, y, sums)
-        return Moments(weight.sum(), weight @ y, weight @ y**2, *np.ascontiguousarray(sums.T))
+        return Moments(weight.sum(), float(weight @ y), float(weight @ y**2), *np.ascontiguousarray(sums.T))
 
     def gram_product(self, vector: Floats) -> Floats:
         product = np.zeros(self.n_features)
@@ -117,11 +127,20 @@ class SparseRows:
         )
         return gram[1:, 1:]
 
-    def restrict(self, columns: Ints) -> SparseRows:
-        return self.take(np.arange(len(self.y)), columns)
+    def product(self, rows: Ints, vector: Floats) -> Floats:
+        """These rows of X times a vector."""
+        product = np.zeros(len(rows))
+        _add_product(
+            self.starts, self.columns, self.values, rows, np.require(vector, np.float64, ["C", "W"]), product
+        )
+        return product
 
-    def take(self, rows: Ints, columns: Ints) -> SparseRows:
-        """A copy of these rows and columns."""
+    def presence(self) -> SparseRows:
+        """The same rows with every stored value set to 1."""
+        return replace(self, values=np.broadcast_to(np.float32(1), self.values.shape))
+
+    def restrict(self, columns: Ints) -> SparseRows:
+        rows = np.flatnonzero(self.weight)
         position = np.full(self.n_features, -1, np.int32)
         position[columns] = np.arange(len(columns))
         # Pages past the entries kept are never touched, so the spare room costs no memory.
@@ -149,6 +168,8 @@ def _add_moments(
     starts: Ints, columns: Ints, values: Floats, weight: Floats, y: Floats, sums: Floats
 ) -> None:
     for row in range(len(weight)):
+        if weight[row] == 0:
+            continue
         for entry in range(starts[row], starts[row + 1]):
             weighted = weight[row] * values[entry]
             sums[columns[entry], 0] += weighted
@@ -157,11 +178,24 @@ def _add_moments(
 
 
 @jit
+def _add_product(
+    starts: Ints, columns: Ints, values: Floats, rows: Ints, vector: Floats, product: Floats
+) -> None:
+    for i in range(len(rows)):
+        score = 0.0
+        for entry in range(starts[rows[i]], starts[rows[i] + 1]):
+            score += values[entry] * vector[columns[entry]]
+        product[i] += score
+
+
+@jit
 def _add_gram_product(
     starts: Ints, columns: Ints, values: Floats, weight: Floats, vector: Floats, product: Floats
 ) -> None:
     # Both products in one pass, while the row is in cache.
     for row in range(len(weight)):
+        if weight[row] == 0:
+            continue
         score = 0.0
         for entry in range(starts[row], starts[row + 1]):
             score += values[entry] * vector[columns[entry]]
@@ -182,6 +216,8 @@ def _add_group_gram(
     present: Ints,
 ) -> None:
     for row in range(len(weight)):
+        if weight[row] == 0:
+            continue
         for entry in range(starts[row], starts[row + 1]):
             sums[slots[columns[entry]]] += values[entry]
         count = 0

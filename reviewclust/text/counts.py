@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from reviewclust.arrays import Floats, Ints
+from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.terms import Occurrences, find_terms
 from reviewclust.text.words import split_words
@@ -20,7 +21,7 @@ from reviewclust.text.words import split_words
 BATCH_BYTES = 3_000_000
 BATCH_ROWS = 1 << 14
 
-Texts = pa.Array | pa.ChunkedArray
+Texts: TypeAlias = pa.Array | pa.ChunkedArray
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,10 @@ def as_texts(texts: Texts | Iterable[object]) -> Texts:
     # Arrow refuses lone surrogates, which Python strings may hold.
     encoded = [text.encode(errors="ignore") if isinstance(text, str) else text for text in texts]
     return pa.array(encoded, pa.large_string(), from_pandas=True).fill_null("")
+
+
+def is_filled(texts: Texts) -> Bools:
+    return pc.match_substring_regex(texts, r"[^\s\pZ]").to_numpy(zero_copy_only=False)
 
 
 def batches(texts: Texts) -> Iterator[pa.Array]:

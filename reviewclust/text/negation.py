@@ -14,7 +14,8 @@ _NEGATORS = {
     "English": "not no never nothing without hardly barely neither nor none nobody cannot "
     "dont didnt doesnt wasnt werent isnt arent cant couldnt wont wouldnt",
     "French": "pas jamais aucun aucune sans rien ni guère",
-    "Spanish, Portuguese, Italian": "nunca nada tampoco ningún ninguna jamás não nem nenhum nenhuma sem non senza niente",
+    "Spanish, Portuguese, Italian": "nunca nada tampoco ningún ninguna jamás não "
+    "nem nenhum nenhuma sem non senza niente",
     "German, Dutch": "nicht nichts nie niemals kein keine keinen keinem keiner ohne kaum niet geen nooit zonder",
     "Nordic": "inte ikke aldrig aldri ingen inget ei",
     "Central European": "nigdy bez není nikdy nu niciodată fără",

@@ -87,3 +87,8 @@ def _excluded(stems: list[str], ids: Ints, rows: Ints, marked: Bools, settings: 
 def holds_word(terms: pa.Array) -> Bools:
     """False for terms of punctuation alone, which reviews in any language share."""
     return pc.match_substring_regex(terms, r'[^!?.,:()" ]').to_numpy(zero_copy_only=False)
+
+
+def is_pair(terms: pa.Array) -> Bools:
+    """True for two words. Two syllables of an unspaced script are about one word, and do not count."""
+    return pc.match_substring(terms, " ").to_numpy(zero_copy_only=False)

@@ -41,7 +41,7 @@ class Frequencies:
             spellings.update(part.spellings)
         return cls(pa.table({"term": encoded.dictionary.cast(pa.string()), "texts": totals}), spellings)
 
-    def vocabulary(self, min_texts: int, language: str | None) -> tuple[pa.Array, list[str]]:
+    def vocabulary(self, min_texts: int, language: str | None) -> tuple[pa.Array, pa.Array]:
         """The terms of `min_texts` texts or more, sorted, and each with its stems' commonest spellings."""
         terms = (
             self.table["term"]
@@ -50,10 +50,11 @@ class Frequencies:
             .sort()
         )
         if language is None:
-            return terms, terms.to_pylist()
+            return terms, terms
         rarest_first = sorted(self.spellings, key=lambda word: (self.spellings[word], word))
         commonest = {stem(word, language): word for word in rarest_first}
         commonest |= {PREFIX + root: PREFIX + word for root, word in commonest.items()}
-        return terms, [
+        spelled = [
             " ".join(commonest.get(root, root) for root in term.split(" ")) for term in terms.to_pylist()
         ]
+        return terms, pa.array(spelled, pa.string())

@@ -1,0 +1,40 @@
+"""The command line: arguments, progress and messages."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from reviewclust.errors import InputError
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run as a program of its own; this changes settings of the whole process."""
+    # Our threads already fill the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # No command needs scikit-learn, but NLTK would spend a second importing it if it could.
+    sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
+    # Being told to stop cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    run(sys.argv[1:] if arguments is None else arguments)
+
+
+def run(arguments: Sequence[str]) -> None:
+    from reviewclust.cli.app import app
+
+    try:
+        app(list(arguments), prog_name="reviewclust", obj=list(arguments))
+    except InputError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(
+            f"{error.filename or 'A file could not be used'}: {error.strerror or error}. "
+            "Check the path, its permissions and the disk's free space."
+        )
+    except MemoryError:
+        _fail("Out of memory. Use fewer reviews, --no-pairs or --no-baselines, or a cluster (--scheduler).")
+
+
+def _fail(message: str) -> None:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(1)

@@ -1,0 +1,1 @@
+"""The text model: training, its file format, prediction and explanation."""

@@ -1,0 +1,1 @@
+"""The report: plain summary data, then templates."""

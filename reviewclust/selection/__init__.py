@@ -1,0 +1,1 @@
+"""Folds, tuning and the comparison of methods."""

@@ -1,0 +1,114 @@
+"""Deal rows into folds, and say which folds train and tune each model."""
+
+from __future__ import annotations
+
+import heapq
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewclust.arrays import Ints
+from reviewclust.errors import InputError
+
+SITS_OUT = -1
+# Tuning stops adding inner splits once it has this many rows to judge by.
+ENOUGH_TUNING_ROWS = 1500
+
+Cells = frozenset[int]
+
+
+@dataclass(frozen=True)
+class Dealing:
+    """Each row's cell. A cell is a fold, or half of one when two folds leave no third to tune on."""
+
+    cells: Ints
+    n_folds: int
+    n_cells: int
+    n_repeats: int
+
+
+def deal(texts: Ints, groups: Ints | None, n_folds: int, seed: int) -> Dealing:
+    """Balanced folds that keep equal `texts` together, and equal `groups` if given.
+
+    Where a text stands in groups of different folds, the copies outside its first fold sit out
+    of cross-validation: joining their groups would let one "Great!" chain every product together.
+    """
+    _, first_copy, text_ids = np.unique(texts, return_index=True, return_inverse=True)
+    units = text_ids if groups is None else np.unique(groups, return_inverse=True)[1]
+    sizes = np.bincount(units)
+    if groups is not None:
+        if len(sizes) < 3:
+            raise InputError(
+                "--fold-by needs a column with at least 3 different values. Choose another column."
+            )
+        n_folds = 3 if len(sizes) == 3 else min(n_folds, len(sizes))
+    n_cells = 4 if n_folds == 2 else n_folds
+    if len(sizes) < n_cells:
+        raise InputError(
+            f"The reviews hold only {len(sizes)} different texts, too few for {n_folds} folds. "
+            "Check that the text column is the right one (--text), or lower --folds."
+        )
+    cells = _balance(sizes, n_cells, np.random.default_rng(seed))[units]
+    cells[cells != cells[first_copy][text_ids]] = SITS_OUT
+    if len(np.unique(cells[cells != SITS_OUT])) < n_cells:
+        raise InputError("The --fold-by groups hold the same texts as each other. Choose another column.")
+    return Dealing(cells, n_folds, n_cells, len(texts) - len(first_copy))
+
+
+def _balance(sizes: Ints, n_cells: int, rng: np.random.Generator) -> Ints:
+    """Large units go first, each to the lightest cell; single rows then level the cells."""
+    order = rng.permutation(len(sizes))
+    order = order[np.argsort(-sizes[order], kind="stable")]
+    n_large = int((sizes > 1).sum())
+    cells = np.empty(len(sizes), np.int16)
+    loads = [(0, cell) for cell in range(n_cells)]
+    for unit in order[:n_large]:
+        load, cell = loads[0]
+        cells[unit] = cell
+        heapq.heapreplace(loads, (load + int(sizes[unit]), cell))
+    singles, filled = order[n_large:], 0
+    for left, (load, cell) in zip(range(n_cells, 0, -1), sorted(loads, reverse=True), strict=True):
+        share = (len(singles) - filled + sum(lighter for lighter, _ in sorted(loads)[:left])) // left
+        count = max(share - load, 0)
+        cells[singles[filled : filled + count]] = cell
+        filled += count
+    return cells
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One model: the cells it never sees, and the splits that choose its settings and its curve.
+
+    A split is the cells left out of a trial fit, and the one among them on which it is scored.
+    """
+
+    held_out: Cells
+    splits: tuple[tuple[Cells, int], ...]
+
+
+def plan_models(n_folds: int, n_cells: int, n_rows: int) -> tuple[list[Plan], Plan]:
+    """The model of each fold, and the final one, which the folds' own fits tune.
+
+    The fit that leaves out folds i and j tunes i's model on j and j's model on i, so nested
+    cross-validation of five folds takes between three and ten inner fits, not twenty.
+    """
+    folds = [frozenset(range(fold, n_cells, n_folds)) for fold in range(n_folds)]
+    plans = []
+    for fold, held_out in enumerate(folds):
+        others = sorted(set(range(n_cells)) - held_out)
+        partner = fold ^ 1 if fold ^ 1 < n_cells else 0
+        neighbours = sorted({(fold - 1) % n_cells, (fold + 1) % n_cells})
+        inner = next(
+            (
+                cells
+                for cells in ([partner], neighbours)
+                if len(cells) * n_rows >= ENOUGH_TUNING_ROWS * n_cells
+            ),
+            None,
+        )
+        # With many small folds, the nearest few on each side are plenty.
+        inner = inner or [
+            cell for cell in others if min((cell - fold) % n_cells, (fold - cell) % n_cells) <= 2
+        ]
+        plans.append(Plan(held_out, tuple((held_out | {cell}, cell) for cell in inner)))
+    return plans, Plan(frozenset(), tuple((fold, cell) for fold in folds for cell in sorted(fold)))

@@ -1,0 +1,59 @@
+"""What the user may decide about training."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+from reviewclust.errors import InputError
+
+OURS = "reviewclust"
+DEFAULT_BASELINES = ("ls", "lsk", "oscar")
+PUBLISHED_BASELINES = (*DEFAULT_BASELINES, "pg", "cg", "cgpg")
+BASELINES = (*PUBLISHED_BASELINES, "iht")
+MAX_FOLDS = 100
+MAX_GROUPS = 100
+
+
+@dataclass(frozen=True)
+class TrainingOptions:
+    groups: int | None = None
+    max_terms: int | None = None
+    baselines: tuple[str, ...] = DEFAULT_BASELINES
+    folds: int = 5
+    seed: int = 0
+    jobs: int = -1
+    term_penalties: bool = True
+    curve: bool = True
+    min_reviews: int | None = None
+    max_vocabulary: int | None = None
+    task_clusters: int | None = None
+
+    def __post_init__(self) -> None:
+        bounds = {
+            "groups": (1, MAX_GROUPS),
+            "max_terms": (1, None),
+            "folds": (2, MAX_FOLDS),
+            "seed": (0, None),
+            "min_reviews": (1, None),
+            "max_vocabulary": (1, None),
+            "task_clusters": (1, None),
+        }
+        for name, (low, high) in bounds.items():
+            value = getattr(self, name)
+            if value is not None and not (
+                isinstance(value, Integral) and low <= int(value) <= (high or int(value))
+            ):
+                allowed = f"from {low} to {high}" if high else f"of {low} or more"
+                raise InputError(
+                    f"--{name.replace('_', '-')} must be a whole number {allowed}, not {value!r}."
+                )
+        check_jobs(self.jobs)
+        for method in self.baselines:
+            if method not in BASELINES:
+                raise InputError(
+                    f"There is no method {method!r}. Give --methods any of {', '.join(BASELINES)}, or all."
+                )
+
+
+def check_jobs(jobs: int) -> None:
+    if jobs < 1 and jobs != -1:
+        raise InputError(f"--jobs must be 1 or more, or -1 for all cores, not {jobs}.")

@@ -1,0 +1,113 @@
+"""Data in parts that stay where they are. Training is written once, over this, for one machine or many."""
+
+from __future__ import annotations
+
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from reviewclust.arrays import Floats, Ints
+from reviewclust.optim.rows import Moments, Rows
+
+
+class Partitions(ABC):
+    @abstractmethod
+    def map(self, function: Callable[..., Any], *arguments: Any) -> Partitions:
+        """Call function(part, *arguments) where each part is, and leave the results there.
+
+        An argument that is itself partitioned gives each call its matching part, or its only one.
+        """
+
+    @abstractmethod
+    def merge(self, combine: Callable[[Sequence[Any]], Any]) -> Partitions:
+        """Combine the parts, in order, into one. `combine` may be given its own results."""
+
+    @abstractmethod
+    def gather(self) -> list[Any]:
+        """Bring the parts here."""
+
+    def total(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """The sum of the function's results."""
+        return self.map(function, *arguments).merge(add_up).gather()[0]
+
+
+def add_up(parts: Sequence[Any]) -> Any:
+    return reduce(operator.add, parts)
+
+
+@dataclass(frozen=True)
+class InMemory(Partitions):
+    parts: list[Any]
+
+    def map(self, function: Callable[..., Any], *arguments: Any) -> InMemory:
+        calls = (
+            [
+                each.parts[index % len(each.parts)] if isinstance(each, InMemory) else each
+                for each in (self, *arguments)
+            ]
+            for index in range(len(self.parts))
+        )
+        return InMemory([function(*call) for call in calls])
+
+    def merge(self, combine: Callable[[Sequence[Any]], Any]) -> InMemory:
+        return self if len(self.parts) == 1 else InMemory([combine(self.parts)])
+
+    def gather(self) -> list[Any]:
+        return self.parts
+
+
+@dataclass(frozen=True)
+class PartitionedRows:
+    """`Rows` summed over partitions. `view` gives a part's rows, if the part is not `Rows` itself."""
+
+    parts: Partitions
+    view: Callable[[Any], Rows] | None = None
+
+    def moments(self) -> Moments:
+        return self.parts.total(_call, self.view, "moments")
+
+    def gram_product(self, vector: Floats) -> Floats:
+        return self.parts.total(_call, self.view, "gram_product", vector)
+
+    def group_gram(self, labels: Ints, n_groups: int) -> Floats:
+        return self.parts.total(_call, self.view, "group_gram", labels, n_groups)
+
+    def restrict(self, columns: Ints) -> PartitionedRows:
+        return PartitionedRows(self.parts.map(_call, self.view, "restrict", columns))
+
+
+def _call(part: Any, view: Callable[[Any], Rows] | None, method: str, *arguments: Any) -> Any:
+    return getattr(part if view is None else view(part), method)(*arguments)
+
+
+@dataclass(frozen=True)
+class ColumnView:
+    """Some of the columns of wider rows, without a copy, so that every fold shares one matrix."""
+
+    rows: Rows
+    columns: Ints
+    width: int
+
+    def moments(self) -> Moments:
+        return self.rows.moments().take(self.columns)
+
+    def gram_product(self, vector: Floats) -> Floats:
+        return self.rows.gram_product(spread(vector, self.columns, self.width))[self.columns]
+
+    def group_gram(self, labels: Ints, n_groups: int) -> Floats:
+        return self.rows.group_gram(spread(labels, self.columns, self.width, fill=-1), n_groups)
+
+    def restrict(self, columns: Ints) -> Rows:
+        return self.rows.restrict(self.columns[columns])
+
+
+def spread(values: Any, columns: Ints, width: int, fill: float = 0) -> Any:
+    """A vector of this width that holds the values at these columns."""
+    wide = np.full(width, fill, values.dtype)
+    wide[columns] = values
+    return wide
