@@ -6,6 +6,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, Protocol
 
+import numpy as np
+
 from reviewclust.arrays import Floats
 from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.kmeans import kmeans_1d
@@ -64,3 +66,18 @@ class SparseClustered(GroupingConstraint):
     def partition(self, point: Floats, metric: Floats | None = None) -> Grouping:
         refuse_metric(self, metric)
         return sparse_kmeans_1d(point, self.n_groups, self.max_nonzero)
+
+
+@dataclass(frozen=True)
+class HardThreshold:
+    """At most `max_nonzero` non-zero weights."""
+
+    max_nonzero: int
+    takes_metric: ClassVar[bool] = True
+
+    def project(self, point: Floats, metric: Floats | None = None) -> Floats:
+        cost = point**2 if metric is None else metric * point**2
+        kept = np.argpartition(-cost, min(self.max_nonzero, len(point)) - 1)[: self.max_nonzero]
+        projected = np.zeros(len(point))
+        projected[kept] = point[kept]
+        return projected
