@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from reviewclust.errors import InputError
 from reviewclust.tables.cells import TEXT, as_text, join_texts
-from reviewclust.tables.columns import find_text, matching, resolve
+from reviewclust.tables.columns import find_text, holds_prose, matching, resolve
 from reviewclust.tables.formats import open_sources
 from reviewclust.tables.names import listed
 from reviewclust.tables.source import Source
@@ -25,8 +25,12 @@ class Batch:
 
 
 def _text_columns(source: Source, sample: pa.Table, trained: Sequence[str]) -> list[str]:
-    # "column 2" was a position in a file without a header, and says nothing of this file.
-    found = [[] if name.startswith("column ") else matching(source, name) for name in trained]
+    def could_be(name: str) -> list[str]:
+        columns = matching(source, name)
+        # "column 2" was a position in a file without a header, and this file may be arranged otherwise.
+        return [] if name.startswith("column ") and not holds_prose(sample.select(columns)) else columns
+
+    found = [could_be(name) for name in trained]
     if found and all(len(columns) == 1 for columns in found):
         if source.header.count(found[0][0]) > 1:
             return [find_text(source, sample)]

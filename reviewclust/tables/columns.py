@@ -86,6 +86,11 @@ def _fit(role: Role, source: Source, name: str) -> Fit:
 
 
 def _refuse(source: Source, role: str, rivals: Sequence[Profile]) -> NoReturn:
+    if not rivals and role == "rating" and len(source.header) == 1:
+        raise InputError(
+            f"{source.name} reads as one column, with no rating column. Each row needs a text and a rating, "
+            "separated by a comma, semicolon, tab or pipe."
+        )
     if not rivals:
         columns = listed(source.schema.names)
         raise InputError(

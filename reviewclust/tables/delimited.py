@@ -42,14 +42,11 @@ def _numbered_rows(text: TextFile, dialect: Dialect, layout: Layout) -> Iterator
 
 
 def _swallowed_rows(row: list[str], dialect: Dialect, layout: Layout) -> bool:
-    if not layout.value_columns:
+    lines = [line for line in dialect.separator.join(row).split("\n") if line.strip()]
+    if any(line.count(dialect.separator) != layout.width - 1 for line in lines):
         return False
-    fitting = []
-    for line in filter(None, dialect.separator.join(row).split("\n")):
-        if line.count(dialect.separator) != layout.width - 1:
-            return False
-        fitting.append(layout.fits(line.split(dialect.separator)))
-    return sum(fitting) >= 0.7 * len(fitting)
+    rows = sum(layout.has_values(line.split(dialect.separator)) for line in lines)
+    return rows >= max(SWALLOWED_LINES, len(lines) / 2)
 
 
 def _even_rows(text: TextFile, dialect: Dialect, layout: Layout) -> Iterator[list[str]]:

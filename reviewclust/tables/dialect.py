@@ -58,7 +58,7 @@ def _sample(text: TextFile) -> list[str]:
     for line in text.lines():
         lines.append(line)
         size += len(line)
-        if len(lines) >= 10 * SAMPLE_ROWS or (size > SAMPLE_CHARACTERS and len(lines) > 10):
+        if len(lines) >= 10 * SAMPLE_ROWS or (size > SAMPLE_CHARACTERS and len(lines) > 3):
             break
     return lines
 
@@ -88,11 +88,11 @@ def _best_quoting(plain: Dialect, lines: Sequence[str]) -> tuple[Dialect, list[l
     return max(readings, key=lambda reading: reading[2])
 
 
-def _is_table(dialect: Dialect, layout: Layout, share: float, known: int) -> bool:
+def _is_table(dialect: Dialect, layout: Layout, rows: int, share: float, known: int) -> bool:
     """Whether the separators divide columns, and are not just the punctuation of one review a line."""
     if known >= 2 or (known and layout.start == 1 and not any(name[:1] == " " for name in layout.header)):
         return True
-    is_prose = dialect.separator in ",;" and dialect.spaced
+    is_prose = dialect.separator in ",;" and (dialect.spaced or (not layout.header and rows < 2))
     if layout.value_columns or (known and not is_prose):
         return share >= 0.6
     return share >= 0.9 and (known > 0 or not is_prose)
@@ -119,7 +119,7 @@ def find_dialect(text: TextFile, wanted: Sequence[str]) -> tuple[Dialect, Layout
         if lone_name and not is_evident:
             continue
         rank = (known, share, bool(found.value_columns))
-        if (hint or _is_table(dialect, found, share, known)) and rank > best_rank:
+        if (hint or _is_table(dialect, found, len(rows), share, known)) and rank > best_rank:
             best, layout, best_rank = dialect, found, rank
     if best.separator == NO_SEPARATOR:
         best = replace(best, quoted=_one_column_is_quoted(text, best))
@@ -141,15 +141,16 @@ def _has_only_stray_quotes(text: TextFile, dialect: Dialect, layout: Layout) -> 
             continue
         cells = line.rstrip("\r\n").split(dialect.separator)
         is_whole = len(cells) >= layout.width and not "".join(cells[layout.width :]).strip()
-        parsed = dialect.first_rows([line])[0]
-        if parsed and len(parsed[0]) == len(cells) and (is_whole or not stray):
-            continue
-        if not (is_whole and layout.fits(cells)) or (parsed and len(parsed[0]) >= layout.width):
-            return False
         # Unquoted files are usual only with tabs; other separators need more proof.
-        if dialect.separator != "\t" and (parsed or not layout.value_columns):
+        is_row = is_whole and (layout.fits(cells) if dialect.separator == "\t" else layout.has_values(cells))
+        parsed = dialect.first_rows([line])[0]
+        if parsed and len(parsed[0]) == len(cells):
+            if stray and not is_row and line.count('"') % 2:
+                return False  # The end of a quoted cell of several lines.
+        elif is_row and (not parsed or (dialect.separator == "\t" and len(parsed[0]) < layout.width)):
+            stray = True
+        else:
             return False
-        stray = True
     return stray
 
 

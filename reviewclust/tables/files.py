@@ -29,6 +29,8 @@ COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
 }
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 BLOCK_BYTES = 1 << 16
+# Smaller compressed files are measured before use; larger ones, as they are read.
+MEASURED_BYTES = 20_000_000
 EVIDENCE_BLOCK = 1 << 12
 EVIDENCE_BYTES = 1 << 22
 
@@ -105,12 +107,15 @@ class File:
         with self.open() as stream:
             return stream.read(1024)
 
-    def check_whole(self) -> None:
-        """Measure the content before it is read whole, so that a refusal costs no memory."""
+    def measure(self, check: Callable[[int], None]) -> None:
+        """Pass over the content without keeping it, so that a refusal is quick and costs no memory."""
         with self.open() as stream:
             size = 0
             while block := stream.read(BLOCK_BYTES):
-                limits.check_whole(size := size + len(block), self.name)
+                check(size := size + len(block))
+
+    def check_whole(self) -> None:
+        self.measure(partial(limits.check_whole, where=self.name))
 
     def whole(self) -> io.BytesIO:
         self.check_whole()
@@ -139,7 +144,12 @@ def unpack(path: Path) -> list[File]:
             with file.opener() as packed, opener(packed) as stream:
                 yield io.BufferedReader(_Capped(stream, check), BLOCK_BYTES)
 
-        return File(file.name, open_inner) if opener else file
+        if not opener:
+            return file
+        inner = File(file.name, open_inner)
+        if path.stat().st_size < MEASURED_BYTES:
+            inner.measure(check)
+        return inner
 
     @contextmanager
     def open_member(name: str) -> Iterator[IO[bytes]]:
@@ -176,13 +186,29 @@ def _detect_encoding(file: File) -> str:
             if not (block.isascii() and last.isascii()):
                 evidence += block
             last = block
-    found = chardet.detect(evidence, max_bytes=EVIDENCE_BYTES, prefer_superset=True, compat_names=False)
-    if found["encoding"] is None:
+    found = chardet.detect(
+        evidence,
+        max_bytes=EVIDENCE_BYTES,
+        prefer_superset=True,
+        compat_names=False,
+        # Ordinary ASCII can pass for these.
+        exclude_encodings=["utf-7", "hz"],
+    )["encoding"]
+    if found is None:
         raise InputError(
             f"{file.name} is not a table in a known format. Save it as CSV, JSON, Parquet or XLSX; "
             "if it is text, name its encoding with --encoding."
         )
-    return "ascii" if evidence.isascii() and found["encoding"] == "cp1252" else found["encoding"]
+    if not found.startswith("utf") and _is_mostly_utf8(evidence):
+        return "utf-8"
+    return "ascii" if evidence.isascii() and found == "cp1252" else found
+
+
+def _is_mostly_utf8(data: bytearray) -> bool:
+    """One damaged byte must be reported, not turn every accent in the file into another code page's."""
+    text = data.decode("utf-8", "replace")
+    damaged = text.count("\ufffd")
+    return len(text) - len(text.encode("ascii", "ignore")) >= max(2 * damaged, 10)
 
 
 class TextFile:
@@ -207,7 +233,7 @@ class TextFile:
                     near = f" near {error.object[max(error.start - 30, 0) : error.end + 10]!r}"
                 raise InputError(
                     f"{self.name} is not valid {self.encoding}{near}. "
-                    "Name its encoding with --encoding, or save it again as UTF-8."
+                    "Correct that place, name the encoding with --encoding, or save the file again as UTF-8."
                 ) from error
 
     def lines(self) -> Iterator[str]:

@@ -39,6 +39,10 @@ class Layout:
         cells = (row[column] for column in self.value_columns if column < len(row))
         return all(is_missing(cell) or is_value(cell) for cell in cells)
 
+    def has_values(self, row: Row) -> bool:
+        """Stronger than `fits`, which a line of prose that ends in a comma also does."""
+        return self.fits(row) and any(is_value(row[c]) for c in self.value_columns if c < len(row))
+
     def notes(self, name: str) -> list[str]:
         notes = [] if self.header else [f"{name} has no header row, so its columns are numbered."]
         if extra := self.start - bool(self.header):
@@ -62,6 +66,11 @@ def _value_columns(rows: Sequence[Row], share: float) -> list[int]:
     return columns
 
 
+def _is_sentence(cell: str, least_words: int) -> bool:
+    """Long headers are questions or prompts."""
+    return len(cell.split()) >= least_words and not re.search("[?:]", cell)
+
+
 def _find_header(rows: Sequence[Row], width: int, values: list[int], wanted: Sequence[str]) -> int | None:
     """The first row that could be a header, unless a later one shows it to be a title or export detail."""
     best, best_known, best_filled = None, 0, 0
@@ -79,7 +88,7 @@ def _find_header(rows: Sequence[Row], width: int, values: list[int], wanted: Seq
                 continue
             is_data = (
                 any(is_value(row[c]) or is_missing(row[c]) for c in filled if c in values)
-                or any(len(cell) > 80 and not re.search("[?:]", cell) for cell in row)
+                or any(_is_sentence(cell, 15 if values or known else 3) for cell in row)
                 or (any(c < len(row) for c in values) and not known and set(values).isdisjoint(filled))
             )
             if is_data and not (known and position == 0):
@@ -102,6 +111,8 @@ def _find_header(rows: Sequence[Row], width: int, values: list[int], wanted: Seq
 def _one_column_layout(rows: Sequence[Row], wanted: Sequence[str]) -> Layout:
     """Any line could be a review, so only a known name or an identifier counts as a header."""
     top = [(position, row[0]) for position, row in enumerate(rows[:5]) if row and row[0].strip()]
+    # A title is set off from the header by a blank row.
+    top = [(n, name) for n, name in top if n == 0 or not filled_columns(rows[n - 1])]
     asked = [(position, name) for position, name in top if fold(name) in map(fold, wanted)]
     known = [(position, name) for position, name in top if TEXT_ROLE.fit(name) == Fit.WHOLE]
     coded = [(position, name) for position, name in top[:1] if IDENTIFIER.fullmatch(name.strip())]

@@ -36,10 +36,11 @@ FILLERS = _vocabulary(
     "my your the of customer user guest client full original data attributes fields node "
     "value values de du del la le votre ihre 1 5 10 0 100 out"
 )
+SUBJECTS = _vocabulary("product item hotel restaurant movie film book address")
 NEVER = _vocabulary(
     "id ids url uri link date time timestamp created updated count counts num number length "
-    "len language lang reply replies response answer developer owner name author version "
-    "datum fecha réponse antwort respuesta predicted 回复 时间 日期 返信"
+    "len language lang reply replies developer owner name author version "
+    "datum fecha predicted 回复 时间 日期 返信"
 )
 
 
@@ -64,7 +65,8 @@ class Role:
         telling = set(parts) - self.neutral
         if "".join(parts) in self.names or (telling and telling <= self.names):
             return Fit.WHOLE
-        if has(self.against):
+        # A long name is a survey question, which may use any word.
+        if has(self.against) and len(parts) <= 4:
             return Fit.AGAINST
         return Fit.PART if has(self.names) else Fit.HINT if has(self.hints) else Fit.NONE
 
@@ -81,8 +83,10 @@ TEXT_ROLE = Role(
         "مراجعة تعليق النص समीक्षा รีวิว"
     ),
     hints=_vocabulary("description message remarks tweet document bewertung avaliação 评价"),
-    against=NEVER | _vocabulary("title headline summary subject titre titel título 标题 タイトル 제목"),
-    neutral=FILLERS,
+    against=NEVER
+    | SUBJECTS
+    | _vocabulary("title headline summary subject titre titel título 标题 タイトル 제목"),
+    neutral=FILLERS | SUBJECTS,
 )
 RATING_ROLE = Role(
     names=_vocabulary(

@@ -5,9 +5,11 @@ from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
+from reviewclust.tables.cells import as_text
 from reviewclust.tables.files import File
 from reviewclust.tables.names import unique_names
 from reviewclust.tables.source import Source, chunks
@@ -44,7 +46,11 @@ def open_parquet(file: File) -> Source:
         with opened() as parquet:
             pieces = parquet.iter_batches(ROWS_AT_A_TIME, use_threads=False)
             for chunk in chunks(pieces, lambda piece: piece.nbytes):
-                yield _flat(pa.Table.from_batches(chunk)).rename_columns(names).replace_schema_metadata()
+                table = _flat(pa.Table.from_batches(chunk))
+                for column in table.columns:
+                    if column.nbytes > limits.CELL_CHARACTERS:
+                        limits.check_cell(pc.max(pc.utf8_length(as_text(column))).as_py(), file.name)
+                yield table.rename_columns(names).replace_schema_metadata()
 
     schema = empty.rename_columns(names).schema
     return Source(file.name, empty.column_names, schema, batches, [f"{file.name} is Parquet."])

@@ -1,6 +1,7 @@
 """A column of ratings as numbers on one scale."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -115,6 +116,9 @@ class RatingColumn:
         """A bare 4 beside 8/10 could be out of 5 or out of 10."""
         bare = {cell: r.value for cell, r in self.parsed.items() if not r.out_of and not r.family and r.value}
         shares = {rating.out_of: cell for cell, rating in self.parsed.items() if rating.out_of}
+        grouped = [cell for cell in bare if re.fullmatch(r"\s*[1-9]\d{0,2},\d{3}\s*", cell)]
+        if grouped and max(bare.values()) > USUAL_TOPS[-1]:
+            raise InputError(f"{where}: the comma in {grouped[0]!r} could mark thousands. Write it without.")
         if scale.stated or not bare or not (shares or scale.out_of):
             return
         out_of = scale.out_of or scale.high

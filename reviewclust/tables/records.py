@@ -85,7 +85,7 @@ def _holds_reviews(record: Record, key: str) -> bool:
 
 def _rows(value: Any) -> Iterator[Record]:
     """A record's row or, if it is a product or page that holds a list of reviews, a row for each."""
-    record = _flatten(value) if type(value) is dict else {"text": value}
+    record = _flatten(value) if type(value) is dict else {} if value is None else {"text": value}
     for key, items in record.items():
         if type(items) is list and _holds_reviews(record, key):
             outer = {name: cell for name, cell in record.items() if name != key}

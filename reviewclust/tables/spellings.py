@@ -33,8 +33,24 @@ FAMILIES = {
         "satisfied|somewhat satisfied",
         "very satisfied|extremely satisfied",
     ),
-    "terrible = 1 to excellent = 5": (1, "terrible", "poor", "average", "very good", "excellent"),
-    "poor = 1 to excellent = 5": (1, "poor", "fair", "good", "very good", "excellent"),
+    "terrible = 1, poor, average, very good, excellent = 5": (
+        1,
+        "terrible",
+        "poor",
+        "average",
+        "very good",
+        "excellent",
+    ),
+    "terrible = 1, poor, average, good, excellent = 5": (
+        1,
+        "terrible",
+        "poor",
+        "average",
+        "good",
+        "excellent",
+    ),
+    "bad = 0, good = 1": (0, "bad", "good"),
+    "poor = 1, fair, good, very good, excellent = 5": (1, "poor", "fair", "good", "very good", "excellent"),
 }
 LEVELS = {
     family: {

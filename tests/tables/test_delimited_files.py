@@ -75,9 +75,14 @@ def test_stray_quotes_in_an_unquoted_file_merge_nothing(save, pairs, separator, 
     assert pairs(read_reviews(save(content))) == rows
 
 
-def test_a_cell_whose_lines_each_hold_a_comma_is_one_cell(as_csv, save, pairs):
-    rows = [("Good food, nice\nstaff", 5), ("bad soup", 1), ("fine bread", 3)]
+@pytest.mark.parametrize(
+    "cell",
+    ["Good food, nice\nstaff", "Hello,\nnice soup", "Hello\nnice, hot", "Hi,\n\nsoup,\nrye,\ntea,\n\nbye"],
+)
+def test_a_cell_whose_lines_each_hold_a_comma_is_one_cell(as_csv, save, pairs, cell):
+    rows = [(cell, 5), ("bad soup", 1), ("fine bread", 3)]
     assert pairs(read_reviews(save(as_csv(rows)))) == rows
+    assert pairs(read_reviews(save(as_csv([row[::-1] for row in rows], ("rating", "review"))))) == rows
 
 
 @pytest.mark.parametrize(
@@ -136,6 +141,12 @@ def test_a_named_encoding_is_used_strictly(rows, as_csv, save, pairs):
     for encoding in ("utf-8", "no-such-thing"):
         with pytest.raises(InputError, match="--encoding"):
             read_reviews(paths, encoding=encoding)
+
+
+def test_one_damaged_byte_does_not_garble_a_utf8_file(rows, as_csv, save):
+    content = as_csv([("très bon café", rating) for _, rating in rows]).encode() + b"caf\xe9,4\n"
+    with pytest.raises(InputError, match="not valid utf-8 near"):
+        read_reviews(save(content))
 
 
 def test_word_lists(save):

@@ -9,6 +9,7 @@ from reviewclust.tables import read_batches, source
     "texts",
     [
         ["Good food, nice staff", "", "Slow, but fine", "None"],
+        ["great", "review", "awful"],
         ["great", "awful"],
         ["good,cheap", "bad,dear", "fine"],
         ["5 stars", "Good, 5 stars", "Bad", "so so"],
@@ -59,6 +60,12 @@ def test_cells_and_names_stay_as_typed(save):
 )
 def test_the_text_is_found_again(save, texts_to_predict, content):
     assert texts_to_predict(save(content)) == ["good soup", "bad bread"]
+
+
+def test_no_header_loses_no_row(save, texts_to_predict):
+    paths = save("A1,very good soup\nB2,very bad bread\n")
+    for trained in ("column 1", "column 2", "review"):
+        assert texts_to_predict(paths, [trained]) == ["very good soup", "very bad bread"]
 
 
 def test_the_trained_name_or_the_option_decides(save, texts_to_predict):
