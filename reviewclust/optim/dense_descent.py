@@ -22,6 +22,10 @@ class Fit:
     slope: Floats
     value: float
 
+    @property
+    def weights(self) -> Floats:
+        return self.levels[self.labels]
+
 
 class DenseDescent:
     def __init__(self, loss: RidgeLoss, n_groups: int) -> None:
@@ -42,8 +46,8 @@ class DenseDescent:
         value = self.target_norm + float(levels[labels] @ (slope - self.correlations))
         return Fit(labels, levels, slope, value)
 
-    def settle(self, labels: Ints) -> Fit:
-        """Alternate single moves and refits until neither helps."""
+    def settle(self, labels: Ints, ceiling: float = np.inf) -> Fit:
+        """Alternate single moves and refits until neither helps, or a round ends above the ceiling."""
         fit = self.refit(labels.astype(np.int64))
         for _ in range(MAX_ROUNDS):
             labels = fit.labels.copy()
@@ -53,6 +57,8 @@ class DenseDescent:
             if not self.improves(moved, fit):
                 break
             fit = moved
+            if fit.value > ceiling:
+                break
         return fit
 
     def regroup(self, fit: Fit) -> Fit:

@@ -12,55 +12,59 @@ import numpy as np
 from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.jit import jit
 
-# Variances are in units of the weights' variance. Their range is what single precision can follow.
-WIDTHS = np.geomspace(2e-2, 2e-4, 15)
-WIDEST_SITE = 10.0
-LEVEL_STEP = 0.5
+# Variances are in units of the sites' first variance. Their range is what single precision can follow.
+WIDTHS = np.geomspace(3e-2, 1e-3, 24)
+WIDEST_SITE = 30.0
 
 
 class Propagation:
-    """Runs on the likelihood exp(−(wᵀHw − 2cᵀw) / 2s), for weights of about zero mean and unit variance."""
+    """Runs on the likelihood exp(−(wᵀHw − 2cᵀw) / 2s), where s is `ridge` times the sites' first variance."""
 
-    def __init__(self, hessian: Floats, correlations: Floats, noise: float) -> None:
-        system = hessian + np.diag(noise + 1e-12 * hessian.diagonal())
+    def __init__(self, hessian: Floats, correlations: Floats, ridge: float) -> None:
+        system = hessian + ridge * np.eye(len(hessian))
         solved = np.linalg.solve(system, np.column_stack([hessian, correlations]))
-        # Single precision doubles the speed, and hides rounding in H that a run would amplify.
-        self.coupling = solved[:, :-1].astype(np.float32)
-        self.pull = solved[:, -1].astype(np.float32)
+        self.shown, self.ridge_weights = solved[:, :-1], solved[:, -1]
+        # Single precision, in rows of whole vector registers, for speed.
+        self.coupling = np.pad(_coarse(self.shown), ((0, 0), (0, -len(hessian) % 8))).astype(np.float32, "C")
 
-    def run(self, levels: Floats, shares: Floats, firmness: float, order: Ints) -> Ints:
-        """Each feature's likeliest group, after sweeps in this order that also learn the levels and shares.
+    def run(self, start: Floats, scale: float, levels: Floats, shares: Floats | None, order: Ints) -> Ints:
+        """Each feature's likeliest group, after sweeps in this order from sites at `start` ± `scale`.
 
-        The shares given count for `firmness` times as much as those observed.
+        The levels and the groups' shares are learned on the way. Without shares, groups are held equal.
         """
-        size = len(order)
-        coupling = np.zeros((size, size + -size % 8), np.float32)  # whole vector registers
-        coupling[:, :size] = self.coupling
-        labels = np.zeros(size, np.int64)
-        levels = levels.astype(np.float32).astype(np.float64)
-        _propagate(coupling, self.pull.copy(), levels, shares * size, firmness, order, WIDTHS, labels)
+        pull = _coarse((self.ridge_weights - self.shown @ start) / scale).astype(np.float32)
+        start, levels = _coarse(start / scale), _coarse(levels / scale)
+        labels = np.zeros(len(order), np.int64)
+        prior = np.ones(len(levels)) if shares is None else shares.copy()
+        _propagate(self.coupling.copy(), pull, start, levels, prior, shares is None, order, WIDTHS, labels)
         return labels
+
+
+def _coarse(values: Floats) -> Floats:
+    """Runs are chaotic, so rounding errors are dropped first: the order of rows must not steer them."""
+    return np.round(values * 2.0**20) / 2.0**20
 
 
 @jit
 def _propagate(
     coupling: Floats,
     pull: Floats,
+    site_mean: Floats,
     levels: Floats,
-    sizes: Floats,
-    firmness: float,
+    prior: Floats,
+    equal_shares: bool,
     order: Ints,
     widths: Floats,
     labels: Ints,
 ) -> None:
     n_features, n_groups = len(order), len(levels)
-    site_mean, site_variance = np.zeros(n_features), np.ones(n_features)
-    odds, prior, column = np.zeros(n_groups), sizes.copy(), coupling[0].copy()
+    site_variance = np.ones(n_features)
+    odds, column = np.zeros(n_groups), np.zeros(coupling.shape[1], np.float32)
     for width in widths:
         drift, precision, counts = np.zeros(n_groups), np.zeros(n_groups), np.zeros(n_groups)
         for j in order:
             own = coupling[j, j]
-            if not own > 1e-12:  # the data say nothing of this weight
+            if not own > 0:  # the data say nothing of this weight
                 continue
             # The cavity: what the data and all other sites say of this weight.
             variance = max(1 / own - site_variance[j], 1e-6)
@@ -72,25 +76,25 @@ def _propagate(
                 nearest = min(nearest, (mean - levels[q]) ** 2)
             for q in range(n_groups):
                 excess = 0.5 * sharpness * ((mean - levels[q]) ** 2 - nearest)
-                odds[q] = prior[q] * np.exp(-excess) if excess < 12 else 0.0
+                odds[q] = prior[q] * max(1 - excess / 64, 0.0) ** 64  # exp(−excess), near enough and faster
                 total += odds[q]
-            if not total > 0:  # rounding has wrecked the run; its labels so far will do
+            if not total > 0:  # rounding has wrecked the run; the caller will find its labels poor
                 return
             for q in range(n_groups):
-                chance, gap = odds[q] / total, mean - levels[q]
+                chance, gap = odds[q] * (1 / total), mean - levels[q]
                 first += chance * gap
                 second += chance * gap * gap
                 drift[q] += chance * gap * sharpness
                 precision[q] += chance * sharpness
                 counts[q] += chance
-                if odds[q] > odds[labels[j]]:
-                    labels[j] = q
+            if width == widths[-1]:
+                labels[j] = np.argmax(odds)
 
             # The site that gives cavity × site the moments of cavity × prior.
             curvature = sharpness - sharpness**2 * (second - first**2)
             new_variance = min(1 / curvature - variance, WIDEST_SITE) if curvature > 0 else WIDEST_SITE
             change = new_variance - site_variance[j]
-            if abs(change) < 0.5 * min(new_variance, site_variance[j]) + 0.05 * variance:
+            if abs(change) < 1.5 * min(new_variance, site_variance[j]) + 0.15 * variance:
                 change = 0.0  # not worth d² operations
             site_variance[j] += change
             shift = mean - (variance + site_variance[j]) * sharpness * first - site_mean[j]
@@ -108,5 +112,8 @@ def _propagate(
                     for k in range(len(column)):
                         coupling[i, k] -= step * column[k]
         for q in range(n_groups):
-            levels[q] += LEVEL_STEP * drift[q] / (precision[q] + 1e-9)
-            prior[q] = counts[q] + firmness * sizes[q]
+            levels[q] += drift[q] / (precision[q] + 1e-9)
+            if equal_shares:
+                prior[q] *= (n_features / n_groups + 1) / (counts[q] + 1)
+            else:
+                prior[q] = counts[q] + 0.5

@@ -15,8 +15,11 @@ from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.ridge import solve_ridge
 
 MAX_FEATURES = 400
-RUNS_AT_100_FEATURES = 1600
+RUNS_AT_100_FEATURES = 1500
 AGREEMENTS = 3
+ELITE = 10
+EQUAL = 0.75
+ZOOM = 2
 
 
 def search_groupings(loss: RidgeLoss, n_groups: int, seed: int) -> Grouping:
@@ -30,22 +33,26 @@ def search_groupings(loss: RidgeLoss, n_groups: int, seed: int) -> Grouping:
     descent = DenseDescent(loss, n_groups)
     ridge = solve_ridge(loss)
     floor = max(loss.value(ridge), descent.tolerance)
-    best = descent.regroup(descent.settle(kmeans_1d(ridge, n_groups, loss.curvature).labels))
+    elite = [descent.regroup(descent.settle(kmeans_1d(ridge, n_groups, loss.curvature).labels))]
     proposals = Proposals(descent, loss.design.total_weight, seed)
     budget = int(RUNS_AT_100_FEATURES * min((size / 100) ** 2, (100 / size) ** 3)) + 10
     stalled = agreed = 0
-    for _ in range(budget):
+    for run in range(budget):
+        best = elite[0]
         if best.value <= floor + descent.tolerance or agreed == AGREEMENTS:
             break
         if stalled > _patience(loss, n_groups, best.value, floor):
             break
-        fit = descent.settle(proposals.draw(best))
+        fresh = run % 2 == 0
+        fit = descent.settle(proposals.fresh(best) if fresh else proposals.near(elite), 2 * best.value)
+        stalled += 1
         if descent.improves(fit, best):
-            best, stalled, agreed = descent.regroup(fit), 0, 0
-        else:
-            stalled += 1
-            agreed += not descent.improves(best, fit)
-    return loss.refit(best.labels, n_groups)
+            fit, stalled, agreed = descent.regroup(fit), 0, 0
+        elif fresh and not descent.improves(best, fit):
+            agreed += 1
+        if all(abs(fit.value - other.value) > descent.tolerance for other in elite):
+            elite = sorted([*elite, fit], key=lambda fit: fit.value)[:ELITE]
+    return loss.refit(elite[0].labels, n_groups)
 
 
 def _patience(loss: RidgeLoss, n_groups: int, value: float, floor: float) -> float:
@@ -54,38 +61,60 @@ def _patience(loss: RidgeLoss, n_groups: int, value: float, floor: float) -> flo
     patience = 4 * (value / floor) ** 2
     # The best of Q^d unrelated partitions leaves about this share of the target unexplained.
     chance = n_groups ** (-2 * design.n_features / max(design.total_weight - n_groups, 1))
-    return min(patience, 60) if value < 0.25 * chance * design.target_norm else patience
+    return min(patience, 400) if value < 0.25 * chance * design.target_norm else patience
 
 
 class Proposals:
-    """Partitions from runs with random levels, shares, noise and order of features."""
+    """Partitions from runs with random levels, noise and order of features."""
 
     def __init__(self, descent: DenseDescent, n_samples: float, seed: int) -> None:
         self.rng = np.random.default_rng(seed)
         self.n_samples = n_samples
-        hessian, correlations = descent.hessian, descent.correlations
-        self.centre, self.spread = _weight_moments(hessian, correlations, descent.curvature)
-        standard = (correlations - self.centre * hessian.sum(axis=1)) / self.spread
-        self.at_noise = cache(lambda power: Propagation(hessian, standard, 4.0**power))
+        self.trace = descent.curvature.sum()
+        # Smaller ridges would only amplify rounding.
+        self.least_ridge = max(1e-5 * np.median(descent.curvature), 1e-12 * descent.curvature.max())
+        self.at_ridge = cache(
+            lambda power: Propagation(descent.hessian, descent.correlations, self.least_ridge * 4.0**power)
+        )
+        self.centre, self.spread = _weight_moments(self.at_ridge(4))
 
-    def draw(self, best: Fit) -> Ints:
+    def fresh(self, best: Fit) -> Ints:
+        """From nothing but the weights' mean and spread."""
         rng, n_groups = self.rng, len(best.levels)
-        # The best loss so far overstates the noise until the groups are right.
-        noise = best.value / self.n_samples / self.spread**2
-        propagation = self.at_noise(round(np.log2(noise) / 2) - int(rng.integers(4)))
-        equal = rng.random() < 0.7
+        equal = rng.random() < EQUAL
         shares = np.full(n_groups, 1 / n_groups) if equal else rng.dirichlet(np.ones(n_groups))
         levels = rng.uniform(-1, 1, n_groups)
         levels -= shares @ levels
         levels *= rng.normal(1, 0.1) / np.sqrt(shares @ levels**2)
-        levels += rng.normal(0, 0.1)
-        return propagation.run(levels, shares, 100.0 if equal else 0.1, rng.permutation(len(best.labels)))
+        levels = self.centre + self.spread * (levels + rng.normal(0, 0.1))
+        start = np.full(len(best.labels), self.centre)
+        return self._run(best, start, self.spread, levels, None if equal else shares)
+
+    def near(self, elite: list[Fit]) -> Ints:
+        """From a good fit, blurred to a scale between that of its residual and that of the weights."""
+        rng = self.rng
+        fit = elite[int(len(elite) * rng.random() ** 3)]
+        finest = min(ZOOM * np.sqrt(fit.value / self.trace), self.spread)
+        scale = finest * (self.spread / finest) ** rng.random()
+        forgotten = rng.random(len(fit.labels)) < 0.5 * (scale / self.spread) ** 2
+        levels = fit.levels + 0.1 * scale * rng.standard_normal(len(fit.levels))
+        if rng.random() < 0.5:
+            moved, anchor = rng.permutation(len(levels))[:2]
+            levels[moved] = levels[anchor] + 0.5 * scale * rng.normal()
+        start = np.where(forgotten, self.centre, fit.weights)
+        shares = None if rng.random() < EQUAL else np.bincount(fit.labels, minlength=len(levels)) + 1.0
+        return self._run(elite[0], start, scale, levels, shares)
+
+    def _run(self, best: Fit, start: Floats, scale: float, levels: Floats, shares: Floats | None) -> Ints:
+        # The best loss so far overstates the noise until the groups are right.
+        noise = best.value / self.n_samples / 4 ** self.rng.uniform(0, 3)
+        power = round(np.log2(max(noise / scale**2 / self.least_ridge, 1)) / 2)
+        return self.at_ridge(power).run(start, scale, levels, shares, self.rng.permutation(len(start)))
 
 
-def _weight_moments(hessian: Floats, correlations: Floats, curvature: Floats) -> tuple[float, float]:
+def _weight_moments(propagation: Propagation) -> tuple[float, float]:
     """The weights' mean and standard deviation, from the part of them that the data show."""
-    system = hessian + np.diag(0.01 * np.median(curvature) + 1e-12 * curvature)
-    shown, ridge = np.linalg.solve(system, hessian), np.linalg.solve(system, correlations)
+    shown, ridge = propagation.shown, propagation.ridge_weights
     centre = ridge.sum() / (shown.sum() + 1e-6)
     spread = np.linalg.norm(ridge - centre * shown.sum(axis=1)) / np.linalg.norm(shown)
     return float(centre), float(max(spread, 1e-9 * abs(centre)))
