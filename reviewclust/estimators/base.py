@@ -1,4 +1,4 @@
-"""What the estimators share: validation, sample weights, the intercept, prediction and sums by group."""
+"""What the estimators share: validation, the intercept, prediction and sums by group."""
 
 from __future__ import annotations
 
@@ -7,15 +7,13 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, RegressorMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from reviewclust.arrays import Floats
-from reviewclust.errors import InputError
-from reviewclust.estimators.parameters import non_negative_each, one_of
-from reviewclust.optim.design import Design
+from reviewclust.estimators.parameters import non_negative_each
+from reviewclust.estimators.training_rows import TrainingRows
 from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.rows import membership
@@ -23,43 +21,19 @@ from reviewclust.optim.rows import membership
 MATRIX_RULES: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
 
 
-class LinearRegressor(RegressorMixin, BaseEstimator, ABC):
-    """A linear model fitted on the ridge loss. Subclasses supply `_solve`."""
+class MatrixRegressor(RegressorMixin, BaseEstimator):
+    """One or more linear models on a dense or sparse matrix."""
 
-    alpha: float | ArrayLike
+    coef_: Floats
+    intercept_: Any
     fit_intercept: bool
 
-    @abstractmethod
-    def _solve(self, loss: RidgeLoss) -> Floats:
-        """Return the weights, and set `objective_` and any other fitted attributes."""
-
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit to a dense or sparse matrix. A sample weight of k counts its row k times."""
-        X, target = validate_data(self, X, y, y_numeric=True, **MATRIX_RULES)
-        target = target.astype(np.float64)
-        penalty = non_negative_each("alpha", self.alpha, X.shape[1], "feature")
-        fit_intercept = one_of("fit_intercept", self.fit_intercept, (True, False))
-        weight = non_negative_each(
-            "sample_weight", 1 if sample_weight is None else sample_weight, len(target), "row"
-        )
-        if not weight.any():
-            raise InputError("Every sample_weight is zero. Give at least one row a positive weight.")
-
-        # Implicit centring loses digits to a large mean, so shift what can be shifted without filling X in.
-        # One real row as the origin makes a constant column exactly zero.
-        x_origin, y_origin = np.zeros(X.shape[1]), 0.0
-        if fit_intercept:
-            y_origin = target[weight.argmax()]
-            if not sparse.issparse(X):
-                x_origin = X[weight.argmax()].astype(np.float64)
-                X = X - x_origin
-        design = Design.of(X, target - y_origin, weight, fit_intercept)
-        self.coef_ = self._solve(RidgeLoss(design, penalty))
-        self.intercept_ = float(design.intercept(self.coef_) + y_origin - x_origin @ self.coef_)
-        return self
-
     def predict(self, X: Any) -> Floats:
-        return self._checked(X) @ self.coef_ + self.intercept_
+        return self._checked(X) @ self.coef_.T + self.intercept_
+
+    def _training_rows(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None) -> TrainingRows:
+        X, target = validate_data(self, X, y, y_numeric=True, **MATRIX_RULES)
+        return TrainingRows.of(X, target, sample_weight, self.fit_intercept)
 
     def _checked(self, X: Any) -> Any:
         check_is_fitted(self, "coef_")
@@ -69,6 +43,27 @@ class LinearRegressor(RegressorMixin, BaseEstimator, ABC):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+class LinearRegressor(MatrixRegressor, ABC):
+    """A linear model fitted on the ridge loss. Subclasses supply `_solve`."""
+
+    alpha: float | ArrayLike
+
+    @abstractmethod
+    def _solve(self, loss: RidgeLoss) -> Floats:
+        """Return the weights, and set `objective_` and any other fitted attributes."""
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit to a dense or sparse matrix. A sample weight of k counts its row k times."""
+        rows = self._training_rows(X, y, sample_weight)
+        penalty = non_negative_each("alpha", self.alpha, self.n_features_in_, "feature")
+        return self._fit_loss(rows, RidgeLoss(rows.design(), penalty))
+
+    def _fit_loss(self, rows: TrainingRows, loss: RidgeLoss) -> Self:
+        self.coef_ = self._solve(loss)
+        self.intercept_ = float(loss.design.intercept(self.coef_) + rows.shift(self.coef_))
+        return self
 
 
 class GroupedRegressor(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LinearRegressor):

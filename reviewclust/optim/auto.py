@@ -1,7 +1,7 @@
 """The default solver: several candidates, and the best of them by the true objective."""
 
 from reviewclust.arrays import Floats
-from reviewclust.optim.constraints import Clustered, GroupingConstraint, SparseClustered
+from reviewclust.optim.constraints import Bands, BoundedSizes, Clustered, GroupingConstraint, SparseClustered
 from reviewclust.optim.descent import descend_path, refine, widen
 from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.loss import RidgeLoss
@@ -9,6 +9,7 @@ from reviewclust.optim.pruning import prune
 from reviewclust.optim.published import solve_published
 from reviewclust.optim.ridge import solve_ridge
 from reviewclust.optim.search import MAX_FEATURES, search_groupings
+from reviewclust.optim.sized_descent import descend_sized
 
 ROUNDS = 10
 
@@ -29,6 +30,13 @@ def solve_auto(
             widen(solve_auto(pruned_loss, Clustered(n_groups), seed, pruned), columns, n_features),
             refine(loss, descended, ROUNDS),
         ]
+    elif isinstance(constraint, Bands):
+        candidates = descend_sized(loss, constraint, [weights, start.weights], ROUNDS)
+    elif isinstance(constraint, BoundedSizes):
+        free = solve_auto(loss, Clustered(n_groups), seed, weights).weights
+        # Where the free groups break the bounds, the gradient says which of their features should leave.
+        leaning = free - loss.value_and_gradient(free)[1] / (2 * loss.curvature)
+        candidates = descend_sized(loss, constraint, [weights, free, leaning], ROUNDS)
     else:
         candidates = [*descend_path(loss, weights, [n_groups], ROUNDS), refine(loss, start, ROUNDS)]
         if n_features <= MAX_FEATURES:

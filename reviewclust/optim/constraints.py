@@ -11,6 +11,7 @@ import numpy as np
 from reviewclust.arrays import Floats
 from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.kmeans import kmeans_1d
+from reviewclust.optim.runs import best_runs
 from reviewclust.optim.sparse_kmeans import sparse_kmeans_1d
 
 
@@ -66,6 +67,41 @@ class SparseClustered(GroupingConstraint):
     def partition(self, point: Floats, metric: Floats | None = None) -> Grouping:
         refuse_metric(self, metric)
         return sparse_kmeans_1d(point, self.n_groups, self.max_nonzero)
+
+
+@dataclass(frozen=True)
+class SizedConstraint(GroupingConstraint):
+    """Every group that is used holds from `least` to `most` features. Two groups may have the same level."""
+
+    least: int
+    most: int
+
+    def fits(self, n_features: int) -> bool:
+        return min(self.n_groups, n_features // self.least) * self.most >= n_features
+
+
+@dataclass(frozen=True)
+class BoundedSizes(SizedConstraint):
+    """Groups of any features. Swapping two entries keeps the sizes, so the best groups are sorted runs."""
+
+    def partition(self, point: Floats, metric: Floats | None = None) -> Grouping:
+        refuse_metric(self, metric)
+        order = np.argsort(point, kind="stable")
+        runs = best_runs(point[order], np.ones(len(point)), self.n_groups, self.least, self.most)
+        labels = np.empty_like(runs.labels)
+        labels[order] = runs.labels
+        return Grouping(labels, runs.levels).ranked()
+
+
+@dataclass(frozen=True)
+class Bands(SizedConstraint):
+    """Each group is one run of neighbouring features."""
+
+    takes_metric: ClassVar[bool] = True
+
+    def partition(self, point: Floats, metric: Floats | None = None) -> Grouping:
+        masses = np.ones(len(point)) if metric is None else metric
+        return best_runs(point, masses, self.n_groups, self.least, self.most).ranked()
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,33 @@ from sklearn.preprocessing import MaxAbsScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from reviewclust.errors import InputError
-from reviewclust.estimators import ClusteredRegressor, OscarRegressor, RidgeKMeansRegressor
+from reviewclust.estimators import (
+    ClusteredMultiTaskRegressor,
+    ClusteredRegressor,
+    ClusteredRegressorCV,
+    HardThresholdRegressor,
+    OscarRegressor,
+    RidgeKMeansRegressor,
+    SampleClusteredRegressor,
+)
 
 GROUPED = [
     *(ClusteredRegressor(solver=name) for name in ("auto", "pg", "cg", "cgpg")),
     RidgeKMeansRegressor(),
 ]
 SPARSE = [ClusteredRegressor(solver=name, max_nonzero=8) for name in ("auto", "pg")]
-ALL = [*GROUPED, *SPARSE, OscarRegressor()]
+SIZED = [ClusteredRegressor(solver=name, contiguous=True) for name in ("auto", "pg")] + [
+    ClusteredRegressor(solver=name, max_group_size=8) for name in ("auto", "pg")
+]
+ALL = [
+    *GROUPED,
+    *SPARSE,
+    *SIZED,
+    OscarRegressor(),
+    HardThresholdRegressor(),
+    ClusteredMultiTaskRegressor(),
+    SampleClusteredRegressor(n_init=2),
+]
 TRUTH = np.repeat([-2.0, 0.0, 3.0], 4)
 
 
@@ -32,7 +51,7 @@ def data():
     return X, X @ TRUTH + 7 + 0.3 * rng.normal(size=90)
 
 
-@parametrize_with_checks(ALL)
+@parametrize_with_checks([*ALL, ClusteredRegressorCV(4, [0.1, 10], cv=3)])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
@@ -51,7 +70,7 @@ def test_a_group_for_every_feature_is_ridge(data, model, form, fit_intercept):
     assert model.intercept_ == pytest.approx(ridge.intercept_)
 
 
-@pytest.mark.parametrize("model", GROUPED + SPARSE, ids=repr)
+@pytest.mark.parametrize("model", GROUPED + SPARSE + SIZED, ids=repr)
 def test_fitted_attributes_agree_with_each_other(data, model):
     X, y = data
     alpha = np.linspace(0, 2, 12)
@@ -148,6 +167,29 @@ def test_oscar_warns_when_it_stops_early(data):
         (ClusteredRegressor(random_state=-1), "random_state"),
         (ClusteredRegressor(max_nonzero=0), "max_nonzero"),
         (ClusteredRegressor(solver="cg", max_nonzero=3), "'cg' does not support max_nonzero"),
+        (ClusteredRegressor(solver="cg", contiguous=True), "'cg' does not support contiguous"),
+        (ClusteredRegressor(solver="cgpg", min_group_size=2), "'cgpg' does not support min_group_size"),
+        (
+            ClusteredRegressor(max_nonzero=3, contiguous=True),
+            "max_nonzero cannot be combined with contiguous",
+        ),
+        (ClusteredRegressor(max_nonzero=3, max_group_size=4), "max_nonzero cannot .* max_group_size"),
+        (ClusteredRegressor(min_group_size=0), "min_group_size"),
+        (ClusteredRegressor(min_group_size=13), "12 feature.*min_group_size=13"),
+        (ClusteredRegressor(max_group_size=2), "12 feature.*max_group_size=2"),
+        (ClusteredRegressor(min_group_size=5, max_group_size=5), "cannot be split"),
+        (ClusteredRegressor(min_group_size=4, max_group_size=3), "cannot be split"),
+        (ClusteredRegressor(contiguous="yes"), "contiguous"),
+        (HardThresholdRegressor(0), "max_nonzero"),
+        (ClusteredMultiTaskRegressor(0), "n_clusters"),
+        (ClusteredMultiTaskRegressor(pull=-1), "pull"),
+        (ClusteredMultiTaskRegressor(kinship=1), "kinship"),
+        (SampleClusteredRegressor(0), "n_clusters"),
+        (SampleClusteredRegressor(solver="cg"), "solver"),
+        (SampleClusteredRegressor(n_init=0), "n_init"),
+        *((ClusteredRegressorCV(value), "n_groups") for value in (0, [], [2, 0], [1.5])),
+        *((ClusteredRegressorCV(alphas=value), "alphas") for value in (1.0, [], [-1], ["1"])),
+        (ClusteredRegressorCV(slack=-1), "slack"),
         (RidgeKMeansRegressor(n_groups=-1), "n_groups"),
         (OscarRegressor(l1=-1), "l1"),
         (OscarRegressor(l2=np.inf), "l2"),
