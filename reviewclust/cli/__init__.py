@@ -3,7 +3,8 @@
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from reviewclust.errors import InputError
 
@@ -22,8 +23,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def run(arguments: Sequence[str]) -> None:
     from reviewclust.cli.app import app
 
-    try:
+    with friendly_errors():
         app(list(arguments), prog_name="reviewclust", obj=list(arguments))
+
+
+@contextmanager
+def friendly_errors() -> Iterator[None]:
+    """End with one message and no traceback if the fault is in the input or the machine."""
+    try:
+        yield
     except InputError as error:
         _fail(str(error))
     except OSError as error:

@@ -66,7 +66,8 @@ def build_corpus(parts: Partitions, text: TextSettings, options: TrainingOptions
     _check_ratings(n_rows, low, high, options.folds)
     min_support = options.min_reviews or max(MIN_REVIEWS, n_rows // REVIEWS_PER_SUPPORT)
 
-    counts = parts.map(_count, text, options.jobs)
+    jobs = options.jobs if len(census) == 1 else 1  # several partitions already fill their workers
+    counts = parts.map(_count, text, jobs)
     vocabulary = (
         counts.map(_frequencies).merge(Frequencies.merge).map(Frequencies.vocabulary, min_support, text.stem)
     )
@@ -78,7 +79,7 @@ def build_corpus(parts: Partitions, text: TextSettings, options: TrainingOptions
         )
     dealing = parts.map(_identities, counts).merge(add_up).map(_deal, options)
     first_rows = InMemory(np.cumsum([0] + [part.n_rows for part in census[:-1]]).tolist())
-    blocks = parts.map(_block, counts, vocabulary, dealing, first_rows, text, options.jobs)
+    blocks = parts.map(_block, counts, vocabulary, dealing, first_rows, text, jobs)
     n_folds, n_cells, n_repeats, n_sitting_out = dealing.map(_describe).gather()[0]
     lengths = np.concatenate(counts.total(_sample_lengths, n_rows))
     dataset = Dataset(

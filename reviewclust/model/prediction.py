@@ -33,7 +33,7 @@ def predict(
 ) -> Predictions:
     """`tasks` names each row's task, for a model with a `task_column`. An unknown task has NaN."""
     features = [count_terms(batch, model.text).features(model.terms, model.text) for batch in batches(texts)]
-    X = sparse.vstack(features, format="csr") if features else sparse.csr_array((0, len(model.terms)))
+    X = sparse.vstack(features, format="csr")
     filled = is_filled(texts)
     n_outputs = 1 if model.task_column else len(model.tasks)
     ratings, half_widths = np.full((2, len(texts), n_outputs), np.nan)

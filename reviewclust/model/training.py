@@ -95,6 +95,7 @@ def _task(place: int, name: str, dataset: Dataset, comparison: Comparison) -> Ta
     presence = dataset.presence(frozenset(), place).take(comparison.columns)
     return Task(
         name=name,
+        cluster=1 + int(result.fit.task_clusters[place]),
         intercept=float(result.fit.intercepts[place]),
         levels=levels,
         groups=groups,

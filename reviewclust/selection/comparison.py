@@ -11,10 +11,11 @@ from joblib import Parallel
 from threadpoolctl import threadpool_limits
 
 from reviewclust.arrays import Floats, Ints
+from reviewclust.errors import InputError
 from reviewclust.selection.curve import Curve
 from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.folds import Cells, Plan
-from reviewclust.selection.methods import Default, Grouped, Method, Oscar, Ridge, Setting
+from reviewclust.selection.methods import Default, Grouped, HardThreshold, Method, Oscar, Ridge, Setting
 from reviewclust.selection.options import OURS, TrainingOptions
 from reviewclust.selection.partitions import spread
 from reviewclust.selection.tuning import Choice, Tuner
@@ -30,6 +31,7 @@ class Fit:
     weights: Floats  # tasks × terms
     intercepts: Floats
     curves: list[Curve]
+    task_clusters: Ints
     fold_weights: list[Floats]  # of each fold's model at the same setting; the product's own only
 
 
@@ -58,6 +60,7 @@ class Comparison:
 
 
 def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> Comparison:
+    methods = _methods(options, dataset.n_tasks)
     # Threads share the one matrix, and the kernels release the GIL; BLAS must not add threads of its own.
     with threadpool_limits(1), Parallel(options.jobs, backend="threading", batch_size=1) as parallel:
         progress("Choosing the penalty")
@@ -69,7 +72,7 @@ def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> C
         shared_seconds = time.perf_counter() - start
 
         results = {}
-        for method in _methods(options, dataset.n_tasks):
+        for method in methods:
             progress(f"Cross-validating {method.name}")
             results[method.name] = _evaluate(tuner, method, alphas, time.perf_counter() - shared_seconds)
     means = {
@@ -97,8 +100,16 @@ def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> C
 
 
 def _methods(options: TrainingOptions, n_tasks: int) -> list[Method]:
-    kinds: dict[str, type[Method]] = {OURS: Default, "ls": Ridge, "oscar": Oscar}
-    return [kinds.get(name, Grouped)(name, options) for name in dict.fromkeys([OURS, *options.baselines])]
+    kinds: dict[str, type[Method]] = {OURS: Default, "ls": Ridge, "oscar": Oscar, "iht": HardThreshold}
+    names = dict.fromkeys([OURS, *options.baselines])
+    if n_tasks > 1:
+        from reviewclust.selection.task_methods import ClusteredTasks, PooledRidge
+
+        kinds |= {OURS: ClusteredTasks, "pooled": PooledRidge}
+        names |= {"pooled": None} if "ls" in names else {}
+    if (options.task_clusters or 0) > n_tasks:
+        raise InputError(f"--task-clusters cannot be more than the {n_tasks} tasks. Lower it.")
+    return [kinds.get(name, Grouped)(name, options, n_tasks) for name in names]
 
 
 def _evaluate(tuner: Tuner, method: Method, alphas: dict[Plan, float], start: float) -> Result:
@@ -133,8 +144,8 @@ def _evaluate(tuner: Tuner, method: Method, alphas: dict[Plan, float], start: fl
         return predictions
 
     final = choose(tuner.final_plan, method.options.groups)
-    (weights,) = tuner.fit(method, frozenset(), [final.setting])
     everything, width = tuner.training_sets[frozenset()], tuner.dataset.n_features
+    weights, clusters = method.refit(everything, final.setting)
     aligned = [
         np.array(
             [
@@ -145,7 +156,7 @@ def _evaluate(tuner: Tuner, method: Method, alphas: dict[Plan, float], start: fl
         for cells in folds
         if (kept := fold_weights.get((cells, final.setting))) is not None
     ]
-    fit = Fit(final.setting, weights, everything.intercepts(weights), final.curves, aligned)
+    fit = Fit(final.setting, weights, everything.intercepts(weights), final.curves, clusters, aligned)
     counts = sorted({setting.groups for setting in paths[tuner.final_plan][0] if setting.groups})
     by_groups = {
         count: float(np.mean(np.concatenate(_errors(tuner, held_out(count))) ** 2)) for count in counts

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviewclust.arrays import Floats
+from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.constraints import Clustered
 from reviewclust.optim.descent import descend_path
+from reviewclust.optim.hard_threshold import solve_hard_threshold
 from reviewclust.optim.kmeans import kmeans_path
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.oscar import solve_oscar, vanishing_strength
@@ -21,6 +22,7 @@ from reviewclust.selection.partitions import spread
 from reviewclust.selection.training_set import ALPHAS, RIDGE_TOLERANCE, TrainingSet
 
 GROUP_COUNTS = (2, 3, 5, 7, 10, 15)
+IHT_TERMS = 1000
 OSCAR_STRENGTHS = (3e-2, 1e-2, 3e-3, 1e-3)
 
 
@@ -37,6 +39,7 @@ class Setting:
 class Method(ABC):
     name: str
     options: TrainingOptions
+    n_tasks: int
 
     @abstractmethod
     def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
@@ -50,6 +53,10 @@ class Method(ABC):
             for task in zip(training.losses(alpha), training.ridge(alpha), strict=True)
         ]
         return (np.array(weights) for weights in zip(*tasks, strict=True))
+
+    def refit(self, training: TrainingSet, setting: Setting) -> tuple[Floats, Ints]:
+        """The final weights, and each task's cluster."""
+        return next(self.fit(training, [setting])), np.zeros(self.n_tasks, int)
 
     def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterable[Floats]:
         return [ridge]
@@ -108,6 +115,14 @@ class Oscar(Method):
             l1 = top * (setting.strength or 0)
             weights = solve_oscar(loss, l1, l1 * l2, weights, tolerance=1e-3).weights
             yield weights
+
+
+class HardThreshold(Method):
+    def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
+        return [(Setting(each),) for each in nearby(alpha, -1, 0)]
+
+    def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterable[Floats]:
+        return [solve_hard_threshold(loss, self.options.max_terms or IHT_TERMS, ridge, RIDGE_TOLERANCE)]
 
 
 def group_counts(path: Sequence[Setting]) -> list[int]:

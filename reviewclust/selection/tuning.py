@@ -58,7 +58,7 @@ class Tuner:
 
     def choose_alphas(self) -> dict[Plan, float]:
         """Walk down the path of penalties; each model stops when ridge's error on its own splits turns."""
-        ridge = Ridge("ls", self.options)
+        ridge = Ridge("ls", self.options, self.dataset.n_tasks)
         best = dict.fromkeys(self.plans, (np.inf, ALPHAS[0]))
         walking = self.plans
         for alpha in ALPHAS:
@@ -86,7 +86,7 @@ class Tuner:
         def fit_paths(cells: Cells) -> None:
             training = self.training_sets[cells]
             for path in jobs[cells]:
-                for setting, weights in zip(path, self.fit(method, cells, path), strict=True):
+                for setting, weights in zip(path, self._fit(method, cells, path), strict=True):
                     self.scores[method.name, cells, setting] = self._score(training, cells, weights)
                     if on_fit:
                         on_fit(cells, setting, weights)
@@ -97,7 +97,7 @@ class Tuner:
             for cells in sorted(jobs, key=lambda cells: (-len(jobs[cells]), len(cells)))
         )
 
-    def fit(self, method: Method, left_out: Cells, path: Sequence[Setting]) -> Iterable[Floats]:
+    def _fit(self, method: Method, left_out: Cells, path: Sequence[Setting]) -> Iterable[Floats]:
         training = self.training_sets[left_out]
         if len(training.columns) == 0:  # a tiny fold may have no vocabulary
             return [np.zeros((self.dataset.n_tasks, 0))] * len(path)

@@ -85,9 +85,11 @@ def count_terms(texts: pa.Array, settings: TextSettings) -> TermCounts:
 
 def _hash_keys(found: Occurrences, keys: Ints) -> Ints:
     """64 bits for each term that depend on its spelling alone, on any machine and in any batch."""
-    words = np.array([1, 2, *(zlib.crc32(word.encode()) for word in found.stems)], np.uint64)
+    words = np.array([1, *(zlib.crc32(word.encode()) for word in found.stems)], np.uint64)
     heads, tails = np.divmod(keys, max(len(found.stems), 1))
-    return scramble(words[heads] << 32 | words[tails + 2]).view(np.int64)
+    return scramble((words[heads // 2] << 32 | words[tails + 1]) + (heads & 1).astype(np.uint64)).view(
+        np.int64
+    )
 
 
 def scramble(values: Ints) -> Ints:
@@ -112,9 +114,9 @@ def is_filled(texts: Texts) -> Bools:
 
 
 def batches(texts: Texts) -> Iterator[pa.Array]:
-    """Consecutive slices of a size that `count_terms` takes."""
+    """Consecutive slices of a size that `count_terms` takes; at least one."""
     sizes = np.cumsum(pc.binary_length(texts).to_numpy() + BATCH_BYTES // BATCH_ROWS + 2)
     bounds = np.flatnonzero(np.diff(sizes // BATCH_BYTES, prepend=-1))
-    for start, end in pairwise([*bounds, len(texts)]):
+    for start, end in pairwise([0, *bounds[1:], len(texts)]):
         batch = texts[start:end]
         yield batch.combine_chunks() if isinstance(batch, pa.ChunkedArray) else batch

@@ -13,15 +13,13 @@ from reviewclust.text.stemming import stem
 from reviewclust.text.tokens import PUNCTUATION, is_unspaced, tokenise
 from reviewclust.text.words import Words
 
-_PLAIN, _NEGATED, _FIRST_PAIR = 0, 1, 2
-
 
 @dataclass(frozen=True)
 class Occurrences:
     """Every term in a stream of words, as an integer key: head × len(stems) + the last word's stem.
 
-    The head tells a plain word, a negated word, or the first word of a pair. The single words come
-    first; `first` and `last` are the places in the stream of each occurrence's words.
+    A head is 2 × (1 + the stem of a pair's first word, or 0 for a single word), plus 1 if the term
+    starts negated. Single words come first; `first` and `last` are the places of a term's words.
     """
 
     stems: list[str]
@@ -33,9 +31,9 @@ class Occurrences:
     def names(self, keys: Ints) -> pa.Array:
         heads, tails = np.divmod(keys, max(len(self.stems), 1))
         unspaced = np.array([is_unspaced(word) for word in self.stems], bool)
-        joined = np.concatenate([[True, True], unspaced])[heads] & (unspaced[tails] | (heads < _FIRST_PAIR))
+        joined = (heads < 2) | (unspaced[heads // 2 - 1] & unspaced[tails])
         return pc.binary_join_element_wise(
-            pa.array(["", PREFIX, *self.stems], pa.string()).take(heads),
+            pa.array([prefix + word for word in ["", *self.stems] for prefix in ("", PREFIX)]).take(heads),
             pa.array(self.stems, pa.string()).take(tails),
             pa.array([" ", ""]).take(joined.view(np.int8)),
         )
@@ -60,7 +58,7 @@ def find_terms(words: Words, settings: TextSettings) -> Occurrences:
         allowed = ~_excluded(stems, ids, words.rows, marked, settings)
         places, paired = places[allowed[places]], paired & allowed[first] & allowed[last]
     first, last = first[paired], last[paired]
-    heads = np.concatenate([np.where(marked[places], _NEGATED, _PLAIN), ids[first] + _FIRST_PAIR])
+    heads = np.concatenate([marked[places], 2 * (ids[first] + 1) + marked[first]], dtype=np.int64)
     first, last = np.concatenate([places, first]), np.concatenate([places, last])
     return Occurrences(stems, heads * len(stems) + ids[last], first, last, len(places))
 

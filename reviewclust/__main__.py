@@ -1,0 +1,3 @@
+from reviewclust.cli import main
+
+main()

@@ -1,0 +1,4 @@
+from reviewclust.studies.movies import main
+
+if __name__ == "__main__":
+    main()

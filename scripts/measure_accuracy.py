@@ -1,0 +1,4 @@
+from reviewclust.studies.accuracy import main
+
+if __name__ == "__main__":
+    main()
