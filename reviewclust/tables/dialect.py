@@ -163,20 +163,22 @@ def _one_column_is_quoted(text: TextFile, dialect: Dialect) -> bool:
             taken.append(line)
             yield line
 
-    reader, spanning, typed = dialect.reader(lines()), 0, False
+    reader, typed = dialect.reader(lines()), False
+    # Where the first cells of several lines begin. One could be a pair of stray quotes; two are not.
+    spanning: list[int] = []
     try:
         for _ in reader:
             if not taken[0].startswith('"'):
                 typed = typed or '"' in taken[0] or "," in taken[0]
             # Excel ends rows with CRLF but breaks lines inside a cell with LF, which leaves no doubt.
             elif len(taken) > 1 and taken[0].endswith("\r\n") == taken[-1].endswith("\r\n"):
-                spanning = spanning or reader.line_num - len(taken) + 1
+                spanning = [*spanning[:1], reader.line_num - len(taken) + 1]
             taken.clear()
     except csv.Error:
-        return bool(spanning) and not typed
-    if spanning and typed:
+        return len(spanning) > 1 or (bool(spanning) and not typed)
+    if len(spanning) == 1 and typed:
         raise InputError(
-            f"{text.name}, line {spanning}: a quote opens here and closes on a later line, which "
+            f"{text.name}, line {spanning[0]}: a quote opens here and closes on a later line, which "
             "could be one review or several. Remove the quote, or save the file as XLSX."
         )
     return True
