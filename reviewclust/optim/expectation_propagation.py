@@ -21,8 +21,10 @@ class Propagation:
     """Runs on the likelihood exp(−(wᵀHw − 2cᵀw) / 2s), where s is `ridge` times the sites' first variance."""
 
     def __init__(self, hessian: Floats, correlations: Floats, ridge: float) -> None:
+        self.ridge = ridge
         system = hessian + ridge * np.eye(len(hessian))
         solved = np.linalg.solve(system, np.column_stack([hessian, correlations]))
+        # Ridge regression returns `shown` times the true weights, noise aside. It is K when D = I.
         self.shown, self.ridge_weights = solved[:, :-1], solved[:, -1]
         # Single precision, in rows of whole vector registers, for speed.
         self.coupling = np.pad(_coarse(self.shown), ((0, 0), (0, -len(hessian) % 8))).astype(np.float32, "C")
