@@ -37,6 +37,19 @@ class Plot:
     legend: list[Series]
 
 
+class _ExactScale(leather.Scale):
+    """Leather's own linear scale widens the range to ticks of its choosing, and shrinks the data."""
+
+    def __init__(self, axis: Axis) -> None:
+        self.low, self.high = axis.low, axis.high
+
+    def contains(self, value: float) -> bool:
+        return self.low <= value <= self.high
+
+    def project(self, value: float, start: float, end: float) -> float:
+        return round(start + (end - start) * (value - self.low) / (self.high - self.low), 1)
+
+
 def axis(title: str, values: Sequence[Floats]) -> Axis:
     """A little wider than the values, with up to six round ticks."""
     low, high = min(float(each.min()) for each in values), max(float(each.max()) for each in values)
@@ -45,13 +58,13 @@ def axis(title: str, values: Sequence[Floats]) -> Axis:
     power = 10.0 ** math.floor(math.log10((high - low) / 6))
     step = next(power * each for each in (1, 2, 5, 10) if (high - low) / (power * each) <= 6)
     ticks = step * np.arange(math.ceil(low / step), math.floor(high / step) + 1)
-    return Axis(title, low, high, {tick: f"{tick:g}".replace("-", "−") for tick in ticks.tolist()})
+    return Axis(title, low, high, {tick: f"{tick:zg}".replace("-", "−") for tick in ticks.tolist()})
 
 
 def draw(series: list[Series], x: Axis, y: Axis) -> Plot:
     chart = leather.Chart()
-    chart.add_x_scale(x.low, x.high)
-    chart.add_y_scale(y.low, y.high)
+    chart.set_x_scale(_ExactScale(x))
+    chart.set_y_scale(_ExactScale(y))
     chart.add_x_axis(list(x.ticks), lambda tick, *_: x.ticks[tick], x.title)
     chart.add_y_axis(list(y.ticks), lambda tick, *_: y.ticks[tick], y.title)
     for each in series:
@@ -64,7 +77,7 @@ def draw(series: list[Series], x: Axis, y: Axis) -> Plot:
     background, (_legend, body) = drawing
     drawing.remove(background)
     drawing[0][:] = [body]
-    svg = ElementTree.Element("svg", viewBox=f"0 28 {WIDTH} {HEIGHT - 32}", role="img")
+    svg = ElementTree.Element("svg", viewBox=f"10 28 {WIDTH - 20} {HEIGHT - 32}", role="img")
     svg.set("aria-label", f"{y.title} against {x.title.lower()}")
     svg.append(drawing)
     return Plot(Markup(ElementTree.tostring(svg, "unicode")), [each for each in series if each.label])

@@ -33,8 +33,8 @@ def plain_words(model: RatingModel) -> Bools:
 
 
 def headline_ends(model: RatingModel, eligible: Bools) -> Ends:
-    """By weight times evidence, so that a term must be both strong and well supported."""
-    scores = sum(task.weights * task.trust.evidence.clip(min=0) for task in model.tasks)
+    """A term must be strong and well supported; the root keeps common, mild words from leading."""
+    scores = np.sum([task.weights * task.trust.evidence.clip(min=0) ** 0.5 for task in model.tasks], axis=0)
     return _ends(model, scores * eligible, HEADLINE_TERMS)
 
 

@@ -35,11 +35,11 @@ class Ladder:
     weight_decimals: int
 
 
-def tones(task: Task) -> list[str]:
+def tones(task: Task, faintest: int = 1) -> list[str]:
     """By group number, the CSS class that colours it; empty for next to no weight."""
     shades = np.searchsorted(SHADES, np.abs(task.levels) / np.abs(task.levels).max(initial=0))
     return [""] + [
-        f"{'up' if level > 0 else 'down'}{shade}" if shade else ""
+        f"{'up' if level > 0 else 'down'}{shade}" if shade >= faintest else ""
         for level, shade in zip(task.levels, shades, strict=True)
     ]
 
@@ -70,4 +70,4 @@ def _ladder(model: RatingModel, task: Task, n_terms: int) -> Ladder:
             )
         )
     heaviest = max(abs(group.weight) for group in groups)
-    return Ladder(task.name, task.cluster, rungs, decimals(largest, 3), decimals(heaviest, 3))
+    return Ladder(task.name, task.cluster, rungs, decimals(largest, 3), decimals(heaviest, 4))

@@ -7,7 +7,7 @@ from reviewclust.model.explanation import explain
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.report.groups import tones
 
-SHOWN_CHARACTERS = 1500
+SHOWN_CHARACTERS = 2500
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,8 @@ class ColouredReview:
 
 def colour(model: RatingModel, miss: Miss) -> ColouredReview:
     task = model.tasks[miss.task]
-    tone, pieces, room = tones(task), [], SHOWN_CHARACTERS
-    for piece in explain(model, miss.text, task).pieces:
+    tone, pieces, room = tones(task, faintest=2), [], SHOWN_CHARACTERS
+    for piece in explain(model, miss.text, task).pieces if miss.text.strip() else []:
         if room > 0:
             pieces.append((piece.text[:room], tone[piece.group or 0], piece.group or 0))
         room -= len(piece.text)

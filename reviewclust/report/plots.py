@@ -1,8 +1,11 @@
 """The report's three plots."""
 
+import math
+from dataclasses import replace
+from itertools import cycle
+
 import numpy as np
 
-from reviewclust.arrays import Ints
 from reviewclust.model.training import Run
 from reviewclust.report.charts import Axis, Plot, Series, axis, draw
 from reviewclust.report.methods import method_name
@@ -24,21 +27,23 @@ _BASELINE_STYLES = (
 )
 
 
-def error_by_groups(run: Run) -> Plot | None:
+def error_by_groups(run: Run) -> Plot:
     results = run.comparison.results
-    counts = list(results[OURS].mse_by_groups)
-    if not counts:
-        return None
-    places = np.log(counts)
+    counts = sorted({count for result in results.values() for count in result.mse_by_groups})
+    ticks = {math.log(count): str(count) for count in counts}
+    x = Axis("Number of groups, Q", min(ticks) - 0.1, max(ticks) + 0.1, ticks)
     baselines = [result for name, result in results.items() if name not in (OURS, "mean")]
     series = []
-    for result, (colour, dashes) in zip(baselines, _BASELINE_STYLES, strict=False):
-        errors = np.array([result.mse_by_groups.get(count, result.mse) for count in counts])
-        series.append(Series(places, errors, colour, method_name(result.method), dashes))
-    ours = np.array(list(results[OURS].mse_by_groups.values()))
-    series = [*series, Series(places, ours, BLUE, OURS), Series(places, ours, BLUE, dashes=None)]
-    ticks = dict(zip(places.tolist(), map(str, counts), strict=True))
-    x = Axis("Number of groups, Q", float(places[0]) - 0.1, float(places[-1]) + 0.1, ticks)
+    for result, (colour, dashes) in [
+        *zip(baselines, cycle(_BASELINE_STYLES)),
+        (results[OURS], (BLUE, "none")),
+    ]:
+        errors = {math.log(count): mse for count, mse in result.mse_by_groups.items()}
+        if len(errors) < 2 and result.method != OURS:
+            errors = dict.fromkeys([x.low, x.high], result.mse)
+        places, heights = np.array(list(errors.items())).T
+        series.append(Series(places, heights, colour, method_name(result.method), dashes))
+    series.append(replace(series[-1], label="", dashes=None))
     return draw(series, x, axis("Mean squared error", [each.y for each in series]))
 
 
@@ -49,10 +54,10 @@ def ridge_against_levels(run: Run) -> Plot:
     series = []
     for number in numbers:
         members = np.flatnonzero(task.groups == number)
-        members = _evenly(members[np.argsort(ridge[members], kind="stable")], DOTS // len(numbers))
-        level = task.weights[members]
+        evenly = np.unique(np.linspace(0, len(members) - 1, DOTS // len(numbers)).round().astype(int))
+        level = task.weights[members[evenly]]
         colour = BLUE if level[0] > 0 else ORANGE if level[0] < 0 else GREY
-        series.append(Series(ridge[members], level, colour, dashes=None))
+        series.append(Series(np.sort(ridge[members])[evenly], level, colour, dashes=None))
     x, y = [each.x for each in series], [each.y for each in series]
     ends = np.array([min(map(min, y)), max(map(max, y))])
     series.append(Series(ends, ends, GREY, "equal weights", "6 4"))
@@ -80,7 +85,3 @@ def predicted_against_true(run: Run) -> Plot:
         Series(true_means, means, INK, "average prediction"),
     ]
     return draw(series, axis("True rating", [jittered, ends]), axis("Predicted rating", [predictions, ends]))
-
-
-def _evenly(values: Ints, count: int) -> Ints:
-    return values[np.unique(np.linspace(0, len(values) - 1, count).round().astype(int))]

@@ -16,7 +16,8 @@ from reviewclust.text.terms import find_terms
 from reviewclust.text.words import locate_words
 
 PASSAGES_A_TERM = 3
-TEXT_SHARE, SPAN_SHARE = 0.25, 0.15  # of the bytes; the terms get the rest
+# Of the bytes; the terms get the rest. Finding terms in the texts is also the slowest part of the report.
+TEXT_SHARE, SPAN_SHARE = 0.11, 0.15
 _ESCAPED = r"""[\x00-\x1f"\\<>&']"""  # JSON in a page spends up to six bytes on each
 
 

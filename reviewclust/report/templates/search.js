@@ -32,6 +32,7 @@ function find(typed) {
     else if (word.startsWith(wanted)) tiers[4].push(place);
     else if (each && holds(wanted, each)) tiers[5].push(place);
   });
+  tiers[5].sort((a, b) => keys[b].length - keys[a].length);
   return { places: tiers.flat(), exact: tiers[0].length + tiers[1].length > 0 };
 }
 
@@ -39,7 +40,7 @@ const toneOf = (place, task = 0) => facts.tasks[task].groups[index.figures[task]
 
 function chip(place) {
   const term = index.terms[place], negated = term.startsWith(facts.negated);
-  const parts = negated ? [element("i", "", NOT.trim()), " " + term.slice(facts.negated.length)] : [term];
+  const parts = negated ? [element("i", "", NOT.trim()), " ", element("bdi", "", term.slice(facts.negated.length))] : [term];
   return element("bdi", `term ${facts.tasks.length === 1 ? toneOf(place) : ""}`, ...parts);
 }
 
