@@ -26,7 +26,7 @@ def measure(n_rows, solver, seed):
     return result
 
 
-def main(draws=40, sizes=(50, 60, 75, 90)):
+def main(draws=20, sizes=(50, 60, 75)):
     results = pd.DataFrame(
         measure(rows, solver, seed) for solver in ("auto", "pg") for rows in sizes for seed in range(draws)
     )

@@ -35,7 +35,7 @@ def measure(rows_a_task, seed):
     return result | {"ARI": adjusted_rand_score(CLUSTERS, search.best_estimator_.labels_)}
 
 
-def main(draws=5, sizes=(15, 30, 60)):
+def main(draws=3, sizes=(15, 60)):
     results = pd.DataFrame(measure(rows, seed) for rows in sizes for seed in range(draws))
     print(results.groupby("rows a task").mean().round(2).to_string())
     return results

@@ -19,23 +19,24 @@ TRUTHS = {
 MODELS = {
     "ridge": (Ridge(), {}),
     "selected": (HardThresholdRegressor(), {"max_nonzero": [5, 10, 30, 100]}),
-    "grouped": (ClusteredRegressor(), {"n_groups": [2, 3, 5, 10]}),
+    "grouped": (ClusteredRegressor(), {"n_groups": [3, 5, 10]}),
 }
 
 
-def measure(kind, seed):
+def measure(kind, seed, names):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(1120, 100))
     y = X @ TRUTHS[kind](rng) + rng.normal(size=len(X))
     result = {"truth": kind}
-    for name, (model, grid) in MODELS.items():
-        search = GridSearchCV(model, {"alpha": [0.1, 1, 10], **grid}, cv=3).fit(X[:120], y[:120])
+    for name in names:
+        model, grid = MODELS[name]
+        search = GridSearchCV(model, {"alpha": [0.1, 3], **grid}, cv=3).fit(X[:120], y[:120])
         result[name] = np.mean((search.predict(X[120:]) - y[120:]) ** 2)
     return result
 
 
-def main(draws=5, kinds=tuple(TRUTHS)):
-    results = pd.DataFrame(measure(kind, seed) for kind in kinds for seed in range(draws))
+def main(draws=3, names=tuple(MODELS)):
+    results = pd.DataFrame(measure(kind, seed, names) for kind in TRUTHS for seed in range(draws))
     print(results.groupby("truth").mean().round(2).to_string())
     return results
 

@@ -9,7 +9,8 @@ from reviewclust.optim.projected_gradient import projected_gradient
 from reviewclust.optim.pruning import prune
 from reviewclust.optim.ridge import solve_ridge
 
-STEPS_PER_REFIT = 5
+PG_STEPS = 20
+ROUGH_TOLERANCE = 1e-3
 
 
 def solve_hard_threshold(
@@ -17,27 +18,35 @@ def solve_hard_threshold(
     max_nonzero: int,
     ridge_weights: Floats | None = None,
     tolerance: float = 1e-8,
-    rounds: int = 10,
+    rounds: int = 3,
 ) -> Floats:
-    """Prune the ridge weights, then alternate PG under the curvature metric with refits on the support."""
+    """Prune the ridge weights, exchange features, run PG under the curvature metric, and refit."""
     weights = solve_ridge(loss, tolerance=tolerance) if ridge_weights is None else ridge_weights
     if np.count_nonzero(weights) <= max_nonzero:
         return weights
-    constraint = HardThreshold(max_nonzero)
-    columns, kept_loss, kept = prune(loss, weights, max_nonzero, max(tolerance, 1e-3))
-    weights = _widen(solve_ridge(kept_loss, kept, tolerance), columns, len(weights))
+    rough = max(tolerance, ROUGH_TOLERANCE)
+
+    def pruned(columns: Ints, start: Floats) -> Floats:
+        shortlist = loss.restrict(columns)
+        kept, _, found = prune(shortlist, solve_ridge(shortlist, start[columns], rough), max_nonzero, rough)
+        return _widen(found, columns[kept], len(start))
+
+    columns, _, found = prune(loss, weights, max_nonzero, rough)
+    weights = _widen(found, columns, len(weights))
+    value, gradient = loss.value_and_gradient(weights)
+    # One gradient step seldom lets a feature in, so the likeliest ones get a refit to prove themselves.
     for _ in range(rounds):
-        moved = projected_gradient(
-            loss, constraint, weights, metric=loss.curvature, tolerance=1e-5, max_steps=STEPS_PER_REFIT
-        ).weights
-        support = np.flatnonzero(moved)
-        if np.isin(support, columns).all():
+        entrants = np.flatnonzero(HardThreshold(max_nonzero).project(gradient, 1 / loss.curvature))
+        trial = pruned(np.union1d(np.flatnonzero(weights), entrants), weights)
+        trial_value, gradient = loss.value_and_gradient(trial)
+        if trial_value >= value:
             break
-        columns = support
-        weights = _widen(
-            solve_ridge(loss.restrict(columns), moved[columns], tolerance), columns, len(weights)
-        )
-    return weights
+        weights, value = trial, trial_value
+    weights = projected_gradient(
+        loss, HardThreshold(max_nonzero), weights, metric=loss.curvature, tolerance=1e-5, max_steps=PG_STEPS
+    ).weights
+    columns = np.flatnonzero(weights)
+    return _widen(solve_ridge(loss.restrict(columns), weights[columns], tolerance), columns, len(weights))
 
 
 def _widen(kept: Floats, columns: Ints, n_features: int) -> Floats:

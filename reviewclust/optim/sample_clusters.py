@@ -76,9 +76,18 @@ def solve_sample_clusters(
     spread[:-1] *= problem.design.column_norms > 0
     spread[-1] *= problem.design.fit_intercept
 
+    def random_labels(predictor: Floats) -> Ints:
+        # The low digits of a random residual: equal rows share them, so a weight of k acts as k copies.
+        residuals = (problem.y - problem.answers(predictor[None])[:, 0]) / np.sqrt(error or 1)
+        return np.rint(100 * residuals).astype(np.int64) % n_clusters
+
     def run() -> SampleClusters:
-        start = problem.scored(pooled + spread * rng.normal(size=(n_clusters, len(pooled))))
-        return alternate(problem, descend(problem, start) if gradient else start)
+        offsets = spread * rng.normal(size=(n_clusters, len(pooled)))
+        if not gradient:
+            return alternate(problem, problem.scored(pooled + offsets, random_labels(pooled + offsets[0])))
+        # PG starts with every row near the pooled ridge, and lets the first k-means split them.
+        start = problem.scored(pooled + 0.05 * offsets, np.zeros(len(problem.y), np.int64))
+        return alternate(problem, descend(problem, start))
 
     return min((run() for _ in range(n_starts)), key=lambda fit: round(fit.objective / (error or 1), 8))
 

@@ -39,7 +39,7 @@ ALL = [
     OscarRegressor(),
     HardThresholdRegressor(),
     ClusteredMultiTaskRegressor(),
-    SampleClusteredRegressor(n_init=2),
+    *(SampleClusteredRegressor(solver=name, n_init=2) for name in ("pg", "am")),
 ]
 TRUTH = np.repeat([-2.0, 0.0, 3.0], 4)
 
@@ -103,6 +103,15 @@ def test_with_nothing_to_learn_it_predicts_the_mean(data, model, alpha):
 def test_max_nonzero_keeps_the_features_that_matter(data):
     model = ClusteredRegressor(2, max_nonzero=8).fit(*data)
     assert model.labels_.tolist() == [0] * 4 + [-1] * 4 + [1] * 4
+
+
+def test_wide_sparse_input_gets_bounded_groups_but_not_bands_of_any_width():
+    rng = np.random.default_rng(0)
+    X, y = sparse.csr_array(rng.poisson(0.01, (50, 30_000))), rng.normal(size=50)
+    sizes = np.bincount(ClusteredRegressor(4, min_group_size=5000).fit(X, y).labels_)
+    assert sizes.min() >= 5000
+    with pytest.raises(InputError, match="smaller max_group_size"):
+        ClusteredRegressor(contiguous=True).fit(X, y)
 
 
 def test_only_the_relaxation_gives_a_bound(data):

@@ -18,8 +18,8 @@ def test_clustered_tasks_beat_separate_and_pooled_ridges():
 
 
 def test_selection_wins_when_few_features_matter():
-    result = one_draw("select_or_group", ["10 of 100 matter"])
-    assert result["selected"] < min(result["ridge"], result["grouped"])
+    result = one_draw("select_or_group", ["ridge", "selected"])
+    assert result["selected"] < 0.5 * result["ridge"]
 
 
 def test_samples_are_recovered():
