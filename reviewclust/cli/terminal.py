@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console, JustifyMethod
@@ -17,7 +17,9 @@ from reviewclust.model.explanation import Explanation
 from reviewclust.model.lexicon import Group, ladder, leading_terms
 from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.model.scoring import Tally
-from reviewclust.model.sources import Source
+
+if TYPE_CHECKING:  # prediction must not import what training needs
+    from reviewclust.model.sources import Source
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -52,7 +54,6 @@ def show_source(source: Source) -> None:
         say(note)
     say(
         f"Text: {' + '.join(map(repr, source.text_columns))}. Rating: {', '.join(map(repr, source.rating_columns))}",
-        None,
     )
     if source.scale and source.rows_read > skipped:
         say(f"Scale: {source.scale[0]:g} to {source.scale[1]:g}")

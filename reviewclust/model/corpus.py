@@ -189,14 +189,8 @@ def _block(
     rows = SparseRows.of(
         sparse.vstack(features, format="csr"), np.nanmean(part.ratings, axis=1), np.ones(n_rows)
     )
+    own = np.arange(first_row, first_row + n_rows)
     # The golden ratio spreads the sample evenly, whatever pattern the rows' order has.
-    scored = np.arange(first_row, first_row + n_rows) * 0.6180339887498949 % 1 < MAX_SCORED_ROWS / len(
-        dealing.cells
-    )
-    return Block(
-        rows,
-        np.ascontiguousarray(part.ratings.T),
-        dealing.cells[first_row : first_row + n_rows].copy(),
-        scored,
-        first_row,
-    )
+    sampled = own * 0.6180339887498949 % 1 < MAX_SCORED_ROWS / len(dealing.cells)
+    ratings = np.ascontiguousarray(part.ratings.T)
+    return Block(rows, ratings, dealing.cells[own], dealing.judges[own] & sampled, first_row)

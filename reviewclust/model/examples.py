@@ -15,7 +15,7 @@ from reviewclust.selection.options import OURS
 from reviewclust.selection.partitions import Partitions
 
 WORST_SHOWN = 8
-SAMPLE_BYTES = 1_000_000
+SAMPLE_BYTES = 500_000
 MAX_CHARACTERS = 6000
 SEARCHED_ENTRIES = 5_000_000
 

@@ -53,7 +53,7 @@ def barely_beats_mean(run: Run) -> bool:
 def rating_spellers(run: Run) -> list[str]:
     """Weighted terms that merely spell the rating, best evidence first."""
     task = run.model.tasks[0]
-    places = np.flatnonzero(spells_rating(run.model) & (task.groups > 0) & (task.trust.evidence >= 2))
+    places = np.flatnonzero(spells_rating(run.model) & (task.groups > 0) & (task.trust.evidence >= 1))
     return run.model.spellings.take(
         places[np.argsort(-task.trust.evidence[places], kind="stable")]
     ).to_pylist()

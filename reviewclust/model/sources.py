@@ -14,6 +14,7 @@ from reviewclust.arrays import Floats
 from reviewclust.errors import InputError
 from reviewclust.selection.partitions import Partitions
 from reviewclust.tables import Reviews
+from reviewclust.tables.ratings import refuse_different_scales
 from reviewclust.text.counts import Texts, is_filled
 
 MIN_TASK_ROWS = 30
@@ -60,6 +61,8 @@ def prepare(
     """`reviews` holds `Reviews`, read with those two columns as keys."""
     parts: list[Reviews] = reviews.map(_without_rows).gather()
     first = parts[0]
+    for column in first.spans:
+        refuse_different_scales({file: span for part in parts for file, span in part.spans[column].items()})
     skipped = sum((Counter(part.rows_skipped) for part in parts), Counter[str]())
     names = first.rating_columns
     if task_column:

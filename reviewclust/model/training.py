@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
 
 from reviewclust.model.corpus import Corpus, build_corpus
 from reviewclust.model.examples import Miss, sample_texts, worst_predicted
@@ -71,13 +72,15 @@ def train(
 def _assemble(
     corpus: Corpus, comparison: Comparison, text: TextSettings, options: TrainingOptions, source: Source
 ) -> RatingModel:
+    terms = corpus.terms.take(comparison.columns)
     return RatingModel(
         text=text,
         options=replace(options, baselines=(), jobs=-1),  # neither changes the model
-        terms=corpus.terms.take(comparison.columns),
+        terms=terms,
         spellings=corpus.spellings.take(comparison.columns),
         tasks=[
-            _task(place, name, corpus.dataset, comparison) for place, name in enumerate(source.task_names)
+            _task(place, name, terms, corpus.dataset, comparison)
+            for place, name in enumerate(source.task_names)
         ],
         scale=source.scale or corpus.rating_range,
         typical_length=corpus.typical_length,
@@ -86,7 +89,7 @@ def _assemble(
     )
 
 
-def _task(place: int, name: str, dataset: Dataset, comparison: Comparison) -> Task:
+def _task(place: int, name: str, terms: pa.Array, dataset: Dataset, comparison: Comparison) -> Task:
     result = comparison.results[OURS]
     assert result.fit is not None
     weights = result.fit.weights[place]
@@ -103,6 +106,6 @@ def _task(place: int, name: str, dataset: Dataset, comparison: Comparison) -> Ta
         errors=ErrorBands.fit(result.predictions[place], comparison.ratings[place]),
         rating_mean=float(presence.y / presence.weight),
         trust=measure_trust(
-            levels, groups, np.array([fold[place] for fold in result.fit.fold_weights]), presence
+            terms, levels, groups, np.array([fold[place] for fold in result.fit.fold_weights]), presence
         ),
     )

@@ -1,18 +1,22 @@
 """Measure how far to believe each term, from the fold models."""
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.model.rating_model import Trust
 from reviewclust.optim.rows import Moments
 from reviewclust.selection.training_set import rating_surplus
+from reviewclust.text.terms import is_pair
 
 
-def measure_trust(levels: Floats, groups: Ints, fold_weights: Floats, presence: Moments) -> Trust:
+def measure_trust(
+    terms: pa.Array, levels: Floats, groups: Ints, fold_weights: Floats, presence: Moments
+) -> Trust:
     """`fold_weights` is folds × terms, with NaN where a term was too rare for a fold's vocabulary.
 
-    Evidence is the z-score of the mean rating of the reviews that hold a term, counted in the
-    direction of its weight, times its sign steadiness: one striking review cannot make it large.
+    Evidence is a z-score times the steadiness of the sign, so one striking review cannot make it large.
     """
     all_levels = np.concatenate([[0.0], levels])
     weights = all_levels[groups]
@@ -25,12 +29,26 @@ def measure_trust(levels: Floats, groups: Ints, fold_weights: Floats, presence: 
     totals = np.array([np.bincount(groups, np.nan_to_num(fold), len(all_levels)) for fold in fold_weights])
     sizes = np.array([np.bincount(groups, fold, len(all_levels)) for fold in known])
     means = np.ma.masked_where(sizes == 0, totals / np.maximum(sizes, 1))
-    z_scores = rating_surplus(presence) / np.sqrt(np.maximum(presence.x, 1))
-    directed = np.where(weights == 0, np.abs(z_scores), z_scores * np.sign(weights))
     return Trust(
         reviews=presence.x.round().astype(np.int64),
         sign_steadiness=sign_steadiness.round(2),
         group_steadiness=np.mean(same_group & known, axis=0).round(2),
-        evidence=(directed * sign_steadiness).round(2) + 0.0,
+        evidence=(_z_scores(terms, np.sign(weights), presence) * sign_steadiness).round(2) + 0.0,
         spreads=means.std(axis=0).filled(0)[1:],
     )
+
+
+def _z_scores(terms: pa.Array, signs: Floats, presence: Moments) -> Floats:
+    """How surely the reviews that hold each term are rated off the mean, in the direction of its weight.
+
+    A pair counts only what it adds to its words, or "was horrible" would lead a mild group.
+    """
+    means = rating_surplus(presence) / np.maximum(presence.x, 1)
+    signs = np.where(signs == 0, np.sign(means), signs)
+    pairs = np.flatnonzero(is_pair(terms))
+    singles = np.setdiff1d(np.arange(len(terms)), pairs, assume_unique=True)
+    words = pc.index_in(pc.split_pattern(terms.take(pairs), " ").flatten(), value_set=terms.take(singles))
+    word_means = np.append(means[singles], 0)[words.fill_null(-1).to_numpy()].reshape(-1, 2)
+    beyond = signs * means
+    beyond[pairs] -= (signs[pairs, None] * word_means).max(axis=1, initial=0)
+    return beyond * np.sqrt(presence.x)

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviewclust.arrays import Ints
+from reviewclust.arrays import Bools, Ints
 from reviewclust.errors import InputError
 
 SITS_OUT = -1
+# A placeholder that stands thousands of times is one guess, and must not decide the error or the tuning.
+MOST_COPIES_SCORED = 5
 # Tuning stops adding inner splits once it has this many rows to judge by.
 ENOUGH_TUNING_ROWS = 1500
 
@@ -22,6 +24,7 @@ class Dealing:
     """Each row's cell. A cell is a fold, or half of one when two folds leave no third to tune on."""
 
     cells: Ints
+    judges: Bools  # whether the row may be scored
     n_folds: int
     n_cells: int
     n_repeats: int
@@ -35,7 +38,8 @@ def deal(texts: Ints, groups: Ints | None, n_folds: int, seed: int) -> Dealing:
     """
     _, first_copy, text_ids = np.unique(texts, return_index=True, return_inverse=True)
     units = text_ids if groups is None else np.unique(groups, return_inverse=True)[1]
-    sizes = np.bincount(units)
+    judges = _copy_numbers(text_ids * (units.max() + 1) + units) < MOST_COPIES_SCORED
+    sizes = np.bincount(units[judges])
     if groups is not None:
         if len(sizes) < 3:
             raise InputError(
@@ -52,7 +56,15 @@ def deal(texts: Ints, groups: Ints | None, n_folds: int, seed: int) -> Dealing:
     cells[cells != cells[first_copy][text_ids]] = SITS_OUT
     if len(np.unique(cells[cells != SITS_OUT])) < n_cells:
         raise InputError("The --fold-by groups hold the same texts as each other. Choose another column.")
-    return Dealing(cells, n_folds, n_cells, len(texts) - len(first_copy))
+    return Dealing(cells, judges, n_folds, n_cells, len(texts) - len(first_copy))
+
+
+def _copy_numbers(ids: Ints) -> Ints:
+    """How many earlier rows have the same id."""
+    order = np.argsort(ids, kind="stable")
+    numbers = np.empty(len(ids), np.intp)
+    numbers[order] = np.arange(len(ids)) - np.searchsorted(ids[order], ids[order])
+    return numbers
 
 
 def _balance(sizes: Ints, n_cells: int, rng: np.random.Generator) -> Ints:

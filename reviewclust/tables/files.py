@@ -199,16 +199,7 @@ def _detect_encoding(file: File) -> str:
             f"{file.name} is not a table in a known format. Save it as CSV, JSON, Parquet or XLSX; "
             "if it is text, name its encoding with --encoding."
         )
-    if not found.startswith("utf") and _is_mostly_utf8(evidence):
-        return "utf-8"
-    return "ascii" if evidence.isascii() and found == "cp1252" else found
-
-
-def _is_mostly_utf8(data: bytearray) -> bool:
-    """One damaged byte must be reported, not turn every accent in the file into another code page's."""
-    text = data.decode("utf-8", "replace")
-    damaged = text.count("\ufffd")
-    return len(text) - len(text.encode("ascii", "ignore")) >= max(2 * damaged, 10)
+    return found
 
 
 class TextFile:

@@ -166,9 +166,13 @@ def _numeric_scale(numbers: Counter[Rating]) -> Scale:
     return Scale()
 
 
-def refuse_different_scales(ratings: Mapping[str, Floats]) -> None:
+def spans_of(ratings: Mapping[str, Floats]) -> dict[str, tuple[float, float]]:
+    """The lowest and highest rating of each file that has enough ratings to show its scale."""
+    return {name: (np.nanmin(r), np.nanmax(r)) for name, r in ratings.items() if np.isfinite(r).sum() >= 20}
+
+
+def refuse_different_scales(spans: Mapping[str, tuple[float, float]]) -> None:
     """Files that each span a scale of their own, such as 1-5 and 1-10, must not be pooled."""
-    spans = {name: (np.nanmin(r), np.nanmax(r)) for name, r in ratings.items() if np.isfinite(r).sum() >= 20}
     for name, (low, high) in spans.items():
         if high in (1, *USUAL_TOPS) and low < 0.7 * high:
             for other, (other_low, other_high) in spans.items():

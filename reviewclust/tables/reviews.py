@@ -15,7 +15,7 @@ from reviewclust.errors import InputError
 from reviewclust.tables.cells import TEXT, as_text, is_filled, join_texts, to_arrow_mask
 from reviewclust.tables.columns import find_rating, find_text, resolve
 from reviewclust.tables.formats import open_sources
-from reviewclust.tables.ratings import REASONS, RatingColumn, Scale, refuse_different_scales
+from reviewclust.tables.ratings import REASONS, RatingColumn, Scale, refuse_different_scales, spans_of
 from reviewclust.tables.source import Source
 
 MOST_FILE_NOTES = 12
@@ -49,6 +49,8 @@ class Reviews:
     rows_read: int
     rows_skipped: dict[str, int]
     notes: list[str]
+    # By rating column and file, where the scale is not stated; for comparing files that are read apart.
+    spans: dict[str, dict[str, tuple[float, float]]]
     reading: Reading
 
 
@@ -110,11 +112,13 @@ def read_reviews(
     values, codes = zip(
         *(c.read(scale, where) for c, scale in zip(columns, scales, strict=True)), strict=True
     )
+    spans = {}
     for column, scale, numbers in zip(columns, scales, values, strict=True):
         notes += column.describe(scale)
         if not scale.stated and not scale.out_of:
             by_file = dict(zip(ends, np.split(numbers, list(ends.values())), strict=False))
-            refuse_different_scales(by_file)
+            spans[column.name] = spans_of(by_file)
+            refuse_different_scales(spans[column.name])
 
     ratings = np.column_stack(values)
     has_text = np.concatenate([np.zeros(0, dtype=bool), *map(is_filled, texts.chunks)])
@@ -142,5 +146,6 @@ def read_reviews(
         rows_read=len(kept),
         rows_skipped=dict(+skipped),
         notes=list(dict.fromkeys(notes)),
+        spans=spans,
         reading=replace(reading, scales=scales, span=span),
     )

@@ -143,10 +143,10 @@ def test_a_named_encoding_is_used_strictly(rows, as_csv, save, pairs):
             read_reviews(paths, encoding=encoding)
 
 
-def test_one_damaged_byte_does_not_garble_a_utf8_file(rows, as_csv, save):
+def test_a_byte_that_the_named_encoding_forbids_is_shown(rows, as_csv, save):
     content = as_csv([("très bon café", rating) for _, rating in rows]).encode() + b"caf\xe9,4\n"
     with pytest.raises(InputError, match="not valid utf-8 near"):
-        read_reviews(save(content))
+        read_reviews(save(content), encoding="utf-8")
 
 
 def test_word_lists(save):

@@ -1,0 +1,144 @@
+import json
+import re
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from reviewclust import ReviewRegressor
+
+
+def read(path):
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def test_a_reader_can_recompute_predictions_from_the_documented_formula(
+    command, trained, sample, sample_file, tmp_path
+):
+    weights = read(trained / "groups.csv").set_index("term").weight.astype(float).to_dict()
+    (formula,) = json.loads((trained / "summary.json").read_bytes())["formula"]
+
+    def by_hand(text):
+        tokens, singles, scope = re.findall(r"[\w']+|[.,!?:]", text.lower().replace(";", ",")), [], 0
+        for token in tokens:
+            scope = 0 if token in {*".,!?:", "but"} else scope
+            singles.append("NOT_" * (scope > 0) + token)
+            scope = (
+                3
+                if token in ("not", "no", "never", "hardly", "nothing", "without") or token.endswith("n't")
+                else scope - 1
+            )
+        counts = Counter(singles) + Counter(
+            f"{first} {second}" for (first, _), (_, second) in pairwise(zip(singles, tokens, strict=True))
+        )
+        score = sum(weights.get(term, 0) * (1 + np.log(count)) for term, count in counts.items()) / np.sqrt(
+            len(tokens)
+        )
+        return np.interp(formula["intercept"] + score, formula["curve_scores"], formula["curve_ratings"])
+
+    command("predict", trained, sample_file, "--out", tmp_path / "out.csv")
+    assert read(tmp_path / "out.csv").predicted_rating.astype(float).tolist() == pytest.approx(
+        sample.review.map(by_hand).tolist()
+    )
+
+
+def test_every_row_is_kept_as_typed(command, trained, tmp_path):
+    rows = [
+        ["007", "Flawless soup", "a"],
+        ["008", "", "b"],
+        ["009", "很好，很好。", ""],
+        ["010", "=revolting", "None"],
+    ]
+    pd.DataFrame(rows, columns=["id", "Review", "note"]).to_csv(tmp_path / "in.csv", index=False, sep=";")
+    done = command(
+        "predict", trained, tmp_path / "in.csv", "--out", tmp_path / "out.csv", "--interval", 0.9, "--explain"
+    )
+    table = read(tmp_path / "out.csv")
+    assert list(table)[3:] == [
+        "predicted_rating",
+        "predicted_low",
+        "predicted_high",
+        "known_terms",
+        "strongest_terms",
+    ]
+    rows[3][1] = "'=revolting"
+    assert table.iloc[:, :3].to_numpy().tolist() == rows
+    assert table.iloc[1, 3:].tolist() == ["", "", "", "0", ""]
+    assert table.known_terms[2] == "0"
+    assert "1 rows hold no term" in done.out
+    assert (
+        1
+        <= float(table.predicted_rating[3])
+        < 2
+        < float(table.predicted_low[0])
+        < float(table.predicted_rating[0])
+        <= float(table.predicted_high[0])
+        <= 5
+    )
+    assert table.strongest_terms[0].startswith("flawless (+")
+
+
+def test_many_batches_stay_in_order(command, trained, sample, tmp_path):
+    for part in range(12):
+        sample[part * 50 : (part + 1) * 50].to_parquet(tmp_path / f"{part:02}.parquet")
+    command("predict", trained, *sorted(tmp_path.iterdir()), "--out", tmp_path / "out.parquet")
+    assert (
+        pd.read_parquet(tmp_path / "out.parquet").predicted_rating
+        == ReviewRegressor.load(trained).predict(sample.review[:600])
+    ).all()
+
+
+def test_scoring_twice_keeps_the_first_prediction(command, trained, sample_file, tmp_path):
+    command("predict", trained, sample_file, "--out", tmp_path / "once.csv")
+    assert (
+        "predicted_rating_2"
+        in command("predict", trained, tmp_path / "once.csv", "--out", tmp_path / "twice.csv").out
+    )
+    pd.testing.assert_frame_equal(read(tmp_path / "twice.csv").iloc[:, :5], read(tmp_path / "once.csv"))
+
+
+def test_prediction_replaces_neither_its_input_nor_the_results(command, trained, tmp_path):
+    (tmp_path / "in.csv").write_text("review\ntasty\n")
+    (tmp_path / "link.csv").symlink_to(tmp_path / "in.csv")
+    for out in (tmp_path / "in.csv", tmp_path / "link.csv", trained / "model.json", trained / "groups.csv"):
+        assert "would replace" in command("predict", trained, tmp_path / "in.csv", "--out", out).err
+
+
+def test_a_failed_prediction_leaves_the_earlier_output(command, trained, sample_file, tmp_path):
+    (tmp_path / "in.csv").write_text(sample_file.read_text() + "good, but slow,4,x\nfine,3,x\n")
+    (tmp_path / "out.csv").write_text("earlier")
+    assert "line 2002" in command("predict", trained, tmp_path / "in.csv", "--out", tmp_path / "out.csv").err
+    assert (tmp_path / "out.csv").read_text() == "earlier"
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_bad_requests(command, trained, sample_file, tmp_path):
+    assert "Cannot read the model" in command("predict", tmp_path, sample_file).err
+    assert "--interval" in command("predict", trained, sample_file, "--interval", 90).err
+    assert "blank" in command("explain", trained, " ").err
+    assert ".xlsx" in command("export", trained, tmp_path / "lexicon.pdf").err
+
+
+def test_explain_and_report_print_text_as_text(command, trained):
+    printed = command("explain", trained, "[bold]Flawless[/bold] \x1b[31m soup").out
+    assert "[bold]Flawless[/bold]" in printed
+    assert "\x1b" not in printed
+    printed = command("report", trained, "--terms", 20).out
+    assert printed.index("revolting") < printed.index("flawless")
+
+
+def test_export(command, trained, tmp_path):
+    groups = read(trained / "groups.csv")
+    command("export", trained, tmp_path / "lexicon.tsv")
+    command("export", trained, tmp_path / "lexicon.xlsx")
+    lines = [line.split("\t") for line in (tmp_path / "lexicon.tsv").read_text(encoding="utf-8").splitlines()]
+    assert {term: float(weight) for term, weight in lines} == groups.set_index("term").weight.astype(
+        float
+    ).to_dict()
+    sheets = [
+        [row[0] for row in sheet.values][1:] for sheet in openpyxl.load_workbook(tmp_path / "lexicon.xlsx")
+    ]
+    assert sheets == groups.groupby("group", sort=False).term.apply(list).tolist()

@@ -1,0 +1,72 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from reviewclust import InputError, ReviewRegressor
+from reviewclust.model.storage import FORMAT_VERSION
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_every_released_format_opens_whole(version):
+    model = ReviewRegressor.load(FIXTURES / f"format-{version}.json")
+    expected = json.loads((FIXTURES / f"format-{version}-expected.json").read_text(encoding="utf-8"))
+    assert model.predict(expected["texts"]).tolist() == pytest.approx(expected["ratings"], abs=1e-12)
+    assert model.predict_interval(expected["texts"], 0.8)[0].tolist() == pytest.approx(
+        expected["lows"], abs=1e-12
+    )
+    assert model.groups_.iloc[0].to_dict() == expected["first_term"]
+    assert (model.stem, model.exclude) == ("english", ("five stars",))
+
+
+def damaged(content, path):
+    """Copies of the content with the value at each place missing, null, or of another kind."""
+    items = (
+        content.items()
+        if isinstance(content, dict)
+        else list(enumerate(content))[:1]
+        if isinstance(content, list)
+        else ()
+    )
+    for key, value in items:
+        for bad in (None, "x", [[]], float("nan"), *(each for _, each in damaged(value, ()))):
+            copy = content.copy()
+            copy[key] = bad
+            yield (*path, key), copy
+        copy = content.copy()
+        del copy[key]
+        yield (*path, key), copy
+
+
+def test_any_damage_is_refused_clearly_or_does_no_harm(tmp_path):
+    texts, file, refused = ["tasty soup, not rude"], tmp_path / "model.json", 0
+    expected = ReviewRegressor.load(FIXTURES / "format-1.json").predict(texts)
+    for place, content in damaged(json.loads((FIXTURES / "format-1.json").read_bytes()), ()):
+        file.write_text(json.dumps(content))
+        try:
+            model = ReviewRegressor.load(file)
+        except InputError:
+            refused += 1
+        else:
+            if place not in [("text",), ("task_column",)]:  # these may be valid, and mean something else
+                assert model.predict(texts) == expected, place
+    assert refused > 200
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"[]", b"\xff\x00", b'{"format": "reviewclust", "format_ver', b"[" * 100_000]
+)
+def test_a_file_that_is_no_model(tmp_path, content):
+    (tmp_path / "model.json").write_bytes(content)
+    with pytest.raises(InputError, match="damaged"):
+        ReviewRegressor.load(tmp_path)
+
+
+def test_a_newer_format(tmp_path):
+    (tmp_path / "model.json").write_text(
+        json.dumps({"format": "reviewclust", "format_version": FORMAT_VERSION + 1})
+    )
+    with pytest.raises(InputError, match="Upgrade"):
+        ReviewRegressor.load(tmp_path)

@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+
+from reviewclust.selection.curve import fit_curve
+
+
+def test_recovers_a_planted_curve():
+    rng = np.random.default_rng(0)
+    scores = rng.normal(size=20_000)
+    curve = fit_curve(scores, 3 + 2 * np.tanh(scores) + rng.normal(0, 0.5, len(scores)))
+    grid = np.linspace(-2, 2, 50)
+    assert curve(grid) == pytest.approx(3 + 2 * np.tanh(grid), abs=0.05)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_is_monotone_and_stays_on_the_scale(seed):
+    rng = np.random.default_rng(seed)
+    size = rng.integers(2, 300)
+    scores = rng.standard_cauchy(size).round(rng.integers(0, 3)) * (rng.random(size) < rng.random())
+    ratings = rng.integers(1, 6, size).astype(float)
+    values = fit_curve(scores, ratings)(np.linspace(-1e3, 1e3, 20_001))
+    assert (np.diff(values) >= -1e-12).all()
+    assert ratings.min() <= values[0] <= values[-1] <= ratings.max()
+
+
+def test_a_falling_relation_gives_the_mean():
+    scores = np.linspace(0, 1, 200)
+    assert fit_curve(scores, 5 - 4 * scores)(scores) == pytest.approx(3)

@@ -1,0 +1,101 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.linear_model import Ridge
+
+from reviewclust import ReviewRegressor
+from reviewclust.model import corpus
+from reviewclust.model.sources import RatedTexts
+from reviewclust.selection.comparison import compare
+from reviewclust.selection.options import BASELINES, OURS, TrainingOptions
+from reviewclust.selection.partitions import InMemory
+from reviewclust.selection.training_set import TrainingSet
+from reviewclust.text.counts import as_texts, count_terms
+from reviewclust.text.settings import TextSettings
+
+
+def build(texts, ratings, options):
+    return corpus.build_corpus(InMemory([RatedTexts(as_texts(texts), ratings)]), TextSettings(), options)
+
+
+@pytest.mark.parametrize(
+    ("options", "n_tasks"),
+    [
+        (TrainingOptions(baselines=BASELINES), 1),
+        (TrainingOptions(max_terms=40, folds=2), 1),
+        (TrainingOptions(folds=3), 2),
+    ],
+)
+def test_a_folds_ratings_change_none_of_its_predictions(sample, options, n_tasks):
+    texts, ratings = sample.review[:150], np.tile(sample.rating.to_numpy(float)[:150, None], n_tasks)
+    dataset = build(texts, ratings, options).dataset
+    fold = dataset.blocks.gather()[0].cells % options.folds == 0
+    changed = np.where(fold[:, None], np.random.default_rng(0).integers(-5, 20, ratings.shape), ratings)
+    before, after = (
+        compare(build(texts, each, options).dataset, options, print) for each in (ratings, changed)
+    )
+    for method, result in before.results.items():
+        old, new = result.predictions[0], after.results[method].predictions[0]
+        assert (old[: fold.sum()] == new[: fold.sum()]).all(), method
+        assert (old[fold.sum() :] != new[fold.sum() :]).any(), method
+
+
+def test_a_folds_texts_change_nothing_that_its_model_learns(sample):
+    options, ratings = TrainingOptions(), sample.rating.to_numpy(float)[:300, None]
+    first = build(sample.review[:300], ratings, options)
+    block = first.dataset.blocks.gather()[0]
+    second = build(
+        np.where(block.cells == 0, sample.review[300:600] + " zebra", sample.review[:300]), ratings, options
+    )
+    same_folds = InMemory([replace(second.dataset.blocks.gather()[0], cells=block.cells)])
+    one, other = (
+        TrainingSet(each, frozenset([0]), options)
+        for each in (first.dataset, replace(second.dataset, blocks=same_folds))
+    )
+    assert "zebra" in second.terms.to_pylist()
+    assert first.terms.take(one.columns).to_pylist() == second.terms.take(other.columns).to_pylist()
+    assert one.unit_penalty == pytest.approx(other.unit_penalty)
+    assert one.ridge(1.0) == pytest.approx(other.ridge(1.0), abs=1e-5)
+
+
+def test_a_folds_ridge_is_scikit_learns_on_its_rows(sample):
+    options, ratings = TrainingOptions(), sample.rating.to_numpy(float)[:400, None]
+    built = build(sample.review[:400], ratings, options)
+    training, rows = (
+        TrainingSet(built.dataset, frozenset([1]), options),
+        built.dataset.blocks.gather()[0].cells != 1,
+    )
+    X = count_terms(as_texts(sample.review[:400]), TextSettings()).features(
+        built.terms.take(training.columns), TextSettings()
+    )
+    scale = training.unit_penalty**-0.5
+    expected = Ridge(0.5).fit(X.toarray()[rows] * scale, ratings[rows, 0]).coef_ * scale
+    assert np.linalg.norm(training.ridge(0.5)[0] - expected) < 0.02 * np.linalg.norm(expected)
+
+
+def test_shuffled_ratings_are_predicted_no_better_than_by_the_mean(sample):
+    ratios = []
+    for seed in range(5):  # any one shuffle has chance associations
+        ratings = np.random.default_rng(seed).permutation(sample.rating)[:800]
+        # Every text stands twice with its rating, which would reward a model that met its twin.
+        model = ReviewRegressor().fit([*sample.review[:800]] * 2, [*ratings] * 2)
+        errors = model.comparison_.set_index("method").mse
+        ratios.append(errors[OURS] / errors["mean"])
+    assert 0.999 < np.mean(ratios) < 1.03
+
+
+def test_the_reported_error_and_intervals_agree_with_a_hold_out(sample):
+    model, unseen = ReviewRegressor().fit(sample.review[:1000], sample.rating[:1000]), sample[1000:]
+    error = np.mean((model.predict(unseen.review) - unseen.rating) ** 2)
+    # The folds' models learn from a fifth fewer rows, so the report errs on the high side.
+    assert 0.95 < model.comparison_.mse[0] / error < 1.3
+    low, high = model.predict_interval(unseen.review, 0.9)
+    assert unseen.rating.between(low, high).mean() == pytest.approx(0.9, abs=0.04)
+
+
+def test_scores_come_from_a_bounded_sample_of_a_large_corpus(sample, monkeypatch):
+    monkeypatch.setattr(corpus, "MAX_SCORED_ROWS", 500)
+    dataset = build(sample.review, sample.rating.to_numpy(float)[:, None], TrainingOptions()).dataset
+    assert sum(len(dataset.ratings(0, cell)) for cell in range(5)) == pytest.approx(500, abs=5)
+    assert dataset.presence(frozenset()).weight == len(sample)
