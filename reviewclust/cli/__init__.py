@@ -9,12 +9,19 @@ from contextlib import contextmanager
 from reviewclust.errors import InputError
 
 
+class _SkipOptionalImports:
+    """No command needs these, but NLTK and PyArrow would spend a second importing them if they could."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name in ("sklearn", "pandas"):
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run as a program of its own; this changes settings of the whole process."""
     # Our threads already fill the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # No command needs scikit-learn, but NLTK would spend a second importing it if it could.
-    sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
+    sys.meta_path.insert(0, _SkipOptionalImports())
     # Being told to stop cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     run(sys.argv[1:] if arguments is None else arguments)

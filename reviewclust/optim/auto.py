@@ -11,7 +11,7 @@ from reviewclust.optim.ridge import solve_ridge
 from reviewclust.optim.search import MAX_FEATURES, search_groupings
 from reviewclust.optim.sized_descent import descend_sized
 
-ROUNDS = 10
+ROUNDS = 20
 
 
 def solve_auto(

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reviewclust.arrays import Floats
+from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.grouping import NEUTRAL, Grouping
 from reviewclust.optim.kmeans import kmeans_path
 from reviewclust.optim.loss import RidgeLoss
 
-TRIALS_PER_REFIT = 8
+TRIALS_PER_REFIT = 3
+FIRST_DAMPING = 7.0
 
 
 def descend_path(
@@ -21,58 +22,47 @@ def descend_path(
 
 def refine(loss: RidgeLoss, grouping: Grouping, rounds: int) -> Grouping:
     """Alternate moves with exact refits of the levels. The loss never rises."""
+    damping = FIRST_DAMPING
     for _ in range(rounds):
-        moved = move_features(loss, grouping)
-        settled = np.array_equal(moved.labels, grouping.labels)
-        refitted = loss.refit(moved.labels, len(moved.levels))
-        if settled and np.array_equal(refitted.levels, grouping.levels):
+        labels, damping = _move_features(loss, grouping, damping)
+        refitted = loss.refit(labels, len(grouping.levels))
+        if damping == 1 and np.array_equal(refitted.weights, grouping.weights):
             break
         grouping = refitted
     return grouping
 
 
-def move_features(loss: RidgeLoss, grouping: Grouping, trials: int = TRIALS_PER_REFIT) -> Grouping:
-    """Move features to the ranked level that would suit each best if the others stood still.
+def _move_features(loss: RidgeLoss, grouping: Grouping, damping: float) -> tuple[Ints, float]:
+    """Move every feature at once to the ranked level that suits it best; a trial that fails is undone.
 
-    Correlated features overshoot when they move together, so only those that gain most move, and
-    fewer after a failure. A trial costs one product with the design, wherever its rows are.
+    Features that share rows overshoot when they move together, so their column norms count `damping`
+    times over; at 1 the rule is exact for a single move. A trial is one product with the design.
     """
     labels, levels, weights = grouping.labels.copy(), grouping.levels, grouping.weights
-    if len(levels) < 2:
-        return grouping
     borders = (levels[1:] + levels[:-1]) / 2
-    # A feature stays while its best weight is between these.
+    # A feature stays while its best weight is between these. The last pair serves the neutral label.
     floors, ceilings = np.array([-np.inf, *borders, -np.inf]), np.array([*borders, np.inf, np.inf])
     slope = loss.hessian_product(weights) - loss.design.correlations
-    movers, batch = None, len(labels)
-    for _ in range(trials):
-        if movers is None:
-            wanted = weights - slope / loss.curvature
-            movers = np.flatnonzero((wanted < floors[labels]) | (wanted > ceilings[labels]))
-            targets = np.searchsorted(borders, wanted[movers])
-            steps = levels[targets] - weights[movers]
-            changes = steps * (2 * slope[movers] + steps * loss.curvature[movers])
-            order = np.argsort(changes)
-            movers, targets, steps, changes = movers[order], targets[order], steps[order], changes[order]
-        batch = min(batch, len(movers))
-        if batch == 0:
-            break
+    for _ in range(TRIALS_PER_REFIT):
+        wanted = weights - slope / (loss.curvature + (damping - 1) * loss.design.column_norms)
+        movers = np.flatnonzero((wanted < floors[labels]) | (wanted > ceilings[labels]))
+        if len(movers) == 0:
+            damping = max(damping / 2, 1)
+            continue
+        targets = np.searchsorted(borders, wanted[movers])
         step = np.zeros(len(labels))
-        step[movers[:batch]] = steps[:batch]
+        step[movers] = levels[targets] - weights[movers]
         product = loss.hessian_product(step)
-        change = step @ (2 * slope + product)
-        if change < 0:
-            labels[movers[:batch]] = targets[:batch]
-            weights[movers[:batch]] = levels[targets[:batch]]
+        if step @ (2 * slope + product) < 0:
+            labels[movers], weights[movers] = targets, levels[targets]
             slope += product
-            batch = 2 * batch if change < changes[:batch].sum() / 2 else max(batch // 2, 1)
-            movers = None
+            damping = max(0.7 * damping, 1)
         else:
-            batch = max(batch // 6, int(batch > 1))
-    return Grouping(labels, levels)
+            damping *= 2.5
+    return labels, damping
 
 
-def widen(grouping: Grouping, columns: np.ndarray, n_features: int) -> Grouping:
+def widen(grouping: Grouping, columns: Ints, n_features: int) -> Grouping:
     """A grouping of some columns as one of all features, with the rest neutral."""
     labels = np.full(n_features, NEUTRAL)
     labels[columns] = grouping.labels

@@ -14,7 +14,7 @@ SITS_OUT = -1
 # A placeholder that stands thousands of times is one guess, and must not decide the error or the tuning.
 MOST_COPIES_SCORED = 5
 # Tuning stops adding inner splits once it has this many rows to judge by.
-ENOUGH_TUNING_ROWS = 1500
+ENOUGH_TUNING_ROWS = 900
 
 Cells = frozenset[int]
 

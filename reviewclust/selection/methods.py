@@ -16,7 +16,6 @@ from reviewclust.optim.kmeans import kmeans_path
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.oscar import solve_oscar, vanishing_strength
 from reviewclust.optim.pruning import prune
-from reviewclust.optim.published import solve_published
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import spread
 from reviewclust.selection.training_set import ALPHAS, RIDGE_TOLERANCE, TrainingSet
@@ -77,6 +76,8 @@ class Grouped(Method):
     def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterable[Floats]:
         if self.name == "lsk":
             return (grouping.weights for grouping in kmeans_path(ridge, group_counts(path)))
+        from reviewclust.optim.published import solve_published  # slow to import, and seldom asked for
+
         return (
             solve_published(self.name, loss, Clustered(count), ridge, pg_steps=20, cg_steps=10).weights
             for count in group_counts(path)
@@ -94,7 +95,7 @@ class Default(Grouped):
     def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterable[Floats]:
         width = len(ridge)
         columns, loss, ridge = prune(loss, ridge, self.options.max_terms or width, RIDGE_TOLERANCE)
-        groupings = descend_path(loss, ridge, group_counts(path), rounds=4 if self.options.max_terms else 1)
+        groupings = descend_path(loss, ridge, group_counts(path), rounds=8 if self.options.max_terms else 1)
         return (spread(grouping.weights, columns, width) for grouping in groupings)
 
 

@@ -16,7 +16,7 @@ from reviewclust.selection.partitions import ColumnView
 
 # Penalties are scaled so that the same path suits every corpus and every kind of feature.
 ALPHAS = (64.0, 16.0, 4.0, 2.0, 1.0, 0.5, 0.25, 2.0**-3, 2.0**-4, 2.0**-6, 2.0**-8, 2.0**-10)
-RIDGE_TOLERANCE = 1e-3
+RIDGE_TOLERANCE = 4e-3
 
 
 class TrainingSet:

@@ -18,8 +18,8 @@ from reviewclust.text.terms import Occurrences, find_terms
 from reviewclust.text.words import split_words
 
 # These keep a batch's working arrays near the cache, and a term's key and row within 63 bits.
-BATCH_BYTES = 3_000_000
-BATCH_ROWS = 1 << 14
+BATCH_BYTES = 6_500_000
+BATCH_ROWS = 1 << 15
 
 Texts: TypeAlias = pa.Array | pa.ChunkedArray
 
