@@ -4,7 +4,23 @@ import sys
 
 import pytest
 
-ORDER = "errors arrays tables text optim estimators selection model report regressor cluster cli studies __main__ __init__".split()
+ORDER = [
+    "errors",
+    "arrays",
+    "tables",
+    "text",
+    "optim",
+    "estimators",
+    "selection",
+    "model",
+    "report",
+    "regressor",
+    "cluster",
+    "cli",
+    "studies",
+    "__main__",
+    "__init__",
+]
 KNOWS_NOTHING_OF = {
     "optim": {"sklearn", "pandas", "pyarrow", "text", "tables"},
     "text": {"tables"},

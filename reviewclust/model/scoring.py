@@ -21,7 +21,7 @@ from reviewclust.model.rating_model import RatingModel
 from reviewclust.tables import Batch, read_batches
 
 # Each batch in flight holds memory, and beyond this many the one reading thread is the limit.
-MAX_THREADS = 4
+MAX_THREADS = 3
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Each method as a path of settings, from the simplest model to the richest, and a way to fit it."""
+"""Each method as a path of settings, and a way to fit it."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from reviewclust.selection.training_set import ALPHAS, RIDGE_TOLERANCE, Training
 
 GROUP_COUNTS = (2, 3, 5, 7, 10, 15)
 IHT_TERMS = 1000
-OSCAR_STRENGTHS = (3e-2, 1e-2, 3e-3, 1e-3)
+OSCAR_STRENGTHS = (1e-4, 1e-3, 5e-3, 2.5e-2)
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,13 @@ class Default(Grouped):
     def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterable[Floats]:
         width = len(ridge)
         columns, loss, ridge = prune(loss, ridge, self.options.max_terms or width, RIDGE_TOLERANCE)
-        groupings = descend_path(loss, ridge, group_counts(path), rounds=8 if self.options.max_terms else 1)
+        # With all terms and a free choice of Q, more than one round changes next to nothing.
+        groupings = descend_path(
+            loss,
+            ridge,
+            group_counts(path),
+            rounds=8 if self.options.max_terms else 3 if self.options.groups else 1,
+        )
         return (spread(grouping.weights, columns, width) for grouping in groupings)
 
 
@@ -111,7 +117,7 @@ class Oscar(Method):
         # The largest weight is penalised twice as hard as the smallest.
         l2 = 1 / len(ridge)
         top = vanishing_strength(loss, 1, l2)
-        weights = None
+        weights = ridge
         for setting in path:
             l1 = top * (setting.strength or 0)
             weights = solve_oscar(loss, l1, l1 * l2, weights, tolerance=1e-3).weights

@@ -10,7 +10,7 @@ from reviewclust.selection.methods import GROUP_COUNTS, Default, Method, Setting
 from reviewclust.selection.training_set import RIDGE_TOLERANCE, TrainingSet
 
 MAX_TASK_CLUSTERS = 4
-PULLS = (1.0, 4.0, 16.0)
+PULLS = (2.0, 16.0)
 POOLING_PULL = 1e6
 
 

@@ -116,7 +116,9 @@ def is_filled(texts: Texts) -> Bools:
 def batches(texts: Texts) -> Iterator[pa.Array]:
     """Consecutive slices of a size that `count_terms` takes; at least one."""
     sizes = np.cumsum(pc.binary_length(texts).to_numpy() + BATCH_BYTES // BATCH_ROWS + 2)
-    bounds = np.flatnonzero(np.diff(sizes // BATCH_BYTES, prepend=-1))
+    total = int(sizes.max(initial=0))
+    even_size = total // (total // BATCH_BYTES + 1) + 1
+    bounds = np.flatnonzero(np.diff(sizes // even_size, prepend=-1))
     for start, end in pairwise([0, *bounds[1:], len(texts)]):
         batch = texts[start:end]
         yield batch.combine_chunks() if isinstance(batch, pa.ChunkedArray) else batch

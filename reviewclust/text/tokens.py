@@ -29,6 +29,7 @@ TOKEN = regex.compile(
     "|".join(
         [
             r"\n",
+            r"[a-zA-Z]{1,64}+(?=[\n ,.!?)-])",  # a shortcut for the commonest case of the rule for words
             r"\d{1,9}(?:[.,/⁄]\d{1,9}){1,3}",
             rf"(?=\w{{1,6}}'){_ELISION}",
             rf"{_LETTER}{_LETTER_OR_MARK}{{0,63}}(?:'{_LETTER}{_LETTER_OR_MARK}{{0,15}}){{0,2}}",
@@ -49,6 +50,8 @@ def strip_tags(texts: pa.Array) -> pa.Array:
 
 def clean(text: str) -> str:
     """Give each character its plain spelling. Case stays, so that the result can be shown."""
+    if text.isascii() and "&" not in text:
+        return text
     text = _ENTITY.sub(lambda match: html.unescape("&" + match[1]).replace("\n", " "), text)
     return unicodedata.normalize("NFKC", _INVISIBLE.sub("", _APOSTROPHE.sub("'", text)))
 

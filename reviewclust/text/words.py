@@ -23,7 +23,7 @@ def split_words(texts: pa.Array) -> Words:
     # No token spans a space, so native code splits on spaces and the full rules see each chunk once.
     chunked = pc.ascii_split_whitespace(strip_tags(texts))
     chunks = pc.dictionary_encode(chunked.flatten())
-    found = TOKEN.findall(clean("\n".join([*chunks.dictionary.to_pylist(), ""])))
+    found = TOKEN.findall("\n".join([*map(clean, chunks.dictionary.to_pylist()), ""]))
     spellings, ids = _encode(found)
     ends = np.flatnonzero(ids < 0)
     sizes = (np.diff(ends, prepend=-1) - 1).astype(np.int32)
