@@ -168,7 +168,11 @@ def _numeric_scale(numbers: Counter[Rating]) -> Scale:
 
 def spans_of(ratings: Mapping[str, Floats]) -> dict[str, tuple[float, float]]:
     """The lowest and highest rating of each file that has enough ratings to show its scale."""
-    return {name: (np.nanmin(r), np.nanmax(r)) for name, r in ratings.items() if np.isfinite(r).sum() >= 20}
+    return {
+        name: (float(np.nanmin(r)), float(np.nanmax(r)))
+        for name, r in ratings.items()
+        if np.isfinite(r).sum() >= 20
+    }
 
 
 def refuse_different_scales(spans: Mapping[str, tuple[float, float]]) -> None:
