@@ -51,12 +51,16 @@ def barely_beats_mean(run: Run) -> bool:
 
 
 def rating_spellers(run: Run) -> list[str]:
-    """Weighted terms that merely spell the rating, best evidence first."""
-    task = run.model.tasks[0]
-    places = np.flatnonzero(spells_rating(run.model) & (task.groups > 0) & (task.trust.evidence >= 1))
-    return run.model.spellings.take(
-        places[np.argsort(-task.trust.evidence[places], kind="stable")]
-    ).to_pylist()
+    """Terms with a steady weight that merely spell the rating, those that matter most first."""
+    sway = np.max(
+        [
+            np.abs(task.weights) * task.trust.reviews * (task.trust.sign_steadiness > 0.5)
+            for task in run.model.tasks
+        ],
+        axis=0,
+    )
+    places = np.flatnonzero(spells_rating(run.model) & (sway > 0))
+    return run.model.spellings.take(places[np.argsort(-sway[places], kind="stable")]).to_pylist()
 
 
 def summary(run: Run, command: str | None = None) -> dict[str, Any]:

@@ -32,6 +32,7 @@ class Setting:
     strength: float | None = None  # OSCAR's, as a share of the strength that zeroes every weight
     task_clusters: int | None = None
     task_pull: float | None = None
+    task_kinship: float | None = None
 
 
 @dataclass(frozen=True)

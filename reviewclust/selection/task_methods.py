@@ -10,7 +10,9 @@ from reviewclust.selection.methods import GROUP_COUNTS, Default, Method, Setting
 from reviewclust.selection.training_set import RIDGE_TOLERANCE, TrainingSet
 
 MAX_TASK_CLUSTERS = 4
-PULLS = (2.0, 16.0)
+# Pairs of how closely tasks keep to their centre, and how alike the centres are.
+ONE_CLUSTER = ((2.0, 0.0), (8.0, 0.0), (40.0, 0.0))
+SEVERAL_CLUSTERS = ((2.0, 0.0), (16.0, 0.0), (16.0, 0.75))
 POOLING_PULL = 1e6
 
 
@@ -22,7 +24,10 @@ class ClusteredTasks(Default):
         counts = [asked] if asked else range(1, min(max(self.n_tasks - 1, 2), MAX_TASK_CLUSTERS) + 1)
         groups = self.options.groups or GROUP_COUNTS[-1]
         return [
-            tuple(Setting(alpha, groups, task_clusters=count, task_pull=pull) for pull in PULLS)
+            tuple(
+                Setting(alpha, groups, task_clusters=count, task_pull=pull, task_kinship=kinship)
+                for pull, kinship in (ONE_CLUSTER if count == 1 else SEVERAL_CLUSTERS)
+            )
             for count in counts
         ]
 
@@ -37,7 +42,13 @@ class ClusteredTasks(Default):
         for setting in path:
             assert setting.task_clusters and setting.task_pull
             joint = solve_multitask(
-                losses, setting.task_clusters, setting.task_pull, start, self.options.seed, RIDGE_TOLERANCE
+                losses,
+                setting.task_clusters,
+                setting.task_pull,
+                start,
+                self.options.seed,
+                RIDGE_TOLERANCE,
+                kinship=setting.task_kinship or 0,
             )
             start = joint.weights
             grouped = [

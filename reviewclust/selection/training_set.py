@@ -36,7 +36,10 @@ class TrainingSet:
         ]
         variance = np.ones(len(columns))
         if options.term_penalties:
-            variance = dataset.prior_variance[columns] * term_variance(presence.take(columns))
+            by_task = [presence]
+            if dataset.n_tasks > 1:
+                by_task = [dataset.presence(left_out, task) for task in range(dataset.n_tasks)]
+            variance = (dataset.prior_variance * term_variance(presence, by_task))[columns]
         score_variance = sum(design.column_norms @ variance for design in self.designs)
         self.unit_penalty = (
             (score_variance or 1) / sum(design.total_weight for design in self.designs) / variance
@@ -64,10 +67,13 @@ class TrainingSet:
         return np.array([design.intercept(row) for design, row in zip(self.designs, weights, strict=True)])
 
 
-def term_variance(presence: Moments) -> Floats:
+def term_variance(presence: Moments, by_task: list[Moments]) -> Floats:
     """How large each weight may be expected to be: rare terms, and those of extreme ratings, are held less."""
     rarity = np.log((1 + presence.weight) / (1 + presence.x)) + 1
-    return rarity**2 * (np.abs(rating_surplus(presence)) / (presence.x + 2) + 0.05)
+    surpluses = np.array([rating_surplus(task) for task in by_task])
+    # Tasks that agree add up; tasks that disagree must not cancel.
+    surplus = np.maximum(np.abs(surpluses.sum(axis=0)), np.linalg.norm(surpluses, axis=0))
+    return rarity**2 * (surplus / (sum(task.x for task in by_task) + 2) + 0.05)
 
 
 def rating_surplus(presence: Moments) -> Floats:

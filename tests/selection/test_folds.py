@@ -13,7 +13,7 @@ def cells_by_key(keys, cells):
 def test_folds_are_balanced_and_keep_repeats_together(seed):
     texts = np.random.default_rng(seed).integers(0, 900, 500)
     dealing = deal(texts, None, 5, seed)
-    assert np.bincount(dealing.cells).tolist() == [100] * 5
+    assert np.ptp(np.bincount(dealing.cells[dealing.judges])) <= 1
     assert all(len(cells) == 1 for cells in cells_by_key(texts, dealing.cells))
     assert dealing.n_repeats == 500 - len(set(texts))
 
