@@ -1,7 +1,8 @@
 """Read users' files, find their columns, parse their ratings, and write tables."""
 
 from reviewclust.tables.batches import Batch, read_batches
-from reviewclust.tables.files import list_files, read_lines
+from reviewclust.tables.decoding import read_lines
+from reviewclust.tables.files import list_files
 from reviewclust.tables.reviews import Reading, Reviews, read_reviews
 from reviewclust.tables.writer import TableWriter, replacing, write_table, write_workbook
 

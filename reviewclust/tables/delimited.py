@@ -9,8 +9,8 @@ import pyarrow as pa
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
 from reviewclust.tables.cells import TEXT, strings
+from reviewclust.tables.decoding import TextFile
 from reviewclust.tables.dialect import SEPARATORS, Dialect, find_dialect
-from reviewclust.tables.files import TextFile
 from reviewclust.tables.layout import FOOTER_ROWS, Layout, data_rows
 from reviewclust.tables.names import unique_names
 from reviewclust.tables.source import CELL_BYTES, Source, chunks
@@ -22,9 +22,11 @@ QUOTING_ADVICE = (
 )
 
 
-def _numbered_rows(text: TextFile, dialect: Dialect, layout: Layout) -> Iterator[tuple[int, list[str]]]:
+def _numbered_rows(
+    text: TextFile, dialect: Dialect, layout: Layout, padded: bool = False
+) -> Iterator[tuple[int, list[str]]]:
     """Each row below the header, with the line that it starts on."""
-    reader = dialect.reader(islice(text.lines(), dialect.skipped_lines, None))
+    reader = dialect.reader(islice(text.lines(), dialect.skipped_lines, None), padded)
     first = dialect.skipped_lines + 1
     try:
         for position, row in enumerate(reader):
@@ -38,7 +40,12 @@ def _numbered_rows(text: TextFile, dialect: Dialect, layout: Layout) -> Iterator
         where = f"{text.name}, line {first}"
         if "field limit" in str(error):
             limits.check_cell(limits.CELL_CHARACTERS + 1, f"{where} (or a quote left open there)")
-        raise InputError(f"{where}: a quote is not closed where its cell ends. {QUOTING_ADVICE}") from error
+        if padded:
+            raise InputError(
+                f"{where}: a quote is not closed where its cell ends. {QUOTING_ADVICE}"
+            ) from error
+        # Allowing for spaces after quotes is slower, so only files that fail without it pay.
+        yield from (item for item in _numbered_rows(text, dialect, layout, padded=True) if item[0] >= first)
 
 
 def _swallowed_rows(row: list[str], dialect: Dialect, layout: Layout) -> bool:
@@ -98,7 +105,7 @@ def open_delimited(text: TextFile, wanted: Sequence[str]) -> Source:
         else "one-column"
     )
     quotes = "" if dialect.quoted else ", with quotes read as plain text"
-    notes = [f"{text.name} is {form} text in {text.encoding}{quotes}.", *layout.notes(text.name)]
+    notes = [f"{text.name} is {form} text in {text.encoding_name}{quotes}.", *layout.notes(text.name)]
 
     def batches() -> Iterator[pa.Table]:
         rows = data_rows(_even_rows(text, dialect, layout), layout, text.name, notes)

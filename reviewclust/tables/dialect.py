@@ -12,7 +12,7 @@ from typing import Any
 
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
-from reviewclust.tables.files import TextFile
+from reviewclust.tables.decoding import TextFile
 from reviewclust.tables.layout import SAMPLE_ROWS, Layout, find_layout
 from reviewclust.tables.names import recognised
 
@@ -32,10 +32,24 @@ class Dialect:
     # 1 if the file begins with Excel's `sep=;` line.
     skipped_lines: int = 0
 
-    def reader(self, lines: Iterable[str]) -> Any:
+    def _unpadded(self, lines: Iterable[str]) -> Iterator[str]:
+        """The lines without spaces after a closing quote, which the strict parser refuses."""
+        separator, lead = re.escape(self.separator), " *" * self.spaced
+        cell = re.compile(
+            rf'(?<![^{separator}])({lead}"[^"]*(?:""[^"]*)*)(?:(")(?: +(?![^{separator}\r\n]))?)?'
+        )
+        reopening = ""
+        for line in lines:
+            if '"' in line:
+                parts = cell.split(reopening + line)
+                line = "".join(filter(None, parts))[len(reopening) :]
+                reopening = '"' if len(parts) > 1 and not parts[-2] else ""
+            yield line
+
+    def reader(self, lines: Iterable[str], padded: bool = True) -> Any:
         csv.field_size_limit(limits.CELL_CHARACTERS)
         return csv.reader(
-            lines,
+            self._unpadded(lines) if padded and self.quoted and not self.backslashes else lines,
             delimiter=self.separator,
             quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
             escapechar="\\" if self.backslashes else None,
@@ -68,6 +82,14 @@ def _agreement(rows: Sequence[Sequence[str]]) -> int:
     return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
 
+def _escapes_instead_of_quoting(lines: Sequence[str]) -> bool:
+    """Whether backslashes guard separators, line breaks and every quote. One that ends a smiley is no sign."""
+    content = "".join(lines)
+    if "\\" not in content or re.search(r'["\\]', re.sub(r'\\[\\",;|\t\r\n]', "", content)):
+        return False
+    return bool(re.search(r'(?<![:;=\\-])\\[",;|\t\r\n]', content))
+
+
 def _best_quoting(plain: Dialect, lines: Sequence[str]) -> tuple[Dialect, list[list[str]], float]:
     """The quoting under which most rows agree in width, those rows, and the share that agree."""
     split = [line for line in lines[:SAMPLE_ROWS] if plain.separator in line]
@@ -75,7 +97,9 @@ def _best_quoting(plain: Dialect, lines: Sequence[str]) -> tuple[Dialect, list[l
     cells = [cell for row in replace(plain, spaced=False).first_rows(lines)[0] for cell in row[1:] if cell]
     plain = replace(plain, spaced=spaced and sum(cell[0] == " " for cell in cells) > 0.9 * len(cells))
     dialects = [plain, replace(plain, quoted=False)]
-    if any('\\"' in line for line in lines):
+    if _escapes_instead_of_quoting(lines):
+        dialects.insert(0, replace(plain, backslashes=True))
+    elif any('\\"' in line for line in lines):
         dialects.insert(1, replace(plain, backslashes=True))
     readings = []
     for dialect in dialects:
@@ -122,7 +146,8 @@ def find_dialect(text: TextFile, wanted: Sequence[str]) -> tuple[Dialect, Layout
         if (hint or _is_table(dialect, found, len(rows), share, known)) and rank > best_rank:
             best, layout, best_rank = dialect, found, rank
     if best.separator == NO_SEPARATOR:
-        best = replace(best, quoted=_one_column_is_quoted(text, best))
+        escaped = _escapes_instead_of_quoting(lines)
+        best = replace(best, backslashes=escaped, quoted=not escaped and _one_column_is_quoted(text, best))
         return best, find_layout(best.first_rows(lines)[0], wanted)
     if not best.backslashes:
         # The sample cannot settle this: a stray quote may come anywhere.

@@ -1,4 +1,4 @@
-"""From paths to bytes and text: folders, archives and encodings."""
+"""From paths to bytes: folders, archives and compression."""
 
 import bz2
 import gzip
@@ -31,8 +31,6 @@ WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 BLOCK_BYTES = 1 << 16
 # Smaller compressed files are measured before use; larger ones, as they are read.
 MEASURED_BYTES = 20_000_000
-EVIDENCE_BLOCK = 1 << 12
-EVIDENCE_BYTES = 1 << 22
 
 
 def _tables_among(names: Sequence[PurePath]) -> list[PurePath]:
@@ -126,13 +124,7 @@ class File:
 def unpack(path: Path) -> list[File]:
     """The file itself or, if it is compressed or an archive, what it holds."""
     plain = File(str(path), lambda: path.open("rb"), path)
-    check = partial(
-        limits.check,
-        limit=max(limits.UNPACKED_BYTES, limits.UNPACKED_RATIO * path.stat().st_size),
-        where=plain.name,
-        what="unpacked bytes for an archive of its size",
-        remedy="If you trust it, unpack it yourself and name the result.",
-    )
+    check = partial(limits.check_unpacked, packed=path.stat().st_size, where=plain.name)
 
     def decompressed(file: File) -> File:
         head = file.head()
@@ -174,70 +166,3 @@ def unpack(path: Path) -> list[File]:
     return [
         decompressed(File(f"{path}/{item.filename}", partial(open_member, item.filename))) for item in chosen
     ]
-
-
-def _detect_encoding(file: File) -> str:
-    import chardet
-
-    # Stretches of plain ASCII tell nothing. Leaving them out covers the whole content in bounded memory.
-    with file.open() as stream:
-        evidence = bytearray(last := stream.read(EVIDENCE_BLOCK))
-        while len(evidence) <= EVIDENCE_BYTES and (block := stream.read(EVIDENCE_BLOCK)):
-            if not (block.isascii() and last.isascii()):
-                evidence += block
-            last = block
-    found = chardet.detect(
-        evidence,
-        max_bytes=EVIDENCE_BYTES,
-        prefer_superset=True,
-        compat_names=False,
-        # Ordinary ASCII can pass for these.
-        exclude_encodings=["utf-7", "hz"],
-    )["encoding"]
-    if found is None:
-        raise InputError(
-            f"{file.name} is not a table in a known format. Save it as CSV, JSON, Parquet or XLSX; "
-            "if it is text, name its encoding with --encoding."
-        )
-    return found
-
-
-class TextFile:
-    """A file's lines, decoded strictly, as often as they are wanted."""
-
-    def __init__(self, file: File, encoding: str | None) -> None:
-        self.file, self.name = file, file.name
-        self.encoding = encoding or _detect_encoding(file)
-        try:
-            "".encode(self.encoding)
-        except LookupError:
-            raise InputError(f"Unknown --encoding {encoding!r}. Try utf-8, cp1252 or gb18030.") from None
-
-    @contextmanager
-    def open(self) -> Iterator[IO[str]]:
-        with self.file.open() as stream:
-            try:
-                yield io.TextIOWrapper(stream, self.encoding, newline="")
-            except UnicodeError as error:
-                near = ""
-                if isinstance(error, UnicodeDecodeError):
-                    near = f" near {error.object[max(error.start - 30, 0) : error.end + 10]!r}"
-                raise InputError(
-                    f"{self.name} is not valid {self.encoding}{near}. "
-                    "Correct that place, name the encoding with --encoding, or save the file again as UTF-8."
-                ) from error
-
-    def lines(self) -> Iterator[str]:
-        with self.open() as stream:
-            for number, line in enumerate(iter(partial(stream.readline, limits.LINE_CHARACTERS + 1), ""), 1):
-                if len(line) > limits.CELL_CHARACTERS:
-                    where, remedy = f"{self.name}, line {number},", "Shorten or remove that line."
-                    limits.check(len(line), limits.LINE_CHARACTERS, where, "characters in a line", remedy)
-                # Files joined end to end have a byte-order mark at each joint.
-                yield line.removeprefix("\ufeff")
-
-
-def read_lines(path: Path) -> list[str]:
-    """The filled lines of a text file in any encoding, stripped."""
-    files = [file for found in list_files([path]) for file in unpack(found)]
-    return [line.strip() for file in files for line in TextFile(file, None).lines() if line.strip()]

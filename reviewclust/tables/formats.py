@@ -8,8 +8,9 @@ import pyarrow as pa
 
 from reviewclust.errors import InputError
 from reviewclust.tables.columns import holds_prose
+from reviewclust.tables.decoding import TextFile
 from reviewclust.tables.delimited import open_delimited
-from reviewclust.tables.files import File, TextFile, list_files, unpack
+from reviewclust.tables.files import File, list_files, unpack
 from reviewclust.tables.names import recognised
 from reviewclust.tables.parquet import open_parquet
 from reviewclust.tables.records import open_json

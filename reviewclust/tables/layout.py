@@ -14,6 +14,7 @@ SAMPLE_ROWS = 200
 HEADER_ROWS = 30
 DETAIL_ROWS = 10
 FOOTER_ROWS = 5
+PARAGRAPH_WORDS = 40
 IDENTIFIER = re.compile(r"[A-Za-z]+_\w+|[A-Za-z]{1,3}\d+|[Ii]nput|[Dd]escription|[Mm]essage|[Rr]esponse")
 TOTAL = re.compile(
     r"((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|итого|合计|合計|(average|mean) (rating|score)):?"
@@ -71,6 +72,26 @@ def _is_sentence(cell: str, least_words: int) -> bool:
     return len(cell.split()) >= least_words and not re.search("[?:]", cell)
 
 
+def _is_data(row: Row, below: Sequence[Row], values: list[int], known: int) -> bool:
+    filled = filled_columns(row)
+    if over_values := [row[c] for c in filled if c in values]:
+        if any(is_value(cell) or is_missing(cell) for cell in over_values):
+            return True
+        # A phrase above a column of numbers is a survey's prompt, so its neighbours may be long too.
+        if any(len(cell.split()) >= 3 for cell in over_values) and len(row) == len(
+            below[0] if below else row
+        ):
+            return False
+    elif not known and any(c < len(row) for c in values):
+        return True
+    if values or known:
+        return any(_is_sentence(cell, 15) for cell in row)
+    # A name does not recur in its own column, as an author or a product does.
+    recurs = bool(row[0]) and any(other[:1] == row[:1] and other != row for other in below)
+    is_paragraph = any(len(cell.split()) >= PARAGRAPH_WORDS and cell[-1] not in "?:" for cell in row)
+    return recurs or is_paragraph or any(_is_sentence(cell, 3) for cell in row)
+
+
 def _find_header(rows: Sequence[Row], width: int, values: list[int], wanted: Sequence[str]) -> int | None:
     """The first row that could be a header, unless a later one shows it to be a title or export detail."""
     best, best_known, best_filled = None, 0, 0
@@ -86,16 +107,13 @@ def _find_header(rows: Sequence[Row], width: int, values: list[int], wanted: Seq
         if known < 2:
             if row[0].startswith("# "):
                 continue
-            is_data = (
-                any(is_value(row[c]) or is_missing(row[c]) for c in filled if c in values)
-                or any(_is_sentence(cell, 15 if values or known else 3) for cell in row)
-                or (any(c < len(row) for c in values) and not known and set(values).isdisjoint(filled))
-            )
-            if is_data and not (known and position == 0):
+            if not (known and position == 0) and _is_data(row, rows[position + 1 :], values, known):
                 data_above = data_above or 2 * len(filled) > width
                 continue
         if known >= 2:
-            displaces = known > best_known
+            # A row of data may spell names, such as "Star" and "comment", but it has its rating too.
+            is_rated = data_above and any(is_value(row[c]) for c in filled if c in values)
+            displaces = known > best_known and not is_rated
         elif opens_block and blocks == 2 and position <= DETAIL_ROWS and (values or known):
             displaces = known >= best_known
         elif data_above or best is None:
@@ -134,6 +152,9 @@ def find_layout(rows: Sequence[Row], wanted: Sequence[str]) -> Layout:
     if last:
         first: int | None = 0
         labels = rows[last - 1]
+    elif len(rows) > 1 and "Open-Ended Response" in rows[1]:
+        # SurveyMonkey writes the questions, then the kinds of answer.
+        first, last = 0, 1
     else:
         first = last = _find_header(rows, width, values, wanted)
     if first is None or last is None:
@@ -158,6 +179,11 @@ def _is_total(row: Sequence[Any]) -> bool:
     return bool(TOTAL.fullmatch(label) or is_mean)
 
 
+def _holds_review(row: Sequence[Any]) -> bool:
+    cells = [text for cell in row if (text := str(cell).strip())]
+    return len(cells) > 1 and any(len(cell.split()) > 3 for cell in cells)
+
+
 def data_rows(rows: Iterable[list[Any]], layout: Layout, name: str, notes: list[str]) -> Iterator[list[Any]]:
     """The rows below the header without blank rows, repeated headers and totals.
 
@@ -175,7 +201,9 @@ def data_rows(rows: Iterable[list[Any]], layout: Layout, name: str, notes: list[
             held.append(row)
             if len(held) > FOOTER_ROWS:
                 yield held.popleft()
-    footer = [row for row in held if not _is_total(row)]
+    # Totals stand below the last row that holds a sentence among other cells.
+    body = max((n + 1 for n, row in enumerate(held) if _holds_review(row)), default=0)
+    footer = [row for n, row in enumerate(held) if n < body or not _is_total(row)]
     yield from footer
     for count, what in ((repeats, "repeated header"), (len(held) - len(footer), "totals")):
         if count:

@@ -6,7 +6,7 @@ CELL_CHARACTERS = 10_000_000
 LINE_CHARACTERS = 2 * CELL_CHARACTERS
 COLUMNS = 5_000
 JSON_DEPTH = 100
-# Any archive may unpack to this size; a larger one must stay within the ratio, which real text does.
+# Any archive or Parquet file may unpack to this size; a larger one must stay within the ratio, which real text does.
 UNPACKED_BYTES = 500_000_000
 UNPACKED_RATIO = 200
 # Workbooks and JSON documents cannot be streamed.
@@ -27,6 +27,21 @@ def check_cell(characters: int, where: str) -> None:
     check(characters, CELL_CHARACTERS, where, "characters in a cell", "Shorten or remove that cell.")
 
 
+def check_unpacked(
+    size: int,
+    packed: int,
+    where: str,
+    remedy: str = "If you trust it, unpack it yourself and name the result.",
+) -> None:
+    limit = max(UNPACKED_BYTES, UNPACKED_RATIO * packed)
+    check(size, limit, where, "unpacked bytes for a file of its size", remedy)
+
+
 def check_whole(size: int, where: str) -> None:
     remedy = "Split it, or save it as CSV, JSON Lines or plain Parquet, which may be of any length."
     check(size, WHOLE_BYTES, where, "unpacked bytes for a file that is read whole", remedy)
+
+
+def check_sheet(cells: int, where: str) -> None:
+    remedy = "Delete stray cells far from the table, or save the sheet as CSV."
+    check(cells, SHEET_CELLS, where, "cells in a sheet's used range", remedy)

@@ -11,7 +11,7 @@ def words(name: str) -> list[str]:
     """The words of a name, whatever its case, accents and style: `reviewText` gives review, text."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200])
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced.casefold()))
-    return re.findall(r"[^\s!-/:-@\[-`{-~]+", unicodedata.normalize("NFC", bare))
+    return re.findall(r"[^\s!-/:-@\[-`{-~’]+", unicodedata.normalize("NFC", bare))
 
 
 def fold(name: str) -> str:
@@ -34,12 +34,13 @@ class Fit(IntEnum):
 
 FILLERS = _vocabulary(
     "my your the of customer user guest client full original data attributes fields node "
-    "value values de du del la le votre ihre 1 5 10 0 100 out"
+    "value values de du del l la le votre ihre 1 5 10 0 100 out"
 )
 SUBJECTS = _vocabulary("product item hotel restaurant movie film book address")
 NEVER = _vocabulary(
     "id ids url uri link date time timestamp created updated count counts num number length "
     "len language lang reply replies developer owner name author version "
+    "antwort antworttext réponse respuesta resposta risposta odpowiedź ответ ответа "
     "datum fecha predicted 回复 时间 日期 返信"
 )
 
@@ -75,6 +76,7 @@ TEXT_ROLE = Role(
     names=_vocabulary(
         "review reviews text texts body content comment comments feedback reviewtext reviewbody "
         "verbatim opinion sentence avis commentaire commentaires texte critique rezension "
+        "σχόλιο σχόλια κριτική rezensionstext "
         "kommentar bewertungstext inhalt reseña comentario comentarios texto contenido recensione "
         "commento testo recensie tekst recenzja opinia komentarz treść recension yorum ulasan "
         "komentar отзыв текст комментарий відгук 评论 评论内容 评价内容 内容 評論 評論內容 "
@@ -91,19 +93,20 @@ TEXT_ROLE = Role(
 RATING_ROLE = Role(
     names=_vocabulary(
         "rating ratings star stars score overall starrating note étoiles notation évaluation "
+        "votedup βαθμολογία αξιολόγηση sternebewertung "
         "bewertung sterne puntuación calificación valoración estrellas nota estrelas avaliação "
         "classificação voto valutazione stelle beoordeling sterren cijfer ocena betyg puan "
         "penilaian оценка рейтинг оцінка 评分 打分 星级 評分 評価 星 평점 별점 تقييم التقييم रेटिंग คะแนน"
     ),
     hints=_vocabulary(
         "label sentiment polarity grade points rate rated satisfaction nps csat recommend "
-        "recommended liked voted"
+        "recommended recommendation liked voted"
     ),
     against=NEVER
     | _vocabulary(
         "average avg mean total helpful helpfulness useful funny cool votes likes thumbs age year "
         "month day price index unnamed verified quantity pictures photos progress finished status "
-        "duration moyenne durchschnitt promedio 平均 总"
+        "weighted confidence duration moyenne durchschnitt promedio 平均 总"
     ),
     neutral=FILLERS | _vocabulary("review reviews reviewer"),
 )

@@ -1,7 +1,9 @@
 """Parquet files, streamed with their own types."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -15,6 +17,9 @@ from reviewclust.tables.names import unique_names
 from reviewclust.tables.source import Source, chunks
 
 ROWS_AT_A_TIME = 512
+# Texts stored as differences cannot be measured before they are read.
+DELTA_ROWS_AT_A_TIME = 32
+VALUE_BYTES = 4
 
 
 def _flat(table: pa.Table) -> pa.Table:
@@ -23,30 +28,81 @@ def _flat(table: pa.Table) -> pa.Table:
     return table
 
 
+def _repeated_bytes(parquet: Any, group: int, chunk: Any) -> Iterator[int]:
+    """What a column's dictionary of texts expands to, piece by piece, without expanding it."""
+    # Only one row is decoded where even its dictionary's longest text, in every row, is within the ratio.
+    for rows in (1, 1 << 16):
+        for piece in parquet.iter_batches(rows, [group], [chunk.path_in_schema], use_threads=False):
+            column = piece.column(0)
+            while pa.types.is_nested(column.type):
+                column = column.field(0) if pa.types.is_struct(column.type) else column.values
+            if not pa.types.is_dictionary(column.type):
+                return
+            sizes = pc.binary_length(column.dictionary)
+            if rows > 1:
+                yield pc.sum(sizes.take(column.indices)).as_py() or 0
+            elif (
+                0
+                < (pc.max(sizes).as_py() or 0) * chunk.num_values
+                <= limits.UNPACKED_RATIO * chunk.total_compressed_size
+            ):
+                return
+            else:
+                break
+
+
+def _check_size(
+    opened: Callable[..., Any], stored: list[tuple[int, Any]], check: Callable[[int], None]
+) -> None:
+    size = sum(max(chunk.total_uncompressed_size, VALUE_BYTES * chunk.num_values) for _, chunk in stored)
+    check(size)
+    coded = [
+        (group, c)
+        for group, c in stored
+        if c.physical_type == "BYTE_ARRAY" and c.has_dictionary_page and not _is_delta(c)
+    ]
+    with opened(read_dictionary=list({chunk.path_in_schema for _, chunk in coded})) as parquet:
+        for group, chunk in coded:
+            for more in _repeated_bytes(parquet, group, chunk):
+                check(size := size + more)
+
+
+def _is_delta(chunk: Any) -> bool:
+    return any(name.startswith("DELTA") and name.endswith("ARRAY") for name in chunk.encodings)
+
+
 def open_parquet(file: File) -> Source:
     import pyarrow.parquet as pq
 
     content = file.path or file.whole()
+    packed = content.stat().st_size if isinstance(content, Path) else content.getbuffer().nbytes
+    remedy = "If you trust it, split it or save it as CSV."
+    check = partial(limits.check_unpacked, packed=packed, where=file.name, remedy=remedy)
 
     @contextmanager
-    def opened() -> Iterator[Any]:
+    def opened(**options: Any) -> Iterator[Any]:
         try:
             # Buffered reads keep memory bounded even if the file is one row group.
-            with pq.ParquetFile(content, buffer_size=1 << 20, pre_buffer=False) as parquet:
+            with pq.ParquetFile(content, buffer_size=1 << 20, pre_buffer=False, **options) as parquet:
                 yield parquet
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"Cannot read {file.name} as Parquet: {error} Export it again.") from error
 
     with opened() as parquet:
         empty = _flat(pa.Table.from_batches([], parquet.schema_arrow.remove_metadata()))
+        groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
+        stored = [(n, group.column(c)) for n, group in enumerate(groups) for c in range(group.num_columns)]
     limits.check_columns(empty.num_columns, file.name)
+    _check_size(opened, stored, check)
+    rows = DELTA_ROWS_AT_A_TIME if any(_is_delta(chunk) for _, chunk in stored) else ROWS_AT_A_TIME
     names = unique_names(empty.column_names)
 
     def batches() -> Iterator[pa.Table]:
         with opened() as parquet:
-            pieces = parquet.iter_batches(ROWS_AT_A_TIME, use_threads=False)
+            pieces, size = parquet.iter_batches(rows, use_threads=False), 0
             for chunk in chunks(pieces, lambda piece: piece.nbytes):
                 table = _flat(pa.Table.from_batches(chunk))
+                check(size := size + table.nbytes)
                 for column in table.columns:
                     if column.nbytes > limits.CELL_CHARACTERS:
                         limits.check_cell(pc.max(pc.utf8_length(as_text(column))).as_py(), file.name)

@@ -13,7 +13,7 @@ import pyarrow as pa
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
 from reviewclust.tables.cells import field_for, kind_of
-from reviewclust.tables.files import TextFile
+from reviewclust.tables.decoding import TextFile
 from reviewclust.tables.names import TEXT_ROLE, Fit, recognised, unique_names
 from reviewclust.tables.sheets import grid_source
 from reviewclust.tables.source import Source, typed_batches
@@ -102,6 +102,8 @@ def _items(document: Any) -> list[Any]:
     parts = list(document.values())
     if type(document.get("columns")) is list and type(document.get("data")) is list:
         return [document["columns"], *document["data"]]
+    if type(document.get("schema")) is dict and type(document.get("data")) is list:
+        return list(document["data"])
     if (
         parts
         and all(type(part) is dict for part in parts)
@@ -164,12 +166,12 @@ def open_json(text: TextFile, wanted: Sequence[str]) -> list[Source]:
             for number, line in enumerate(text.lines(), 1):
                 yield from _values(line, name, number)
 
-        return [_record_source(name, values, f"{name} is JSON Lines in {text.encoding}.")]
+        return [_record_source(name, values, f"{name} is JSON Lines in {text.encoding_name}.")]
     text.file.check_whole()
     with text.open() as stream:
         documents = list(_values(stream.read().removeprefix("\ufeff"), name))
     items = _items(documents[0]) if len(documents) == 1 else documents
-    note = f"{name} is JSON in {text.encoding}."
+    note = f"{name} is JSON in {text.encoding_name}."
     if items and all(type(item) is list for item in items):
         limits.check_columns(max(map(len, items)), name)
         columns = zip_longest(*items)

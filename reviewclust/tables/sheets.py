@@ -1,10 +1,10 @@
 """The sheets of a workbook."""
 
-import re
 import zipfile
 import zlib
 from collections.abc import Sequence
-from typing import IO, Any
+from typing import Any
+from xml.parsers.expat import ExpatError
 
 import pyarrow as pa
 
@@ -14,28 +14,8 @@ from reviewclust.tables.cells import field_for, kind_of, spell
 from reviewclust.tables.files import File
 from reviewclust.tables.layout import SAMPLE_ROWS, data_rows, find_layout
 from reviewclust.tables.names import unique_names
+from reviewclust.tables.sheet_sizes import check_size
 from reviewclust.tables.source import Source, typed_batches
-
-# The address of a cell that has content.
-FILLED_CELL = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,9})["'][^<>]*(?<!/)>""")
-
-
-def _check_size(content: IO[bytes], name: str) -> None:
-    """Calamine allocates a sheet's whole rectangle, so one far-off cell could take all memory."""
-    with zipfile.ZipFile(content) as archive:
-        limits.check_whole(sum(part.file_size for part in archive.infolist()), name)
-        for part in archive.namelist():
-            if "worksheets/" not in part:
-                continue
-            height, letters, block = 0, {b"A"}, b""
-            with archive.open(part) as stream:
-                while more := stream.read(1 << 20):
-                    cells = FILLED_CELL.findall(block := block[-200:] + more)
-                    letters.update(column for column, _ in cells)
-                    height = max([height, *(int(row) for _, row in cells)])
-            width = max(sum((c - 64) * 26**n for n, c in enumerate(column[::-1])) for column in letters)
-            remedy = "Delete stray cells far from the table, or save the sheet as CSV."
-            limits.check(height * width, limits.SHEET_CELLS, name, "cells in a sheet's used range", remedy)
 
 
 def _typed(cell: Any) -> Any:
@@ -71,7 +51,7 @@ def open_sheets(file: File, wanted: Sequence[str]) -> list[Source]:
     sources = []
     try:
         if file.head().startswith(b"PK"):
-            _check_size(content, file.name)
+            check_size(content, file.name)
             content.seek(0)
         with CalamineWorkbook.from_filelike(content) as workbook:
             for sheet in workbook.sheets_metadata:
@@ -79,7 +59,7 @@ def open_sheets(file: File, wanted: Sequence[str]) -> list[Source]:
                     name = f"{file.name} (sheet {sheet.name!r})"
                     grid = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python()
                     sources.append(grid_source(name, grid, wanted, f"{name} was read."))
-    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError) as error:
         raise InputError(
             f"Cannot read {file.name} as a workbook: {error}. Save it as XLSX or CSV, with no password."
         ) from error

@@ -3,7 +3,10 @@ import io
 import zipfile
 
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+import xlsxwriter
 
 from reviewclust.errors import InputError
 from reviewclust.tables import limits, read_reviews
@@ -50,3 +53,54 @@ def test_workbook_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "WHOLE_BYTES", 10_000)
     with pytest.raises(InputError, match="unpacked bytes"):
         read_reviews([tmp_path / "r.xlsx"])
+
+
+def test_shared_texts_count_for_every_cell(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "r.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["review", *["soup " * 6000] * 20_000])
+    with pytest.raises(InputError, match="unpacked bytes"):
+        read_reviews([tmp_path / "r.xlsx"])
+
+
+@pytest.mark.parametrize("in_list", [False, True])
+def test_parquet_dictionaries_count_for_every_cell(tmp_path, in_list):
+    texts = pa.DictionaryArray.from_arrays([None] + [0] * 999, ["soup " * 200_000])
+    column = pa.ListArray.from_arrays([0, 0, 1000], texts) if in_list else texts
+    pq.write_table(pa.table({"review": column}), tmp_path / "r.parquet", store_schema=False)
+    with pytest.raises(InputError, match="unpacked bytes"):
+        read_reviews([tmp_path / "r.parquet"])
+
+
+@pytest.mark.parametrize("encoding", ["PLAIN", "DELTA_BYTE_ARRAY"])
+def test_parquet_that_unpacks_too_far(tmp_path, monkeypatch, encoding):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 100_000)
+    table = pa.table({"review": ["good soup " * 1000] * 500, "rating": [5] * 500})
+    options = {"compression": "zstd", "use_dictionary": False, "column_encoding": {"review": encoding}}
+    pq.write_table(table, tmp_path / "r.parquet", **options)
+    with pytest.raises(InputError, match="unpacked bytes"):
+        read_reviews([tmp_path / "r.parquet"])
+
+
+def test_measuring_accepts_any_parquet_column(rows, tmp_path, pairs):
+    columns = dict(zip(["review", "rating"], zip(*rows, strict=True), strict=True)) | {
+        "tags": [["a", "b"], []] * 20,
+        "shop": [{"id": 1, "town": "Leeds"}, None] * 20,
+        "extras": pa.array([[("size", "M")], None] * 20, pa.map_(pa.string(), pa.string())),
+        "photo": [b"\xff", None] * 20,
+        "nothing": pa.nulls(40, pa.string()),
+    }
+    pq.write_table(pa.table(columns), tmp_path / "r.parquet", row_group_size=7)
+    assert pairs(read_reviews([tmp_path / "r.parquet"])) == rows
+
+
+@pytest.mark.parametrize(("columns", "message"), [(1, "unpacked bytes"), (1000, "used range")])
+def test_repeated_ods_cells_count_each_time(tmp_path, columns, message):
+    with zipfile.ZipFile(tmp_path / "r.ods", "w") as book:
+        book.writestr(
+            "content.xml",
+            '<table:table><table:table-row table:number-rows-repeated="100000">'
+            f'<table:table-cell table:number-columns-repeated="{columns}" office:value-type="string">'
+            f"<text:p>{'soup ' * 6000}</text:p></table:table-cell></table:table-row></table:table>",
+        )
+    with pytest.raises(InputError, match=message):
+        read_reviews([tmp_path / "r.ods"])
