@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted
@@ -22,12 +23,12 @@ from reviewclust.model.lexicon import groups_table
 from reviewclust.model.prediction import Predictions, predict
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.records import comparison_rows
-from reviewclust.model.sources import Source, rated_texts
+from reviewclust.model.sources import Source, check_one_scale, rated_texts
 from reviewclust.model.storage import load_model, model_file, save_model
 from reviewclust.model.training import train
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory
-from reviewclust.text.counts import Texts, as_texts, is_filled
+from reviewclust.text.counts import Texts, as_texts
 from reviewclust.text.settings import TextSettings
 
 
@@ -55,7 +56,7 @@ class ReviewRegressor(RegressorMixin, BaseEstimator):
         min_reviews: int | None = None,
         baselines: Sequence[str] = (),
         folds: int = 5,
-        random_state: int | None = 0,
+        random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = -1,
     ) -> None:
         self.n_groups = n_groups
@@ -92,18 +93,20 @@ class ReviewRegressor(RegressorMixin, BaseEstimator):
             if field.type is bool
         }
         text = TextSettings(**switches, stem=self.stem, exclude=_tuple(self.exclude))
+        seed = self.random_state or 0
         options = TrainingOptions(
             groups=self.n_groups,
             max_terms=self.max_terms,
             baselines=_tuple(self.baselines),
             folds=self.folds,
-            seed=self.random_state or 0,
-            jobs=self.n_jobs or 1,
+            seed=int(seed.randint(2**31)) if isinstance(seed, np.random.RandomState) else seed,
+            jobs=effective_n_jobs(self.n_jobs),
             term_penalties=self.term_penalties,
             curve=self.curve,
             min_reviews=self.min_reviews,
         )
         names = [str(name) for name in targets.columns] if ratings.shape[1] > 1 else ["rating"]
+        check_one_scale(names, ratings)
         source = Source(
             task_names=names, rating_columns=names, text_columns=[str(getattr(X, "name", None) or "review")]
         )
@@ -124,15 +127,17 @@ class ReviewRegressor(RegressorMixin, BaseEstimator):
         assert bounds is not None
         return _squeeze(bounds[0]), _squeeze(bounds[1])
 
-    def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
-        """R² over the rows that `fit` would use, averaged over the ratings if there are several."""
+    def score(
+        self, X: Iterable[str], y: Any, sample_weight: Any = None, tasks: Iterable[object] | None = None
+    ) -> float:
+        """R² over the rows that have a rating and a prediction, averaged over the ratings if there are several."""
         texts = _texts(X)
         weights = np.ones(len(texts)) if sample_weight is None else np.asarray(sample_weight)
         scores = []
         for true, predicted in zip(
-            pd.DataFrame(y).astype(float).to_numpy().T, self._predict(texts).ratings.T, strict=True
+            pd.DataFrame(y).astype(float).to_numpy().T, self._predict(texts, tasks).ratings.T, strict=True
         ):
-            used = is_filled(texts) & ~np.isnan(true)
+            used = ~np.isnan(predicted + true)
             scores.append(r2_score(true[used], predicted[used], sample_weight=weights[used]))
         return float(np.mean(scores))
 
@@ -173,11 +178,12 @@ class ReviewRegressor(RegressorMixin, BaseEstimator):
         self, X: Iterable[str], tasks: Iterable[object] | None = None, coverage: float | None = None
     ) -> Predictions:
         check_is_fitted(self)
-        if self.model_.task_column and tasks is None:
+        texts, names = _texts(X), as_texts(map(str, () if tasks is None else tasks))
+        if self.model_.task_column and len(names) != len(texts):
             raise InputError(
                 f"This model has a task for each {self.model_.task_column!r}. Give each row's as `tasks`."
             )
-        return predict(self.model_, _texts(X), None if tasks is None else as_texts(map(str, tasks)), coverage)
+        return predict(self.model_, texts, names, coverage)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         """In a notebook, a fitted model shows its groups."""

@@ -1,5 +1,6 @@
 """The command line: arguments, progress and messages."""
 
+import io
 import os
 import signal
 import sys
@@ -22,6 +23,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # Our threads already fill the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.meta_path.insert(0, _SkipOptionalImports())
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a legacy terminal cannot show every term
+        sys.stdout.reconfigure(errors="replace")
     # Being told to stop cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     run(sys.argv[1:] if arguments is None else arguments)

@@ -143,10 +143,13 @@ def _frequencies(counts: Sequence[TermCounts]) -> Frequencies:
     return Frequencies.merge([Frequencies.of(batch) for batch in counts])
 
 
-def _identities(part: RatedTexts, counts: Sequence[TermCounts]) -> list[tuple[Ints, Ints | None]]:
+def _identities(part: RatedTexts, counts: Sequence[TermCounts]) -> list[tuple[Ints, Ints | None, Ints]]:
     texts = np.concatenate([batch.fingerprints for batch in counts])
+    # A row with several ratings is dealt as the rarest of them.
+    rated = ~np.isnan(part.ratings)
+    tasks = np.argmax(rated / (1 + rated.sum(axis=0)), axis=1).astype(np.int16)
     if part.fold_keys is None:
-        return [(texts, None)]
+        return [(texts, None, tasks)]
     keys = pc.utf8_trim_whitespace(part.fold_keys)
     names = pc.unique(keys)
     codes = np.array(
@@ -155,13 +158,17 @@ def _identities(part: RatedTexts, counts: Sequence[TermCounts]) -> list[tuple[In
     )
     # Reviews with no key have nothing in common, so each goes by its own text.
     blank = pc.equal(keys, "").to_numpy(zero_copy_only=False)
-    return [(texts, np.where(blank, texts, codes[pc.index_in(keys, value_set=names).to_numpy()]))]
+    return [(texts, np.where(blank, texts, codes[pc.index_in(keys, value_set=names).to_numpy()]), tasks)]
 
 
-def _deal(identities: list[tuple[Ints, Ints | None]], options: TrainingOptions) -> Dealing:
-    texts, keys = zip(*identities, strict=True)
+def _deal(identities: list[tuple[Ints, Ints | None, Ints]], options: TrainingOptions) -> Dealing:
+    texts, keys, tasks = zip(*identities, strict=True)
     return deal(
-        np.concatenate(texts), None if keys[0] is None else np.concatenate(keys), options.folds, options.seed
+        np.concatenate(texts),
+        None if keys[0] is None else np.concatenate(keys),
+        options.folds,
+        options.seed,
+        np.concatenate(tasks),
     )
 
 
@@ -193,4 +200,6 @@ def _block(
     # The golden ratio spreads the sample evenly, whatever pattern the rows' order has.
     sampled = own * 0.6180339887498949 % 1 < MAX_SCORED_ROWS / len(dealing.cells)
     ratings = np.ascontiguousarray(part.ratings.T)
-    return Block(rows, ratings, dealing.cells[own], dealing.judges[own] & sampled, first_row)
+    return Block(
+        rows, ratings, dealing.cells[own], dealing.judges[own] & sampled, dealing.copies[own], first_row
+    )

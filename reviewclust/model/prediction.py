@@ -9,7 +9,7 @@ from scipy import sparse
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.text.counts import Texts, batches, count_terms, is_filled
+from reviewclust.text.counts import Texts, is_filled
 
 STRONGEST_TERMS = 5
 
@@ -32,8 +32,7 @@ def predict(
     explain: bool = False,
 ) -> Predictions:
     """`tasks` names each row's task, for a model with a `task_column`. An unknown task has NaN."""
-    features = [count_terms(batch, model.text).features(model.terms, model.text) for batch in batches(texts)]
-    X = sparse.vstack(features, format="csr")
+    X = model.features(texts)
     filled = is_filled(texts)
     n_outputs = 1 if model.task_column else len(model.tasks)
     ratings, half_widths = np.full((2, len(texts), n_outputs), np.nan)

@@ -7,13 +7,14 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+from scipy import sparse
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.errors import InputError
 from reviewclust.model.intervals import ErrorBands
 from reviewclust.selection.curve import Curve
 from reviewclust.selection.options import TrainingOptions
-from reviewclust.text.counts import feature_values
+from reviewclust.text.counts import Texts, batches, count_terms, feature_values
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.terms import holds_word
 
@@ -65,6 +66,10 @@ class RatingModel:
     @cached_property
     def is_word(self) -> Bools:
         return holds_word(self.terms)
+
+    def features(self, texts: Texts) -> sparse.csr_array:
+        parts = [count_terms(batch, self.text).features(self.terms, self.text) for batch in batches(texts)]
+        return sparse.vstack(parts, format="csr")
 
     def task(self, name: str | None) -> Task:
         """A task by its name, which may be left out if there is only one."""

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from reviewclust.model.lexicon import spells_rating
 from reviewclust.model.training import Run
-from reviewclust.selection.comparison import Result
 from reviewclust.selection.options import OURS
+from reviewclust.selection.results import Result
 
 # With less of the mean's squared error removed than this, the groups are mostly noise.
 WEAK_GAIN = 0.1

@@ -14,7 +14,7 @@ from reviewclust.arrays import Floats
 from reviewclust.errors import InputError
 from reviewclust.selection.partitions import Partitions
 from reviewclust.tables import Reviews
-from reviewclust.tables.ratings import refuse_different_scales
+from reviewclust.tables.ratings import refuse_different_scales, spans_of
 from reviewclust.text.counts import Texts, is_filled
 
 MIN_TASK_ROWS = 30
@@ -106,7 +106,14 @@ def _task_sizes(reviews: Reviews, column: str) -> Counter[str]:
     return Counter({each["values"]: each["counts"] for each in counts})
 
 
+def check_one_scale(names: Sequence[str], ratings: Floats) -> None:
+    """Tasks share weights and are tuned together, which means nothing across scales."""
+    refuse_different_scales(spans_of(dict(zip(map(repr, names), ratings.T, strict=True))))
+
+
 def _rated(reviews: Reviews, source: Source) -> RatedTexts:
+    if not reviews.reading.scales[0].stated:
+        check_one_scale(reviews.rating_columns, reviews.ratings)
     fold_keys = reviews.keys[source.fold_column] if source.fold_column else None
     if not source.task_column:
         return RatedTexts(reviews.texts, reviews.ratings, fold_keys)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
+from reviewclust.errors import InputError
 from reviewclust.model.corpus import Corpus, build_corpus
 from reviewclust.model.examples import Miss, sample_texts, worst_predicted
 from reviewclust.model.intervals import ErrorBands
@@ -51,6 +52,7 @@ def train(
     progress("Counting terms")
     corpus = build_corpus(parts, text, options)
     dataset = corpus.dataset
+    _check_tasks(dataset, source)
     comparison = compare(dataset, options, progress)
     model = _assemble(corpus, comparison, text, options, source)
     return Run(
@@ -67,6 +69,15 @@ def train(
         worst=worst_predicted(parts, dataset, comparison) if excerpts else [],
         sample_texts=sample_texts(parts, dataset, model, comparison.columns) if excerpts else [],
     )
+
+
+def _check_tasks(dataset: Dataset, source: Source) -> None:
+    for task, name in enumerate(source.task_names):
+        if any(len(dataset.ratings(task, cell)) == 0 for cell in range(dataset.n_cells)):
+            remedy = "Choose another --fold-by column" if source.fold_column else "Leave it out"
+            raise InputError(
+                f"{name!r} has too few ratings to stand in every fold. {remedy}, or lower --folds."
+            )
 
 
 def _assemble(
@@ -92,20 +103,26 @@ def _assemble(
 def _task(place: int, name: str, terms: pa.Array, dataset: Dataset, comparison: Comparison) -> Task:
     result = comparison.results[OURS]
     assert result.fit is not None
-    weights = result.fit.weights[place]
+    weights, curve = result.fit.weights[place], result.fit.curves[place]
     levels = np.unique(weights[weights != 0])
     groups = np.where(weights == 0, 0, 1 + np.searchsorted(levels, weights))
     presence = dataset.presence(frozenset(), place).take(comparison.columns)
+    by_text = dataset.presence_by_text(place).take(comparison.columns)
     return Task(
         name=name,
         cluster=1 + int(result.fit.task_clusters[place]),
         intercept=float(result.fit.intercepts[place]),
         levels=levels,
         groups=groups,
-        curve=result.fit.curves[place],
-        errors=ErrorBands.fit(result.predictions[place], comparison.ratings[place]),
+        curve=curve,
+        errors=ErrorBands.fit(curve(result.fit.fold_scores[place]), comparison.ratings[place]),
         rating_mean=float(presence.y / presence.weight),
         trust=measure_trust(
-            terms, levels, groups, np.array([fold[place] for fold in result.fit.fold_weights]), presence
+            terms,
+            levels,
+            groups,
+            np.array([fold[place] for fold in result.fit.fold_weights]),
+            presence,
+            by_text,
         ),
     )

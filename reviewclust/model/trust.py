@@ -12,11 +12,12 @@ from reviewclust.text.terms import is_pair
 
 
 def measure_trust(
-    terms: pa.Array, levels: Floats, groups: Ints, fold_weights: Floats, presence: Moments
+    terms: pa.Array, levels: Floats, groups: Ints, fold_weights: Floats, presence: Moments, by_text: Moments
 ) -> Trust:
     """`fold_weights` is folds × terms, with NaN where a term was too rare for a fold's vocabulary.
 
-    Evidence is a z-score times the steadiness of the sign, so one striking review cannot make it large.
+    Evidence is a z-score times the steadiness of the sign, so one striking review cannot make it large,
+    however often it was copied: `by_text` is `presence` with the copies of a text counting as one.
     """
     all_levels = np.concatenate([[0.0], levels])
     weights = all_levels[groups]
@@ -33,7 +34,7 @@ def measure_trust(
         reviews=presence.x.round().astype(np.int64),
         sign_steadiness=sign_steadiness.round(2),
         group_steadiness=np.mean(same_group & known, axis=0).round(2),
-        evidence=(_z_scores(terms, np.sign(weights), presence) * sign_steadiness).round(2) + 0.0,
+        evidence=(_z_scores(terms, np.sign(weights), by_text) * sign_steadiness).round(2) + 0.0,
         spreads=means.std(axis=0).filled(0)[1:],
     )
 
@@ -43,7 +44,7 @@ def _z_scores(terms: pa.Array, signs: Floats, presence: Moments) -> Floats:
 
     A pair counts only what it adds to its words, or "was horrible" would lead a mild group.
     """
-    means = rating_surplus(presence) / np.maximum(presence.x, 1)
+    means = rating_surplus(presence) / np.maximum(presence.x, 1e-9)
     signs = np.where(signs == 0, np.sign(means), signs)
     pairs = np.flatnonzero(is_pair(terms))
     singles = np.setdiff1d(np.arange(len(terms)), pairs, assume_unique=True)

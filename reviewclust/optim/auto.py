@@ -2,10 +2,10 @@
 
 from reviewclust.arrays import Floats
 from reviewclust.optim.constraints import Bands, BoundedSizes, Clustered, GroupingConstraint, SparseClustered
-from reviewclust.optim.descent import descend_path, refine, widen
+from reviewclust.optim.descent import descend_path, refine
 from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.pruning import prune
+from reviewclust.optim.pruning import prune, widen
 from reviewclust.optim.published import solve_published
 from reviewclust.optim.ridge import solve_ridge
 from reviewclust.optim.search import MAX_FEATURES, search_groupings

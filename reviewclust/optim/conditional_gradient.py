@@ -19,7 +19,6 @@ MAX_SYSTEM_SIZE = 1000
 @dataclass(frozen=True)
 class Rounding:
     grouping: Grouping
-    relaxed_weights: Floats
     lower_bound: float  # no weights with this many groups have a smaller loss
     dual_gap: float  # the relaxation's value less the lower bound
     steps: int
@@ -60,7 +59,7 @@ def conditional_gradient(
         bound = max(proven_at(start), proven_at(weights))
     rounded = kmeans_1d(weights, n_groups)
     grouping = loss.refit(rounded.labels, len(rounded.levels))
-    return Rounding(grouping, weights, bound, max(value - bound, 0.0), len(shares) - 1)
+    return Rounding(grouping, bound, max(value - bound, 0.0), len(shares) - 1)
 
 
 def _line_search(partitions: Partitions, shares: Floats) -> Floats:

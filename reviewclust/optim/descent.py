@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.grouping import NEUTRAL, Grouping
+from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.kmeans import kmeans_path
 from reviewclust.optim.loss import RidgeLoss
 
@@ -60,10 +60,3 @@ def _move_features(loss: RidgeLoss, grouping: Grouping, damping: float) -> tuple
         else:
             damping *= 2.5
     return labels, damping
-
-
-def widen(grouping: Grouping, columns: Ints, n_features: int) -> Grouping:
-    """A grouping of some columns as one of all features, with the rest neutral."""
-    labels = np.full(n_features, NEUTRAL)
-    labels[columns] = grouping.labels
-    return Grouping(labels, grouping.levels)

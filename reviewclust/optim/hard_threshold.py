@@ -3,6 +3,7 @@
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
+from reviewclust.optim.columns import spread
 from reviewclust.optim.constraints import HardThreshold
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.projected_gradient import projected_gradient
@@ -29,10 +30,10 @@ def solve_hard_threshold(
     def pruned(columns: Ints, start: Floats) -> Floats:
         shortlist = loss.restrict(columns)
         kept, _, found = prune(shortlist, solve_ridge(shortlist, start[columns], rough), max_nonzero, rough)
-        return _widen(found, columns[kept], len(start))
+        return spread(found, columns[kept], len(start))
 
     columns, _, found = prune(loss, weights, max_nonzero, rough)
-    weights = _widen(found, columns, len(weights))
+    weights = spread(found, columns, len(weights))
     value, gradient = loss.value_and_gradient(weights)
     # One gradient step seldom lets a feature in, so the likeliest ones get a refit to prove themselves.
     for _ in range(rounds):
@@ -46,8 +47,4 @@ def solve_hard_threshold(
         loss, HardThreshold(max_nonzero), weights, metric=loss.curvature, tolerance=1e-5, max_steps=PG_STEPS
     ).weights
     columns = np.flatnonzero(weights)
-    return _widen(solve_ridge(loss.restrict(columns), weights[columns], tolerance), columns, len(weights))
-
-
-def _widen(kept: Floats, columns: Ints, n_features: int) -> Floats:
-    return np.bincount(columns, kept, n_features).astype(np.float64)
+    return spread(solve_ridge(loss.restrict(columns), weights[columns], tolerance), columns, len(weights))

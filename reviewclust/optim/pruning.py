@@ -3,6 +3,8 @@
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
+from reviewclust.optim.columns import spread
+from reviewclust.optim.grouping import NEUTRAL, Grouping
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.ridge import solve_ridge
 
@@ -23,3 +25,8 @@ def prune(
         columns, loss = columns[kept], loss.restrict(kept)
         weights = solve_ridge(loss, weights[kept], tolerance)
     return columns, loss, weights
+
+
+def widen(grouping: Grouping, columns: Ints, n_features: int) -> Grouping:
+    """A grouping of the columns kept as one of all features, with the rest neutral."""
+    return Grouping(spread(grouping.labels, columns, n_features, NEUTRAL), grouping.levels)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import numpy as np
 from joblib import Parallel
@@ -12,42 +12,15 @@ from threadpoolctl import threadpool_limits
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.errors import InputError
-from reviewclust.selection.curve import Curve
+from reviewclust.optim.columns import spread
 from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.folds import Cells, Plan
 from reviewclust.selection.methods import Default, Grouped, HardThreshold, Method, Oscar, Ridge, Setting
 from reviewclust.selection.options import OURS, TrainingOptions
-from reviewclust.selection.partitions import spread
-from reviewclust.selection.tuning import Choice, Tuner
+from reviewclust.selection.results import Fit, Result, measure
+from reviewclust.selection.tuning import Choice, Scores, Tuner
 
 Progress = Callable[[str], None]
-
-
-@dataclass(frozen=True)
-class Fit:
-    """A method refitted on every row."""
-
-    setting: Setting
-    weights: Floats  # tasks × terms
-    intercepts: Floats
-    curves: list[Curve]
-    task_clusters: Ints
-    fold_weights: list[Floats]  # of each fold's model at the same setting; the product's own only
-
-
-@dataclass(frozen=True)
-class Result:
-    """Held-out figures. Each prediction comes from a model that was tuned and fitted without its fold."""
-
-    method: str
-    mse: float
-    mse_std: float  # across folds
-    mae: float
-    r2: float
-    seconds: float
-    predictions: list[Floats]  # by task, in the order of `Comparison.ratings`
-    fit: Fit | None
-    mse_by_groups: dict[int, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -76,25 +49,13 @@ def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> C
             progress(f"Cross-validating {method.name}")
             results[method.name] = _evaluate(tuner, method, alphas, time.perf_counter() - shared_seconds)
     means = {
-        plan: {
-            cell: [
-                np.full(len(ratings), design.y_mean)
-                for ratings, design in zip(
-                    tuner.ratings[cell], tuner.training_sets[plan.held_out].designs, strict=True
-                )
-            ]
-            for cell in plan.held_out
-        }
-        for plan in tuner.fold_plans
+        cell: [
+            np.full(len(ratings), design.y_mean)
+            for ratings, design in zip(tuner.ratings[cell], tuner.training_sets[cells].designs, strict=True)
+        ]
+        for cells, cell in tuner.final_plan.splits
     }
-    results["mean"] = _result(
-        "mean",
-        tuner,
-        {cell: tasks for cells in means.values() for cell, tasks in cells.items()},
-        0.0,
-        None,
-        {},
-    )
+    results["mean"] = measure("mean", tuner, means)
     cell_order = [cell for _, cell in tuner.final_plan.splits]
     return Comparison(results, tuner.pooled(tuner.final_plan), cell_order, everything.columns, ridge_weights)
 
@@ -133,7 +94,7 @@ def _evaluate(tuner: Tuner, method: Method, alphas: dict[Plan, float], start: fl
             method, plan, [each for each in settings if not groups or each.groups in (groups, None)]
         )
 
-    def held_out(groups: int | None) -> dict[int, list[Floats]]:
+    def held_out(groups: int | None) -> Scores:
         predictions = {}
         for plan in tuner.fold_plans:
             choice = choose(plan, groups)
@@ -156,50 +117,16 @@ def _evaluate(tuner: Tuner, method: Method, alphas: dict[Plan, float], start: fl
         for cells in folds
         if (kept := fold_weights.get((cells, final.setting))) is not None
     ]
-    fit = Fit(final.setting, weights, everything.intercepts(weights), final.curves, clusters, aligned)
     counts = sorted({setting.groups for setting in paths[tuner.final_plan][0] if setting.groups})
-    by_groups = {
-        count: float(np.mean(np.concatenate(_errors(tuner, held_out(count))) ** 2)) for count in counts
-    }
-    return _result(
-        method.name, tuner, held_out(method.options.groups), time.perf_counter() - start, fit, by_groups
+    fit = Fit(
+        setting=final.setting,
+        weights=weights,
+        intercepts=everything.intercepts(weights),
+        curves=final.curves,
+        task_clusters=clusters,
+        fold_scores=tuner.pooled(tuner.final_plan, method, final.setting),
+        fold_weights=aligned,
     )
-
-
-def _errors(tuner: Tuner, predictions: dict[int, list[Floats]]) -> list[Floats]:
-    """By fold."""
-    return [
-        np.concatenate(
-            [
-                np.concatenate(predictions[cell]) - np.concatenate(tuner.ratings[cell])
-                for cell in plan.held_out
-            ]
-        )
-        for plan in tuner.fold_plans
-    ]
-
-
-def _result(
-    name: str,
-    tuner: Tuner,
-    predictions: dict[int, list[Floats]],
-    seconds: float,
-    fit: Fit | None,
-    by_groups: dict[int, float],
-) -> Result:
-    by_fold = _errors(tuner, predictions)
-    errors = np.concatenate(by_fold)
-    variance = np.concatenate([ratings - ratings.mean() for ratings in tuner.pooled(tuner.final_plan)]).var()
-    mse = float(np.mean(errors**2))
-    by_task = zip(*(predictions[cell] for _, cell in tuner.final_plan.splits), strict=True)
-    return Result(
-        method=name,
-        mse=mse,
-        mse_std=float(np.std([np.mean(fold**2) for fold in by_fold], ddof=1)),
-        mae=float(np.mean(np.abs(errors))),
-        r2=float(1 - mse / variance) if variance else 0.0,
-        seconds=seconds,
-        predictions=[np.concatenate(task) for task in by_task],
-        fit=fit,
-        mse_by_groups=by_groups,
-    )
+    by_groups = {count: measure(method.name, tuner, held_out(count)).mse for count in counts}
+    result = measure(method.name, tuner, held_out(method.options.groups))
+    return replace(result, seconds=time.perf_counter() - start, fit=fit, mse_by_groups=by_groups)

@@ -21,6 +21,7 @@ class Block:
     ratings: Floats  # tasks × rows, NaN where missing
     cells: Ints
     scored: Bools  # a bounded sample, so that held-out scores do not grow with the corpus
+    copies: Ints  # of the row's text, in its task
     first_row: int
 
     def training_rows(self, task: int | None, left_out: Cells) -> SparseRows:
@@ -32,6 +33,10 @@ class Block:
 
     def presence(self, left_out: Cells, task: int | None) -> Moments:
         return self.training_rows(task, left_out).presence().moments()
+
+    def presence_by_text(self, task: int) -> Moments:
+        rows = self.training_rows(task, frozenset())
+        return replace(rows, weight=rows.weight / self.copies).presence().moments()
 
     def held_out(self, task: int, cell: int) -> Ints:
         return np.flatnonzero((self.cells == cell) & self.scored & ~np.isnan(self.ratings[task]))
@@ -66,6 +71,10 @@ class Dataset:
     def presence(self, left_out: Cells, task: int | None = None) -> Moments:
         """Moments of the training rows with each feature as 0 or 1."""
         return self.blocks.total(Block.presence, left_out, task)
+
+    def presence_by_text(self, task: int) -> Moments:
+        """`presence` over all rows, with the copies of a text counting as one."""
+        return self.blocks.total(Block.presence_by_text, task)
 
     def row_numbers(self, task: int, cell: int) -> Ints:
         return np.concatenate(self.blocks.total(Block.held_out_rows, task, cell))

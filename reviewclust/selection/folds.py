@@ -25,38 +25,59 @@ class Dealing:
 
     cells: Ints
     judges: Bools  # whether the row may be scored
+    copies: Ints  # of the row's text, in its task
     n_folds: int
     n_cells: int
     n_repeats: int
 
 
-def deal(texts: Ints, groups: Ints | None, n_folds: int, seed: int) -> Dealing:
-    """Balanced folds that keep equal `texts` together, and equal `groups` if given.
+def deal(texts: Ints, groups: Ints | None, n_folds: int, seed: int, tasks: Ints | int = 0) -> Dealing:
+    """Balanced folds that keep equal `texts` together, and equal `groups` if given, and share out `tasks`.
 
-    Where a text stands in groups of different folds, the copies outside its first fold sit out
-    of cross-validation: joining their groups would let one "Great!" chain every product together.
+    Where a text stands in groups of different folds, the copies outside one of them sit out of
+    cross-validation: joining their groups would let one "Great!" chain every product together.
     """
-    _, first_copy, text_ids = np.unique(texts, return_index=True, return_inverse=True)
-    units = text_ids if groups is None else np.unique(groups, return_inverse=True)[1]
-    judges = _copy_numbers(text_ids * (units.max() + 1) + units) < MOST_COPIES_SCORED
-    sizes = np.bincount(units[judges])
-    if groups is not None:
-        if len(sizes) < 3:
-            raise InputError(
-                "--fold-by needs a column with at least 3 different values. Choose another column."
-            )
-        n_folds = 3 if len(sizes) == 3 else min(n_folds, len(sizes))
-    n_cells = 4 if n_folds == 2 else n_folds
-    if len(sizes) < n_cells:
-        raise InputError(
-            f"The reviews hold only {len(sizes)} different texts, too few for {n_folds} folds. "
-            "Check that the text column is the right one (--text), or lower --folds."
-        )
-    cells = _balance(sizes, n_cells, np.random.default_rng(seed))[units]
+    rng = np.random.default_rng(seed)
+    # Exports are often sorted by rating, so which copies count must not follow the file's order.
+    shuffled = rng.permutation(len(texts))
+    _, first_copy, text_ids = np.unique(texts[shuffled], return_index=True, return_inverse=True)
+    tasks = np.broadcast_to(tasks, len(texts))[shuffled]
+    _, twins, n_twins = np.unique(
+        text_ids * (tasks.max() + 1) + tasks, return_inverse=True, return_counts=True
+    )
+    units = text_ids if groups is None else np.unique(groups[shuffled], return_inverse=True)[1]
+    sizes = np.ceil(np.bincount(units, np.minimum(MOST_COPIES_SCORED / n_twins[twins], 1)).round(6)).astype(
+        int
+    )
+    n_folds, n_cells = _count_cells(len(sizes), n_folds, groups is not None)
+
+    unit_tasks = np.zeros(len(sizes), int)
+    unit_tasks[units] = tasks
+    cells = _balance(sizes, unit_tasks, n_cells, rng)[units]
     cells[cells != cells[first_copy][text_ids]] = SITS_OUT
     if len(np.unique(cells[cells != SITS_OUT])) < n_cells:
         raise InputError("The --fold-by groups hold the same texts as each other. Choose another column.")
-    return Dealing(cells, judges, n_folds, n_cells, len(texts) - len(first_copy))
+    judges = _copy_numbers(np.where(cells == SITS_OUT, -1, twins)) < MOST_COPIES_SCORED
+    back = np.argsort(shuffled)
+    return Dealing(
+        cells[back], judges[back], n_twins[twins][back], n_folds, n_cells, len(texts) - len(first_copy)
+    )
+
+
+def _count_cells(n_units: int, n_folds: int, grouped: bool) -> tuple[int, int]:
+    if grouped:
+        if n_units < 3:
+            raise InputError(
+                "--fold-by needs a column with at least 3 different values. Choose another column."
+            )
+        n_folds = 3 if n_units == 3 else min(n_folds, n_units)
+    n_cells = 4 if n_folds == 2 else n_folds
+    if n_units < n_cells:
+        raise InputError(
+            f"The reviews hold only {n_units} different texts, too few for {n_folds} folds. "
+            "Check that the text column is the right one (--text), or lower --folds."
+        )
+    return n_folds, n_cells
 
 
 def _copy_numbers(ids: Ints) -> Ints:
@@ -67,10 +88,10 @@ def _copy_numbers(ids: Ints) -> Ints:
     return numbers
 
 
-def _balance(sizes: Ints, n_cells: int, rng: np.random.Generator) -> Ints:
-    """Large units go first, each to the lightest cell; single rows then level the cells."""
+def _balance(sizes: Ints, tasks: Ints, n_cells: int, rng: np.random.Generator) -> Ints:
+    """Large units go first, each to the lightest cell; single rows then level the cells, task by task."""
     order = rng.permutation(len(sizes))
-    order = order[np.argsort(-sizes[order], kind="stable")]
+    order = order[np.lexsort((tasks[order], -sizes[order]))]
     n_large = int((sizes > 1).sum())
     cells = np.empty(len(sizes), np.int16)
     loads = [(0, cell) for cell in range(n_cells)]
@@ -78,12 +99,15 @@ def _balance(sizes: Ints, n_cells: int, rng: np.random.Generator) -> Ints:
         load, cell = loads[0]
         cells[unit] = cell
         heapq.heapreplace(loads, (load + int(sizes[unit]), cell))
-    singles, filled = order[n_large:], 0
-    for left, (load, cell) in zip(range(n_cells, 0, -1), sorted(loads, reverse=True), strict=True):
-        share = (len(singles) - filled + sum(lighter for lighter, _ in sorted(loads)[:left])) // left
-        count = max(share - load, 0)
-        cells[singles[filled : filled + count]] = cell
-        filled += count
+    room, left = np.zeros(n_cells, int), len(order) - n_large
+    while loads:
+        level = (left + sum(load for load, _ in loads)) // len(loads)
+        load, cell = loads.pop(loads.index(max(loads)))
+        room[cell] = max(level - load, 0)
+        left -= room[cell]
+    # Each cell's turns are spaced evenly, so every run of one task reaches them all.
+    turns = np.concatenate([(np.arange(count) + 0.5) / count for count in room])
+    cells[order[n_large:]] = np.repeat(np.arange(n_cells), room)[np.argsort(turns, kind="stable")]
     return cells
 
 

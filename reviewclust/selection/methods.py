@@ -9,15 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.constraints import Clustered
-from reviewclust.optim.descent import descend_path
+from reviewclust.optim.constraints import Clustered, SparseClustered
+from reviewclust.optim.descent import descend_path, refine
 from reviewclust.optim.hard_threshold import solve_hard_threshold
 from reviewclust.optim.kmeans import kmeans_path
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.oscar import solve_oscar, vanishing_strength
-from reviewclust.optim.pruning import prune
+from reviewclust.optim.pruning import prune, widen
 from reviewclust.selection.options import TrainingOptions
-from reviewclust.selection.partitions import spread
 from reviewclust.selection.training_set import ALPHAS, RIDGE_TOLERANCE, TrainingSet
 
 GROUP_COUNTS = (2, 3, 5, 7, 10, 15)
@@ -94,16 +93,25 @@ class Default(Grouped):
         return [path for each in alphas for path in Grouped.paths(self, each)]
 
     def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterable[Floats]:
-        width = len(ridge)
-        columns, loss, ridge = prune(loss, ridge, self.options.max_terms or width, RIDGE_TOLERANCE)
-        # With all terms and a free choice of Q, more than one round changes next to nothing.
-        groupings = descend_path(
-            loss,
-            ridge,
-            group_counts(path),
-            rounds=8 if self.options.max_terms else 3 if self.options.groups else 1,
+        counts, max_terms = group_counts(path), self.options.max_terms
+        if not max_terms:
+            # With a free choice of Q, more than one round changes next to nothing.
+            return (
+                each.weights
+                for each in descend_path(loss, ridge, counts, rounds=3 if self.options.groups else 1)
+            )
+        columns, short_loss, short_ridge = prune(loss, ridge, max_terms, RIDGE_TOLERANCE)
+        pruned = (
+            widen(each, columns, len(ridge))
+            for each in descend_path(short_loss, short_ridge, counts, rounds=8)
         )
-        return (spread(grouping.weights, columns, width) for grouping in groupings)
+        projected = (
+            refine(loss, SparseClustered(count, max_terms).partition(ridge), rounds=1) for count in counts
+        )
+        return (
+            min(one.weights, other.weights, key=loss.value)
+            for one, other in zip(pruned, projected, strict=True)
+        )
 
 
 class Oscar(Method):

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-import numpy as np
-
 from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.rows import Moments, Rows
 
@@ -83,31 +81,3 @@ class PartitionedRows:
 
 def _call(part: Any, view: Callable[[Any], Rows] | None, method: str, *arguments: Any) -> Any:
     return getattr(part if view is None else view(part), method)(*arguments)
-
-
-@dataclass(frozen=True)
-class ColumnView:
-    """Some of the columns of wider rows, without a copy, so that every fold shares one matrix."""
-
-    rows: Rows
-    columns: Ints
-    width: int
-
-    def moments(self) -> Moments:
-        return self.rows.moments().take(self.columns)
-
-    def gram_product(self, vector: Floats) -> Floats:
-        return self.rows.gram_product(spread(vector, self.columns, self.width))[self.columns]
-
-    def group_gram(self, labels: Ints, n_groups: int) -> Floats:
-        return self.rows.group_gram(spread(labels, self.columns, self.width, fill=-1), n_groups)
-
-    def restrict(self, columns: Ints) -> Rows:
-        return self.rows.restrict(self.columns[columns])
-
-
-def spread(values: Any, columns: Ints, width: int, fill: float = 0) -> Any:
-    """A vector of this width that holds the values at these columns."""
-    wide = np.full(width, fill, values.dtype)
-    wide[columns] = values
-    return wide

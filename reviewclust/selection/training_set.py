@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from reviewclust.arrays import Floats
+from reviewclust.optim.columns import ColumnView
 from reviewclust.optim.design import Design
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.ridge import solve_ridge
@@ -12,7 +13,6 @@ from reviewclust.optim.rows import Moments
 from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.folds import Cells
 from reviewclust.selection.options import TrainingOptions
-from reviewclust.selection.partitions import ColumnView
 
 # Penalties are scaled so that the same path suits every corpus and every kind of feature.
 ALPHAS = (64.0, 16.0, 4.0, 2.0, 1.0, 0.5, 0.25, 2.0**-3, 2.0**-4, 2.0**-6, 2.0**-8, 2.0**-10)

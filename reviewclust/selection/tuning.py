@@ -9,13 +9,12 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from reviewclust.arrays import Floats
-from reviewclust.errors import InputError
+from reviewclust.optim.columns import spread
 from reviewclust.selection.curve import Curve, fit_curve
 from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.folds import Cells, Plan, plan_models
 from reviewclust.selection.methods import Method, Ridge, Setting
 from reviewclust.selection.options import TrainingOptions
-from reviewclust.selection.partitions import spread
 from reviewclust.selection.training_set import ALPHAS, TrainingSet
 
 # Errors this close to the best, relative to it, are practically the same.
@@ -41,10 +40,6 @@ class Tuner:
             cell: [dataset.ratings(task, cell) for task in range(dataset.n_tasks)]
             for cell in range(dataset.n_cells)
         }
-        if any(min(map(len, ratings)) == 0 for ratings in self.ratings.values()):
-            raise InputError(
-                "A task has no reviews in some fold. Lower --folds, or choose another --fold-by column."
-            )
         left_outs = list(dict.fromkeys(cells for plan in self.plans for cells in _left_outs(plan)))
         self.training_sets: dict[Cells, TrainingSet] = dict(
             zip(
@@ -106,8 +101,9 @@ class Tuner:
     def choose(self, method: Method, plan: Plan, settings: Iterable[Setting]) -> Choice:
         """The fewest groups whose error is practically the best."""
         choices = [self.assess(method, plan, setting) for setting in settings]
-        variance = np.concatenate([ratings - ratings.mean() for ratings in self.pooled(plan)]).var()
-        good_enough = min(choice.error for choice in choices) * (1 + PRACTICALLY_SAME) + 1e-4 * variance
+        good_enough = min(choice.error for choice in choices) * (1 + PRACTICALLY_SAME) + 1e-4 * self.variance(
+            plan
+        )
         return min(
             (choice for choice in choices if choice.error <= good_enough),
             key=lambda choice: (choice.setting.groups or 0, choice.error),
@@ -138,6 +134,10 @@ class Tuner:
             for cells, cell in plan.splits
         ]
         return [np.concatenate(task) for task in zip(*splits, strict=True)]
+
+    def variance(self, plan: Plan) -> float:
+        """Of the ratings of a model's splits, about each task's mean."""
+        return float(np.concatenate([ratings - ratings.mean() for ratings in self.pooled(plan)]).var())
 
     def _score(self, training: TrainingSet, left_out: Cells, weights: Floats) -> Scores:
         wide = [spread(row, training.columns, self.dataset.n_features) for row in weights]

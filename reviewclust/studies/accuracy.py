@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 
 from reviewclust.arrays import Floats
 from reviewclust.cli import friendly_errors
@@ -18,7 +17,6 @@ from reviewclust.selection.partitions import InMemory
 from reviewclust.studies.peer import Peer
 from reviewclust.studies.printing import print_table
 from reviewclust.tables import read_reviews
-from reviewclust.text.counts import batches, count_terms
 from reviewclust.text.settings import PLAIN_COUNTS, TextSettings
 from reviewclust.text.tokens import is_unspaced
 
@@ -59,12 +57,7 @@ class Split:
     def method_error(self, run: Run, method: str) -> float:
         model, fit = run.model, run.comparison.results[method].fit
         assert fit is not None
-        X = sparse.vstack(
-            [
-                count_terms(batch, model.text).features(model.terms, model.text)
-                for batch in batches(self.unknown.texts)
-            ]
-        )
+        X = model.features(self.unknown.texts)
         return self.error(fit.curves[0](X @ fit.weights[0] + fit.intercepts[0]))
 
     def peer_error(self) -> float:

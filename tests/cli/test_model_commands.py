@@ -1,5 +1,8 @@
 import json
+import os
 import re
+import subprocess
+import sys
 from collections import Counter
 from itertools import pairwise
 
@@ -142,3 +145,10 @@ def test_export(command, trained, tmp_path):
         [row[0] for row in sheet.values][1:] for sheet in openpyxl.load_workbook(tmp_path / "lexicon.xlsx")
     ]
     assert sheets == groups.groupby("group", sort=False).term.apply(list).tolist()
+
+
+def test_a_legacy_terminal(trained):
+    command = [sys.executable, "-m", "reviewclust", "explain", trained, "superb 好"]
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert done.stdout.startswith(b"superb ?")
+    assert done.returncode == 0

@@ -119,3 +119,17 @@ def test_misuse_is_named(model):
         model.predict([1, 2])
     with pytest.raises(InputError, match="as many ratings"):
         clone(model).fit(["good"] * 30, [1, 2])
+
+
+def test_copies_of_one_review_are_not_evidence(sample):
+    texts, ratings = [*sample.review[:600], *["zebra crossing"] * 40], [*sample.rating[:600], *[1] * 40]
+    groups = ReviewRegressor().fit(texts, ratings).groups_.set_index("term")
+    assert groups.reviews["zebra"] == 40
+    assert groups.evidence["zebra"] < 2 < groups.evidence["rancid"]
+
+
+def test_tasks_on_different_scales_or_without_ratings_are_named(sample):
+    with pytest.raises(InputError, match="100 in 'percent'"):
+        ReviewRegressor().fit(sample.review, sample[["rating"]].assign(percent=20 * sample.rating))
+    with pytest.raises(InputError, match="'empty' has too few"):
+        ReviewRegressor().fit(sample.review, sample[["rating"]].assign(empty=np.nan))

@@ -51,3 +51,21 @@ def test_a_fold_takes_no_part_in_tuning_its_own_model(n_folds, n_cells, n_rows):
         for left_out, judge in plan.splits:
             assert plan.held_out < left_out < set(range(n_cells))
             assert judge in left_out - plan.held_out
+
+
+def test_the_copies_scored_do_not_follow_the_files_order():
+    judges = deal(np.tile(np.arange(100), 40), None, 5, 0).judges
+    assert np.flatnonzero(judges).mean() == pytest.approx(2000, rel=0.1)
+
+
+def test_a_placeholder_is_scored_only_a_few_times_across_groups():
+    dealing = deal(np.append(np.zeros(1000, int), np.arange(1, 1001)), np.arange(2000) % 200, 5, 0)
+    assert (dealing.judges & (dealing.cells != SITS_OUT))[:1000].sum() == 5
+
+
+@pytest.mark.parametrize("texts", [np.arange(1500), np.arange(1500) % 30], ids=["own texts", "shared texts"])
+@pytest.mark.parametrize("seed", range(5))
+def test_every_small_task_is_scored_in_every_fold(texts, seed):
+    tasks = np.arange(1500) // 30
+    dealing = deal(texts, None, 5, seed, tasks)
+    assert (np.bincount((5 * tasks + dealing.cells)[dealing.judges]) == 6).all()
