@@ -11,7 +11,7 @@ from reviewclust.arrays import Bools, Ints
 from reviewclust.model.rating_model import RatingModel, Task
 
 _NUMBER = (
-    r"\d+(?:[.,]\d)?|zero|one|two|three|four|five|ten|half|zéro|une|deux|trois|quatre|cinq|una|dos|tres|cuatro|cinco"
+    r"\d+(?:[.,/]\d)?|zero|one|two|three|four|five|ten|half|zéro|une|deux|trois|quatre|cinq|una|dos|tres|cuatro|cinco"
     "|ein|einen|zwei|drei|vier|fünf|due|tre|quattro|cinque|uma|duas|três|quatro|[一二两三四五]"
 )
 _STAR = "stars?|étoiles?|etoiles?|estrellas?|sterne?|stell[ae]|estrelas?|ster|sterren|звезд[аы]?|星|[★⭐]"
