@@ -50,7 +50,7 @@ def strip_tags(texts: pa.Array) -> pa.Array:
 
 def clean(text: str) -> str:
     """Give each character its plain spelling. Case stays, so that the result can be shown."""
-    if text.isascii() and "&" not in text:
+    if text.isascii() and "&" not in text and "`" not in text:
         return text
     text = _ENTITY.sub(lambda match: html.unescape("&" + match[1]).replace("\n", " "), text)
     return unicodedata.normalize("NFKC", _INVISIBLE.sub("", _APOSTROPHE.sub("'", text)))

@@ -19,6 +19,7 @@ def tokens(text):
     [
         ("don’t", "don't"),
         ("don´t", "don't"),
+        ("don`t", "don't"),
         ("isn&#039;t", "isn't"),
         ("isn&amp;#39;t", "isn't"),
         ("good<br />food", "good food"),
@@ -54,7 +55,7 @@ def test_tokens(text, expected):
     assert tokens(text) == expected.split()
 
 
-TRICKY = st.sampled_from([*"'’&;#<>/.,! \n\u00a0\u0301\u200dเกา很İßl1", "&#10;", "&amp;", "<br>", "not"])
+TRICKY = st.sampled_from([*"'’`&;#<>/.,! \n\u00a0\u0301\u200dเกา很İßl1", "&#10;", "&amp;", "<br>", "not"])
 TEXTS = st.lists(st.one_of(st.characters(), st.characters(categories=["Cs"]), TRICKY), max_size=30).map(
     "".join
 )
