@@ -167,6 +167,8 @@ def show_explanation(explanation: Explanation, task: Task) -> None:
 
 
 def show_tally(tally: Tally, out: Path) -> None:
+    for note in tally.notes:
+        say(note)
     say(f"Text: {', '.join(map(repr, tally.text_columns))}")
     say(f"Wrote {tally.rows:,} rows to {out}, adding {', '.join(tally.added_columns)}.")
     if tally.unscored:

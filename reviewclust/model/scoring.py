@@ -6,7 +6,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -44,6 +44,7 @@ class Tally:
     unknown: int = 0  # scored, but with no known term
     text_columns: tuple[str, ...] = ()
     added_columns: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     def __add__(self, other: Tally) -> Tally:
         texts = tuple(dict.fromkeys(self.text_columns + other.text_columns))
@@ -53,6 +54,7 @@ class Tally:
             self.unknown + other.unknown,
             texts,
             other.added_columns,
+            self.notes + other.notes,
         )
 
 
@@ -61,15 +63,21 @@ def score_files(
 ) -> Tally:
     """Write every row, in order, with its prediction."""
     keys = [model.task_column] if model.task_column else []
+    notes: list[str] = []
     batches = read_batches(
-        files, trained_text=model.text_columns, text=options.text, encoding=options.encoding, keys=keys
+        files,
+        trained_text=model.text_columns,
+        text=options.text,
+        encoding=options.encoding,
+        keys=keys,
+        on_notes=notes.extend,
     )
     threads = min(options.jobs if options.jobs > 0 else os.cpu_count() or 1, MAX_THREADS)
     total = Tally()
     for table, tally in _map_ahead(partial(_score_batch, model, options), batches, threads):
         write(table)
         total += tally
-    return total
+    return replace(total, notes=tuple(dict.fromkeys(notes)))
 
 
 def _map_ahead(function: Callable[[Batch], Any], batches: Iterable[Batch], threads: int) -> Iterator[Any]:

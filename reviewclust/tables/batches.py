@@ -1,6 +1,6 @@
 """Reviews for prediction: every row and column, a batch at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -74,8 +74,12 @@ def read_batches(
     text: Sequence[str] = (),
     encoding: str | None = None,
     keys: Sequence[str] = (),
+    on_notes: Callable[[list[str]], None] = lambda notes: None,
 ) -> Iterator[Batch]:
-    """Stream the files' rows in order. A file with only a header gives one empty batch."""
+    """Stream the files' rows in order. A file with only a header gives one empty batch.
+
+    `on_notes` hears what was understood and left out, once a table has been read to its end.
+    """
     opened = list(open_sources(paths, encoding, text or trained_text))
     sources = [source for source in opened if source.header]
     if not sources:
@@ -93,3 +97,4 @@ def read_batches(
                 keys={key: as_text(table[name]) for key, name in key_columns.items()},
                 text_columns=columns,
             )
+        on_notes(source.notes)

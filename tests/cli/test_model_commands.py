@@ -48,6 +48,15 @@ def test_a_reader_can_recompute_predictions_from_the_documented_formula(
     )
 
 
+def test_prediction_names_the_rows_that_are_not_data(command, trained, tmp_path):
+    rows = [f"The soup was superb and number {n},5" for n in range(8)]
+    (tmp_path / "in.csv").write_text("\n".join(["Monthly export", "review,rating", *rows, "Total,40"]))
+    done = command("predict", trained, tmp_path / "in.csv", "--out", tmp_path / "out.csv")
+    assert len(read(tmp_path / "out.csv")) == 8
+    assert "1 title, blank or extra header row(s) above the data were left out" in done.out
+    assert "1 totals row(s) were left out" in done.out
+
+
 def test_every_row_is_kept_as_typed(command, trained, tmp_path):
     rows = [
         ["007", "Flawless soup", "a"],
