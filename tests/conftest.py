@@ -9,6 +9,12 @@ from reviewclust import cli
 ROOT = Path(__file__).parent.parent
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--rewrite-golden", action="store_true", help="store today's training results as the right ones"
+    )
+
+
 @pytest.fixture(scope="session")
 def root():
     return ROOT

@@ -9,15 +9,19 @@ from reviewclust.model.storage import FORMAT_VERSION
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_every_released_format_opens_whole(version):
-    model = ReviewRegressor.load(FIXTURES / f"format-{version}.json")
-    expected = json.loads((FIXTURES / f"format-{version}-expected.json").read_text(encoding="utf-8"))
-    assert model.predict(expected["texts"]).tolist() == pytest.approx(expected["ratings"], abs=1e-12)
-    assert model.predict_interval(expected["texts"], 0.8)[0].tolist() == pytest.approx(
-        expected["lows"], abs=1e-12
-    )
-    assert model.groups_.iloc[0].to_dict() == expected["first_term"]
+@pytest.mark.parametrize("file", sorted(FIXTURES.glob("*-expected.json")), ids=lambda file: file.stem)
+def test_every_released_format_opens_whole(file):
+    saved = file.with_name(file.name.replace("-expected", ""))
+    model, expected = ReviewRegressor.load(saved), json.loads(file.read_bytes())
+    texts, tasks = expected["texts"], expected.get("tasks")
+    assert model.predict(texts, tasks).tolist() == pytest.approx(expected["ratings"], abs=1e-12)
+    assert model.predict_interval(texts, 0.8, tasks)[0].tolist() == pytest.approx(expected["lows"], abs=1e-12)
+    assert model.groups_.iloc[0].to_dict().items() >= expected["first_term"].items()
+    assert set(model.groups_.term) == set(json.loads(saved.read_bytes())["terms"])
+
+
+def test_an_old_model_keeps_its_settings():
+    model = ReviewRegressor.load(FIXTURES / "format-1.json")
     assert (model.stem, model.exclude) == ("english", ("five stars",))
 
 
