@@ -22,14 +22,14 @@ from reviewclust.model.explanation import Explanation, explain
 from reviewclust.model.lexicon import groups_table
 from reviewclust.model.prediction import Predictions, predict
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.model.records import comparison_rows
-from reviewclust.model.sources import Source, check_one_scale, rated_texts
 from reviewclust.model.storage import load_model, model_file, save_model
-from reviewclust.model.training import train
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory
 from reviewclust.text.counts import Texts, as_texts
 from reviewclust.text.settings import TextSettings
+from reviewclust.training.records import comparison_rows
+from reviewclust.training.run import train
+from reviewclust.training.sources import Source, check_one_scale, rated_texts
 
 
 class ReviewRegressor(RegressorMixin, BaseEstimator):

@@ -35,7 +35,7 @@ def trained(sample_file, tmp_path_factory):
     """The results of a default run on the sample. Tests must not change them."""
     folder = tmp_path_factory.mktemp("trained")
     with pytest.raises(SystemExit, match="0"):
-        cli.run(["train", str(sample_file), "--out", str(folder)])
+        cli.main(["train", str(sample_file), "--out", str(folder)])
     return folder
 
 
@@ -46,7 +46,7 @@ def command(capsys):
     def run(*arguments):
         capsys.readouterr()
         with pytest.raises(SystemExit) as ending:
-            cli.run([str(argument) for argument in arguments])
+            cli.main([str(argument) for argument in arguments])
         printed = capsys.readouterr()
         return SimpleNamespace(status=ending.value.code, out=printed.out, err=printed.err)
 

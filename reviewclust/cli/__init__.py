@@ -7,30 +7,19 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from reviewclust.cli.messages import with_flags
 from reviewclust.errors import InputError
-
-
-class _SkipOptionalImports:
-    """No command needs these, but NLTK and PyArrow would spend a second importing them if they could."""
-
-    def find_spec(self, name: str, path: object, target: object = None) -> None:
-        if name in ("sklearn", "pandas"):
-            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run as a program of its own; this changes settings of the whole process."""
     # Our threads already fill the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.meta_path.insert(0, _SkipOptionalImports())
     if isinstance(sys.stdout, io.TextIOWrapper):  # a legacy terminal cannot show every term
         sys.stdout.reconfigure(errors="replace")
     # Being told to stop cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    run(sys.argv[1:] if arguments is None else arguments)
-
-
-def run(arguments: Sequence[str]) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
     from reviewclust.cli.app import app
 
     with friendly_errors():
@@ -43,7 +32,7 @@ def friendly_errors() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        _fail(str(error))
+        _fail(with_flags(str(error)))
     except OSError as error:
         _fail(
             f"{error.filename or 'A file could not be used'}: {error.strerror or error}. "

@@ -13,13 +13,14 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
+from reviewclust.cli.messages import with_flags
 from reviewclust.model.explanation import Explanation
 from reviewclust.model.lexicon import Group, ladder, leading_terms
 from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.model.scoring import Tally
 
 if TYPE_CHECKING:  # prediction must not import what training needs
-    from reviewclust.model.sources import Source
+    from reviewclust.training.sources import Source
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -51,7 +52,7 @@ def progress() -> Iterator[Callable[[str], None]]:
 def show_source(source: Source) -> None:
     skipped = sum(source.rows_skipped.values())
     for note in source.notes:
-        say(note)
+        say(with_flags(note))
     say(
         f"Text: {' + '.join(map(repr, source.text_columns))}. Rating: {', '.join(map(repr, source.rating_columns))}",
     )
@@ -168,7 +169,7 @@ def show_explanation(explanation: Explanation, task: Task) -> None:
 
 def show_tally(tally: Tally, out: Path) -> None:
     for note in tally.notes:
-        say(note)
+        say(with_flags(note))
     say(f"Text: {', '.join(map(repr, tally.text_columns))}")
     say(f"Wrote {tally.rows:,} rows to {out}, adding {', '.join(tally.added_columns)}.")
     if tally.unscored:

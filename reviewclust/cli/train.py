@@ -10,16 +10,16 @@ from typing import Any
 from joblib import Parallel, delayed
 
 from reviewclust.cli import results, terminal
-from reviewclust.model import records
 from reviewclust.model.lexicon import groups_table
-from reviewclust.model.sources import prepare
 from reviewclust.model.storage import MODEL_FILE, save_model
-from reviewclust.model.training import Run, train
 from reviewclust.report.page import render_report
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory, Partitions
 from reviewclust.tables import read_lines, read_reviews, write_table
 from reviewclust.text.settings import TextSettings
+from reviewclust.training import records
+from reviewclust.training.run import Run, train
+from reviewclust.training.sources import prepare
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ import numpy as np
 from dask.sizeof import sizeof
 from distributed import Client, Future
 
-from reviewclust.model.sources import RatedTexts
 from reviewclust.optim.rows import SparseRows
 from reviewclust.selection.dataset import Block
 from reviewclust.selection.partitions import InMemory, Partitions
 from reviewclust.tables import Reviews
 from reviewclust.text.counts import TermCounts
+from reviewclust.training.sources import RatedTexts
 
 MERGE_WIDTH = 8
 SHARED_BYTES = 100_000

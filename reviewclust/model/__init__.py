@@ -1,1 +1,1 @@
-"""The text model: training, its file format, prediction and explanation."""
+"""The fitted model alone: its file, prediction and explanation. It imports no training code."""

@@ -46,4 +46,4 @@ class ErrorBands:
 
 def check_coverage(coverage: float) -> None:
     if not 0 < coverage < 1:
-        raise InputError(f"--interval is a share between 0 and 1, such as 0.9, not {coverage:g}.")
+        raise InputError(f"`coverage` is a share between 0 and 1, such as 0.9, not {coverage:g}.")

@@ -76,7 +76,7 @@ class RatingModel:
         named = [task for task in self.tasks if name in (task.name, None)]
         if len(named) != 1:
             raise InputError(
-                f"Choose one of the model's tasks with --task: {', '.join(task.name for task in self.tasks)}."
+                f"Choose one of the model's tasks with `task`: {', '.join(task.name for task in self.tasks)}."
             )
         return named[0]
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.jit import jit
+from reviewclust.jit import jit
 
 # Variances are in units of the sites' first variance. Their range is what single precision can follow.
 WIDTHS = np.geomspace(3e-2, 1e-3, 24)

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
+from reviewclust.jit import jit
 from reviewclust.optim.grouping import Grouping
-from reviewclust.optim.jit import jit
 from reviewclust.optim.segments import Layer, trace_cuts
 
 EPSILON = float(np.finfo(np.float64).eps)

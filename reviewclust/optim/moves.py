@@ -1,7 +1,7 @@
 """Move one feature at a time to its best level, on a dense Hessian."""
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.jit import jit
+from reviewclust.jit import jit
 
 
 @jit

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.jit import jit
+from reviewclust.jit import jit
 
 
 class OscarNorm:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.jit import jit
+from reviewclust.jit import jit
 
 
 @dataclass(frozen=True)

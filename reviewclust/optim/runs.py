@@ -3,8 +3,8 @@
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
+from reviewclust.jit import jit
 from reviewclust.optim.grouping import Grouping
-from reviewclust.optim.jit import jit
 from reviewclust.optim.kmeans import EPSILON
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.jit import jit
+from reviewclust.jit import jit
 
 LOW_BITS = 2**63 - 1
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from reviewclust.model.training import Run
 from reviewclust.report.contrasts import method_ends
 from reviewclust.selection.options import OURS
+from reviewclust.training.run import Run
 
 _ONE_TASK = {
     OURS: (OURS, "terms share a few weights"),

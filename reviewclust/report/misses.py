@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from reviewclust.model.examples import Miss
 from reviewclust.model.explanation import explain
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.report.groups import tones
+from reviewclust.training.examples import Miss
 
 SHOWN_CHARACTERS = 2500
 

@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.model.training import Run
 from reviewclust.report import contrasts, plots
 from reviewclust.report.groups import Ladder, ladders
 from reviewclust.report.methods import method_rows
@@ -16,6 +15,7 @@ from reviewclust.report.misses import colour
 from reviewclust.report.search import describe_tasks, search_index
 from reviewclust.report.templating import TEMPLATES, asset
 from reviewclust.selection.options import OURS
+from reviewclust.training.run import Run
 
 MAX_BYTES = 5_000_000
 _RESERVE = 50_000  # for the search index's keys and brackets, and for timings

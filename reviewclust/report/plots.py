@@ -6,10 +6,10 @@ from itertools import cycle
 
 import numpy as np
 
-from reviewclust.model.training import Run
 from reviewclust.report.charts import Axis, Plot, Series, axis, draw
 from reviewclust.report.methods import method_name
 from reviewclust.selection.options import OURS
+from reviewclust.training.run import Run
 
 DOTS = 600
 RATING_BINS = 11

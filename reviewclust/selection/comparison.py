@@ -69,7 +69,7 @@ def _methods(options: TrainingOptions, n_tasks: int) -> list[Method]:
         kinds |= {OURS: ClusteredTasks, "pooled": PooledRidge}
         names |= {"pooled": None} if "ls" in names else {}
     if (options.task_clusters or 0) > n_tasks:
-        raise InputError(f"--task-clusters cannot be more than the {n_tasks} tasks. Lower it.")
+        raise InputError(f"`task_clusters` cannot be more than the {n_tasks} tasks. Lower it.")
     return [kinds.get(name, Grouped)(name, options, n_tasks) for name in names]
 
 

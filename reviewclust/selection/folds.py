@@ -56,7 +56,7 @@ def deal(texts: Ints, groups: Ints | None, n_folds: int, seed: int, tasks: Ints 
     cells = _balance(sizes, unit_tasks, n_cells, rng)[units]
     cells[cells != cells[first_copy][text_ids]] = SITS_OUT
     if len(np.unique(cells[cells != SITS_OUT])) < n_cells:
-        raise InputError("The --fold-by groups hold the same texts as each other. Choose another column.")
+        raise InputError("The `fold_by` groups hold the same texts as each other. Choose another column.")
     judges = _copy_numbers(np.where(cells == SITS_OUT, -1, twins)) < MOST_COPIES_SCORED
     back = np.argsort(shuffled)
     return Dealing(
@@ -68,14 +68,14 @@ def _count_cells(n_units: int, n_folds: int, grouped: bool) -> tuple[int, int]:
     if grouped:
         if n_units < 3:
             raise InputError(
-                "--fold-by needs a column with at least 3 different values. Choose another column."
+                "`fold_by` needs a column with at least 3 different values. Choose another column."
             )
         n_folds = 3 if n_units == 3 else min(n_folds, n_units)
     n_cells = 4 if n_folds == 2 else n_folds
     if n_units < n_cells:
         raise InputError(
             f"The reviews hold only {n_units} different texts, too few for {n_folds} folds. "
-            "Check that the text column is the right one (--text), or lower --folds."
+            "Check that the text column is the right one, or lower `folds`."
         )
     return n_folds, n_cells
 

@@ -11,6 +11,7 @@ PUBLISHED_BASELINES = (*DEFAULT_BASELINES, "pg", "cg", "cgpg")
 BASELINES = (*PUBLISHED_BASELINES, "iht")
 MAX_FOLDS = 100
 MAX_GROUPS = 100
+_PYTHON_NAMES = {"groups": "n_groups", "seed": "random_state"}
 
 
 @dataclass(frozen=True)
@@ -44,16 +45,16 @@ class TrainingOptions:
             ):
                 allowed = f"from {low} to {high}" if high else f"of {low} or more"
                 raise InputError(
-                    f"--{name.replace('_', '-')} must be a whole number {allowed}, not {value!r}."
+                    f"`{_PYTHON_NAMES.get(name, name)}` must be a whole number {allowed}, not {value!r}."
                 )
         check_jobs(self.jobs)
         for method in self.baselines:
             if method not in BASELINES:
                 raise InputError(
-                    f"There is no method {method!r}. Give --methods any of {', '.join(BASELINES)}, or all."
+                    f"There is no method {method!r}. Give `baselines` any of {', '.join(BASELINES)}, or all."
                 )
 
 
 def check_jobs(jobs: int) -> None:
     if jobs < 1 and jobs != -1:
-        raise InputError(f"--jobs must be 1 or more, or -1 for all cores, not {jobs}.")
+        raise InputError(f"`n_jobs` must be 1 or more, or -1 for all cores, not {jobs}.")

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from reviewclust.model import records
-from reviewclust.model.sources import RatedTexts, Source
-from reviewclust.model.training import train
 from reviewclust.report.page import render_report
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory
 from reviewclust.text.counts import as_texts
 from reviewclust.text.settings import TextSettings
+from reviewclust.training import records
+from reviewclust.training.run import train
+from reviewclust.training.sources import RatedTexts, Source
 
 ROOT = Path(__file__).parents[2]
 

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from reviewclust.model.sources import Source
 from reviewclust.report.notebook import groups_html
 from reviewclust.report.search import search_index
 from reviewclust.text.settings import TextSettings
+from reviewclust.training.sources import Source
 
 MARKUP = "</script><img/src=x onerror=alert(1)><!--{{7*7}}"
 

@@ -5,9 +5,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from reviewclust.model.examples import Miss
 from reviewclust.model.rating_model import Trust
-from reviewclust.model.sources import MAX_TASKS
 from reviewclust.report import contrasts
 from reviewclust.report.notebook import groups_html
 from reviewclust.report.page import MAX_BYTES
@@ -16,6 +14,8 @@ from reviewclust.report.templating import TEMPLATES, figure
 from reviewclust.selection.options import BASELINES, MAX_GROUPS, OURS
 from reviewclust.text.settings import PLAIN_COUNTS
 from reviewclust.text.tokens import tokenise
+from reviewclust.training.examples import Miss
+from reviewclust.training.sources import MAX_TASKS
 
 
 def inflated(run, terms, n_tasks, n_groups):

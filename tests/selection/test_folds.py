@@ -35,7 +35,7 @@ def test_neither_a_group_nor_a_text_is_in_two_folds():
 
 def test_few_groups_mean_fewer_folds_and_too_few_are_refused():
     assert deal(np.arange(100), np.arange(100) % 4, 5, 0).n_folds == 4
-    with pytest.raises(InputError, match="--fold-by"):
+    with pytest.raises(InputError, match="fold_by"):
         deal(np.arange(100), np.arange(100) % 2, 5, 0)
     with pytest.raises(InputError, match="3 different texts"):
         deal(np.arange(100) % 3, None, 5, 0)

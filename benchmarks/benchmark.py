@@ -17,13 +17,13 @@ import psutil
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from benchmarks.printing import print_table
 from reviewclust.cli import friendly_errors
 from reviewclust.errors import InputError
 from reviewclust.optim.design import Design
 from reviewclust.optim.kmeans import kmeans_1d
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.oscar import solve_oscar, vanishing_strength
-from reviewclust.studies.printing import print_table
 from reviewclust.tables import Reviews, read_reviews, write_table
 
 PARTS = ("train", "predict", "baselines", "kmeans", "oscar", "compile")
@@ -98,7 +98,7 @@ def measure(
     order = np.random.default_rng(0).permutation(len(reviews.texts))
     for path, kept in ((source, np.sort(order[:rows])), (small, order[:500])):
         write_table(path, {"review": reviews.texts.take(kept), "rating": reviews.ratings[kept, 0]})
-    ours, theirs = partial(run_module, "reviewclust"), partial(run_module, "reviewclust.studies.peer")
+    ours, theirs = partial(run_module, "reviewclust"), partial(run_module, "benchmarks.peer")
     warm_up = partial(ours, "train", small, "--out", model)
     warm_up()
     train, peer_train = partial(ours, "train", source, "--out", model), partial(theirs, "train", source, peer)

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from reviewclust.model.lexicon import spells_rating
-from reviewclust.model.training import Run
 from reviewclust.selection.options import OURS
 from reviewclust.selection.results import Result
+from reviewclust.training.run import Run
 
 # With less of the mean's squared error removed than this, the groups are mostly noise.
 WEAK_GAIN = 0.1

@@ -5,14 +5,14 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from reviewclust import ReviewRegressor
-from reviewclust.model import corpus
-from reviewclust.model.sources import RatedTexts
 from reviewclust.selection.comparison import compare
 from reviewclust.selection.options import BASELINES, OURS, TrainingOptions
 from reviewclust.selection.partitions import InMemory
 from reviewclust.selection.training_set import TrainingSet
 from reviewclust.text.counts import as_texts, count_terms
 from reviewclust.text.settings import TextSettings
+from reviewclust.training import corpus
+from reviewclust.training.sources import RatedTexts
 
 
 def build(texts, ratings, options):

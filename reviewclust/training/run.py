@@ -6,18 +6,18 @@ import numpy as np
 import pyarrow as pa
 
 from reviewclust.errors import InputError
-from reviewclust.model.corpus import Corpus, build_corpus
-from reviewclust.model.examples import Miss, sample_texts, worst_predicted
+from reviewclust.insights.trust import measure_trust
 from reviewclust.model.intervals import ErrorBands
 from reviewclust.model.rating_model import RatingModel, Task
-from reviewclust.model.sources import Source
-from reviewclust.model.trust import measure_trust
 from reviewclust.selection.comparison import Comparison, Progress, compare
 from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.options import OURS, TrainingOptions
 from reviewclust.selection.partitions import Partitions
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.stemming import check_language
+from reviewclust.training.corpus import Corpus, build_corpus
+from reviewclust.training.examples import Miss, sample_texts, worst_predicted
+from reviewclust.training.sources import Source
 
 
 @dataclass(frozen=True)
@@ -74,9 +74,9 @@ def train(
 def _check_tasks(dataset: Dataset, source: Source) -> None:
     for task, name in enumerate(source.task_names):
         if any(len(dataset.ratings(task, cell)) == 0 for cell in range(dataset.n_cells)):
-            remedy = "Choose another --fold-by column" if source.fold_column else "Leave it out"
+            remedy = "Choose another `fold_by` column" if source.fold_column else "Leave it out"
             raise InputError(
-                f"{name!r} has too few ratings to stand in every fold. {remedy}, or lower --folds."
+                f"{name!r} has too few ratings to stand in every fold. {remedy}, or lower `folds`."
             )
 
 

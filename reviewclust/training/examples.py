@@ -8,11 +8,11 @@ import pyarrow.compute as pc
 from reviewclust.arrays import Floats, Ints
 from reviewclust.model.lexicon import ladder
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.model.sources import RatedTexts
 from reviewclust.selection.comparison import Comparison
 from reviewclust.selection.dataset import Block, Dataset
 from reviewclust.selection.options import OURS
 from reviewclust.selection.partitions import Partitions
+from reviewclust.training.sources import RatedTexts
 
 WORST_SHOWN = 8
 SAMPLE_BYTES = 500_000

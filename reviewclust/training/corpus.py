@@ -14,7 +14,6 @@ from scipy import sparse
 
 from reviewclust.arrays import Ints
 from reviewclust.errors import InputError
-from reviewclust.model.sources import RatedTexts
 from reviewclust.optim.rows import SparseRows
 from reviewclust.selection.dataset import Block, Dataset
 from reviewclust.selection.folds import Dealing, deal
@@ -24,6 +23,7 @@ from reviewclust.text.counts import TermCounts, batches, count_terms
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.terms import holds_word, is_pair
 from reviewclust.text.vocabulary import Frequencies
+from reviewclust.training.sources import RatedTexts
 
 MIN_ROWS = 20
 MIN_REVIEWS = 3
@@ -75,7 +75,7 @@ def build_corpus(parts: Partitions, text: TextSettings, options: TrainingOptions
     if not holds_word(terms).any():
         raise InputError(
             f"No word stands in {min_support} or more reviews, so there are no usable words to learn from. "
-            "Check that the text column is the right one (--text), or add reviews."
+            "Check that the text column is the right one, or add reviews."
         )
     dealing = parts.map(_identities, counts).merge(add_up).map(_deal, options)
     first_rows = InMemory(np.cumsum([0] + [part.n_rows for part in census[:-1]]).tolist())
@@ -113,11 +113,11 @@ def _check_ratings(n_rows: int, low: float, high: float, n_folds: int) -> None:
     if low == high:
         raise InputError(
             f"Every review has the same rating, {low:g}, so there is nothing to learn. "
-            "Add reviews with other ratings, or name the right column with --rating."
+            "Add reviews with other ratings, or check that the column is the right one."
         )
     if max(-low, high) > MAX_RATING:
         raise InputError(
-            f"Ratings run from {low:g} to {high:g}, which is no rating scale. Check --rating, or give --rating-range."
+            f"Ratings run from {low:g} to {high:g}, which is no rating scale. Check the column, or give `rating_range`."
         )
 
 

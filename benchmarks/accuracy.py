@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.peer import Peer
+from benchmarks.printing import print_table
 from reviewclust.arrays import Floats
 from reviewclust.cli import friendly_errors
 from reviewclust.model.prediction import predict
-from reviewclust.model.sources import RatedTexts, Source
-from reviewclust.model.training import Run, train
 from reviewclust.selection.options import OURS, TrainingOptions
 from reviewclust.selection.partitions import InMemory
-from reviewclust.studies.peer import Peer
-from reviewclust.studies.printing import print_table
 from reviewclust.tables import read_reviews
 from reviewclust.text.settings import PLAIN_COUNTS, TextSettings
 from reviewclust.text.tokens import is_unspaced
+from reviewclust.training.run import Run, train
+from reviewclust.training.sources import RatedTexts, Source
 
 TEXT_STEPS = {
     "raw counts of words": {},

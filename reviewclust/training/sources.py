@@ -68,7 +68,7 @@ def prepare(
     if task_column:
         if len(names) > 1:
             raise InputError(
-                "Several --rating columns and --task-by cannot be combined. Use one or the other."
+                "Several `rating` columns and `task_by` cannot be combined. Use one or the other."
             )
         sizes = reviews.total(_task_sizes, task_column)
         skipped["blank task"] = sizes.pop("", 0)
@@ -78,7 +78,7 @@ def prepare(
         )
         if not 2 <= len(names) <= MAX_TASKS:
             raise InputError(
-                f"--task-by needs from 2 to {MAX_TASKS} values with {MIN_TASK_ROWS} or more reviews each, "
+                f"`task_by` needs from 2 to {MAX_TASKS} values with {MIN_TASK_ROWS} or more reviews each, "
                 f"but {task_column!r} has {len(names)}. Choose another column."
             )
     ends = [end for part in parts for end in part.scale]

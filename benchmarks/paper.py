@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 from joblib import Parallel, delayed
 
+from benchmarks.printing import print_table
 from reviewclust.cli import friendly_errors
-from reviewclust.model.sources import prepare
-from reviewclust.model.training import train
 from reviewclust.optim.auto import solve_auto
 from reviewclust.optim.constraints import Clustered
 from reviewclust.optim.design import Design
@@ -19,9 +18,10 @@ from reviewclust.optim.published import PUBLISHED, solve_published
 from reviewclust.optim.ridge import solve_ridge
 from reviewclust.selection.options import OURS, PUBLISHED_BASELINES, TrainingOptions
 from reviewclust.selection.partitions import InMemory
-from reviewclust.studies.printing import print_table
 from reviewclust.tables import read_reviews
 from reviewclust.text.settings import PLAIN_COUNTS
+from reviewclust.training.run import train
+from reviewclust.training.sources import prepare
 
 FEATURES, GROUPS, LARGEST_LEVEL = 100, 5, 17
 SAMPLE_SIZES, NOISES = (50, 75, 100, 125, 150), (0.05, 0.1, 0.5, 1.0)

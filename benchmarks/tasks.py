@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.printing import print_table
 from reviewclust.cli import friendly_errors
-from reviewclust.model.sources import RatedTexts, Source
-from reviewclust.model.training import train
 from reviewclust.selection.options import OURS, TrainingOptions
 from reviewclust.selection.partitions import InMemory
-from reviewclust.studies.printing import print_table
 from reviewclust.tables import Reviews, read_reviews
 from reviewclust.text.settings import TextSettings
+from reviewclust.training.run import train
+from reviewclust.training.sources import RatedTexts, Source
 
 METHODS = {OURS: "clustered", "ls": "separate", "pooled": "pooled", "mean": "mean"}
 

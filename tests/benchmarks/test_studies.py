@@ -5,7 +5,7 @@ import tarfile
 import pandas as pd
 import pytest
 
-from reviewclust.studies import accuracy, benchmark, movies, paper, tasks
+from benchmarks import accuracy, benchmark, movies, paper, tasks
 
 
 @pytest.fixture

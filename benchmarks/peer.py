@@ -1,7 +1,7 @@
 """The pipeline to beat: TF-IDF of words and pairs, and ridge with its penalty chosen by five folds.
 
-python -m reviewclust.studies.peer train REVIEWS.csv MODEL
-python -m reviewclust.studies.peer predict MODEL REVIEWS.csv OUT.csv
+python -m benchmarks.peer train REVIEWS.csv MODEL
+python -m benchmarks.peer predict MODEL REVIEWS.csv OUT.csv
 """
 
 import sys
