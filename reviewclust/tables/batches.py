@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from reviewclust.errors import InputError
 from reviewclust.tables.cells import TEXT, as_text, join_texts
-from reviewclust.tables.columns import find_text, holds_prose, matching, resolve
-from reviewclust.tables.formats import open_sources
-from reviewclust.tables.names import listed
-from reviewclust.tables.source import Source
+from reviewclust.tables.infer.columns import find_text, holds_prose, matching, resolve
+from reviewclust.tables.infer.names import listed
+from reviewclust.tables.input_table import InputTable
+from reviewclust.tables.read.formats import open_tables
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Batch:
     text_columns: list[str]
 
 
-def _text_columns(source: Source, sample: pa.Table, trained: Sequence[str]) -> list[str]:
+def _text_columns(source: InputTable, sample: pa.Table, trained: Sequence[str]) -> list[str]:
     def could_be(name: str) -> list[str]:
         columns = matching(source, name)
         # "column 2" was a position in a file without a header, and this file may be arranged otherwise.
@@ -40,12 +40,12 @@ def _text_columns(source: Source, sample: pa.Table, trained: Sequence[str]) -> l
     if len(trained) > 1:
         raise InputError(
             f"The model was trained on {listed(trained)} joined, but {source.name} has "
-            f"{listed(source.schema.names)}. Name the columns to use with --text."
+            f"{listed(source.schema.names)}. Name the columns to use with `text`."
         )
     return [find_text(source, sample)]
 
 
-def _union(sources: Sequence[Source]) -> tuple[pa.Schema, list[str]]:
+def _union(sources: Sequence[InputTable]) -> tuple[pa.Schema, list[str]]:
     """All the files' columns, and their names as typed. One whose type differs between files becomes text."""
     fields: dict[str, pa.Field] = {}
     typed: dict[str, str] = {}
@@ -80,7 +80,7 @@ def read_batches(
 
     `on_notes` hears what was understood and left out, once a table has been read to its end.
     """
-    opened = list(open_sources(paths, encoding, text or trained_text))
+    opened = list(open_tables(paths, encoding, text or trained_text))
     sources = [source for source in opened if source.header]
     if not sources:
         raise InputError(f"{opened[0].name} is empty. Export it again with its reviews.")

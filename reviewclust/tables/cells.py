@@ -15,6 +15,8 @@ import pyarrow.compute as pc
 from reviewclust.arrays import Bools
 
 TEXT = pa.large_string()
+# The paragraph separator. It stands between joined columns, and neither negation nor pairs cross it.
+JOINT = "\u2029"
 # Marks a text column that holds JSON lists, so that they are lists again in JSON output.
 HOLDS_JSON = {b"reviewclust": b"json"}
 EXACT_INTEGERS = 2**53
@@ -41,8 +43,9 @@ def to_arrow_mask(mask: Bools) -> pa.Array:
     return pa.Array.from_buffers(pa.bool_(), len(mask), [None, pa.py_buffer(bits)])
 
 
-def is_filled(texts: pa.Array) -> Bools:
-    found = pc.match_substring_regex(texts, r"[^\s\p{Z}\x{200B}\x{FEFF}]")
+def has_text(texts: pa.Array | pa.ChunkedArray) -> Bools:
+    """Which texts hold more than spaces and invisible characters. A null holds nothing."""
+    found = pc.match_substring_regex(as_text(texts), r"[^\s\p{Z}\p{Cc}\p{Cf}]")
     return np.from_dlpack(found.cast(pa.uint8())).astype(bool)
 
 
@@ -64,6 +67,8 @@ def without_nan(column: pa.Array) -> pa.Array:
 def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Any column as one array of text, with "" for what is missing."""
     if isinstance(column, pa.ChunkedArray):
+        if not column.num_chunks:
+            return strings([])
         column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     try:
         texts = without_nan(column).cast(TEXT)
@@ -72,13 +77,19 @@ def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     return pc.coalesce(texts, strings([""])[0]) if texts.null_count else texts
 
 
-def join_texts(columns: Sequence[pa.ChunkedArray]) -> pa.Array:
-    """One text per row: its filled cells, a line each."""
-    texts = [as_text(column) for column in columns]
-    if len(texts) == 1 and is_filled(texts[0]).all():
-        return texts[0]
-    rows = zip(*(text.to_pylist() for text in texts), strict=True)
-    return strings(["\n".join(filter(str.strip, row)) for row in rows])
+def join_texts(columns: Sequence[pa.Array | pa.ChunkedArray]) -> pa.Array:
+    """One text per row: those of its cells that have text, with `JOINT` between them."""
+    nothing, joint = strings(["", JOINT])
+    joined, started = None, np.zeros(len(columns[0]), dtype=bool)
+    for texts in map(as_text, columns):
+        filled = has_text(texts)
+        if not filled.all():
+            texts = pc.if_else(to_arrow_mask(filled), texts, nothing)
+        if joined is not None:
+            joints = pc.if_else(to_arrow_mask(started & filled), joint, nothing)
+            texts = pc.binary_join_element_wise(joined, texts, joints)
+        joined, started = texts, started | filled
+    return joined
 
 
 def kind_of(value: Any) -> type:

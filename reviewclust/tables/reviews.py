@@ -10,13 +10,20 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from reviewclust.arrays import Floats
+from reviewclust.arrays import Floats, Ints
 from reviewclust.errors import InputError
-from reviewclust.tables.cells import TEXT, as_text, is_filled, join_texts, to_arrow_mask
-from reviewclust.tables.columns import find_rating, find_text, resolve
-from reviewclust.tables.formats import open_sources
-from reviewclust.tables.ratings import REASONS, RatingColumn, Scale, refuse_different_scales, spans_of
-from reviewclust.tables.source import Source
+from reviewclust.tables.cells import TEXT, as_text, has_text, join_texts, to_arrow_mask
+from reviewclust.tables.infer.columns import find_rating, find_text, resolve
+from reviewclust.tables.infer.ratings import (
+    BLANK,
+    REASONS,
+    RatingColumn,
+    Scale,
+    refuse_different_scales,
+    spans_of,
+)
+from reviewclust.tables.input_table import InputTable
+from reviewclust.tables.read.formats import open_tables
 
 MOST_FILE_NOTES = 12
 
@@ -46,6 +53,14 @@ class Reviews:
     rating_columns: list[str]
     # The stated range, or else the lowest and highest rating; NaN if there is neither.
     scale: tuple[float, float]
+    # The words of a scale in words, with their numbers; empty for a scale in numbers.
+    rating_words: dict[str, float]
+    # The texts of the rows whose rating is blank.
+    unrated: pa.ChunkedArray
+    # For each row: its table, as an index into `table_names`, and its number from 1 among that table's data rows.
+    row_tables: Ints
+    row_numbers: Ints
+    table_names: list[str]
     rows_read: int
     rows_skipped: dict[str, int]
     notes: list[str]
@@ -53,18 +68,24 @@ class Reviews:
     spans: dict[str, dict[str, tuple[float, float]]]
     reading: Reading
 
+    @property
+    def scale_is_stated(self) -> bool:
+        return self.reading.scales[0].stated
 
-def _choose_columns(source: Source, sample: pa.Table, asked: Reading) -> Reading:
+
+def _choose_columns(source: InputTable, sample: pa.Table, asked: Reading) -> Reading:
     text, rating = (list(dict.fromkeys(resolve(source, names))) for names in (asked.text, asked.rating))
     keys = resolve(source, asked.keys)
     if both := set(text) & set(rating):
-        raise InputError(f"{both.pop()!r} cannot be both the text and the rating. Change --text or --rating.")
+        raise InputError(f"{both.pop()!r} cannot be both the text and the rating. Change `text` or `rating`.")
     text = text or [find_text(source, sample, rating + keys)]
     rating = rating or [find_rating(source, sample, text + keys)]
     return replace(asked, text=tuple(text), rating=tuple(rating))
 
 
-def _needed_cells(source: Source, batches: Iterator[pa.Table], reading: Reading) -> Iterator[list[pa.Array]]:
+def _needed_cells(
+    source: InputTable, batches: Iterator[pa.Table], reading: Reading
+) -> Iterator[list[pa.Array]]:
     """For each batch: the joined texts, then each rating column, then each key."""
     text, others = resolve(source, reading.text), resolve(source, reading.rating + reading.keys)
     for batch in batches:
@@ -77,19 +98,20 @@ def read_reviews(
     text: Sequence[str] = (),
     rating: Sequence[str] = (),
     rating_range: tuple[float, float] | None = None,
+    rating_order: Sequence[str] = (),
     encoding: str | None = None,
     keys: Sequence[str] = (),
     reading: Reading | None = None,
 ) -> Reviews:
     """Read the files as one table. `reading`, from an earlier call, stands in for the other options."""
     if rating_range and not -math.inf < rating_range[0] < rating_range[1] < math.inf:
-        raise InputError("--rating-range takes the lowest rating, then a higher one, such as 1 5.")
+        raise InputError("`rating_range` takes the lowest rating, then a higher one, such as 1 5.")
     reading = reading or Reading(tuple(text), tuple(rating), tuple(keys), encoding)
     pieces: list[list[pa.Array]] = []
     header: list[str] = []
     notes: list[str] = []
     ends: dict[str, int] = {}
-    for source in open_sources(paths, reading.encoding, reading.text + reading.rating):
+    for source in open_tables(paths, reading.encoding, reading.text + reading.rating):
         batches = source.batches()
         if (first := next(batches, None)) is not None:
             if not pieces and not reading.scales:
@@ -108,7 +130,9 @@ def read_reviews(
         pa.chunked_array([p[n] for p in pieces], TEXT) for n in range(1 + count + len(reading.keys))
     )
     columns = [RatingColumn(name, column) for name, column in zip(reading.rating, cells, strict=False)]
-    scales = reading.scales or tuple(column.find_scale(rating_range, header) for column in columns)
+    scales = reading.scales or tuple(
+        column.find_scale(rating_range, rating_order, header) for column in columns
+    )
     values, codes = zip(
         *(c.read(scale, where) for c, scale in zip(columns, scales, strict=True)), strict=True
     )
@@ -121,11 +145,11 @@ def read_reviews(
             refuse_different_scales(spans[column.name])
 
     ratings = np.column_stack(values)
-    has_text = np.concatenate([np.zeros(0, dtype=bool), *map(is_filled, texts.chunks)])
+    written = np.concatenate([np.zeros(0, dtype=bool), *map(has_text, texts.chunks)])
     has_rating = ~np.isnan(ratings).all(axis=1)
-    skipped = Counter({"blank text": int((~has_text).sum())})
-    skipped.update(REASONS[code] for code in np.max(codes, axis=0)[has_text & ~has_rating])
-    kept = has_text & has_rating
+    skipped = Counter({"blank text": int((~written).sum())})
+    skipped.update(REASONS[code] for code in np.max(codes, axis=0)[written & ~has_rating])
+    kept = written & has_rating
     ratings = ratings[kept]
     if scales[0].stated:
         span = (float(scales[0].low), float(scales[0].high))
@@ -136,6 +160,8 @@ def read_reviews(
     def keep(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return column if kept.all() else column.filter(to_arrow_mask(kept))
 
+    starts = np.array([0, *ends.values()])
+    row_tables = np.repeat(np.arange(len(ends)), np.diff(starts))[kept]
     return Reviews(
         texts=keep(texts),
         ratings=ratings,
@@ -143,6 +169,11 @@ def read_reviews(
         text_columns=list(reading.text),
         rating_columns=list(reading.rating),
         scale=span,
+        rating_words=scales[0].words,
+        unrated=texts.filter(to_arrow_mask(written & (np.array(codes) == BLANK).all(axis=0))),
+        row_tables=row_tables,
+        row_numbers=np.flatnonzero(kept) - starts[row_tables] + 1,
+        table_names=list(ends),
         rows_read=len(kept),
         rows_skipped=dict(+skipped),
         notes=list(dict.fromkeys(notes)),

@@ -13,8 +13,7 @@ import pyarrow.compute as pc
 from reviewclust.arrays import Floats
 from reviewclust.errors import InputError
 from reviewclust.selection.partitions import Partitions
-from reviewclust.tables import Reviews
-from reviewclust.tables.ratings import refuse_different_scales, spans_of
+from reviewclust.tables import Reviews, refuse_different_scales, spans_of
 from reviewclust.text.counts import Texts, is_filled
 
 MIN_TASK_ROWS = 30

@@ -9,10 +9,10 @@ from typing import NoReturn
 import pyarrow as pa
 
 from reviewclust.errors import InputError
-from reviewclust.tables.cells import as_text, is_filled, to_arrow_mask
-from reviewclust.tables.names import RATING_ROLE, TEXT_ROLE, Fit, Role, fold, listed, words
-from reviewclust.tables.source import Source
-from reviewclust.tables.spellings import Rating, is_missing, is_value, parse_rating
+from reviewclust.tables.cells import as_text, has_text, to_arrow_mask
+from reviewclust.tables.infer.names import RATING_ROLE, TEXT_ROLE, NameFit, Role, listed, name_key, words
+from reviewclust.tables.infer.spellings import Rating, is_missing, is_value, parse_rating
+from reviewclust.tables.input_table import InputTable
 
 SAMPLE_CELLS = 300
 # Without a telling name, the text column must hold this many times the prose of any other.
@@ -33,7 +33,7 @@ class Profile:
         texts = as_text(self.column)
         if not len(texts):
             return []
-        filled = texts.filter(to_arrow_mask(is_filled(texts)))
+        filled = texts.filter(to_arrow_mask(has_text(texts)))
         step = max(1, len(filled) // SAMPLE_CELLS)
         cells = (filled[row].as_py()[:500] for row in range(0, len(filled), step))
         return [cell for cell in cells if not is_missing(cell)]
@@ -73,19 +73,19 @@ def holds_prose(sample: pa.Table) -> bool:
     return any(profile.prose >= 1 for profile in _profiles(sample))
 
 
-def _fit(role: Role, source: Source, name: str) -> Fit:
+def _fit(role: Role, source: InputTable, name: str) -> NameFit:
     if copy := re.fullmatch(r"(.*) \(\d+\)", name):
         name = copy[1] if copy[1] in source.schema.names else name
     fit = role.fit(name)
-    if fit == Fit.NONE and role.fit(source.labels.get(name, "")) > Fit.NONE:
-        return Fit.HINT
+    if fit == NameFit.NONE and role.fit(source.labels.get(name, "")) > NameFit.NONE:
+        return NameFit.HINT
     # In nested records the last key names the cell, and those before it may name its owner.
-    if fit == Fit.PART and "." in name and role.fit(name.rpartition(".")[2]) == Fit.NONE:
-        return Fit.NONE
+    if fit == NameFit.PART and "." in name and role.fit(name.rpartition(".")[2]) == NameFit.NONE:
+        return NameFit.NONE
     return fit
 
 
-def _refuse(source: Source, role: str, rivals: Sequence[Profile]) -> NoReturn:
+def _refuse(source: InputTable, role: str, rivals: Sequence[Profile]) -> NoReturn:
     if not rivals and role == "rating" and len(source.header) == 1:
         raise InputError(
             f"{source.name} reads as one column, with no rating column. Each row needs a text and a rating, "
@@ -93,25 +93,23 @@ def _refuse(source: Source, role: str, rivals: Sequence[Profile]) -> NoReturn:
         )
     if not rivals:
         columns = listed(source.schema.names)
-        raise InputError(
-            f"{source.name}: found no {role} column among {columns}. Name it with --{role} COLUMN."
-        )
-    joining = ", or repeat --text to join several" if role == "text" else ""
+        raise InputError(f"{source.name}: found no {role} column among {columns}. Name it with `{role}`.")
+    joining = ", which can also join several" if role == "text" else ""
     raise InputError(
         f"{source.name}: the {role} could be in any of {listed([rival.name for rival in rivals])}. "
-        f"Choose with --{role} COLUMN{joining}."
+        f"Choose with `{role}`{joining}."
     )
 
 
-def find_text(source: Source, sample: pa.Table, taken: Sequence[str] = ()) -> str:
+def find_text(source: InputTable, sample: pa.Table, taken: Sequence[str] = ()) -> str:
     profiles = _profiles(sample, taken)
     fits = {profile.name: _fit(TEXT_ROLE, source, profile.name) for profile in profiles}
-    named = [p for p in profiles if fits[p.name] == Fit.WHOLE and not p.is_numeric]
+    named = [p for p in profiles if fits[p.name] == NameFit.WHOLE and not p.is_numeric]
     # A named column that is blank still wins over unnamed ones: another column's words are not the review.
     rivals = [p for p in named if p.prose >= 0.5] or [p for p in named if p.cells] or named
-    rivals = rivals or [p for p in profiles if fits[p.name] == Fit.PART and p.prose >= 0.5]
+    rivals = rivals or [p for p in profiles if fits[p.name] == NameFit.PART and p.prose >= 0.5]
     if not rivals:
-        others = [p for p in profiles if fits[p.name] != Fit.AGAINST and not p.is_numeric]
+        others = [p for p in profiles if fits[p.name] != NameFit.AGAINST and not p.is_numeric]
         most = max((p.prose for p in others), default=0)
         rivals = [p for p in others if p.prose * CLEAR_LEAD > most >= 0.5]
         if not rivals and len(others) == 1 and len(profiles) <= 2:
@@ -121,17 +119,17 @@ def find_text(source: Source, sample: pa.Table, taken: Sequence[str] = ()) -> st
     return rivals[0].name
 
 
-def find_rating(source: Source, sample: pa.Table, taken: Sequence[str]) -> str:
+def find_rating(source: InputTable, sample: pa.Table, taken: Sequence[str]) -> str:
     profiles = _profiles(sample, taken)
     fits = {profile.name: _fit(RATING_ROLE, source, profile.name) for profile in profiles}
-    named = [p for p in profiles if fits[p.name] == Fit.WHOLE]
-    unnamed = [p for p in profiles if fits[p.name] == Fit.NONE and p.is_scale]
+    named = [p for p in profiles if fits[p.name] == NameFit.WHOLE]
+    unnamed = [p for p in profiles if fits[p.name] == NameFit.NONE and p.is_scale]
     tiers = (
         [p for p in named if p.ratings],
         # Chosen so that its blank or unreadable cells are reported. In English, "note" is no rating.
         [p for p in named if words(p.name) != ["note"]],
-        [p for p in profiles if fits[p.name] == Fit.PART and p.ratings],
-        [p for p in profiles if fits[p.name] == Fit.HINT and p.is_scale],
+        [p for p in profiles if fits[p.name] == NameFit.PART and p.ratings],
+        [p for p in profiles if fits[p.name] == NameFit.HINT and p.is_scale],
         [p for p in unnamed if all(r.out_of or r.value <= 10 for r in p.ratings) or len(profiles) == 1],
         named,
     )
@@ -145,7 +143,7 @@ def find_rating(source: Source, sample: pa.Table, taken: Sequence[str]) -> str:
     return rivals[0].name
 
 
-def matching(source: Source, name: str) -> list[str]:
+def matching(source: InputTable, name: str) -> list[str]:
     """The columns that a typed name could mean, ignoring case, spacing and punctuation if need be."""
     names = source.schema.names
     return (
@@ -153,13 +151,13 @@ def matching(source: Source, name: str) -> list[str]:
         or [
             column
             for column in names
-            if fold(name) in (fold(column), fold(source.labels.get(column, column)))
+            if name_key(name) in (name_key(column), name_key(source.labels.get(column, column)))
         ]
         or [column for number, column in enumerate(names, 1) if str(number) == name]
     )
 
 
-def resolve(source: Source, wanted: Sequence[str]) -> list[str]:
+def resolve(source: InputTable, wanted: Sequence[str]) -> list[str]:
     """The column for each name, or a refusal that lists the columns there are."""
     columns = []
     for name in wanted:

@@ -170,7 +170,7 @@ def test_folders(save, tmp_path):
 
 def test_files_on_different_scales_are_not_pooled(rows, as_csv, save):
     paths = save(as_csv(rows), "a.csv") + save(as_csv([(t, 2 * r) for t, r in rows]), "b.csv")
-    with pytest.raises(InputError, match="--rating-range"):
+    with pytest.raises(InputError, match="`rating_range`"):
         read_reviews(paths)
     assert read_reviews(paths, rating_range=(1, 10)).rows_read == 80
 

@@ -1,7 +1,7 @@
 import pytest
 
 from reviewclust.errors import InputError
-from reviewclust.tables import read_batches, source
+from reviewclust.tables import input_table, read_batches
 
 
 @pytest.mark.parametrize("header", ["", "review\n", "Review Text\n"])
@@ -71,9 +71,9 @@ def test_no_header_loses_no_row(save, texts_to_predict):
 def test_the_trained_name_or_the_option_decides(save, texts_to_predict):
     paths = save("pros,cons\ngood soup here,bad bread here\n")
     assert texts_to_predict(paths, ["Cons"]) == ["bad bread here"]
-    assert texts_to_predict(paths, text=["cons", "pros"]) == ["bad bread here\ngood soup here"]
+    assert texts_to_predict(paths, text=["cons", "pros"]) == ["bad bread here\u2029good soup here"]
     for trained in (["review"], ["title", "pros"]):
-        with pytest.raises(InputError, match="--text"):
+        with pytest.raises(InputError, match="`text`"):
             texts_to_predict(paths, trained)
 
 
@@ -93,7 +93,7 @@ def test_a_header_alone_gives_an_empty_batch(save):
 
 
 def test_long_files_come_in_order_in_batches(rows, as_csv, save, monkeypatch):
-    monkeypatch.setattr(source, "BATCH_BYTES", 500)
+    monkeypatch.setattr(input_table, "BATCH_BYTES", 500)
     batches = list(read_batches(save(as_csv(rows)), trained_text=["review"], keys=["Rating"]))
     assert len(batches) > 5
     assert [key for b in batches for key in b.keys["Rating"].to_pylist()] == [str(r) for _, r in rows]

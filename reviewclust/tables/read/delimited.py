@@ -9,11 +9,11 @@ import pyarrow as pa
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
 from reviewclust.tables.cells import TEXT, strings
-from reviewclust.tables.decoding import TextFile
-from reviewclust.tables.dialect import SEPARATORS, Dialect, find_dialect
-from reviewclust.tables.layout import FOOTER_ROWS, Layout, data_rows
-from reviewclust.tables.names import unique_names
-from reviewclust.tables.source import CELL_BYTES, Source, chunks
+from reviewclust.tables.infer.layout import FOOTER_ROWS, Layout, data_rows
+from reviewclust.tables.infer.names import unique_names
+from reviewclust.tables.input_table import CELL_BYTES, InputTable, chunks
+from reviewclust.tables.read.decoding import TextFile
+from reviewclust.tables.read.dialect import SEPARATORS, Dialect, find_dialect
 
 # A quoted cell of this many lines, each shaped like a row, has swallowed rows.
 SWALLOWED_LINES = 5
@@ -95,7 +95,7 @@ def _even_rows(text: TextFile, dialect: Dialect, layout: Layout) -> Iterator[lis
         yield row + [""] * (width - len(row))
 
 
-def open_delimited(text: TextFile, wanted: Sequence[str]) -> Source:
+def open_delimited(text: TextFile, wanted: Sequence[str]) -> InputTable:
     dialect, layout = find_dialect(text, wanted)
     names = unique_names(layout.header or [""] * layout.width)
     schema = pa.schema([(name, TEXT) for name in names])
@@ -115,4 +115,4 @@ def open_delimited(text: TextFile, wanted: Sequence[str]) -> Source:
             )
 
     labels = dict(zip(names, layout.labels, strict=False))
-    return Source(text.name, layout.header or names, schema, batches, notes, labels)
+    return InputTable(text.name, layout.header or names, schema, batches, notes, labels)

@@ -12,8 +12,9 @@ import pyarrow.compute as pc
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.errors import InputError
-from reviewclust.tables.names import fold, listed
-from reviewclust.tables.spellings import LEVELS, Rating, is_missing, parse_rating
+from reviewclust.tables.cells import as_text, spell, strings
+from reviewclust.tables.infer.names import listed, name_key
+from reviewclust.tables.infer.spellings import LEVELS, Rating, is_missing, parse_rating
 
 # Why a row has no rating; the position is its code.
 REASONS = ("", "blank rating", "unreadable rating", "rating outside the scale", "unrated (0)")
@@ -33,9 +34,19 @@ class Scale:
     high: float = math.inf
     stated: bool = False
     zero_is_unrated: bool = False
+    # The user's own words, worst first.
+    order: tuple[str, ...] = ()
+
+    @property
+    def words(self) -> dict[str, float]:
+        own = {word: float(number) for number, word in enumerate(self.order, 1)}
+        return own or dict(LEVELS.get(self.family, {}))
 
     def read(self, cell: str) -> tuple[float, int]:
         """The rating or NaN, and the code of the reason."""
+        for word, number in self.words.items() if self.order else ():
+            if word.strip().casefold() == cell.strip().casefold():
+                return number, USABLE
         rating = parse_rating(cell, self.family)
         if rating is None:
             return math.nan, BLANK if is_missing(cell) else UNREADABLE
@@ -63,7 +74,11 @@ class RatingColumn:
         )
         self.parsed = {cell: rating for cell in self.counts if (rating := parse_rating(cell))}
 
-    def find_scale(self, stated: tuple[float, float] | None, header: Sequence[str]) -> Scale:
+    def find_scale(
+        self, stated: tuple[float, float] | None, order: Sequence[str], header: Sequence[str]
+    ) -> Scale:
+        if order:
+            return Scale(low=1, high=len(order), stated=True, order=tuple(order))
         numbers: Counter[Rating] = Counter()
         for cell, rating in self.parsed.items():
             if not rating.family:
@@ -77,7 +92,7 @@ class RatingColumn:
             scale = Scale(out_of=stated[1])
         else:
             scale = _numeric_scale(numbers)
-            if scale.high == 5 and not GOODREADS_COLUMNS.isdisjoint(map(fold, header)):
+            if scale.high == 5 and not GOODREADS_COLUMNS.isdisjoint(map(name_key, header)):
                 scale = replace(scale, zero_is_unrated=True)
         return replace(scale, low=stated[0], high=stated[1], stated=True) if stated else scale
 
@@ -91,10 +106,10 @@ class RatingColumn:
         results = {cell: scale.read(cell) for cell in self.counts}
         filled = sum(self.counts[cell] for cell, (_, code) in results.items() if code != BLANK)
         remedies = {
-            UNREADABLE: ("cannot be read", "Write them as numbers, or name another column with --rating."),
+            UNREADABLE: ("cannot be read", "Write them as numbers, or name another column with `rating`."),
             OUTSIDE: (
                 f"lie outside {scale.low:g} to {scale.high:g}",
-                "State the right scale with --rating-range LOW HIGH, or correct them.",
+                "State the right scale with `rating_range`, or correct them.",
             ),
         }
         for reason, (problem, remedy) in remedies.items():
@@ -126,7 +141,7 @@ class RatingColumn:
             examples = listed([max(bare, key=bare.__getitem__), *shares.values()][:4])
             raise InputError(
                 f"{where} mixes bare numbers with ratings out of a total ({examples}). "
-                "State the scale of the bare numbers with --rating-range LOW HIGH."
+                "State the scale of the bare numbers with `rating_range`."
             )
 
     def describe(self, scale: Scale) -> list[str]:
@@ -141,10 +156,42 @@ class RatingColumn:
             notes.append(f"Ratings in {self.name!r} are out of {scale.out_of:g}.")
         values = {rating.value for rating in self.parsed.values()}
         if 0 in values and scale.zero_is_unrated:
-            notes.append("A rating of 0 means unrated, as on Goodreads. To keep it, add --rating-range 0 5.")
+            notes.append("A rating of 0 means unrated, as on Goodreads. To keep it, give `rating_range` 0 5.")
         elif {0, 5} <= values and scale.high == 5 and not scale.stated:
-            notes.append("0 was read as the lowest rating. If it means unrated, add --rating-range 1 5.")
+            notes.append("0 was read as the lowest rating. If it means unrated, give `rating_range` 1 5.")
         return notes
+
+
+@dataclass(frozen=True)
+class ParsedRatings:
+    # NaN where a rating is missing or outside the scale.
+    ratings: Floats
+    # The stated range, or else the lowest and highest rating.
+    scale: tuple[float, float]
+    rating_words: dict[str, float]
+    notes: list[str]
+
+
+def parse_ratings(
+    values: Sequence[object],
+    name: str,
+    rating_range: tuple[float, float] | None = None,
+    rating_order: Sequence[str] = (),
+) -> ParsedRatings:
+    """Read Python values as a file's rating column is read."""
+    column = RatingColumn(name, pa.chunked_array([strings([spell(value) for value in values])]))
+    scale = column.find_scale(rating_range, rating_order, ())
+    ratings, _ = column.read(scale, "The ratings")
+    seen = np.append(ratings, math.nan)
+    low, high = (scale.low, scale.high) if scale.stated else (np.fmin.reduce(seen), np.fmax.reduce(seen))
+    return ParsedRatings(ratings, (float(low), float(high)), scale.words, column.describe(scale))
+
+
+def parse_numbers(column: pa.Array | pa.ChunkedArray) -> Floats:
+    """The number in each cell, spelt in any way that a rating may be; NaN if there is none."""
+    cells = RatingColumn("", pa.chunked_array([as_text(column)]))
+    numbers = {cell: rating.value for cell, rating in cells.parsed.items() if not rating.family}
+    return np.array([numbers.get(cell, math.nan) for cell in cells.counts])[cells.indices]
 
 
 def _numeric_scale(numbers: Counter[Rating]) -> Scale:
@@ -183,5 +230,5 @@ def refuse_different_scales(spans: Mapping[str, tuple[float, float]]) -> None:
                 if other_high >= 1.8 * high and (other_low <= high or high > 1):
                     raise InputError(
                         f"Ratings run to {high:g} in {name} but to {other_high:g} in {other}. Put them "
-                        "on one scale or, if they already are, state it with --rating-range LOW HIGH."
+                        "on one scale or, if they already are, state it with `rating_range`."
                     )

@@ -9,7 +9,7 @@ from typing import IO
 
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
-from reviewclust.tables.files import File, list_files, unpack
+from reviewclust.tables.read.files import File, list_files, unpack
 
 EVIDENCE_BLOCK = 1 << 12
 EVIDENCE_BYTES = 1 << 22
@@ -37,7 +37,7 @@ def _detect_encoding(file: File) -> tuple[str, str]:
     if found is None:
         raise InputError(
             f"{file.name} is not a table in a known format. Save it as CSV, JSON, Parquet or XLSX; "
-            "if it is text, name its encoding with --encoding."
+            "if it is text, name its encoding with `encoding`."
         )
     # Plain ASCII is detected as its superset.
     return found, "ASCII" if found == "cp1252" and evidence.isascii() else found
@@ -52,7 +52,7 @@ class TextFile:
         try:
             "".encode(self.encoding)
         except LookupError:
-            raise InputError(f"Unknown --encoding {encoding!r}. Try utf-8, cp1252 or gb18030.") from None
+            raise InputError(f"Unknown `encoding` {encoding!r}. Try utf-8, cp1252 or gb18030.") from None
 
     @contextmanager
     def open(self) -> Iterator[IO[str]]:
@@ -65,7 +65,7 @@ class TextFile:
                     near = f" near {error.object[max(error.start - 30, 0) : error.end + 10]!r}"
                 raise InputError(
                     f"{self.name} is not valid {self.encoding}{near}. "
-                    "Correct that place, name the encoding with --encoding, or save the file again as UTF-8."
+                    "Correct that place, name the encoding with `encoding`, or save the file again as UTF-8."
                 ) from error
 
     def lines(self) -> Iterator[str]:

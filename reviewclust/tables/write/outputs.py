@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from reviewclust.errors import InputError
 from reviewclust.tables.cells import HOLDS_JSON, as_text, spell, strings, without_nan
-from reviewclust.tables.names import unique_names
+from reviewclust.tables.infer.names import unique_names
 
 FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
 PLAIN_NUMBER = r"^\s*[+-]?(\d+([.,]\d+)*[.,]?|[.,]\d+)([eE][+-]?\d+)?%?\s*$"

@@ -70,14 +70,14 @@ def test_columns_are_found(export, rows, pairs, columns):
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ("review:text,food:rating,decor:small", "'food', 'decor'.*--rating"),
-        ("review:text,rating:rating,score:small", "'rating', 'score'.*--rating"),
-        ("review:text,rating:rating,rating:small", r"'rating', 'rating \(2\)'.*--rating"),
+        ("review:text,food:rating,decor:small", "'food', 'decor'.*`rating`"),
+        ("review:text,rating:rating,score:small", "'rating', 'score'.*`rating`"),
+        ("review:text,rating:rating,rating:small", r"'rating', 'rating \(2\)'.*`rating`"),
         (
             "Positive_Review:text,Negative_Review:prose,rating:rating",
-            "'Positive_Review', 'Negative_Review'.*--text",
+            "'Positive_Review', 'Negative_Review'.*`text`",
         ),
-        ("pros:text,cons:prose,rating:rating", "'pros', 'cons'.*--text"),
+        ("pros:text,cons:prose,rating:rating", "'pros', 'cons'.*`text`"),
         ("id:id,review:text,helpful:small", "no rating column"),
         ("rating:rating,Developer Reply:prose", "no text column"),
     ],
@@ -97,7 +97,7 @@ def test_qualtrics(rows, as_csv, save, pairs):
 def test_named_columns(save):
     paths = save("Title,Body,food,decor,shop\nWow,good,5,,a\n,None,,2,\nHm,,3,4,b\n,,1,1,c\nOh,dear,,,d\n")
     reviews = read_reviews(paths, text=["title", "BODY"], rating=["food", "decor"], keys=["shop"])
-    assert reviews.texts.to_pylist() == ["Wow\ngood", "None", "Hm"]
+    assert reviews.texts.to_pylist() == ["Wow\u2029good", "None", "Hm"]
     np.testing.assert_array_equal(reviews.ratings, [[5, np.nan], [np.nan, 2], [3, 4]])
     assert reviews.keys["shop"].to_pylist() == ["a", "", "b"]
     assert (reviews.rows_read, reviews.rows_skipped) == (5, {"blank text": 1, "blank rating": 1})
@@ -129,8 +129,8 @@ def test_spellings(rated, meanings):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        (["8/10", "4"], "--rating-range"),
-        (["80%", "4/5", "3"], "--rating-range"),
+        (["8/10", "4"], "`rating_range`"),
+        (["80%", "4/5", "3"], "`rating_range`"),
         (["4", "05-Apr", "5"], "05-Apr"),
         (["950", "1,200"], "thousands"),
         (["A+", "B"], "cannot be read"),
@@ -159,5 +159,5 @@ def test_a_stated_range(rated):
     assert (reviews.ratings[:, 0].tolist(), reviews.scale) == ([4, 3, 2], (1, 5))
     with pytest.raises(InputError, match="outside 1 to 5"):
         rated([2, 4, 8, 10] * 5, rating_range=(1, 5))
-    with pytest.raises(InputError, match="--rating-range"):
+    with pytest.raises(InputError, match="`rating_range`"):
         rated([1, 2], rating_range=(5, 1))

@@ -13,10 +13,10 @@ import pyarrow as pa
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
 from reviewclust.tables.cells import field_for, kind_of
-from reviewclust.tables.decoding import TextFile
-from reviewclust.tables.names import TEXT_ROLE, Fit, recognised, unique_names
-from reviewclust.tables.sheets import grid_source
-from reviewclust.tables.source import Source, typed_batches
+from reviewclust.tables.infer.names import TEXT_ROLE, NameFit, recognised, unique_names
+from reviewclust.tables.input_table import InputTable, typed_batches
+from reviewclust.tables.read.decoding import TextFile
+from reviewclust.tables.read.sheets import grid_table
 
 Record = dict[str, Any]
 DECODER = json.JSONDecoder(strict=False)
@@ -62,7 +62,7 @@ def _flatten(record: Record, prefix: str = "") -> Record:
 
 @lru_cache(maxsize=4096)
 def _names_text(key: str) -> bool:
-    return TEXT_ROLE.fit(key) >= Fit.PART
+    return TEXT_ROLE.fit(key) >= NameFit.PART
 
 
 def _is_records(value: Any) -> bool:
@@ -77,7 +77,7 @@ def _holds_reviews(record: Record, key: str) -> bool:
     """Whether a list in the record is its reviews, and not the replies or photos of one review."""
     if not _is_records(record[key]) or _has_text(record):
         return False
-    if "review" in key.lower() and TEXT_ROLE.fit(key.rpartition(".")[2]) == Fit.WHOLE:
+    if "review" in key.lower() and TEXT_ROLE.fit(key.rpartition(".")[2]) == NameFit.WHOLE:
         return True
     is_review = recognised([name for name, cell in record.items() if type(cell) is not list], ())
     return not is_review and any(_has_text(_flatten(item)) for item in record[key])
@@ -138,7 +138,7 @@ def _is_lines(text: TextFile) -> bool:
         return False
 
 
-def _record_source(name: str, items: Callable[[], Iterator[Any]], note: str) -> Source:
+def _record_table(name: str, items: Callable[[], Iterator[Any]], note: str) -> InputTable:
     # A first pass finds every key and its type, since the last record may bring a new one.
     kinds: defaultdict[str, set[type]] = defaultdict(set)
     for item in items():
@@ -155,10 +155,10 @@ def _record_source(name: str, items: Callable[[], Iterator[Any]], note: str) -> 
         rows = ([record.get(key) for key in kinds] for item in items() for record in _rows(item))
         return typed_batches(rows if kinds else [], schema)
 
-    return Source(name, header, schema, batches, [note])
+    return InputTable(name, header, schema, batches, [note])
 
 
-def open_json(text: TextFile, wanted: Sequence[str]) -> list[Source]:
+def open_json(text: TextFile, wanted: Sequence[str]) -> list[InputTable]:
     name = text.name
     if _is_lines(text):
 
@@ -166,7 +166,7 @@ def open_json(text: TextFile, wanted: Sequence[str]) -> list[Source]:
             for number, line in enumerate(text.lines(), 1):
                 yield from _values(line, name, number)
 
-        return [_record_source(name, values, f"{name} is JSON Lines in {text.encoding_name}.")]
+        return [_record_table(name, values, f"{name} is JSON Lines in {text.encoding_name}.")]
     text.file.check_whole()
     with text.open() as stream:
         documents = list(_values(stream.read().removeprefix("\ufeff"), name))
@@ -176,5 +176,5 @@ def open_json(text: TextFile, wanted: Sequence[str]) -> list[Source]:
         limits.check_columns(max(map(len, items)), name)
         columns = zip_longest(*items)
         grid = [["" if cell is None else cell for cell in row] for row in zip(*columns, strict=True)]
-        return list(filter(None, [grid_source(name, grid, wanted, note)]))
-    return [_record_source(name, lambda: iter(items), note)] if items else []
+        return list(filter(None, [grid_table(name, grid, wanted, note)]))
+    return [_record_table(name, lambda: iter(items), note)] if items else []

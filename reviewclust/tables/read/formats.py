@@ -7,22 +7,22 @@ from pathlib import Path
 import pyarrow as pa
 
 from reviewclust.errors import InputError
-from reviewclust.tables.columns import holds_prose
-from reviewclust.tables.decoding import TextFile
-from reviewclust.tables.delimited import open_delimited
-from reviewclust.tables.files import File, list_files, unpack
-from reviewclust.tables.names import recognised
-from reviewclust.tables.parquet import open_parquet
-from reviewclust.tables.records import open_json
-from reviewclust.tables.sheets import open_sheets
-from reviewclust.tables.source import Source
+from reviewclust.tables.infer.columns import holds_prose
+from reviewclust.tables.infer.names import recognised
+from reviewclust.tables.input_table import InputTable
+from reviewclust.tables.read.decoding import TextFile
+from reviewclust.tables.read.delimited import open_delimited
+from reviewclust.tables.read.files import File, list_files, unpack
+from reviewclust.tables.read.parquet import open_parquet
+from reviewclust.tables.read.records import open_json
+from reviewclust.tables.read.sheets import open_sheets
 
 JSON_NAME = re.compile(r"\.(json|jsonl|ndjson)(\.\w+)?$", re.IGNORECASE)
 JSON_START = re.compile(r'[\s\[]*\{\s*"[^"]*"\s*:')
 OTHER_START = re.compile(r"\s*(<\?xml|<!doctype|<html|<table|%PDF|\{\\rtf)", re.IGNORECASE)
 
 
-def _open_file(file: File, encoding: str | None, wanted: Sequence[str]) -> list[Source]:
+def _open_file(file: File, encoding: str | None, wanted: Sequence[str]) -> list[InputTable]:
     head = file.head()
     if head.startswith(b"PAR1"):
         return [open_parquet(file)]
@@ -42,7 +42,7 @@ def _open_file(file: File, encoding: str | None, wanted: Sequence[str]) -> list[
     return [open_delimited(text, wanted)]
 
 
-def _likeliest(sources: list[Source], wanted: Sequence[str]) -> list[Source]:
+def _likeliest(sources: list[InputTable], wanted: Sequence[str]) -> list[InputTable]:
     """The sheets or archive members that hold reviews, as opposed to notes, totals or other lists."""
     ranks = []
     for source in sources:
@@ -58,10 +58,10 @@ def _likeliest(sources: list[Source], wanted: Sequence[str]) -> list[Source]:
     return chosen
 
 
-def open_sources(paths: Sequence[Path], encoding: str | None, wanted: Sequence[str]) -> Iterator[Source]:
+def open_tables(paths: Sequence[Path], encoding: str | None, wanted: Sequence[str]) -> Iterator[InputTable]:
     """Every table in the files. `wanted` names columns that the user expects, which helps to find headers."""
     for path in list_files(paths):
         sources = [source for file in unpack(path) for source in _open_file(file, encoding, wanted)]
         if not sources:
-            yield Source(str(path), [], pa.schema([]), lambda: iter(()), [f"{path} is empty."])
+            yield InputTable(str(path), [], pa.schema([]), lambda: iter(()), [f"{path} is empty."])
         yield from _likeliest(sources, wanted) if len(sources) > 1 else sources

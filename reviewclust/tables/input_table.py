@@ -14,7 +14,7 @@ CELL_BYTES = 32
 
 
 @dataclass
-class Source:
+class InputTable:
     name: str
     # Names as typed; `schema` has them unique and never blank.
     header: list[str]

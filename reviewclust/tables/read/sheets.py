@@ -11,11 +11,11 @@ import pyarrow as pa
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
 from reviewclust.tables.cells import field_for, kind_of, spell
-from reviewclust.tables.files import File
-from reviewclust.tables.layout import SAMPLE_ROWS, data_rows, find_layout
-from reviewclust.tables.names import unique_names
-from reviewclust.tables.sheet_sizes import check_size
-from reviewclust.tables.source import Source, typed_batches
+from reviewclust.tables.infer.layout import SAMPLE_ROWS, data_rows, find_layout
+from reviewclust.tables.infer.names import unique_names
+from reviewclust.tables.input_table import InputTable, typed_batches
+from reviewclust.tables.read.files import File
+from reviewclust.tables.read.sheet_sizes import check_size
 
 
 def _typed(cell: Any) -> Any:
@@ -23,7 +23,9 @@ def _typed(cell: Any) -> Any:
     return int(cell) if type(cell) is float and cell.is_integer() else None if cell == "" else cell
 
 
-def grid_source(name: str, grid: Sequence[Sequence[Any]], wanted: Sequence[str], note: str) -> Source | None:
+def grid_table(
+    name: str, grid: Sequence[Sequence[Any]], wanted: Sequence[str], note: str
+) -> InputTable | None:
     """The table in a rectangle of typed cells, where "" is empty. None if all are."""
     used = [c for c in range(len(grid[0]) if grid else 0) if any(row[c] != "" for row in grid)]
     if not used:
@@ -38,12 +40,12 @@ def grid_source(name: str, grid: Sequence[Sequence[Any]], wanted: Sequence[str],
     names = unique_names(header)
     schema = pa.schema([field_for(n, {kind_of(row[c]) for row in rows}) for c, n in enumerate(names)])
     labels = dict(zip(names, layout.labels, strict=False))
-    return Source(
+    return InputTable(
         name, header if layout.header else names, schema, lambda: typed_batches(rows, schema), notes, labels
     )
 
 
-def open_sheets(file: File, wanted: Sequence[str]) -> list[Source]:
+def open_sheets(file: File, wanted: Sequence[str]) -> list[InputTable]:
     """Every visible sheet that has content."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -58,7 +60,7 @@ def open_sheets(file: File, wanted: Sequence[str]) -> list[Source]:
                 if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible:
                     name = f"{file.name} (sheet {sheet.name!r})"
                     grid = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python()
-                    sources.append(grid_source(name, grid, wanted, f"{name} was read."))
+                    sources.append(grid_table(name, grid, wanted, f"{name} was read."))
     except (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError) as error:
         raise InputError(
             f"Cannot read {file.name} as a workbook: {error}. Save it as XLSX or CSV, with no password."

@@ -12,9 +12,9 @@ from typing import Any
 
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
-from reviewclust.tables.decoding import TextFile
-from reviewclust.tables.layout import SAMPLE_ROWS, Layout, find_layout
-from reviewclust.tables.names import recognised
+from reviewclust.tables.infer.layout import SAMPLE_ROWS, Layout, find_layout
+from reviewclust.tables.infer.names import recognised
+from reviewclust.tables.read.decoding import TextFile
 
 # In a tie the earlier wins: commas also occur in prose and in decimals.
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma"}

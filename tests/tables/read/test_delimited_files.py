@@ -139,7 +139,7 @@ def test_a_named_encoding_is_used_strictly(rows, as_csv, save, pairs):
     paths = save(as_csv(rows, quoting=csv.QUOTE_ALL).encode("cp850"))
     assert pairs(read_reviews(paths, encoding="cp850")) == rows
     for encoding in ("utf-8", "no-such-thing"):
-        with pytest.raises(InputError, match="--encoding"):
+        with pytest.raises(InputError, match="`encoding`"):
             read_reviews(paths, encoding=encoding)
 
 

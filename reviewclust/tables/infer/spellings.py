@@ -60,7 +60,7 @@ LEVELS = {
     if isinstance(start, int)
 }
 NUMBER_WORDS = {word: str(n) for n, word in enumerate(["one", "two", "three", "four", "five"], 1)}
-NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d\d?)?"
+NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d{1,3})?"
 UNIT = (
     r"(?:stars?|étoiles?|sterne?n?|estrell?as?|stell[ae]|ster(?:ren)?|points?|pts|bubbles|звезд[аы]?|"
     r"[颗顆]?星|分|点|점|[★⭐*])"
@@ -77,7 +77,9 @@ FORMS = [
     )
 ]
 GLYPHS = re.compile(r"([★⭐🌟*]*)([½⯨⯪]?)([☆✩]*)")
-MISSING = re.compile(r"[-–—?.]*|n/?a|nan|null|none|nil|#n/a|\\n|unrated|not rated|no rating", re.IGNORECASE)
+MISSING = re.compile(
+    r"[-–—?.]*|n/?a|nan|null|none|nil|<na>|nat|#n/a|\\n|unrated|not rated|no rating", re.IGNORECASE
+)
 
 
 def is_missing(cell: str) -> bool:

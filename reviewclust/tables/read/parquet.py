@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
 from reviewclust.tables.cells import as_text
-from reviewclust.tables.files import File
-from reviewclust.tables.names import unique_names
-from reviewclust.tables.source import Source, chunks
+from reviewclust.tables.infer.names import unique_names
+from reviewclust.tables.input_table import InputTable, chunks
+from reviewclust.tables.read.files import File
 
 ROWS_AT_A_TIME = 512
 # Texts stored as differences cannot be measured before they are read.
@@ -71,7 +71,7 @@ def _is_delta(chunk: Any) -> bool:
     return any(name.startswith("DELTA") and name.endswith("ARRAY") for name in chunk.encodings)
 
 
-def open_parquet(file: File) -> Source:
+def open_parquet(file: File) -> InputTable:
     import pyarrow.parquet as pq
 
     content = file.path or file.whole()
@@ -109,4 +109,4 @@ def open_parquet(file: File) -> Source:
                 yield table.rename_columns(names).replace_schema_metadata()
 
     schema = empty.rename_columns(names).schema
-    return Source(file.name, empty.column_names, schema, batches, [f"{file.name} is Parquet."])
+    return InputTable(file.name, empty.column_names, schema, batches, [f"{file.name} is Parquet."])

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from reviewclust.tables.names import TEXT_ROLE, Fit, fold, recognised
-from reviewclust.tables.spellings import is_missing, is_value
+from reviewclust.tables.infer.names import TEXT_ROLE, NameFit, name_key, recognised
+from reviewclust.tables.infer.spellings import is_missing, is_value
 
 SAMPLE_ROWS = 200
 HEADER_ROWS = 30
@@ -131,8 +131,8 @@ def _one_column_layout(rows: Sequence[Row], wanted: Sequence[str]) -> Layout:
     top = [(position, row[0]) for position, row in enumerate(rows[:5]) if row and row[0].strip()]
     # A title is set off from the header by a blank row.
     top = [(n, name) for n, name in top if n == 0 or not filled_columns(rows[n - 1])]
-    asked = [(position, name) for position, name in top if fold(name) in map(fold, wanted)]
-    known = [(position, name) for position, name in top if TEXT_ROLE.fit(name) == Fit.WHOLE]
+    asked = [(position, name) for position, name in top if name_key(name) in map(name_key, wanted)]
+    known = [(position, name) for position, name in top if TEXT_ROLE.fit(name) == NameFit.WHOLE]
     coded = [(position, name) for position, name in top[:1] if IDENTIFIER.fullmatch(name.strip())]
     for position, name in asked or known or coded:
         return Layout([name], 1, position + 1, [])

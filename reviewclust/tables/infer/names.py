@@ -14,15 +14,15 @@ def words(name: str) -> list[str]:
     return re.findall(r"[^\s!-/:-@\[-`{-~’]+", unicodedata.normalize("NFC", bare))
 
 
-def fold(name: str) -> str:
+def name_key(name: str) -> str:
     return "".join(words(name)) or name.strip()
 
 
 def _vocabulary(text: str) -> frozenset[str]:
-    return frozenset(map(fold, text.split()))
+    return frozenset(map(name_key, text.split()))
 
 
-class Fit(IntEnum):
+class NameFit(IntEnum):
     """How well a name suits a role."""
 
     AGAINST = -1  # "Developer Reply Text", "Average Rating"
@@ -53,7 +53,7 @@ class Role:
     # Words that may stand beside a name without changing its meaning.
     neutral: frozenset[str]
 
-    def fit(self, name: str) -> Fit:
+    def fit(self, name: str) -> NameFit:
         parts = words(name)
 
         def has(vocabulary: frozenset[str]) -> bool:
@@ -65,11 +65,11 @@ class Role:
 
         telling = set(parts) - self.neutral
         if "".join(parts) in self.names or (telling and telling <= self.names):
-            return Fit.WHOLE
+            return NameFit.WHOLE
         # A long name is a survey question, which may use any word.
         if has(self.against) and len(parts) <= 4:
-            return Fit.AGAINST
-        return Fit.PART if has(self.names) else Fit.HINT if has(self.hints) else Fit.NONE
+            return NameFit.AGAINST
+        return NameFit.PART if has(self.names) else NameFit.HINT if has(self.hints) else NameFit.NONE
 
 
 TEXT_ROLE = Role(
@@ -114,13 +114,13 @@ RATING_ROLE = Role(
 
 def recognised(row: Sequence[str], wanted: Sequence[str]) -> int:
     """How much a row reads as a header: one each for a text name, a rating name and any other asked for."""
-    asked = set(map(fold, wanted))
+    asked = set(map(name_key, wanted))
     kinds: set[Role | str | None] = set()
     for cell in filter(str.strip, row):
         # "5 stars" is a rating, not a name.
         roles = () if cell.lstrip()[0].isdigit() else (TEXT_ROLE, RATING_ROLE)
-        role = next((role for role in roles if role.fit(cell) == Fit.WHOLE), None)
-        kinds.add(role or (fold(cell) if fold(cell) in asked else None))
+        role = next((role for role in roles if role.fit(cell) == NameFit.WHOLE), None)
+        kinds.add(role or (name_key(cell) if name_key(cell) in asked else None))
     return len(kinds - {None})
 
 

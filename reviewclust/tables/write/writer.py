@@ -11,7 +11,7 @@ from typing import IO, Any, Self
 import pyarrow as pa
 
 from reviewclust.errors import InputError
-from reviewclust.tables.outputs import DelimitedOutput, JsonOutput, ParquetOutput, WorkbookOutput
+from reviewclust.tables.write.outputs import DelimitedOutput, JsonOutput, ParquetOutput, WorkbookOutput
 
 TEXT_FORMATS: dict[str, Callable[..., Any]] = {
     ".csv": partial(DelimitedOutput, separator=","),

@@ -1,0 +1,1 @@
+"""From paths to tables: files, decoding, and each format."""
