@@ -20,10 +20,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from benchmarks.printing import print_table
 from reviewclust.cli import friendly_errors
 from reviewclust.errors import InputError
-from reviewclust.optim.design import Design
-from reviewclust.optim.kmeans import kmeans_1d
+from reviewclust.optim.data.design import Design
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.oscar import solve_oscar, vanishing_strength
+from reviewclust.optim.projections.kmeans import kmeans_1d
+from reviewclust.optim.solvers.oscar import solve_oscar, vanishing_strength
 from reviewclust.tables import Reviews, read_reviews, write_table
 
 PARTS = ("train", "predict", "baselines", "kmeans", "oscar", "compile")

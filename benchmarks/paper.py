@@ -9,13 +9,13 @@ from joblib import Parallel, delayed
 
 from benchmarks.printing import print_table
 from reviewclust.cli import friendly_errors
-from reviewclust.optim.auto import solve_auto
-from reviewclust.optim.constraints import Clustered
-from reviewclust.optim.design import Design
+from reviewclust.optim.data.design import Design
+from reviewclust.optim.default.auto import solve_auto
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.oscar import solve_oscar, vanishing_strength
-from reviewclust.optim.published import PUBLISHED, solve_published
-from reviewclust.optim.ridge import solve_ridge
+from reviewclust.optim.projections.constraints import Clustered
+from reviewclust.optim.solvers.oscar import solve_oscar, vanishing_strength
+from reviewclust.optim.solvers.published import PUBLISHED, solve_published
+from reviewclust.optim.solvers.ridge import solve_ridge
 from reviewclust.selection.options import OURS, PUBLISHED_BASELINES, TrainingOptions
 from reviewclust.selection.partitions import InMemory
 from reviewclust.tables import read_reviews

@@ -10,7 +10,7 @@ import numpy as np
 from dask.sizeof import sizeof
 from distributed import Client, Future
 
-from reviewclust.optim.rows import SparseRows
+from reviewclust.optim.data.rows import SparseRows
 from reviewclust.selection.dataset import Block
 from reviewclust.selection.partitions import InMemory, Partitions
 from reviewclust.tables import Reviews

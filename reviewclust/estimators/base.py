@@ -14,9 +14,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from reviewclust.arrays import Floats
 from reviewclust.estimators.parameters import non_negative_each
 from reviewclust.estimators.training_rows import TrainingRows
+from reviewclust.optim.data.rows import membership
 from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.rows import membership
 
 MATRIX_RULES: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
 

@@ -9,11 +9,17 @@ from numpy.typing import ArrayLike
 from reviewclust.errors import InputError
 from reviewclust.estimators.base import GroupedRegressor
 from reviewclust.estimators.parameters import one_of, seed_of, whole_number
-from reviewclust.optim.auto import solve_auto
-from reviewclust.optim.constraints import Bands, BoundedSizes, Clustered, GroupingConstraint, SparseClustered
+from reviewclust.optim.default.auto import solve_auto
 from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.published import RELAXED, BoundedGrouping, solve_published
+from reviewclust.optim.projections.constraints import (
+    Bands,
+    BoundedSizes,
+    Clustered,
+    GroupingConstraint,
+    SparseClustered,
+)
+from reviewclust.optim.solvers.published import RELAXED, BoundedGrouping, solve_published
 
 # The runs that one projection onto bands may have to try; a fit takes tens of projections.
 MAX_BAND_TRIALS = 2 * 10**9

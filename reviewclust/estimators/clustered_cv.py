@@ -14,12 +14,13 @@ from reviewclust.errors import InputError
 from reviewclust.estimators.base import GroupedRegressor
 from reviewclust.estimators.parameters import non_negative, seed_of, whole_number
 from reviewclust.estimators.training_rows import TrainingRows
-from reviewclust.optim.auto import ROUNDS, solve_auto
-from reviewclust.optim.constraints import Clustered
-from reviewclust.optim.descent import descend_path
+from reviewclust.optim.choice import first_adequate
+from reviewclust.optim.default.auto import ROUNDS, solve_auto
+from reviewclust.optim.default.path import solve_path
 from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.ridge import solve_ridge
+from reviewclust.optim.projections.constraints import Clustered
+from reviewclust.optim.solvers.ridge import solve_ridge
 
 RELATIVE_ALPHAS = np.geomspace(1e2, 1e-4, 13)
 
@@ -80,7 +81,7 @@ class ClusteredRegressorCV(GroupedRegressor):
         self.mse_path_ = np.stack(errors, axis=-1)
         mean = np.average(self.mse_path_, axis=-1, weights=[rows.weight[test].sum() for _, test in folds])
         rounding = 1e-12 * design.target_norm / design.total_weight
-        count = np.argmax(mean.min(axis=0) <= (1 + slack) * mean.min() + rounding)
+        count = first_adequate(mean.min(axis=0), slack, rounding)
         self.n_groups_ = int(self.group_counts_[count])
         self.alpha_ = float(self.alphas_[mean[:, count].argmin()])
         return self._fit_loss(rows, RidgeLoss(design, self.alpha_))
@@ -125,7 +126,7 @@ def _held_out_errors(rows: TrainingRows, train: Ints, test: Ints, alphas: Floats
     for alpha in alphas:
         loss = RidgeLoss(design, alpha)
         ridge = solve_ridge(loss, ridge, tolerance=1e-5)
-        path = [grouping.weights for grouping in descend_path(loss, ridge, counts.tolist(), ROUNDS)]
+        path = [grouping.weights for grouping in solve_path(loss, ridge, counts.tolist(), ROUNDS)]
         predicted = held_out.X @ np.transpose(path) + [design.intercept(weights) for weights in path]
         errors.append(np.average((predicted - held_out.y[:, None]) ** 2, axis=0, weights=held_out.weight))
     return np.array(errors)

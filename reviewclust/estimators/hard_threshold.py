@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from reviewclust.arrays import Floats
 from reviewclust.estimators.base import LinearRegressor
 from reviewclust.estimators.parameters import whole_number
-from reviewclust.optim.hard_threshold import solve_hard_threshold
 from reviewclust.optim.loss import RidgeLoss
+from reviewclust.optim.solvers.hard_threshold import solve_hard_threshold
 
 
 class HardThresholdRegressor(LinearRegressor):

@@ -16,7 +16,7 @@ from reviewclust.estimators.base import MATRIX_RULES, MatrixRegressor
 from reviewclust.estimators.parameters import non_negative, non_negative_each, seed_of, whole_number
 from reviewclust.estimators.training_rows import TrainingRows, row_weights
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.multitask import solve_multitask
+from reviewclust.optim.multitask.solver import solve_multitask
 
 TARGET_RULES: dict[str, Any] = {"ensure_2d": False, "dtype": np.float64, "ensure_all_finite": "allow-nan"}
 

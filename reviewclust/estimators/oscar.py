@@ -11,7 +11,7 @@ from reviewclust.arrays import Floats
 from reviewclust.estimators.base import LinearRegressor
 from reviewclust.estimators.parameters import non_negative, whole_number
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.oscar import solve_oscar
+from reviewclust.optim.solvers.oscar import solve_oscar
 
 
 class OscarRegressor(LinearRegressor):

@@ -6,10 +6,10 @@ from numpy.typing import ArrayLike
 
 from reviewclust.estimators.base import GroupedRegressor
 from reviewclust.estimators.parameters import whole_number
-from reviewclust.optim.constraints import Clustered
 from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.published import solve_published
+from reviewclust.optim.projections.constraints import Clustered
+from reviewclust.optim.solvers.published import solve_published
 
 
 class RidgeKMeansRegressor(GroupedRegressor):

@@ -12,7 +12,7 @@ from scipy import sparse
 from reviewclust.arrays import Floats, Ints
 from reviewclust.errors import InputError
 from reviewclust.estimators.parameters import non_negative_each, one_of
-from reviewclust.optim.design import Design
+from reviewclust.optim.data.design import Design
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.model.rating_model import Trust
-from reviewclust.optim.rows import Moments
+from reviewclust.optim.data.rows import Moments
 from reviewclust.selection.training_set import rating_surplus
 from reviewclust.text.terms import is_pair
 

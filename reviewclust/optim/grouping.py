@@ -8,12 +8,12 @@ import numpy as np
 
 from reviewclust.arrays import Floats, Ints
 
-NEUTRAL = -1
+LEFT_OUT = -1
 
 
 @dataclass(frozen=True)
 class Grouping:
-    """Feature j has the weight `levels[labels[j]]`, or is held at zero if its label is NEUTRAL."""
+    """Feature j has the weight `levels[labels[j]]`, or is held at zero if its label is LEFT_OUT."""
 
     labels: Ints
     levels: Floats
@@ -26,6 +26,6 @@ class Grouping:
         """The same weights, with empty groups dropped and the rest in increasing order of level."""
         used = np.flatnonzero(np.bincount(self.labels + 1, minlength=len(self.levels) + 1)[1:])
         order = used[np.argsort(self.levels[used], kind="stable")]
-        rank = np.full(len(self.levels) + 1, NEUTRAL)
+        rank = np.full(len(self.levels) + 1, LEFT_OUT)
         rank[order] = np.arange(len(order))
         return Grouping(rank[self.labels], self.levels[order])

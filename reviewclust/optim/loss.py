@@ -7,16 +7,23 @@ from functools import cached_property
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.design import Design, sum_by_group
+from reviewclust.optim.data.design import Design, sum_by_group
 from reviewclust.optim.grouping import Grouping
 
 
 class RidgeLoss:
-    """‖y − Xw − b‖² + Σⱼ αⱼwⱼ², with the intercept b at its best. `penalty` is α, shared or per feature."""
+    """‖y − Xw − b‖² + Σⱼ αⱼ(wⱼ − centreⱼ)², with the intercept b at its best.
 
-    def __init__(self, design: Design, penalty: float | Floats) -> None:
+    `penalty` is α, shared or per feature. Solvers see the loss as wᵀHw − 2wᵀ`correlations` + `target_norm`,
+    and so honour the centre without knowing of it.
+    """
+
+    def __init__(self, design: Design, penalty: float | Floats, centre: Floats | None = None) -> None:
         self.design = design
         self.penalty: Floats = np.full(design.n_features, penalty, dtype=np.float64)
+        self.centre: Floats = np.full(design.n_features, 0 if centre is None else centre, dtype=np.float64)
+        self.correlations: Floats = design.correlations + self.penalty * self.centre
+        self.target_norm = design.target_norm + float(self.penalty @ self.centre**2)
 
     @cached_property
     def curvature(self) -> Floats:
@@ -26,12 +33,14 @@ class RidgeLoss:
 
     def hessian_product(self, vector: Floats) -> Floats:
         """Half the Hessian, XᵀX + diag(α), times a vector."""
+        if not vector.any():  # solvers often start at zero, which needs no pass over the data
+            return np.zeros(len(vector))
         return self.design.gram_product(vector) + self.penalty * vector
 
     def value_and_gradient(self, weights: Floats) -> tuple[float, Floats]:
-        correlations = self.design.correlations
+        correlations = self.correlations
         slope = self.hessian_product(weights) - correlations
-        return self.design.target_norm + float(weights @ (slope - correlations)), 2 * slope
+        return self.target_norm + float(weights @ (slope - correlations)), 2 * slope
 
     def value(self, weights: Floats) -> float:
         return self.value_and_gradient(weights)[0]
@@ -41,7 +50,7 @@ class RidgeLoss:
         system = self.design.group_gram(labels, n_groups) + np.diag(
             sum_by_group(self.penalty, labels, n_groups)
         )
-        right = sum_by_group(self.design.correlations, labels, n_groups)
+        right = sum_by_group(self.correlations, labels, n_groups)
         # Groups differ in size by orders of magnitude; scaling keeps the rank test fair to small ones.
         scale = 1 / np.sqrt(np.where(system.diagonal() > 0, system.diagonal(), 1))
         levels = scale * np.linalg.lstsq(scale[:, None] * system * scale, scale * right)[0]
@@ -49,4 +58,6 @@ class RidgeLoss:
 
     def restrict(self, columns: Ints) -> RidgeLoss:
         """The loss when every other weight is zero. Columns are given in increasing order."""
-        return RidgeLoss(self.design.restrict(columns), self.penalty[columns])
+        restricted = RidgeLoss(self.design.restrict(columns), self.penalty[columns], self.centre[columns])
+        restricted.target_norm = self.target_norm  # a weight held at zero still pays for leaving its centre
+        return restricted

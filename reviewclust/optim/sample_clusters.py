@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.design import Design
+from reviewclust.optim.data.design import Design
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.ridge import solve_ridge
+from reviewclust.optim.solvers.ridge import solve_ridge
 
 MAX_STEPS = 100
 MAX_HALVINGS = 12

@@ -12,10 +12,11 @@ from threadpoolctl import threadpool_limits
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.errors import InputError
-from reviewclust.optim.columns import spread
+from reviewclust.optim.data.columns import spread
+from reviewclust.selection.baselines import Grouped, HardThreshold, Oscar, Ridge
 from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.folds import Cells, Plan
-from reviewclust.selection.methods import Default, Grouped, HardThreshold, Method, Oscar, Ridge, Setting
+from reviewclust.selection.methods import Default, Method, Setting
 from reviewclust.selection.options import OURS, TrainingOptions
 from reviewclust.selection.results import Fit, Result, measure
 from reviewclust.selection.tuning import Choice, Scores, Tuner

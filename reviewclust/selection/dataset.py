@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from reviewclust.arrays import Bools, Floats, Ints
-from reviewclust.optim.rows import Moments, Rows, SparseRows
+from reviewclust.optim.data.rows import Moments, Rows, SparseRows
 from reviewclust.selection.folds import SITS_OUT, Cells
 from reviewclust.selection.partitions import PartitionedRows, Partitions
 

@@ -10,7 +10,7 @@ from functools import reduce
 from typing import Any
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.rows import Moments, Rows
+from reviewclust.optim.data.rows import Moments, Rows
 
 
 class Partitions(ABC):

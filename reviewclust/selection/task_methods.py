@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.multitask import solve_multitask, task_loss
+from reviewclust.optim.multitask.solver import solve_multitask, task_loss
 from reviewclust.selection.methods import GROUP_COUNTS, Default, Method, Setting, nearby
 from reviewclust.selection.training_set import RIDGE_TOLERANCE, TrainingSet
 

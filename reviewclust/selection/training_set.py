@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from reviewclust.arrays import Floats
-from reviewclust.optim.columns import ColumnView
-from reviewclust.optim.design import Design
+from reviewclust.optim.data.columns import ColumnView
+from reviewclust.optim.data.design import Design
+from reviewclust.optim.data.rows import Moments
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.ridge import solve_ridge
-from reviewclust.optim.rows import Moments
+from reviewclust.optim.solvers.ridge import solve_ridge
 from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.folds import Cells
 from reviewclust.selection.options import TrainingOptions

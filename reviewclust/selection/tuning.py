@@ -9,11 +9,13 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from reviewclust.arrays import Floats
-from reviewclust.optim.columns import spread
+from reviewclust.optim.choice import first_adequate
+from reviewclust.optim.data.columns import spread
+from reviewclust.selection.baselines import Ridge
 from reviewclust.selection.curve import Curve, fit_curve
 from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.folds import Cells, Plan, plan_models
-from reviewclust.selection.methods import Method, Ridge, Setting
+from reviewclust.selection.methods import Method, Setting
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.training_set import ALPHAS, TrainingSet
 
@@ -101,13 +103,9 @@ class Tuner:
     def choose(self, method: Method, plan: Plan, settings: Iterable[Setting]) -> Choice:
         """The fewest groups whose error is practically the best."""
         choices = [self.assess(method, plan, setting) for setting in settings]
-        good_enough = min(choice.error for choice in choices) * (1 + PRACTICALLY_SAME) + 1e-4 * self.variance(
-            plan
-        )
-        return min(
-            (choice for choice in choices if choice.error <= good_enough),
-            key=lambda choice: (choice.setting.groups or 0, choice.error),
-        )
+        choices.sort(key=lambda choice: (choice.setting.groups or 0, choice.error))
+        errors = [choice.error for choice in choices]
+        return choices[first_adequate(errors, PRACTICALLY_SAME, 1e-4 * self.variance(plan))]
 
     def assess(self, method: Method, plan: Plan, setting: Setting) -> Choice:
         key = method.name, plan, setting

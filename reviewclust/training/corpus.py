@@ -14,7 +14,7 @@ from scipy import sparse
 
 from reviewclust.arrays import Ints
 from reviewclust.errors import InputError
-from reviewclust.optim.rows import SparseRows
+from reviewclust.optim.data.rows import SparseRows
 from reviewclust.selection.dataset import Block, Dataset
 from reviewclust.selection.folds import Dealing, deal
 from reviewclust.selection.options import TrainingOptions

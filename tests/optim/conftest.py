@@ -4,7 +4,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from reviewclust.optim.design import Design
+from reviewclust.optim.data.design import Design
 from reviewclust.optim.loss import RidgeLoss
 
 

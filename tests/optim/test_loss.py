@@ -4,10 +4,10 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
-from reviewclust.optim.design import Design
-from reviewclust.optim.grouping import NEUTRAL, Grouping
+from reviewclust.optim.data.design import Design
+from reviewclust.optim.grouping import LEFT_OUT, Grouping
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.ridge import solve_ridge
+from reviewclust.optim.solvers.ridge import solve_ridge
 
 
 def test_value_follows_the_definition(make_problem):
@@ -29,7 +29,7 @@ def test_gradient_and_curvature_match_finite_differences(make_problem):
 
 @pytest.mark.parametrize("alpha", [0, 2])
 def test_refit_is_least_squares_on_group_sums(make_problem, alpha):
-    problem, labels = make_problem(20, 7, alpha), np.array([3, 0, NEUTRAL, 3, 1, 0, 0])
+    problem, labels = make_problem(20, 7, alpha), np.array([3, 0, LEFT_OUT, 3, 1, 0, 0])
     grouping = problem.loss.refit(labels, 5)
     assert problem.loss.value(grouping.weights) == pytest.approx(problem.least_loss(labels))
     assert len(grouping.levels) == 3
@@ -37,8 +37,8 @@ def test_refit_is_least_squares_on_group_sums(make_problem, alpha):
 
 
 def test_ranking_keeps_the_weights():
-    ranked = Grouping(np.array([2, NEUTRAL, 0, 2]), np.array([5.0, 9.0, -1.0])).ranked()
-    assert ranked.labels.tolist() == [0, NEUTRAL, 1, 0]
+    ranked = Grouping(np.array([2, LEFT_OUT, 0, 2]), np.array([5.0, 9.0, -1.0])).ranked()
+    assert ranked.labels.tolist() == [0, LEFT_OUT, 1, 0]
     assert ranked.weights.tolist() == [-1, 0, 5, -1]
 
 

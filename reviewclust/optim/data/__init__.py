@@ -1,0 +1,1 @@
+"""How solvers reach X: products, column norms and sums by group."""

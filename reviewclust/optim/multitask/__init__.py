@@ -1,0 +1,1 @@
+"""Related regressions, drawn towards a few shared centres."""

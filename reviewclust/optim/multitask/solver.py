@@ -1,0 +1,174 @@
+"""Clustered multitask regression: the weights of K tasks are drawn towards Q shared centres.
+
+With c the mean weights of a task's cluster, m the mean of all, and norms weighted by the penalty, it minimises
+
+    Σ over tasks of  ‖y − Xw − b‖² + ‖w − c‖²/within + ‖c − m‖²/between + ‖m‖²/overall
+
+Where the losses have centres of their own, w in the penalties is a task's departure from its own.
+Given the weights, the best clusters are k-means. Given the clusters, the problem is quadratic.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reviewclust.arrays import Floats, Ints
+from reviewclust.optim.loss import RidgeLoss
+from reviewclust.optim.multitask.task_kmeans import (
+    averaging,
+    cluster_vectors,
+    in_order_of_appearance,
+    move_gains,
+)
+
+# A trial move costs a solve, so moves get a budget, counted in weights solved for.
+MOVE_BUDGET = 200_000
+MOST_MOVES = 200
+SEARCH_TOLERANCE = 1e-3
+
+
+@dataclass(frozen=True)
+class MultitaskSolution:
+    """Task k has `weights[k]`, drawn towards its loss's centre plus `centres[labels[k]]`."""
+
+    weights: Floats
+    centres: Floats
+    labels: Ints
+    pull: float
+    objective: float
+
+
+def solve_multitask(
+    losses: Sequence[RidgeLoss],
+    n_clusters: int,
+    pull: float,
+    start: Floats | None = None,
+    seed: int = 0,
+    tolerance: float = 1e-8,
+    *,
+    kinship: float = 0.5,
+) -> MultitaskSolution:
+    """Fit one loss a task; all have the same penalty. `start` is the separate ridges, or an earlier answer.
+
+    A `pull` of 0 gives separate ridges, and a large one gives each cluster one vector. `kinship`, from 0 to
+    below 1, is how alike the centres are expected to be. One cluster and a large pull give the pooled ridge.
+    """
+    origins = np.array([loss.centre for loss in losses])
+    first = None if start is None else start - origins
+    found = _search(_Problem(losses, pull, kinship), min(n_clusters, len(losses)), first, seed, tolerance)
+    return replace(found, weights=found.weights + origins)
+
+
+def _search(
+    problem: _Problem, n_clusters: int, start: Floats | None, seed: int, tolerance: float
+) -> MultitaskSolution:
+    n_tasks = len(problem.designs)
+    if n_clusters in (1, n_tasks):
+        return problem.solve(np.arange(n_tasks) % n_clusters, start, tolerance)
+    rough = max(tolerance, SEARCH_TOLERANCE)
+    # Tasks with few rows are shrunk most, so k-means on separate ridges can sort tasks by size.
+    # The directions in which tasks leave a common centre do not have that fault.
+    common = problem.solve(np.zeros(n_tasks, np.int64), start, 10 * rough)
+    departures = problem.gram(common.weights - common.centres)
+    lengths = np.sqrt(departures.diagonal()) + 1e-150
+    cosines = departures / np.outer(lengths, lengths)
+    grams = [cosines, departures if start is None else problem.gram(start)]
+    partitions = np.unique([cluster_vectors(gram, n_clusters, seed) for gram in grams], axis=0)
+    best = min(
+        (problem.solve(labels, common.weights, rough) for labels in partitions), key=lambda fit: fit.objective
+    )
+    best = _move_tasks(problem, best, cosines, rough)
+    return best if tolerance == rough else problem.solve(best.labels, best.weights, tolerance)
+
+
+def task_loss(loss: RidgeLoss, solution: MultitaskSolution, task: int) -> RidgeLoss:
+    """‖y − Xw − b‖² + (1 + pull) Σⱼ αⱼ(wⱼ − centreⱼ)², whose minimiser is `solution.weights[task]`."""
+    centre = loss.centre + solution.centres[solution.labels[task]]
+    return RidgeLoss(loss.design, (1 + solution.pull) * loss.penalty, centre)
+
+
+def task_precision(labels: Ints, pull: float, kinship: float) -> Floats:
+    """P, such that the penalty is Σⱼ αⱼ wⱼᵀPwⱼ, where wⱼ holds feature j's weight in every task.
+
+    For clusters of equal size P⁻¹ is a correlation matrix: pull/(1 + pull) inside a cluster, and `kinship`
+    times that across. Its diagonal is 1 at any pull, so the penalty that suits separate ridges still suits.
+    """
+    n_tasks, within = len(labels), 1 / (1 + pull)
+    between = within + pull * within * (1 - kinship) * n_tasks / (labels.max() + 1)
+    overall = between + pull * within * kinship * n_tasks
+    means = averaging(labels)
+    return (np.eye(n_tasks) - means) / within + (means - 1 / n_tasks) / between + 1 / n_tasks / overall
+
+
+class _Problem:
+    def __init__(self, losses: Sequence[RidgeLoss], pull: float, kinship: float) -> None:
+        self.designs = [loss.design for loss in losses]
+        self.penalty, self.pull, self.kinship = losses[0].penalty, pull, kinship
+        # The unknowns are departures from the losses' centres, so each loss is expanded there.
+        values, gradients = zip(*(loss.value_and_gradient(loss.centre) for loss in losses), strict=True)
+        self.correlations, self.target_norm = -np.array(gradients) / 2, sum(values)
+        self.sizes = np.array([design.total_weight for design in self.designs])
+        self.column_norms = sum(design.column_norms for design in self.designs) / self.sizes.sum()
+
+    def gram(self, weights: Floats) -> Floats:
+        """Inner products of the tasks' departures from their mean, in the penalty's metric."""
+        centred = weights - weights.mean(axis=0)
+        return (centred * self.penalty) @ centred.T
+
+    def solve(self, labels: Ints, start: Floats | None, tolerance: float) -> MultitaskSolution:
+        """The best weights for these clusters, by conjugate gradients."""
+        from scipy.linalg import eigh  # slow to import
+        from scipy.sparse.linalg import LinearOperator, cg
+
+        # In this mix of tasks the penalty is diagonal, so a strong pull does not slow the iteration.
+        precision = task_precision(labels, self.pull, self.kinship)
+        rates, mix = eigh(precision, np.diag(self.sizes))
+        stiffness = np.outer(rates, self.penalty)
+        curvature = stiffness + self.column_norms
+        scale = 1 / np.sqrt(np.maximum(curvature, 1e-14 * (curvature.max(axis=1, keepdims=True)) + 1e-200))
+        stiffness *= scale**2
+
+        def product(flat: Floats) -> Floats:
+            point = flat.reshape(scale.shape)
+            weights = mix @ (scale * point)
+            for row, design in zip(weights, self.designs, strict=True):
+                row[:] = design.gram_product(row)
+            return (scale * (mix.T @ weights) + stiffness * point).ravel()
+
+        right = (scale * (mix.T @ self.correlations)).ravel()
+        first = None if start is None else ((mix.T * self.sizes) @ start / scale).ravel()
+        hessian = LinearOperator((scale.size, scale.size), product, dtype=np.float64)
+        point = cg(hessian, right, first, rtol=tolerance, maxiter=5000)[0]
+        weights = mix @ (scale * point.reshape(scale.shape))
+        # The penalty's gradient on a task points from its centre to its weights.
+        to_centre = np.eye(len(labels)) - precision / (1 + self.pull)
+        centres = to_centre[np.unique(labels, return_index=True)[1]] @ weights
+        objective = self.target_norm + float(point @ (product(point) - 2 * right))
+        return MultitaskSolution(weights, centres, labels, self.pull, objective)
+
+
+def _move_tasks(
+    problem: _Problem, best: MultitaskSolution, gram: Floats, tolerance: float
+) -> MultitaskSolution:
+    """Try moving one task at a time, likeliest first, and solve each trial afresh.
+
+    k-means on the fitted weights would change nothing: each task has been drawn to the centre it was given.
+    """
+    tried = {best.labels.tobytes()}
+    for _ in range(min(MOST_MOVES, MOVE_BUDGET // best.weights.size)):
+        gains = move_gains(gram, best.labels)
+        for move in np.argsort(-gains, axis=None)[: min(np.isfinite(gains).sum(), len(gram))]:
+            task, cluster = np.unravel_index(move, gains.shape)
+            labels = in_order_of_appearance(np.where(np.arange(len(gram)) == task, cluster, best.labels))
+            if labels.tobytes() not in tried:
+                break
+        else:
+            break
+        tried.add(labels.tobytes())
+        trial = problem.solve(labels, best.weights, tolerance)
+        if trial.objective < best.objective - 1e-9 * problem.target_norm:
+            best = trial
+    return best

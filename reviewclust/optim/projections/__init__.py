@@ -1,0 +1,1 @@
+"""Sets of allowed weights, and the exact steps onto them."""

@@ -1,0 +1,118 @@
+"""Exact k-means in one dimension, in O(Qd log d) at worst."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from reviewclust.arrays import Floats, Ints
+from reviewclust.jit import jit
+from reviewclust.optim.grouping import Grouping
+from reviewclust.optim.projections.segments import Layer, trace_cuts
+
+EPSILON = float(np.finfo(np.float64).eps)
+
+
+def kmeans_1d(values: Floats, n_groups: int, weights: Floats | None = None) -> Grouping:
+    """The ranked grouping with at most `n_groups` levels that minimises Σ weight × (value − level)²."""
+    return kmeans_path(values, [n_groups], weights)[0]
+
+
+def kmeans_path(values: Floats, group_counts: Iterable[int], weights: Floats | None = None) -> list[Grouping]:
+    """`kmeans_1d` for each count, in the order given, from one sort and one dynamic programme."""
+    values, counts = np.asarray(values, dtype=np.float64), [int(count) for count in group_counts]
+    if min(counts, default=1) < 1:
+        raise ValueError("k-means needs at least one group")
+    points, masses = _distinct(values, weights)
+    cuts = _best_cuts(points, masses, {count for count in counts if count < len(points)})
+    groupings = []
+    for count in counts:
+        starts = cuts[count][:-1] if count in cuts else np.arange(len(points))
+        lowest = points[starts]
+        # Measured from its lowest point, a group of equal values gets exactly that value.
+        excess = masses * (points - np.repeat(lowest, np.diff(starts, append=len(points))))
+        levels = lowest + np.add.reduceat(excess, starts) / np.add.reduceat(masses, starts)
+        groupings.append(Grouping(np.searchsorted(lowest[1:], values, side="right"), levels))
+    return groupings
+
+
+def _distinct(values: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    """The distinct values in order, and the total weight of each."""
+    if not np.isfinite(values).all():
+        raise ValueError("k-means needs finite values")
+    if weights is None or not len(values):
+        points, counts = np.unique(values, return_counts=True)
+        return points, counts.astype(np.float64)
+    weights = np.asarray(weights, dtype=np.float64)
+    if weights.shape != values.shape or weights.min() < 0 or not 0 < weights.sum() < np.inf:
+        raise ValueError("k-means needs one finite, non-negative weight a value, and not all zero")
+    points, position = np.unique(values, return_inverse=True)
+    # A smaller share would vanish from the running sums and leave a run without mass.
+    return points, np.maximum(np.bincount(position, weights) / weights.sum(), 4 * EPSILON)
+
+
+def _best_cuts(points: Floats, masses: Floats, counts: set[int]) -> dict[int, Ints]:
+    if not counts:
+        return {}
+    size, most = len(points), max(counts)
+    # Sums run outwards from the median, so that neither an offset nor an outlier costs the rest its digits.
+    middle = int(np.searchsorted(np.cumsum(masses), masses.sum() / 2))
+    points = (points - points[middle]) / (points[-1] - points[0])
+    moments = masses * points
+    mass, total = _sum_outwards(masses, middle), _sum_outwards(moments, middle)
+
+    mirrored = -points[::-1], -mass[::-1], total[::-1].copy()
+    first, last = np.full(most, size), np.zeros(most, np.int64)
+    for count in counts:
+        first[:count] = np.minimum(first[:count], _lowest_cuts(points, mass, total, count)[:-1])
+        last[:count] = np.maximum(last[:count], size - _lowest_cuts(*mirrored, count)[:0:-1])
+
+    layers = [Layer.origin(-float(moments[:middle] @ points[:middle]))]
+    for cut in range(1, most):
+        low, high = sorted((int(first[cut]), int(last[cut])))
+        layers.append(layers[-1].extend(mass, total, low, high))
+    return {
+        count: trace_cuts([*layers[:count], layers[count - 1].extend(mass, total, size, size)], size)
+        for count in counts
+    }
+
+
+def _sum_outwards(terms: Floats, middle: int) -> Floats:
+    """Running sums, one for each cut, that are zero at the cut `middle`."""
+    return np.concatenate([-np.cumsum(terms[:middle][::-1])[::-1], [0.0], np.cumsum(terms[middle:])])
+
+
+def _lowest_cuts(points: Floats, masses: Floats, sums: Floats, count: int) -> Ints:
+    """A lower bound on each cut of the optimum.
+
+    Lloyd's step is monotone in the cuts and leaves the optimum where it is, so cuts that start
+    below it stay below it. With the mirror image this leaves the programme a narrow band to search.
+    """
+    cuts = np.arange(count + 1)
+    cuts[-1] = len(points)
+    _raise_cuts(points, masses, sums, cuts)
+    return cuts
+
+
+@jit
+def _raise_cuts(points: Floats, masses: Floats, sums: Floats, cuts: Ints) -> None:
+    for _ in range(len(points) // 4):
+        moved = False
+        for cut in range(len(cuts) - 2, 0, -1):
+            border = 0.0
+            for run in range(cut - 1, cut + 1):
+                start, end = cuts[run], cuts[run + 1]
+                # Each mean is lowered by its rounding error, so that the bound holds in floating point.
+                size = abs(sums[start]) + abs(sums[end])
+                size += (abs(points[start]) + abs(points[end - 1])) * (abs(masses[start]) + abs(masses[end]))
+                error = EPSILON * (end - start + 2) * size
+                mean = (sums[end] - sums[start] - error) / (masses[end] - masses[start])
+                border += 0.5 * (mean if mean > points[start] else points[start])
+            position = cuts[cut]
+            while position + 1 < cuts[cut + 1] and points[position] < border:
+                position += 1
+            moved |= position > cuts[cut]
+            cuts[cut] = position
+        if not moved:
+            break

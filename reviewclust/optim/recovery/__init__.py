@@ -1,0 +1,1 @@
+"""A search over groupings of few features, for fewer samples than features."""

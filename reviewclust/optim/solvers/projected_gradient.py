@@ -1,0 +1,64 @@
+"""PG: projected gradient with backtracking."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from reviewclust.arrays import Floats
+from reviewclust.optim.projections.constraints import Constraint
+
+MAX_HALVINGS = 60
+
+
+class Loss(Protocol):
+    @property
+    def curvature(self) -> Floats:
+        """Half the Hessian's diagonal, positive. It sets only the size of the first step."""
+
+    def value_and_gradient(self, weights: Floats) -> tuple[float, Floats]: ...
+
+
+@dataclass(frozen=True)
+class Descent:
+    weights: Floats
+    value: float
+    steps: int
+    converged: bool
+
+
+def projected_gradient(
+    loss: Loss,
+    constraint: Constraint,
+    start: Floats,
+    *,
+    metric: Floats | None = None,
+    tolerance: float = 1e-9,
+    max_steps: int = 500,
+) -> Descent:
+    """Descend from the projection of `start`, until a step promises under `tolerance` of the loss.
+
+    The step doubles after a success and halves until the loss falls, so the loss never rises.
+    A `metric` scales both the gradient and the projection; the published method has none.
+    """
+    scale = 1.0 if metric is None else metric
+    weights = constraint.project(start, metric)
+    value, gradient = loss.value_and_gradient(weights)
+    step = 0.5 / float(np.mean(loss.curvature / scale))
+    for taken in range(max_steps):
+        for _ in range(MAX_HALVINGS):
+            trial = constraint.project(weights - step * gradient / scale, metric)
+            promised = float(np.vdot(gradient, weights - trial))
+            if promised <= tolerance * abs(value):
+                return Descent(weights, value, taken, True)
+            trial_value, trial_gradient = loss.value_and_gradient(trial)
+            if value - trial_value >= 0.1 * promised:
+                break
+            step /= 2
+        else:  # what is left to gain is below the loss's rounding error
+            return Descent(weights, value, taken, True)
+        weights, value, gradient = trial, trial_value, trial_gradient
+        step *= 2
+    return Descent(weights, value, max_steps, False)
