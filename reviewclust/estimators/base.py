@@ -15,8 +15,8 @@ from reviewclust.arrays import Floats
 from reviewclust.estimators.parameters import non_negative_each
 from reviewclust.estimators.training_rows import TrainingRows
 from reviewclust.optim.data.rows import membership
-from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.loss import RidgeLoss
+from reviewclust.optim.solution import Solution
 
 MATRIX_RULES: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np.float32]}
 
@@ -51,8 +51,11 @@ class LinearRegressor(MatrixRegressor, ABC):
     alpha: float | ArrayLike
 
     @abstractmethod
-    def _solve(self, loss: RidgeLoss) -> Floats:
-        """Return the weights, and set `objective_` and any other fitted attributes."""
+    def _solve(self, loss: RidgeLoss) -> Solution: ...
+
+    def _keep(self, solution: Solution) -> None:
+        """Set the fitted attributes, other than the intercept."""
+        self.coef_, self.objective_ = solution.weights, max(solution.objective, 0.0)
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to a dense or sparse matrix. A sample weight of k counts its row k times."""
@@ -61,23 +64,18 @@ class LinearRegressor(MatrixRegressor, ABC):
         return self._fit_loss(rows, RidgeLoss(rows.design(), penalty))
 
     def _fit_loss(self, rows: TrainingRows, loss: RidgeLoss) -> Self:
-        self.coef_ = self._solve(loss)
+        self._keep(self._solve(loss))
         self.intercept_ = float(loss.design.intercept(self.coef_) + rows.shift(self.coef_))
         return self
 
 
 class GroupedRegressor(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LinearRegressor):
-    """A linear model whose weights share a few levels. Subclasses supply `_group`."""
+    """A linear model whose weights share a few levels."""
 
-    @abstractmethod
-    def _group(self, loss: RidgeLoss) -> Grouping:
-        """Return the ranked groups."""
-
-    def _solve(self, loss: RidgeLoss) -> Floats:
-        grouping = self._group(loss)
-        self.labels_, self.levels_ = grouping.labels, grouping.levels
-        self.objective_ = max(loss.value(grouping.weights), 0.0)
-        return grouping.weights
+    def _keep(self, solution: Solution) -> None:
+        super()._keep(solution)
+        assert solution.grouping is not None
+        self.labels_, self.levels_ = solution.grouping.labels, solution.grouping.levels
 
     def transform(self, X: Any) -> Any:
         """Sum the features of each group: one column for each of `levels_`, sparse if X is."""

@@ -10,7 +10,6 @@ from reviewclust.errors import InputError
 from reviewclust.estimators.base import GroupedRegressor
 from reviewclust.estimators.parameters import one_of, seed_of, whole_number
 from reviewclust.optim.default.auto import solve_auto
-from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.projections.constraints import (
     Bands,
@@ -19,7 +18,8 @@ from reviewclust.optim.projections.constraints import (
     GroupingConstraint,
     SparseClustered,
 )
-from reviewclust.optim.solvers.published import RELAXED, BoundedGrouping, solve_published
+from reviewclust.optim.solution import Solution
+from reviewclust.optim.solvers.published import RELAXED, solve_published
 
 # The runs that one projection onto bands may have to try; a fit takes tens of projections.
 MAX_BAND_TRIALS = 2 * 10**9
@@ -111,14 +111,13 @@ class ClusteredRegressor(GroupedRegressor):
             )
         return constraint
 
-    def _group(self, loss: RidgeLoss) -> Grouping:
+    def _solve(self, loss: RidgeLoss) -> Solution:
         solver = one_of("solver", self.solver, ("auto", "pg", *RELAXED))
         constraint, seed = self._constraint(), seed_of(self.random_state)
-        grouping = (
+        solution = (
             solve_auto(loss, constraint, seed)
             if solver == "auto"
             else solve_published(solver, loss, constraint)
         )
-        self.lower_bound_ = grouping.lower_bound if isinstance(grouping, BoundedGrouping) else None
-        self.dual_gap_ = grouping.dual_gap if isinstance(grouping, BoundedGrouping) else None
-        return grouping
+        self.lower_bound_, self.dual_gap_ = solution.lower_bound, solution.dual_gap
+        return solution

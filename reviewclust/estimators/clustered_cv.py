@@ -17,10 +17,10 @@ from reviewclust.estimators.training_rows import TrainingRows
 from reviewclust.optim.choice import first_adequate
 from reviewclust.optim.default.auto import ROUNDS, solve_auto
 from reviewclust.optim.default.path import solve_path
-from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.projections.constraints import Clustered
-from reviewclust.optim.solvers.ridge import solve_ridge
+from reviewclust.optim.solution import Solution
+from reviewclust.optim.solvers.ridge import RidgeMemory, solve_ridge
 
 RELATIVE_ALPHAS = np.geomspace(1e2, 1e-4, 13)
 
@@ -86,7 +86,7 @@ class ClusteredRegressorCV(GroupedRegressor):
         self.alpha_ = float(self.alphas_[mean[:, count].argmin()])
         return self._fit_loss(rows, RidgeLoss(design, self.alpha_))
 
-    def _group(self, loss: RidgeLoss) -> Grouping:
+    def _solve(self, loss: RidgeLoss) -> Solution:
         return solve_auto(loss, Clustered(self.n_groups_), seed_of(self.random_state))
 
     def _alphas(self, scale: float) -> Floats:
@@ -120,12 +120,12 @@ class ClusteredRegressorCV(GroupedRegressor):
 
 
 def _held_out_errors(rows: TrainingRows, train: Ints, test: Ints, alphas: Floats, counts: Ints) -> Floats:
-    """One fold's errors. Each ridge starts from the last, and one k-means programme serves every count."""
+    """One fold's errors. Each ridge builds on the earlier ones, and one k-means programme serves every count."""
     design, held_out = rows.take(train).design(), rows.take(test)
-    ridge, errors = None, []
+    memory, errors = RidgeMemory(), []
     for alpha in alphas:
         loss = RidgeLoss(design, alpha)
-        ridge = solve_ridge(loss, ridge, tolerance=1e-5)
+        ridge = solve_ridge(loss, tolerance=1e-5, memory=memory)
         path = [grouping.weights for grouping in solve_path(loss, ridge, counts.tolist(), ROUNDS)]
         predicted = held_out.X @ np.transpose(path) + [design.intercept(weights) for weights in path]
         errors.append(np.average((predicted - held_out.y[:, None]) ** 2, axis=0, weights=held_out.weight))

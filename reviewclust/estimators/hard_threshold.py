@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from numpy.typing import ArrayLike
 
-from reviewclust.arrays import Floats
 from reviewclust.estimators.base import LinearRegressor
 from reviewclust.estimators.parameters import whole_number
 from reviewclust.optim.loss import RidgeLoss
+from reviewclust.optim.solution import Solution
 from reviewclust.optim.solvers.hard_threshold import solve_hard_threshold
 
 
@@ -24,7 +24,5 @@ class HardThresholdRegressor(LinearRegressor):
         self.alpha = alpha
         self.fit_intercept = fit_intercept
 
-    def _solve(self, loss: RidgeLoss) -> Floats:
-        weights = solve_hard_threshold(loss, whole_number("max_nonzero", self.max_nonzero))
-        self.objective_ = max(loss.value(weights), 0.0)
-        return weights
+    def _solve(self, loss: RidgeLoss) -> Solution:
+        return solve_hard_threshold(loss, whole_number("max_nonzero", self.max_nonzero))

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import warnings
-
 from numpy.typing import ArrayLike
-from sklearn.exceptions import ConvergenceWarning
 
-from reviewclust.arrays import Floats
 from reviewclust.estimators.base import LinearRegressor
 from reviewclust.estimators.parameters import non_negative, whole_number
 from reviewclust.optim.loss import RidgeLoss
+from reviewclust.optim.solution import Solution, warn_stalled
 from reviewclust.optim.solvers.oscar import solve_oscar
 
 
@@ -51,7 +48,7 @@ class OscarRegressor(LinearRegressor):
         self.tol = tol
         self.max_iter = max_iter
 
-    def _solve(self, loss: RidgeLoss) -> Floats:
+    def _solve(self, loss: RidgeLoss) -> Solution:
         solution = solve_oscar(
             loss,
             non_negative("l1", self.l1),
@@ -60,11 +57,9 @@ class OscarRegressor(LinearRegressor):
             max_steps=whole_number("max_iter", self.max_iter),
         )
         if not solution.converged:
-            warnings.warn(
+            warn_stalled(
                 f"OSCAR stopped with a duality gap of {solution.dual_gap:.3g} on an objective of "
-                f"{solution.objective:.3g}. Raise max_iter, tol or the penalties.",
-                ConvergenceWarning,
-                stacklevel=3,
+                f"{solution.objective:.3g}. Raise max_iter, tol or the penalties."
             )
-        self.objective_, self.dual_gap_, self.n_iter_ = solution.objective, solution.dual_gap, solution.steps
-        return solution.weights
+        self.dual_gap_, self.n_iter_ = solution.dual_gap, solution.steps
+        return solution

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from reviewclust.arrays import Floats, Ints
+from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.errors import InputError
 from reviewclust.estimators.parameters import non_negative_each, one_of
 from reviewclust.optim.data.design import Design
@@ -30,14 +31,16 @@ class TrainingRows:
     def of(cls, X: Any, y: Floats, sample_weight: ArrayLike | None, fit_intercept: Any) -> TrainingRows:
         y, weight = y.astype(np.float64), row_weights(sample_weight, len(y))
         fit_intercept = bool(one_of("fit_intercept", fit_intercept, (True, False)))
-        # Implicit centring loses digits to a large mean, so shift what can be shifted without filling X in.
-        # One real row as the origin makes a constant column exactly zero.
         x_origin, y_origin = np.zeros(X.shape[1]), 0.0
         if fit_intercept:
-            y_origin = y[weight.argmax()]
-            if not sparse.issparse(X):
-                x_origin = X[weight.argmax()].astype(np.float64)
-                X = X - x_origin
+            X, x_origin = _less_origin(X, weight > 0)
+            y_origin = float(_middle(y[weight > 0]))
+        elif _hides_its_spread(X):
+            warnings.warn(
+                "Several columns of X vary by under a millionth of their size, which rounding hides when "
+                "fit_intercept=False. Subtract their means, or set fit_intercept=True.",
+                stacklevel=4,
+            )
         return cls(X, y - y_origin, weight, fit_intercept, x_origin, y_origin)
 
     def design(self) -> Design:
@@ -49,6 +52,35 @@ class TrainingRows:
     def shift(self, weights: Floats) -> Any:
         """What an intercept fitted on these rows gains in the user's coordinates."""
         return self.y_origin - weights @ self.x_origin
+
+
+def _less_origin(X: Any, used: Bools) -> tuple[Any, Floats]:
+    """X less a typical value of each column, and those values. Implicit centring loses digits to a large mean.
+
+    A mean can dwarf a column's spread only if the column is nearly full, so sparse data stays sparse.
+    """
+    if not sparse.issparse(X):
+        origin = _middle(X[used])
+        return X - origin, origin
+    X, origin = sparse.csr_array(X), np.zeros(X.shape[1])
+    full = np.flatnonzero(np.bincount(X[used].indices) > used.sum() / 2)
+    if not len(full):
+        return X, origin
+    origin[full] = _middle(X[:, full].toarray()[used])
+    return X - sparse.csr_array(np.ones((len(used), 1))) @ sparse.csr_array(origin[None]), origin
+
+
+def _hides_its_spread(X: Any) -> bool:
+    low, high = (
+        np.ravel(end.toarray() if sparse.issparse(end) else end) for end in (X.min(axis=0), X.max(axis=0))
+    )
+    flat = high - low < 1e-6 * np.abs(high)
+    return bool(flat.sum() > 1 and (high > low)[flat].any())
+
+
+def _middle(values: Floats) -> Floats:
+    """A median that is one of the values, so that a constant column becomes exactly zero."""
+    return np.quantile(values, 0.5, axis=0, method="lower").astype(np.float64)
 
 
 def row_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats:

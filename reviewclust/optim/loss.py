@@ -9,6 +9,12 @@ import numpy as np
 from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.data.design import Design, sum_by_group
 from reviewclust.optim.grouping import Grouping
+from reviewclust.optim.solution import Solution
+
+
+def made_positive(curvature: Floats) -> Floats:
+    """Features may differ in scale by any factor, so only those with no curvature at all are raised."""
+    return np.where(curvature > 0, curvature, curvature[curvature > 0].min(initial=1))
 
 
 class RidgeLoss:
@@ -28,11 +34,14 @@ class RidgeLoss:
     @cached_property
     def curvature(self) -> Floats:
         """Half the Hessian's diagonal, ‖xⱼ‖² + αⱼ, kept positive so that it can serve as a metric."""
-        curvature = self.design.column_norms + self.penalty
-        return np.maximum(curvature, 1e-14 * (curvature.max(initial=0) or 1))
+        return made_positive(self.design.column_norms + self.penalty)
+
+    def hessian(self) -> Floats:
+        """Half the Hessian, XᵀX + diag(α), in full; for few features only."""
+        return self.design.gram() + np.diag(self.penalty)
 
     def hessian_product(self, vector: Floats) -> Floats:
-        """Half the Hessian, XᵀX + diag(α), times a vector."""
+        """Half the Hessian times a vector."""
         if not vector.any():  # solvers often start at zero, which needs no pass over the data
             return np.zeros(len(vector))
         return self.design.gram_product(vector) + self.penalty * vector
@@ -55,6 +64,9 @@ class RidgeLoss:
         scale = 1 / np.sqrt(np.where(system.diagonal() > 0, system.diagonal(), 1))
         levels = scale * np.linalg.lstsq(scale[:, None] * system * scale, scale * right)[0]
         return Grouping(labels, levels).ranked()
+
+    def solution(self, grouping: Grouping) -> Solution:
+        return Solution(weights=grouping.weights, objective=self.value(grouping.weights), grouping=grouping)
 
     def restrict(self, columns: Ints) -> RidgeLoss:
         """The loss when every other weight is zero. Columns are given in increasing order."""

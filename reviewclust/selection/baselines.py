@@ -14,6 +14,8 @@ from reviewclust.selection.training_set import RIDGE_TOLERANCE
 
 IHT_TERMS = 1000
 OSCAR_STRENGTHS = (1e-4, 1e-3, 5e-3, 2.5e-2)
+# The gap overstates the distance to the optimum, and held-out errors have settled well before it is this.
+OSCAR_GAP = 0.02
 
 
 class Ridge(Method):
@@ -51,7 +53,7 @@ class Oscar(Method):
         weights = ridge
         for setting in path:
             l1 = top * (setting.strength or 0)
-            weights = solve_oscar(loss, l1, l1 * l2, weights, tolerance=1e-3).weights
+            weights = solve_oscar(loss, l1, l1 * l2, weights, tolerance=OSCAR_GAP, exact_ties=False).weights
             yield weights
 
 
@@ -60,4 +62,8 @@ class HardThreshold(Method):
         return [(Setting(each),) for each in nearby(alpha, -1, 0)]
 
     def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterable[Floats]:
-        return [solve_hard_threshold(loss, self.options.max_terms or IHT_TERMS, ridge, RIDGE_TOLERANCE)]
+        return [
+            solve_hard_threshold(
+                loss, self.options.max_terms or IHT_TERMS, ridge, tolerance=RIDGE_TOLERANCE
+            ).weights
+        ]

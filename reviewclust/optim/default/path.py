@@ -7,7 +7,7 @@ from reviewclust.optim.default.descent import descend_path, refine
 from reviewclust.optim.default.pruning import prune, widen
 from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.projections.constraints import Clustered, SparseClustered
+from reviewclust.optim.projections.kmeans import kmeans_1d
 from reviewclust.optim.recovery.search import MAX_FEATURES, search_groupings
 
 
@@ -17,30 +17,31 @@ def solve_path(
     group_counts: Sequence[int],
     rounds: int,
     *,
+    free_zero: bool = False,
     max_nonzero: int | None = None,
     tolerance: float = 1e-6,
     search_seed: int | None = None,
 ) -> list[Grouping]:
     """One grouping for each count, from the loss's minimiser `ridge`. The effort is `rounds` of descent.
 
-    `tolerance` is that of the refits that pruning to `max_nonzero` needs. A `search_seed` also tries other
-    starts, which costs far more and pays where the weights truly share a few values.
+    With `free_zero`, zero is a level that does not count as a group, and its features are LEFT_OUT.
+    `max_nonzero` implies that, and first prunes the features, with refits to `tolerance`.
+    A `search_seed` also tries other starts, which costs far more and pays where weights truly share values.
     """
     if max_nonzero is not None:
         columns, short_loss, short_ridge = prune(loss, ridge, max_nonzero, tolerance)
-        short = solve_path(short_loss, short_ridge, group_counts, rounds, search_seed=search_seed)
-        projected = (SparseClustered(count, max_nonzero).partition(ridge) for count in group_counts)
-        return [
-            lowest(loss, [widen(pruned, columns, len(ridge)), refine(loss, start, rounds=1)])
-            for pruned, start in zip(short, projected, strict=True)
-        ]
-    found = descend_path(loss, ridge, group_counts, rounds)
+        short = solve_path(
+            short_loss, short_ridge, group_counts, rounds, free_zero=True, search_seed=search_seed
+        )
+        return [widen(grouping, columns, len(ridge)) for grouping in short]
+    found = descend_path(loss, ridge, group_counts, rounds, free_zero=free_zero)
     if search_seed is not None:
         for place, count in enumerate(group_counts):
-            candidates = [found[place], refine(loss, Clustered(count).partition(ridge), rounds)]
+            starts = [kmeans_1d(ridge, count), kmeans_1d(ridge, count, loss.curvature)]
             if len(ridge) <= MAX_FEATURES:
-                candidates.append(search_groupings(loss, count, search_seed))
-            found[place] = lowest(loss, candidates)
+                starts.append(search_groupings(loss, count, search_seed))
+            others = [refine(loss, start, rounds, free_zero=free_zero) for start in starts]
+            found[place] = lowest(loss, [found[place], *others])
     return found
 
 

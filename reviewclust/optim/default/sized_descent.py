@@ -22,7 +22,7 @@ def descend_sized(
     found = [_alternate(loss, constraint, start, rounds) for start in starts]
     if loss.design.n_features > DENSE_FEATURES:
         return found
-    hessian = loss.design.gram() + np.diag(loss.penalty)
+    hessian = loss.hessian()
     exchange = move_edges if isinstance(constraint, Bands) else swap_features
     return found + [exchange(loss, hessian, constraint, grouping) for grouping in found]
 

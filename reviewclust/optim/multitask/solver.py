@@ -16,29 +16,29 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.loss import RidgeLoss
+from reviewclust.optim.loss import RidgeLoss, made_positive
 from reviewclust.optim.multitask.task_kmeans import (
     averaging,
     cluster_vectors,
     in_order_of_appearance,
     move_gains,
 )
+from reviewclust.optim.solution import Solution, warn_stalled
 
 # A trial move costs a solve, so moves get a budget, counted in weights solved for.
 MOVE_BUDGET = 200_000
 MOST_MOVES = 200
 SEARCH_TOLERANCE = 1e-3
+STALLED_STEPS = 5000
 
 
-@dataclass(frozen=True)
-class MultitaskSolution:
+@dataclass(frozen=True, kw_only=True)
+class MultitaskSolution(Solution):
     """Task k has `weights[k]`, drawn towards its loss's centre plus `centres[labels[k]]`."""
 
-    weights: Floats
     centres: Floats
     labels: Ints
     pull: float
-    objective: float
 
 
 def solve_multitask(
@@ -127,8 +127,7 @@ class _Problem:
         precision = task_precision(labels, self.pull, self.kinship)
         rates, mix = eigh(precision, np.diag(self.sizes))
         stiffness = np.outer(rates, self.penalty)
-        curvature = stiffness + self.column_norms
-        scale = 1 / np.sqrt(np.maximum(curvature, 1e-14 * (curvature.max(axis=1, keepdims=True)) + 1e-200))
+        scale = 1 / np.sqrt(made_positive(stiffness + self.column_norms))
         stiffness *= scale**2
 
         def product(flat: Floats) -> Floats:
@@ -141,13 +140,22 @@ class _Problem:
         right = (scale * (mix.T @ self.correlations)).ravel()
         first = None if start is None else ((mix.T * self.sizes) @ start / scale).ravel()
         hessian = LinearOperator((scale.size, scale.size), product, dtype=np.float64)
-        point = cg(hessian, right, first, rtol=tolerance, maxiter=5000)[0]
+        point, stalled = cg(hessian, right, first, rtol=tolerance, maxiter=STALLED_STEPS)
+        if stalled:
+            warn_stalled(f"The tasks' weights had not settled after {stalled} steps. Raise the penalty.")
         weights = mix @ (scale * point.reshape(scale.shape))
         # The penalty's gradient on a task points from its centre to its weights.
         to_centre = np.eye(len(labels)) - precision / (1 + self.pull)
         centres = to_centre[np.unique(labels, return_index=True)[1]] @ weights
         objective = self.target_norm + float(point @ (product(point) - 2 * right))
-        return MultitaskSolution(weights, centres, labels, self.pull, objective)
+        return MultitaskSolution(
+            weights=weights,
+            objective=objective,
+            converged=not stalled,
+            centres=centres,
+            labels=labels,
+            pull=self.pull,
+        )
 
 
 def _move_tasks(

@@ -14,19 +14,24 @@ class OscarNorm:
     def __init__(self, l1: float, l2: float, size: int) -> None:
         self.l1, self.l2 = float(l1), float(l2)
         self.rates: Floats = self.l1 + self.l2 * np.arange(size - 1.0, -1, -1)
+        self.total_rates = np.cumsum(self.rates)
 
     def restrict(self, size: int) -> OscarNorm:
         """The same norm when all but `size` weights are zero."""
         return OscarNorm(self.rates[size - 1], self.l2, size)
 
     def value(self, weights: Floats) -> float:
-        return float(descending(weights) @ self.rates)
+        return float((descending(weights) * self.rates).sum())
 
     def dual(self, vector: Floats) -> float:
-        return float(np.max(np.cumsum(descending(vector)) / np.cumsum(self.rates)))
+        return float(np.max(np.cumsum(descending(vector)) / self.total_rates))
 
-    def prox(self, point: Floats, metric: Floats) -> Floats:
-        """The minimiser of ½ Σ mⱼ(wⱼ − pointⱼ)² + norm(w). Tied magnitudes are exactly equal."""
+    def prox(self, point: Floats, metric: Floats, grain: int = 1) -> Floats:
+        """The minimiser of ½ Σ mⱼ(wⱼ − pointⱼ)² + norm(w). Tied magnitudes are exactly equal.
+
+        With a `grain`, up to that many neighbours in rank share their mean rate, and are not tied. That is
+        far quicker, and m(point − w) still has a dual norm of at most 1.
+        """
         size = len(point)
         pulls = np.abs(point) * metric
         if not self.l2:
@@ -34,13 +39,13 @@ class OscarNorm:
         magnitudes = np.zeros(size)
         scratch = np.empty((size + 1, 2), np.int64), np.empty(size, np.uint32), np.empty((size + 1, 2))
         order = np.arange(size, dtype=np.uint32)
-        _split_levels(pulls, metric, self.rates[0], self.l2, magnitudes, order, *scratch)
+        _split_levels(pulls, metric, self.rates[0], self.l2, grain, magnitudes, order, *scratch)
         return np.sign(point) * magnitudes
 
 
 def descending(vector: Floats) -> Floats:
     """The magnitudes, largest first."""
-    return -np.sort(-np.abs(vector))
+    return np.sort(np.abs(vector))[::-1]
 
 
 @jit
@@ -49,6 +54,7 @@ def _split_levels(
     metric: Floats,
     top_rate: float,
     l2: float,
+    grain: int,
     magnitudes: Floats,
     order: Ints,
     pending: Ints,
@@ -67,12 +73,17 @@ def _split_levels(
         first, stop = pending[waiting, 0], pending[waiting, 1]
         size, rate, level = stop - first, top_rate - l2 * first, 0.0
         block = order[first:stop]
+        mean_rate = rate - l2 * (size - 1) / 2
+        if size <= grain and not at_zero:
+            for i in range(size):
+                magnitudes[block[i]] = max(pulls[block[i]] - mean_rate, 0) / metric[block[i]]
+            continue
         if not at_zero:
             pull, mass = 0.0, 0.0
             for i in range(size):
                 pull += pulls[block[i]]
                 mass += metric[block[i]]
-            level = (pull - size * (rate - l2 * (size - 1) / 2)) / mass
+            level = (pull - size * mean_rate) / mass
         for bucket in range(size + 1):
             tallies[bucket, 0] = tallies[bucket, 1] = 0
         for i in range(size):

@@ -14,7 +14,7 @@ MAX_ROUNDS = 50
 
 
 @dataclass(frozen=True)
-class Fit:
+class Candidate:
     """A partition at its best levels, with the loss and half its gradient there."""
 
     labels: Ints
@@ -29,14 +29,14 @@ class Fit:
 
 class DenseDescent:
     def __init__(self, loss: RidgeLoss, n_groups: int) -> None:
-        self.hessian = np.ascontiguousarray(loss.design.gram() + np.diag(loss.penalty))
+        self.hessian = np.ascontiguousarray(loss.hessian())
         self.correlations = loss.correlations
         self.target_norm = loss.target_norm
         self.curvature = loss.curvature
         self.identity = np.eye(n_groups)
         self.tolerance = 1e-12 * self.target_norm  # smaller differences in the loss are rounding
 
-    def refit(self, labels: Ints) -> Fit:
+    def refit(self, labels: Ints) -> Candidate:
         members = self.identity[labels].T
         sums = members @ self.hessian
         # A trace of ridge settles the levels of empty and of collinear groups.
@@ -44,9 +44,9 @@ class DenseDescent:
         levels = np.linalg.solve(system, members @ self.correlations)
         slope = levels @ sums - self.correlations
         value = self.target_norm + float(levels[labels] @ (slope - self.correlations))
-        return Fit(labels, levels, slope, value)
+        return Candidate(labels, levels, slope, value)
 
-    def settle(self, labels: Ints, ceiling: float = np.inf) -> Fit:
+    def settle(self, labels: Ints, ceiling: float = np.inf) -> Candidate:
         """Alternate single moves and refits until neither helps, or a round ends above the ceiling."""
         fit = self.refit(labels.astype(np.int64))
         for _ in range(MAX_ROUNDS):
@@ -61,7 +61,7 @@ class DenseDescent:
                 break
         return fit
 
-    def regroup(self, fit: Fit) -> Fit:
+    def regroup(self, fit: Candidate) -> Candidate:
         """Free a level and spend it on splitting a group, for as long as that helps."""
         for _ in range(MAX_ROUNDS):
             merged, spare = self._free_level(fit)
@@ -75,10 +75,10 @@ class DenseDescent:
                 break
         return fit
 
-    def improves(self, fit: Fit, other: Fit) -> bool:
+    def improves(self, fit: Candidate, other: Candidate) -> bool:
         return fit.value < other.value - self.tolerance
 
-    def _free_level(self, fit: Fit) -> tuple[Fit, int]:
+    def _free_level(self, fit: Candidate) -> tuple[Candidate, int]:
         """The fit with one group empty, by the cheapest merge if need be, and that group."""
         mass = np.bincount(fit.labels, self.curvature, len(fit.levels))
         if not mass.all():

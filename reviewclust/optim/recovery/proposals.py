@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.recovery.dense_descent import DenseDescent, Fit
+from reviewclust.optim.recovery.dense_descent import Candidate, DenseDescent
 from reviewclust.optim.recovery.expectation_propagation import Propagation
 
 EQUAL_SHARES = 0.6  # of the runs hold the groups equal; the rest learn their sizes
@@ -31,7 +31,7 @@ class Proposals:
         # How much a typical weight's variance is inflated by the other features: 1 if they are orthogonal.
         self.inflation = float(np.median(descent.curvature * (1 - mild.shown.diagonal())) / mild.ridge)
 
-    def fresh(self, best: Fit) -> Ints:
+    def fresh(self, best: Candidate) -> Ints:
         """From nothing but the weights' mean and spread."""
         rng, n_groups = self.rng, len(best.levels)
         equal = rng.random() < EQUAL_SHARES
@@ -43,7 +43,7 @@ class Proposals:
         start = np.full(len(best.labels), self.centre)
         return self._run(best, start, self.spread, levels, None if equal else shares)
 
-    def near(self, elite: list[Fit]) -> Ints:
+    def near(self, elite: list[Candidate]) -> Ints:
         """From a good fit, blurred to a scale between that of its residual and that of the weights."""
         rng = self.rng
         fit = elite[int(len(elite) * rng.random() ** 3)]
@@ -58,7 +58,9 @@ class Proposals:
         shares = None if rng.random() < EQUAL_SHARES else np.bincount(fit.labels, minlength=len(levels)) + 1.0
         return self._run(elite[0], start, scale, levels, shares)
 
-    def _run(self, best: Fit, start: Floats, scale: float, levels: Floats, shares: Floats | None) -> Ints:
+    def _run(
+        self, best: Candidate, start: Floats, scale: float, levels: Floats, shares: Floats | None
+    ) -> Ints:
         # The best loss so far overstates the noise until the groups are right.
         noise = best.value / self.n_samples / 4 ** self.rng.uniform(0, 3)
         power = round(np.log2(max(noise / scale**2 / self.least_ridge, 1)) / 2)

@@ -7,6 +7,7 @@ from reviewclust.optim.data.columns import spread
 from reviewclust.optim.default.pruning import prune
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.projections.constraints import Sparse
+from reviewclust.optim.solution import Solution
 from reviewclust.optim.solvers.projected_gradient import projected_gradient
 from reviewclust.optim.solvers.ridge import solve_ridge
 
@@ -17,14 +18,15 @@ ROUGH_TOLERANCE = 1e-3
 def solve_hard_threshold(
     loss: RidgeLoss,
     max_nonzero: int,
-    ridge_weights: Floats | None = None,
+    start: Floats | None = None,
+    *,
     tolerance: float = 1e-8,
     rounds: int = 3,
-) -> Floats:
-    """Prune the ridge weights, exchange features, run PG under the curvature metric, and refit."""
-    weights = solve_ridge(loss, tolerance=tolerance) if ridge_weights is None else ridge_weights
+) -> Solution:
+    """Prune the ridge weights `start`, exchange features, run PG under the curvature metric, and refit."""
+    weights = solve_ridge(loss, tolerance=tolerance) if start is None else start
     if np.count_nonzero(weights) <= max_nonzero:
-        return weights
+        return Solution(weights=weights, objective=loss.value(weights))
     rough = max(tolerance, ROUGH_TOLERANCE)
 
     def pruned(columns: Ints, start: Floats) -> Floats:
@@ -47,4 +49,5 @@ def solve_hard_threshold(
         loss, Sparse(max_nonzero), weights, metric=loss.curvature, tolerance=1e-5, max_steps=PG_STEPS
     ).weights
     columns = np.flatnonzero(weights)
-    return spread(solve_ridge(loss.restrict(columns), weights[columns], tolerance), columns, len(weights))
+    weights = spread(solve_ridge(loss.restrict(columns), weights[columns], tolerance), columns, len(weights))
+    return Solution(weights=weights, objective=loss.value(weights))

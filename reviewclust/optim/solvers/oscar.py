@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from reviewclust.arrays import Floats, Ints
+from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.optim.data.columns import spread
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.projections.oscar_norm import OscarNorm, descending
+from reviewclust.optim.projections.oscar_norm import OscarNorm
+from reviewclust.optim.solution import Solution, warn_stalled
 from reviewclust.optim.solvers.ridge import solve_ridge
 
-STEPS_BETWEEN_GAPS = 5
+STALLED_STEPS = 20_000
+FIRST_STIFFNESS = 4.0
+# Without exact ties, the ranks at first share about this many rates, which are refined after so many steps.
+ROUGH_RATES = 8
+ROUGH_STEPS = 30
 SPARE_FEATURES = 100
-
-
-@dataclass(frozen=True)
-class OscarSolution:
-    weights: Floats
-    objective: float
-    dual_gap: float  # the objective is at most this far above its minimum
-    steps: int
-    converged: bool
 
 
 def vanishing_strength(loss: RidgeLoss, l1: float, l2: float) -> float:
@@ -34,45 +29,59 @@ def solve_oscar(
     l1: float,
     l2: float,
     start: Floats | None = None,
+    *,
     tolerance: float = 1e-6,
-    max_steps: int = 20_000,
-) -> OscarSolution:
-    """Minimise loss + l1 Σ|wᵢ| + l2 Σ_{i<j} max(|wᵢ|, |wⱼ|), to a gap of `tolerance` × the objective."""
+    max_steps: int | None = None,
+    exact_ties: bool = True,
+) -> Solution:
+    """Minimise loss + l1 Σ|wᵢ| + l2 Σ_{i<j} max(|wᵢ|, |wⱼ|), to a gap of `tolerance` × the objective.
+
+    Without `exact_ties` the gap holds as before, but magnitudes that should be equal may only be close.
+    """
     size = loss.design.n_features
     norm = OscarNorm(l1, l2, size)
     if not norm.rates.any():
         ridge = solve_ridge(loss, start)
-        return OscarSolution(ridge, loss.value(ridge), 0.0, 0, True)
-    weights = np.zeros(size) if start is None else np.array(start, dtype=np.float64)
-    steps, stiffness = 0, 4.0
+        return Solution(weights=ridge, objective=loss.value(ridge), dual_gap=0.0)
+    weights: Floats = np.zeros(size) if start is None else np.array(start, dtype=np.float64)
+    limit = STALLED_STEPS if max_steps is None else max_steps
+    steps, stiffness, grain = 0, FIRST_STIFFNESS, 1 if exact_ties else size // ROUGH_RATES
     while True:
         gradient = loss.value_and_gradient(weights)[1]
-        objective, gap = _objective_and_gap(loss, norm, weights, gradient)
+        metric = 2 * loss.curvature
+        point = weights - gradient / metric
+        guess = norm.prox(point, metric, grain)
+        objective, gap = _objective_and_gap(loss, norm, weights, gradient, metric * (point - guess))
         goal = tolerance * objective + 1e-13 * loss.target_norm
-        if gap <= goal or steps >= max_steps:
-            return OscarSolution(weights, objective, gap, steps, gap <= goal)
-        columns = _working_set(norm, weights, gradient)
-        weights[columns], stiffness, taken = _accelerate(
-            loss if len(columns) == size else loss.restrict(columns),
+        if gap <= goal or steps >= limit:
+            break
+        # A start's weights may be dropped, but later ones stay in the set, so that the objective only falls.
+        columns = _working_set(np.abs(point) * metric, (guess != 0) | ((weights != 0) & (steps > 0)))
+        part, kept = loss if len(columns) == size else loss.restrict(columns), weights[columns]
+        is_whole = np.count_nonzero(kept) == np.count_nonzero(weights)
+        kept, stiffness, taken = _accelerate(
+            part,
             norm.restrict(len(columns)),
-            weights[columns],
-            gradient[columns],
+            kept,
+            gradient[columns] if is_whole else part.value_and_gradient(kept)[1],
             stiffness,
             max(0.7 * goal, 0.03 * gap),
-            max_steps - steps,
+            min(limit - steps, ROUGH_STEPS if grain > 1 else limit),
+            grain,
         )
-        steps += taken
+        weights, steps = spread(kept, columns, size), steps + taken
+        grain //= 2  # in case it is the shared rates that keep the gap open
+    if gap > goal and max_steps is None:
+        warn_stalled(f"OSCAR had not converged after {limit} steps. Raise the penalties.")
+    return Solution(weights=weights, objective=objective, steps=steps, converged=gap <= goal, dual_gap=gap)
 
 
-def _working_set(norm: OscarNorm, weights: Floats, gradient: Floats) -> Ints:
-    """The non-zero weights, the zeros that would gain by moving together, and those next in line."""
-    size, active = len(weights), np.count_nonzero(weights)
-    gains = np.cumsum(descending(gradient[weights == 0]) - norm.rates[active:])
-    wanted = int(1.3 * (active + np.append(0.0, gains).argmax())) + SPARE_FEATURES
-    if wanted > size // 2:
-        return np.arange(size)
-    urgency = np.where(weights == 0, np.abs(gradient), np.inf)
-    return np.sort(np.argpartition(-urgency, wanted)[:wanted])
+def _working_set(pulls: Floats, needed: Bools) -> Ints:
+    """The features needed, and some of those next in line."""
+    wanted = int(1.3 * np.count_nonzero(needed)) + SPARE_FEATURES
+    if wanted > 0.8 * len(pulls):
+        return np.arange(len(pulls))
+    return np.sort(np.argpartition(-np.where(needed, np.inf, pulls), wanted)[:wanted])
 
 
 def _accelerate(
@@ -83,6 +92,7 @@ def _accelerate(
     stiffness: float,
     goal: float,
     max_steps: int,
+    grain: int,
 ) -> tuple[Floats, float, int]:
     """FISTA with restarts, in the metric `stiffness` × curvature. Returns weights, stiffness and steps."""
     # The gradient is linear in the weights, so it is extrapolated with them: one product a step.
@@ -91,30 +101,31 @@ def _accelerate(
         stiffness = max(0.9 * stiffness, 1.0)
         while True:
             metric = stiffness * loss.curvature
-            trial = norm.prox(ahead - ahead_gradient / metric, metric)
+            trial = norm.prox(ahead - ahead_gradient / metric, metric, grain)
             move = trial - ahead
-            change = 2 * loss.hessian_product(move)
-            allowed, bend = float(move @ (metric * move)), float(move @ change)
+            force, change = metric * move, 2 * loss.hessian_product(move)
+            allowed, bend = float(move @ force), float(move @ change)
             # Scaled to a unit diagonal, a Hessian's eigenvalues are at most its size: past that is rounding.
             if not bend > allowed or stiffness > 2 * len(weights):
                 break
             stiffness *= 1.3 * bend / allowed
         trial_gradient = ahead_gradient + change
+        if _objective_and_gap(loss, norm, trial, trial_gradient, -ahead_gradient - force)[1] <= goal:
+            return trial, stiffness, step
         progress = trial - weights
-        if (metric * move) @ progress < 0:
+        if force @ progress < 0:
             momentum = 1.0
         momentum, previous = (1 + np.sqrt(1 + 4 * momentum**2)) / 2, momentum
         carry = (previous - 1) / momentum
         ahead, ahead_gradient = trial + carry * progress, trial_gradient + carry * (trial_gradient - gradient)
         weights, gradient = trial, trial_gradient
-        if step % STEPS_BETWEEN_GAPS == 0 and _objective_and_gap(loss, norm, weights, gradient)[1] <= goal:
-            break
-    return weights, stiffness, step
+    return weights, stiffness, max_steps
 
 
 def _objective_and_gap(
-    loss: RidgeLoss, norm: OscarNorm, weights: Floats, gradient: Floats
+    loss: RidgeLoss, norm: OscarNorm, weights: Floats, gradient: Floats, dual_point: Floats
 ) -> tuple[float, float]:
+    """`dual_point` has a dual norm of at most 1, and should be near minus the gradient."""
     smooth = max(loss.target_norm + float(weights @ (gradient / 2 - loss.correlations)), 0.0)
     penalty = norm.value(weights)
     # One dual point is the residual, shrunk until it is feasible.
@@ -122,7 +133,6 @@ def _objective_and_gap(
     gap = (1 - shrink) ** 2 * smooth + penalty + shrink * float(gradient @ weights)
     if loss.penalty.all():
         # A ridge term makes every residual feasible, at a price that is of second order near the optimum.
-        metric = 2 * loss.curvature
-        miss = metric * (weights - norm.prox(weights - gradient / metric, metric))
-        gap = min(gap, penalty + float(miss @ (miss / loss.penalty) / 4 + (gradient - miss) @ weights))
+        miss = gradient + dual_point
+        gap = min(gap, penalty + float(miss @ (miss / loss.penalty) / 4 - dual_point @ weights))
     return smooth + penalty, max(gap, 0.0)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from reviewclust.arrays import Floats
 from reviewclust.optim.projections.constraints import Constraint
+from reviewclust.optim.solution import Solution, warn_stalled
 
 MAX_HALVINGS = 60
+STALLED_STEPS = 500
 
 
 class Loss(Protocol):
@@ -21,14 +22,6 @@ class Loss(Protocol):
     def value_and_gradient(self, weights: Floats) -> tuple[float, Floats]: ...
 
 
-@dataclass(frozen=True)
-class Descent:
-    weights: Floats
-    value: float
-    steps: int
-    converged: bool
-
-
 def projected_gradient(
     loss: Loss,
     constraint: Constraint,
@@ -36,8 +29,8 @@ def projected_gradient(
     *,
     metric: Floats | None = None,
     tolerance: float = 1e-9,
-    max_steps: int = 500,
-) -> Descent:
+    max_steps: int | None = None,
+) -> Solution:
     """Descend from the projection of `start`, until a step promises under `tolerance` of the loss.
 
     The step doubles after a success and halves until the loss falls, so the loss never rises.
@@ -47,18 +40,21 @@ def projected_gradient(
     weights = constraint.project(start, metric)
     value, gradient = loss.value_and_gradient(weights)
     step = 0.5 / float(np.mean(loss.curvature / scale))
-    for taken in range(max_steps):
+    limit = STALLED_STEPS if max_steps is None else max_steps
+    for taken in range(limit):
         for _ in range(MAX_HALVINGS):
             trial = constraint.project(weights - step * gradient / scale, metric)
             promised = float(np.vdot(gradient, weights - trial))
             if promised <= tolerance * abs(value):
-                return Descent(weights, value, taken, True)
+                return Solution(weights=weights, objective=value, steps=taken)
             trial_value, trial_gradient = loss.value_and_gradient(trial)
             if value - trial_value >= 0.1 * promised:
                 break
             step /= 2
         else:  # what is left to gain is below the loss's rounding error
-            return Descent(weights, value, taken, True)
+            return Solution(weights=weights, objective=value, steps=taken)
         weights, value, gradient = trial, trial_value, trial_gradient
         step *= 2
-    return Descent(weights, value, max_steps, False)
+    if max_steps is None:
+        warn_stalled(f"Projected gradient was still descending after {limit} steps. Raise the penalty.")
+    return Solution(weights=weights, objective=value, steps=limit, converged=False)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import replace
 
 from reviewclust.arrays import Floats
 from reviewclust.errors import InputError
-from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.projections.constraints import Clustered, GroupingConstraint
+from reviewclust.optim.solution import Solution
 from reviewclust.optim.solvers.conditional_gradient import conditional_gradient
 from reviewclust.optim.solvers.projected_gradient import projected_gradient
 from reviewclust.optim.solvers.ridge import solve_ridge
@@ -17,39 +17,32 @@ RELAXED = ("cg", "cgpg")
 PUBLISHED = ("lsk", "pg", *RELAXED)
 
 
-@dataclass(frozen=True)
-class BoundedGrouping(Grouping):
-    """A grouping, with what the relaxation proved about the best one."""
-
-    lower_bound: float
-    dual_gap: float
-
-
 def solve_published(
     name: str,
     loss: RidgeLoss,
     constraint: GroupingConstraint,
-    ridge_weights: Floats | None = None,
+    start: Floats | None = None,
     *,
-    pg_steps: int = 500,
+    pg_steps: int | None = None,
     cg_steps: int = 30,
-) -> Grouping:
-    """Run one of PUBLISHED from the ridge weights. "cg" and "cgpg" return a `BoundedGrouping`."""
+) -> Solution:
+    """Run one of PUBLISHED from the ridge weights, `start`. "cg" and "cgpg" also prove a lower bound."""
     if name not in PUBLISHED:
         raise InputError(f"Unknown method {name!r}. Choose from {', '.join(PUBLISHED)}.")
     relaxed = name in RELAXED
     if relaxed and type(constraint) is not Clustered:
         raise InputError(f"Method {name!r} limits only the number of groups. Use 'pg' for {constraint}.")
-    start = solve_ridge(loss) if ridge_weights is None else ridge_weights
-
-    def descend(weights: Floats) -> Grouping:
-        return constraint.partition(projected_gradient(loss, constraint, weights, max_steps=pg_steps).weights)
-
-    if not relaxed:
-        return descend(start) if name == "pg" else constraint.partition(start)
-    if constraint.n_groups >= len(start):  # nothing is constrained, so ridge is the optimum
-        grouping = constraint.partition(start)
-        return BoundedGrouping(grouping.labels, grouping.levels, loss.value(start), 0.0)
-    rounding = conditional_gradient(loss, constraint.n_groups, start, max_steps=cg_steps)
-    grouping = descend(rounding.grouping.weights) if name == "cgpg" else rounding.grouping
-    return BoundedGrouping(grouping.labels, grouping.levels, rounding.lower_bound, rounding.dual_gap)
+    ridge = solve_ridge(loss) if start is None else start
+    if name == "lsk":
+        return loss.solution(constraint.partition(ridge))
+    if name == "pg":
+        descent = projected_gradient(loss, constraint, ridge, max_steps=pg_steps)
+        return replace(descent, grouping=constraint.partition(descent.weights))
+    if constraint.n_groups >= len(ridge):  # nothing is constrained, so ridge is the optimum
+        optimum = loss.solution(constraint.partition(ridge))
+        return replace(optimum, lower_bound=optimum.objective, dual_gap=0.0)
+    rounded = conditional_gradient(loss, constraint.n_groups, ridge, max_steps=cg_steps)
+    if name == "cg":
+        return rounded
+    polished = solve_published("pg", loss, constraint, rounded.weights, pg_steps=pg_steps)
+    return replace(polished, lower_bound=rounded.lower_bound, dual_gap=rounded.dual_gap)

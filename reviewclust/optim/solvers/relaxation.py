@@ -16,7 +16,7 @@ from reviewclust.optim.projections.kmeans import kmeans_1d
 COLUMNS_AT_ONCE = 16
 
 
-class Partitions:
+class Mixture:
     """Partitions to mix. Each is Bₛ = Z(ZᵀAZ)^-½, and a mix is M = Σ shareₛ BₛBₛᵀ. Penalties are positive."""
 
     def __init__(self, loss: RidgeLoss) -> None:

@@ -69,7 +69,7 @@ def test_solvers_keep_to_the_bounds_and_the_default_beats_its_start(make_problem
         solve_auto(loss, constraint),
         *(solve_published(name, loss, constraint) for name in ("pg", "lsk")),
     ]
-    assert all(allowed(grouping.labels, constraint) for grouping in found)
+    assert all(allowed(each.grouping.labels, constraint) for each in found)
     assert loss.value(found[0].weights) < loss.value(found[2].weights)
 
 

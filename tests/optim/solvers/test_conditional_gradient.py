@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from reviewclust.optim.data.design import Design
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.solvers.conditional_gradient import conditional_gradient
-from reviewclust.optim.solvers.relaxation import Partitions, linear_step
+from reviewclust.optim.solvers.relaxation import Mixture, linear_step
 from reviewclust.optim.solvers.ridge import solve_ridge
 
 
@@ -25,7 +25,7 @@ def phi(problem, M):
 
 
 def mix_of(problem, *labellings):
-    partitions = Partitions(problem.loss)
+    partitions = Mixture(problem.loss)
     for labels in labellings:
         partitions.add(labels)
     return partitions

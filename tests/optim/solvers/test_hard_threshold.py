@@ -24,7 +24,7 @@ def test_the_projection_matches_brute_force(count):
 def test_it_finds_the_best_subset_of_a_small_problem(make_problem, seed):
     problem = make_problem(200, 9, seed=seed)
     subsets = (np.where(np.isin(range(9), kept), range(9), -1) for kept in combinations(range(9), 3))
-    found = solve_hard_threshold(problem.loss, 3)
+    found = solve_hard_threshold(problem.loss, 3).weights
     assert problem.loss.value(found) == pytest.approx(min(map(problem.least_loss, subsets)))
 
 
@@ -33,5 +33,5 @@ def test_it_recovers_a_planted_support_whatever_the_column_norms():
     norms = np.geomspace(0.03, 30, 1000)
     X = sparse.csr_array(rng.poisson(0.2, (400, 1000)) * norms)
     truth = np.where(np.arange(1000) % 50 == 0, rng.choice([-1, 1], 1000) / norms, 0)
-    found = solve_hard_threshold(RidgeLoss(Design.of(X, X @ truth), 1e-6), 20)
+    found = solve_hard_threshold(RidgeLoss(Design.of(X, X @ truth), 1e-6), 20).weights
     assert_allclose(found, truth, rtol=1e-3)

@@ -91,7 +91,21 @@ def test_weights_vanish_exactly_at_the_vanishing_strength(make_problem, l1, l2):
     loss = make_problem(40, 30).loss
     strength = vanishing_strength(loss, l1, l2)
     above, below = (
-        solve_oscar(loss, s * strength * l1, s * strength * l2, np.ones(30), 1e-12) for s in (1.001, 0.999)
+        solve_oscar(loss, s * strength * l1, s * strength * l2, np.ones(30), tolerance=1e-12)
+        for s in (1.001, 0.999)
     )
     assert not above.weights.any()
     assert below.weights.any()
+
+
+@pytest.mark.parametrize("tolerance", [1e-2, 1e-7])
+@pytest.mark.parametrize("strength", [0.01, 0.3])
+def test_the_gap_holds_without_exact_ties(make_problem, strength, tolerance):
+    loss = make_problem(80, 600, alpha=30).loss
+    l1 = strength * vanishing_strength(loss, 1, 1 / 600)
+    best = solve_oscar(loss, l1, l1 / 600, tolerance=1e-10).objective
+    rough = solve_oscar(loss, l1, l1 / 600, solve_ridge(loss), tolerance=tolerance, exact_ties=False)
+    assert rough.objective == pytest.approx(
+        loss.value(rough.weights) + OscarNorm(l1, l1 / 600, 600).value(rough.weights)
+    )
+    assert rough.objective - best <= rough.dual_gap <= 1.01 * tolerance * rough.objective

@@ -40,7 +40,7 @@ def test_the_loss_never_rises(make_problem, constraint):
     loss = make_problem(30, 40).loss
     runs = [projected_gradient(loss, constraint, np.zeros(40), max_steps=steps) for steps in range(15)]
     values = [loss.value(run.weights) for run in runs]
-    assert values == [run.value for run in runs]
+    assert values == [run.objective for run in runs]
     assert values == sorted(values, reverse=True)
     assert values[-1] < 0.5 * values[0]
     assert not runs[1].converged

@@ -11,7 +11,7 @@ from reviewclust.optim.solvers.published import PUBLISHED, solve_published
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_every_method_finds_planted_groups(planted_groups, name):
     loss, truth = planted_groups
-    grouping = solve_published(name, loss, Clustered(3))
+    grouping = solve_published(name, loss, Clustered(3)).grouping
     assert grouping.labels.tolist() == np.repeat([0, 1, 2], 20).tolist()
     assert_allclose(grouping.weights, truth, atol=0.05)
 
