@@ -16,7 +16,9 @@ from reviewclust.selection.options import OURS, TrainingOptions
 from reviewclust.selection.partitions import InMemory
 from reviewclust.tables import read_reviews
 from reviewclust.text.settings import PLAIN_COUNTS, TextSettings
+from reviewclust.text.texts import batches
 from reviewclust.text.tokens import is_unspaced
+from reviewclust.text.vectorizer import Vectorizer
 from reviewclust.training.run import Run, train
 from reviewclust.training.sources import RatedTexts, Source
 
@@ -57,8 +59,12 @@ class Split:
     def method_error(self, run: Run, method: str) -> float:
         model, fit = run.model, run.comparison.results[method].fit
         assert fit is not None
-        X = model.features(self.unknown.texts)
-        return self.error(fit.curves[0](X @ fit.weights[0] + fit.intercepts[0]))
+        everything = run.comparison.everything
+        vectorizer = Vectorizer(everything.vocabulary.take(everything.columns), model.text)
+        scores = [
+            vectorizer.read(batch).features().scores(fit.weights[0]) for batch in batches(self.unknown.texts)
+        ]
+        return self.error(fit.curves[0](np.concatenate(scores) + fit.intercepts[0]))
 
     def peer_error(self) -> float:
         texts = self.known.texts.to_pylist()
@@ -93,10 +99,9 @@ def measure(split: Split, ingredients: bool) -> dict[str, str]:
     figures["default's MSE, held out"] = f"{errors['default']:.4g}"
     truth = split.unknown.ratings
     for coverage in COVERAGES:
-        bounds = predict(run.model, split.unknown.texts, coverage=coverage).bounds
-        assert bounds is not None
+        found = predict(run.model, split.unknown.texts, coverage=coverage)
         figures[f"coverage of --interval {coverage}"] = (
-            f"{np.mean((bounds[0] <= truth) & (truth <= bounds[1])):.3f}"
+            f"{np.mean((found.low <= truth) & (truth <= found.high)):.3f}"
         )
     return figures
 

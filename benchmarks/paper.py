@@ -21,7 +21,7 @@ from reviewclust.selection.partitions import InMemory
 from reviewclust.tables import read_reviews
 from reviewclust.text.settings import PLAIN_COUNTS
 from reviewclust.training.run import train
-from reviewclust.training.sources import prepare
+from reviewclust.training.sources import KeyColumns, prepare
 
 FEATURES, GROUPS, LARGEST_LEVEL = 100, 5, 17
 SAMPLE_SIZES, NOISES = (50, 75, 100, 125, 150), (0.05, 0.1, 0.5, 1.0)
@@ -98,9 +98,15 @@ def print_synthetic(draws: int, jobs: int) -> None:
 
 
 def print_films(path: Path, jobs: int) -> None:
-    parts, source = prepare(InMemory([read_reviews([path])]), [], None, None)
+    parts, source = prepare(InMemory([read_reviews([path])]), [], KeyColumns())
     options = TrainingOptions(
-        baselines=PUBLISHED_BASELINES, jobs=jobs, term_penalties=False, curve=False, max_vocabulary=FILM_WORDS
+        baselines=PUBLISHED_BASELINES,
+        jobs=jobs,
+        term_penalties=False,
+        priors=False,
+        neutral_terms=False,
+        curve=False,
+        max_vocabulary=FILM_WORDS,
     )
     results = train(parts, PLAIN_COUNTS, options, source).comparison.results
     rows = [

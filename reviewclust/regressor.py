@@ -19,17 +19,17 @@ from sklearn.utils.validation import check_is_fitted
 from reviewclust.arrays import Floats
 from reviewclust.errors import InputError
 from reviewclust.model.explanation import Explanation, explain
+from reviewclust.model.format import load_model, model_file, save_model
 from reviewclust.model.lexicon import groups_table
 from reviewclust.model.prediction import Predictions, predict
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.model.storage import load_model, model_file, save_model
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory
-from reviewclust.text.counts import Texts, as_texts
 from reviewclust.text.settings import TextSettings
+from reviewclust.text.texts import Texts, as_texts
 from reviewclust.training.records import comparison_rows
 from reviewclust.training.run import train
-from reviewclust.training.sources import Source, check_one_scale, rated_texts
+from reviewclust.training.sources import RatedTexts, Source, check_one_scale
 
 
 class ReviewRegressor(RegressorMixin, BaseEstimator):
@@ -110,7 +110,7 @@ class ReviewRegressor(RegressorMixin, BaseEstimator):
         source = Source(
             task_names=names, rating_columns=names, text_columns=[str(getattr(X, "name", None) or "review")]
         )
-        run = train(InMemory([rated_texts(texts, ratings, keys)]), text, options, source)
+        run = train(InMemory([RatedTexts(texts, ratings, keys).usable()]), text, options, source)
         self.model_: RatingModel = run.model
         self.comparison_ = pd.DataFrame(comparison_rows(run))
         return self
@@ -123,9 +123,8 @@ class ReviewRegressor(RegressorMixin, BaseEstimator):
         self, X: Iterable[str], coverage: float = 0.9, tasks: Iterable[object] | None = None
     ) -> tuple[Floats, Floats]:
         """Lower and upper bounds that hold this share of true ratings."""
-        bounds = self._predict(X, tasks, coverage).bounds
-        assert bounds is not None
-        return _squeeze(bounds[0]), _squeeze(bounds[1])
+        found = self._predict(X, tasks, coverage)
+        return _squeeze(found.low), _squeeze(found.high)
 
     def score(
         self, X: Iterable[str], y: Any, sample_weight: Any = None, tasks: Iterable[object] | None = None
@@ -149,7 +148,7 @@ class ReviewRegressor(RegressorMixin, BaseEstimator):
     @property
     def groups_(self) -> pd.DataFrame:
         check_is_fitted(self)
-        return pa.table(groups_table(self.model_)).to_pandas()
+        return groups_table(self.model_).to_pandas()
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write to a `.json` file, or to `model.json` in a folder."""
@@ -162,14 +161,14 @@ class ReviewRegressor(RegressorMixin, BaseEstimator):
         model = load_model(Path(path))
         options = model.options
         regressor = cls(
-            options.groups,
-            options.max_terms,
+            options["groups"],
+            options["max_terms"],
             **asdict(model.text),
-            term_penalties=options.term_penalties,
-            curve=options.curve,
-            min_reviews=options.min_reviews,
-            folds=options.folds,
-            random_state=options.seed,
+            term_penalties=options["term_penalties"],
+            curve=options["curve"],
+            min_reviews=options["min_reviews"],
+            folds=options["folds"],
+            random_state=options["seed"],
         )
         regressor.model_ = model
         return regressor

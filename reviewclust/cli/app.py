@@ -54,12 +54,26 @@ def train(
         tuple[float, float] | None,
         option(INPUT, "The scale; ratings outside it are skipped.", metavar="LOW HIGH"),
     ] = None,
+    rating_order: Annotated[
+        str | None, option(INPUT, 'The words of a scale, worst first: "Poor,Fair,Good".', metavar="WORDS")
+    ] = None,
+    weight: Annotated[str | None, option(INPUT, "A column of survey weights.", metavar="COL")] = None,
+    unrated: Annotated[
+        list[Path] | None,
+        option(INPUT, "Texts without ratings, to learn which words are alike.", metavar="FILE"),
+    ] = None,
     encoding: Encoding = None,
     fold_by: Annotated[
         str | None, option(INPUT, "Keep rows that agree in this column in one fold.", metavar="COL")
     ] = None,
     task_by: Annotated[
         str | None, option(INPUT, "Train one model for each value of this column.", metavar="COL")
+    ] = None,
+    themes: Annotated[
+        Path | None, option(MODEL, "Your own themes, a line each: delivery: courier, parcel", metavar="FILE")
+    ] = None,
+    by: Annotated[
+        list[str] | None, option(MODEL, "Break the themes down by this column.", metavar="COL")
     ] = None,
     groups: Annotated[
         int | None, option(MODEL, "How many shared weights.", metavar="Q", show_default="chosen, at most 15")
@@ -82,6 +96,12 @@ def train(
     no_baselines: Annotated[bool, option(MODEL, "Compare with the mean only.", "--no-baselines")] = False,
     term_penalties: Annotated[bool, option(MODEL, "Penalise each term by its rarity and relevance.")] = True,
     curve: Annotated[bool, option(MODEL, "Map scores to ratings by a fitted curve.")] = True,
+    neutral_terms: Annotated[bool, option(MODEL, "Give weight only to the terms that matter.")] = True,
+    prior: Annotated[
+        Path | None,
+        option(MODEL, "Start from an earlier model, or a term<TAB>weight lexicon.", metavar="PATH"),
+    ] = None,
+    priors: Annotated[bool, option(MODEL, "Let spelling and a starter lexicon help the ratings.")] = True,
     stem: Annotated[
         str | None, option(FEATURES, "Merge a word's forms, by this language's rules.", metavar="LANGUAGE")
     ] = None,
@@ -115,12 +135,15 @@ def train(
         jobs=jobs,
         term_penalties=term_penalties and not plain,
         curve=curve and not plain,
+        priors=priors and not plain,
+        neutral_terms=neutral_terms and not plain,
         min_reviews=min_reviews,
         task_clusters=task_clusters,
     )
     if task_clusters and not task_by and len(rating or ()) < 2:
         raise InputError("--task-clusters needs tasks. Add --task-by, or give --rating several times.")
     from reviewclust.cli.train import TrainRequest, run_training
+    from reviewclust.training.sources import KeyColumns
 
     settings = PLAIN_COUNTS if plain else TextSettings(pairs, negation, punctuation, damping, length_scaling)
     request = TrainRequest(
@@ -130,10 +153,13 @@ def train(
             "text": text or (),
             "rating": rating or (),
             "rating_range": rating_range,
+            "rating_order": [word.strip() for word in rating_order.split(",")] if rating_order else (),
             "encoding": encoding,
         },
-        fold_by=fold_by,
-        task_by=task_by,
+        keys=KeyColumns(fold_by, task_by, weight, tuple(dict.fromkeys(by or ()))),
+        themes=themes,
+        unrated=unrated or [],
+        prior=prior,
         exclude=exclude,
         excerpts=excerpts,
         scheduler=scheduler,
@@ -172,6 +198,7 @@ def predict(
         float | None, option(MODEL, "Add bounds that hold this share of true ratings, such as 0.9.")
     ] = None,
     explain: Annotated[bool, option(MODEL, "Add each row's strongest terms.", "--explain")] = False,
+    themes: Annotated[bool, option(MODEL, "Add the rating points that each theme adds.", "--themes")] = False,
     jobs: Jobs = -1,
     scheduler: Scheduler = None,
 ) -> None:
@@ -181,7 +208,11 @@ def predict(
     from reviewclust.model.scoring import ScoringOptions
 
     run_prediction(
-        folder, files, out, ScoringOptions(tuple(text or ()), encoding, interval, explain, jobs), scheduler
+        folder,
+        files,
+        out,
+        ScoringOptions(tuple(text or ()), encoding, interval, explain, themes, jobs),
+        scheduler,
     )
 
 

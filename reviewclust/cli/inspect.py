@@ -7,7 +7,7 @@ from pathlib import Path
 from reviewclust.cli import results, terminal
 from reviewclust.model.explanation import explain
 from reviewclust.model.export import export_lexicon
-from reviewclust.model.storage import load_model
+from reviewclust.model.format import load_model
 
 
 def run_explain(folder: Path, text: str, task: str | None, as_json: bool) -> None:

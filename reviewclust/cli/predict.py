@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from reviewclust.cli import results, terminal
+from reviewclust.model.format import load_model, model_file
 from reviewclust.model.scoring import ScoringOptions, score_files
-from reviewclust.model.storage import load_model, model_file
 from reviewclust.tables import TableWriter
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from reviewclust.errors import InputError
-from reviewclust.model.storage import MODEL_FILE, is_model_file, model_file
+from reviewclust.model.format import MODEL_FILE, is_model_file, model_file
 from reviewclust.tables import list_files
 
 GROUPS, COMPARISON, WEIGHTS, SUMMARY, REPORT = (
@@ -19,7 +19,19 @@ GROUPS, COMPARISON, WEIGHTS, SUMMARY, REPORT = (
     "summary.json",
     "report.html",
 )
-RESULT_FILES = (GROUPS, COMPARISON, WEIGHTS, SUMMARY, REPORT, MODEL_FILE)
+HELD_OUT, SYNONYMS, THEMES, SEGMENTS = "held_out.csv", "synonyms.csv", "themes.csv", "segments.csv"
+RESULT_FILES = (
+    SYNONYMS,
+    THEMES,
+    SEGMENTS,
+    GROUPS,
+    COMPARISON,
+    WEIGHTS,
+    HELD_OUT,
+    SUMMARY,
+    REPORT,
+    MODEL_FILE,
+)
 PREDICTIONS = "predictions.csv"
 
 

@@ -15,7 +15,7 @@ from rich.text import Text
 
 from reviewclust.cli.messages import with_flags
 from reviewclust.model.explanation import Explanation
-from reviewclust.model.lexicon import Group, ladder, leading_terms
+from reviewclust.model.lexicon import Group, leading_terms, ranked_groups
 from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.model.scoring import Tally
 
@@ -81,7 +81,7 @@ def _table(title: str, *columns: str, text_columns: int = 0) -> Table:
 
 def show_summary(summary: dict[str, Any]) -> None:
     if summary["repeated_texts"]:
-        say(f"{summary['repeated_texts']:,} rows repeat an earlier text; a text is never in two folds.")
+        say(f"{summary['repeated_texts']:,} rows copy another review; copies count once and share a fold.")
     if count := summary["rows_outside_cross_validation"]:
         say(f"{count:,} of them belong to another fold's group, so only the final model learns from them.")
     table = _table(
@@ -130,8 +130,8 @@ def show_groups(model: RatingModel, task: Task, n_terms: int, groups: list[Group
         "leading terms",
         text_columns=3,
     )
-    for group in groups or ladder(model, task):
-        terms = Text(" · ".join(leading_terms(model, group, n_terms)), _style(group.weight, task))
+    for group in groups or ranked_groups(model, task):
+        terms = Text(" · ".join(leading_terms(model, task, group, n_terms)), _style(group.weight, task))
         table.add_row(
             str(group.number or "neutral"), f"{group.effect:+.2g}", f"{len(group.members):,}", terms
         )
@@ -141,7 +141,7 @@ def show_groups(model: RatingModel, task: Task, n_terms: int, groups: list[Group
 def show_extremes(model: RatingModel) -> None:
     each_end = 3 if len(model.tasks) == 1 else 1
     for task in model.tasks:
-        groups = ladder(model, task)
+        groups = ranked_groups(model, task)
         show_groups(model, task, 8, groups[:each_end] + groups[max(each_end, len(groups) - each_end) :])
     say("Effect: the rating points that one use of a term adds to a typical review.")
 
@@ -163,8 +163,8 @@ def show_explanation(explanation: Explanation, task: Task) -> None:
     table.add_row("(intercept)", "", "", f"{explanation.intercept:+.4f}", end_section=True)
     table.add_row("(score)", "", "", f"{explanation.score:.4f}", style="bold")
     _console().print(table)
-    if not explanation.contributions:
-        say("The model knows none of these words, so this rating says nothing about the text.")
+    if not explanation.readable:
+        say("The model knows too few of these words, so this rating says nothing about the text.")
 
 
 def show_tally(tally: Tally, out: Path) -> None:
@@ -173,10 +173,12 @@ def show_tally(tally: Tally, out: Path) -> None:
     say(f"Text: {', '.join(map(repr, tally.text_columns))}")
     say(f"Wrote {tally.rows:,} rows to {out}, adding {', '.join(tally.added_columns)}.")
     if tally.unscored:
-        say(f"{tally.unscored:,} rows have no prediction: their text is blank, or their task unknown.")
-    if tally.unknown:
         say(
-            f"{tally.unknown:,} rows hold no term that the model knows, so their predictions mean nothing. "
+            f"{tally.unscored:,} rows have no prediction: their text is blank or unreadable, or their task unknown."
+        )
+    if tally.unreadable:
+        say(
+            f"{tally.unreadable:,} of them hold too few words that the model knows. "
             "Are they in another language?",
             "bold",
         )

@@ -14,8 +14,8 @@ from distributed import Client, KilledWorker
 
 from reviewclust.cluster.partitions import OnWorkers, submit
 from reviewclust.errors import InputError
+from reviewclust.model.format import load_model
 from reviewclust.model.scoring import ScoringOptions, Tally, score_files
-from reviewclust.model.storage import load_model
 from reviewclust.selection.partitions import InMemory
 from reviewclust.tables import Reviews, TableWriter, read_reviews
 

@@ -1,55 +1,87 @@
-"""Measure how far to believe each term, from the fold models."""
+"""How far to believe each term: what a model fitted to as many fresh reviews would likely make of it.
+
+Fold models share most of their rows, and so agree on accidents. The posterior does not: a term's weight on
+fresh reviews is taken to be normal, about a shrunken copy of its weight here.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.model.rating_model import Trust
-from reviewclust.optim.data.rows import Moments
-from reviewclust.selection.training_set import rating_surplus
-from reviewclust.text.terms import is_pair
+from reviewclust.model.findings import Trust
+from reviewclust.text.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """What a fit knows of each term's weight in one task."""
+
+    weights: Floats  # before grouping
+    column_norms: Floats
+    penalties: Floats
+    noise: float  # the variance of a rating about its score
+    support: Floats  # reviews that hold the term, with copies counting as one
+    min_support: int
+    mean_ratings: Floats  # of those reviews, in standard deviations from the mean of all
 
 
 def measure_trust(
-    terms: pa.Array, levels: Floats, groups: Ints, fold_weights: Floats, presence: Moments, by_text: Moments
+    vocabulary: Vocabulary, levels: Floats, groups: Ints, reviews: Ints, found: Estimates
 ) -> Trust:
-    """`fold_weights` is folds × terms, with NaN where a term was too rare for a fold's vocabulary.
+    weights = np.append(0.0, levels)[groups]
+    is_neutral, signs = weights == 0, np.sign(weights)
+    curvature = found.column_norms + found.penalties
+    posterior_deviation = np.sqrt(max(found.noise, 1e-12) / curvature)
+    # The share of a weight that its own reviews decide. Fresh ones confirm only part of what these found,
+    # and add noise of their own to the doubt that remains.
+    share = found.column_norms / curvature
+    expected = np.sqrt(share) * found.weights
+    deviation = posterior_deviation * np.sqrt(share + share**2 + 1e-12)
+    # To have any weight, a term must stand in enough of them, and be as strong as the weakest kept here.
+    admitted = _normal_below((found.support - found.min_support + 0.5) / np.sqrt(found.support + 1e-9))
+    strengths = np.abs(found.weights[~is_neutral]) / posterior_deviation[~is_neutral]
+    least = posterior_deviation * (np.quantile(strengths, 0.02) if is_neutral.any() and len(strengths) else 0)
 
-    Evidence is a z-score times the steadiness of the sign, so one striking review cannot make it large,
-    however often it was copied: `by_text` is `presence` with the copies of a text counting as one.
-    """
-    all_levels = np.concatenate([[0.0], levels])
-    weights = all_levels[groups]
-    # Each fold has its own levels; a fold's weight counts as the final group that is nearest to it.
-    nearest = 1 + np.searchsorted((levels[1:] + levels[:-1]) / 2, fold_weights)
-    same_group = np.where(fold_weights == 0, 0, nearest) == groups
-    known = ~np.isnan(fold_weights)
-    sign_steadiness = np.mean(np.sign(fold_weights) == np.sign(weights), axis=0)
+    def chance_between(low: Floats | float, high: Floats | float) -> Floats:
+        below_high, below_low = (_normal_below((end - expected) / deviation) for end in (high, low))
+        return admitted * np.maximum(below_high - below_low, 0)
 
-    totals = np.array([np.bincount(groups, np.nan_to_num(fold), len(all_levels)) for fold in fold_weights])
-    sizes = np.array([np.bincount(groups, fold, len(all_levels)) for fold in known])
-    means = np.ma.masked_where(sizes == 0, totals / np.maximum(sizes, 1))
+    low, high = np.where(signs > 0, least, -np.inf), np.where(signs > 0, np.inf, -least)
+    borders = np.concatenate([[-np.inf], (levels[1:] + levels[:-1]) / 2, [np.inf]])
+    stays_neutral = 1 - chance_between(least, np.inf) - chance_between(-np.inf, -least)
+    same_sign = np.where(is_neutral, stays_neutral, chance_between(low, high))
+    same_group = chance_between(np.maximum(low, borders[groups - 1]), np.minimum(high, borders[groups]))
+
+    moves = (expected - weights) ** 2 + deviation**2
+    n_groups = len(levels) + 1
+    # Terms that the reviews lack say nothing of how fresh ones would differ.
+    moved, counted = (np.bincount(groups, each * (reviews > 0), n_groups)[1:] for each in (moves, 1.0))
     return Trust(
-        reviews=presence.x.round().astype(np.int64),
-        sign_steadiness=sign_steadiness.round(2),
-        group_steadiness=np.mean(same_group & known, axis=0).round(2),
-        evidence=(_z_scores(terms, np.sign(weights), by_text) * sign_steadiness).round(2) + 0.0,
-        spreads=means.std(axis=0).filled(0)[1:],
+        reviews=reviews,
+        sign_steadiness=same_sign.round(2) + 0.0,
+        group_steadiness=np.where(is_neutral, stays_neutral, same_group).round(2) + 0.0,
+        evidence=(_z_scores(vocabulary, signs, found) * np.where(is_neutral, 1, same_sign)).round(2) + 0.0,
+        spreads=np.sqrt(moved / np.maximum(counted, 1)),
     )
 
 
-def _z_scores(terms: pa.Array, signs: Floats, presence: Moments) -> Floats:
+def _z_scores(vocabulary: Vocabulary, signs: Floats, found: Estimates) -> Floats:
     """How surely the reviews that hold each term are rated off the mean, in the direction of its weight.
 
     A pair counts only what it adds to its words, or "was horrible" would lead a mild group.
     """
-    means = rating_surplus(presence) / np.maximum(presence.x, 1e-9)
-    signs = np.where(signs == 0, np.sign(means), signs)
-    pairs = np.flatnonzero(is_pair(terms))
-    singles = np.setdiff1d(np.arange(len(terms)), pairs, assume_unique=True)
-    words = pc.index_in(pc.split_pattern(terms.take(pairs), " ").flatten(), value_set=terms.take(singles))
-    word_means = np.append(means[singles], 0)[words.fill_null(-1).to_numpy()].reshape(-1, 2)
-    beyond = signs * means
-    beyond[pairs] -= (signs[pairs, None] * word_means).max(axis=1, initial=0)
-    return beyond * np.sqrt(presence.x)
+    signs = np.where(signs == 0, np.sign(found.mean_ratings), signs)
+    beyond = signs * found.mean_ratings
+    pairs = np.flatnonzero(vocabulary.is_pair & ~vocabulary.is_unspaced)
+    plain, negated = vocabulary.single_terms(), vocabulary.single_terms(negated=True)
+    first, second = vocabulary.first[pairs], vocabulary.second[pairs]
+    words = np.array([np.where(vocabulary.negated[pairs], negated[first], plain[first]), plain[second]])
+    beyond[pairs] -= (signs[pairs] * np.append(found.mean_ratings, 0)[words]).max(axis=0, initial=0)
+    return beyond * np.sqrt(found.support)
+
+
+def _normal_below(z: Floats) -> Floats:
+    """The standard normal distribution function, to within 0.0002."""
+    z = np.clip(z, -9, 9)
+    return (1 + np.tanh(0.7978845608 * z * (1 + 0.044715 * z * z))) / 2

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow.compute as pc
+import pyarrow as pa
 
-from reviewclust.arrays import Ints
+from reviewclust.arrow import strings
 from reviewclust.errors import InputError
+from reviewclust.model.prediction import count_known_terms, is_readable
 from reviewclust.model.rating_model import RatingModel, Task
-from reviewclust.text.counts import as_texts, feature_values
-from reviewclust.text.terms import Occurrences, find_terms
-from reviewclust.text.words import locate_words
+from reviewclust.text.splitting import locate_tokens
+from reviewclust.text.vectorizer import Matches
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Explanation:
     score: float
     intercept: float
     tokens: int
+    readable: bool  # false if the model knows so few of the words that `predict` gives no rating
     contributions: list[Contribution]  # strongest first
     pieces: list[Piece]  # together, the cleaned text
 
@@ -48,48 +49,45 @@ class Explanation:
 def explain(model: RatingModel, text: str, task: Task) -> Explanation:
     if not text.strip():
         raise InputError("The text is blank. Give the review to explain, in quotes.")
-    words, (cleaned,), spans = locate_words(as_texts([text]))
-    found = find_terms(words, model.text)
-    places = term_places(model, found)
-    terms, counts = np.unique(places[places >= 0], return_counts=True)
-    values = task.weights[terms] * feature_values(counts, np.array([found.n_single]), model.text)
+    texts, vocabulary = strings([text]), model.vocabulary
+    matches = model.vectorizer.read(texts)
+    features = matches.features()
+    values = task.weights[features.columns] * features.values
     contributions = [
         Contribution(
-            model.terms[term].as_py(),
-            model.spellings[term].as_py(),
+            vocabulary.names[term].as_py(),
+            vocabulary.labels[term].as_py(),
             int(task.groups[term]),
             float(task.weights[term]),
             int(count),
             float(value),
         )
-        for term, count, value in zip(terms, counts, values, strict=True)
+        for term, count, value in zip(features.columns.tolist(), features.counts, values, strict=True)
     ]
     contributions.sort(key=lambda each: -abs(each.contribution))
-
-    known = np.flatnonzero(places >= 0)
-    strongest: dict[int, int] = {}
-    for occurrence in known[np.argsort(np.abs(task.weights[places[known]]), kind="stable")]:
-        strongest[found.first[occurrence]] = strongest[found.last[occurrence]] = places[occurrence]
-    pieces, done = [], 0
-    for word, term in sorted(strongest.items()):
-        start, end = spans[word]
-        pieces += [
-            Piece(cleaned[done:start]),
-            Piece(cleaned[start:end], int(task.groups[term]), model.spellings[term].as_py()),
-        ]
-        done = end
-    pieces = [piece for piece in [*pieces, Piece(cleaned[done:])] if piece.text]
     score = task.intercept + float(values.sum())
     return Explanation(
-        task.name, float(task.curve(score)), score, task.intercept, found.n_single, contributions, pieces
+        task=task.name,
+        rating=float(task.curve(score)),
+        score=score,
+        intercept=task.intercept,
+        tokens=int(matches.stream.lengths[0]),
+        readable=bool(is_readable(model, matches, count_known_terms(model, features))[0]),
+        contributions=contributions,
+        pieces=_pieces(texts, matches, task),
     )
 
 
-def term_places(model: RatingModel, found: Occurrences) -> Ints:
-    """Each occurrence's place in the model's vocabulary, or -1."""
-    keys, inverse = np.unique(found.keys, return_inverse=True)
-    # The few found terms make the cheaper hash table.
-    matches = pc.index_in(model.terms, value_set=found.names(keys)).fill_null(-1).to_numpy()
-    places = np.full(len(keys), -1)
-    places[matches[matches >= 0]] = np.flatnonzero(matches >= 0)
-    return places[inverse]
+def _pieces(texts: pa.Array, matches: Matches, task: Task) -> list[Piece]:
+    (cleaned,), spans = locate_tokens(texts)
+    found = matches.occurrences()
+    strongest: dict[int, int] = {}
+    for use in np.argsort(np.abs(task.weights[found.terms]), kind="stable"):
+        strongest[found.first[use]] = strongest[found.last[use]] = found.terms[use]
+    pieces, done = [], 0
+    for token, term in sorted(strongest.items()):
+        start, end = spans[token]
+        label = matches.vocabulary.labels[term].as_py()
+        pieces += [Piece(cleaned[done:start]), Piece(cleaned[start:end], int(task.groups[term]), label)]
+        done = end
+    return [piece for piece in [*pieces, Piece(cleaned[done:])] if piece.text]

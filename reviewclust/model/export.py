@@ -1,20 +1,18 @@
 """Write the lexicon for use elsewhere."""
 
-from dataclasses import replace
 from pathlib import Path
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.errors import InputError
-from reviewclust.model.lexicon import groups_table, ladder
+from reviewclust.model.lexicon import groups_table, ranked_groups
 from reviewclust.model.rating_model import NEUTRAL_GROUP, RatingModel, Task
 from reviewclust.tables import replacing, write_workbook
 
 
 def export_lexicon(model: RatingModel, task: Task, path: Path) -> int:
     """Write the terms that have a weight, and count them."""
-    table = pa.table(groups_table(replace(model, tasks=[task])))
+    table = groups_table(model, [task])
     table = table.filter(pc.not_equal(table["group"], NEUTRAL_GROUP))
     if path.suffix.lower() in (".tsv", ".txt"):
         # No header and no quoting. A term that starts with a quotation mark would swallow the lines after
@@ -28,7 +26,7 @@ def export_lexicon(model: RatingModel, task: Task, path: Path) -> int:
                 ).encode()
             )
     elif path.suffix.lower() == ".xlsx":
-        groups = [group for group in ladder(model, task) if group.number != NEUTRAL_GROUP]
+        groups = [group for group in ranked_groups(model, task) if group.number != NEUTRAL_GROUP]
         sheets = {
             f"Group {group.number} ({group.effect:+.2g})": table.filter(
                 pc.equal(table["group"], group.number)

@@ -22,7 +22,7 @@ class ErrorBands:
     quantiles: Floats  # bands × COVERAGES
 
     @classmethod
-    def fit(cls, predictions: Floats, ratings: Floats) -> ErrorBands:
+    def fit(cls, predictions: Floats, ratings: Floats, weights: Floats) -> ErrorBands:
         n_bands = int(np.clip(len(ratings) // ROWS_PER_BAND, 1, MAX_BANDS))
         borders: list[float] = []
         for border in np.quantile(predictions, np.arange(1, n_bands) / n_bands):
@@ -31,10 +31,8 @@ class ErrorBands:
             if min(below.sum(), (predictions > border).sum()) >= ROWS_PER_BAND // 2:
                 borders.append(border)
         bands, errors = np.searchsorted(borders, predictions), np.abs(ratings - predictions)
-        # Weibull's positions are the ones that a new error falls under with the stated chance.
         quantiles = [
-            np.quantile(errors[bands == band], COVERAGES, method="weibull")
-            for band in range(len(borders) + 1)
+            _quantiles(errors[bands == band], weights[bands == band]) for band in range(len(borders) + 1)
         ]
         return cls(np.array(borders), np.array(quantiles))
 
@@ -42,6 +40,12 @@ class ErrorBands:
         check_coverage(coverage)
         widths = np.array([np.interp(coverage, COVERAGES, band) for band in self.quantiles])
         return widths[np.searchsorted(self.borders, predictions)]
+
+
+def _quantiles(errors: Floats, weights: Floats) -> Floats:
+    order = np.argsort(errors)
+    # Room is left for one more error, so that a new one falls under each with the stated chance.
+    return np.interp(COVERAGES, np.cumsum(weights[order]) / (weights.sum() + weights.mean()), errors[order])
 
 
 def check_coverage(coverage: float) -> None:

@@ -1,23 +1,13 @@
 """The word groups as tables."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from reviewclust.arrays import Bools, Ints
-from reviewclust.model.rating_model import RatingModel, Task
-
-_NUMBER = (
-    r"\d+(?:[.,/]\d)?|zero|one|two|three|four|five|ten|half|zéro|une|deux|trois|quatre|cinq|una|dos|tres|cuatro|cinco"
-    "|ein|einen|zwei|drei|vier|fünf|due|tre|quattro|cinque|uma|duas|três|quatro|[一二两三四五]"
-)
-_STAR = "stars?|étoiles?|etoiles?|estrellas?|sterne?|stell[ae]|estrelas?|ster|sterren|звезд[аы]?|星|[★⭐]"
-_SPELLS_RATING = (
-    rf"^(?:NOT_)?(?:(?:{_NUMBER}) ?(?:{_STAR})|\d+(?:[.,]\d)?/(?:5|10|20|100)|[★☆⭐](?: [★☆⭐])?|\d+ out)$"
-)
+from reviewclust.arrays import Ints
+from reviewclust.arrow import strings, to_arrow
+from reviewclust.model.rating_model import ORIGINS, RatingModel, Task
 
 
 @dataclass(frozen=True)
@@ -29,39 +19,36 @@ class Group:
     members: Ints  # places in the vocabulary, best evidence first
 
 
-def ladder(model: RatingModel, task: Task) -> list[Group]:
+def ranked_groups(model: RatingModel, task: Task) -> list[Group]:
     """The groups from worst to best, with the neutral one, if it has terms, at its place."""
     # Bare punctuation can carry a real effect, but it tells a reader nothing, so it never leads.
-    order = np.lexsort((-task.trust.reviews, -task.trust.evidence, ~model.is_word))
+    trust = task.trust
+    order = np.lexsort((-trust.reviews, -trust.evidence, ~model.vocabulary.holds_word, trust.reviews == 0))
     figures = [
         (0.0, 0.0, 0.0),
-        *zip(task.levels.tolist(), task.trust.spreads.tolist(), model.effects(task).tolist(), strict=True),
+        *zip(task.levels.tolist(), trust.spreads.tolist(), model.effects(task).tolist(), strict=True),
     ]
-    groups = [
-        Group(number, *each, order[task.groups[order] == number]) for number, each in enumerate(figures)
-    ]
+    numbers = task.groups[order]
+    groups = [Group(number, *each, order[numbers == number]) for number, each in enumerate(figures)]
     return sorted((group for group in groups if len(group.members)), key=lambda group: group.weight)
 
 
-def leading_terms(model: RatingModel, group: Group, count: int) -> list[str]:
-    return model.spellings.take(group.members[:count]).to_pylist()
+def leading_terms(model: RatingModel, task: Task, group: Group, count: int) -> list[str]:
+    """The first of a group's terms, leaving out those that the task's reviews lack."""
+    leading = group.members[:count]
+    return model.vocabulary.labels_of(leading[task.trust.reviews[leading] > 0])
 
 
-def spells_rating(model: RatingModel) -> Bools:
-    """True for terms such as "five stars" and "8/10", which predict well and teach nothing."""
-    return pc.match_substring_regex(model.spellings, _SPELLS_RATING).to_numpy(zero_copy_only=False)
-
-
-def groups_table(model: RatingModel) -> dict[str, Any]:
-    """One row per term and task, in the order of the ladder."""
-    spelled = spells_rating(model)
+def groups_table(model: RatingModel, tasks: list[Task] | None = None) -> pa.Table:
+    """One row per term and task, from the worst group to the best."""
+    tasks = tasks or model.tasks
+    spells_rating = np.isin(np.arange(len(model.vocabulary)), model.rating_spellers)
     parts = []
-    for task in model.tasks:
-        groups = ladder(model, task)
+    for task in tasks:
+        groups = ranked_groups(model, task)
         order = np.concatenate([group.members for group in groups])
         sizes = [len(group.members) for group in groups]
-        columns = {
-            "term": model.terms.take(order),
+        figures = {
             "group": task.groups[order],
             "weight": task.weights[order],
             "reviews": task.trust.reviews[order],
@@ -70,12 +57,14 @@ def groups_table(model: RatingModel) -> dict[str, Any]:
             "evidence": task.trust.evidence[order],
             "sign_steadiness": task.trust.sign_steadiness[order],
             "group_steadiness": task.trust.group_steadiness[order],
-            "spells_rating": spelled[order],
+            "spells_rating": spells_rating[order],
         }
+        columns = {"term": model.vocabulary.names.take(to_arrow(order))}
+        columns |= {name: to_arrow(values) for name, values in figures.items()}
         if model.text.stem:
-            columns["spelling"] = model.spellings.take(order)
-        if len(model.tasks) > 1:
-            columns["task"] = pa.repeat(task.name, len(order))
-        parts.append(pa.table(columns))
-    table = pa.concat_tables(parts)
-    return dict(zip(table.column_names, table.columns, strict=True))
+            columns["spelling"] = model.vocabulary.labels.take(to_arrow(order))
+        if len(tasks) > 1:
+            columns["task"] = pa.repeat(strings([task.name])[0], len(order))
+        columns["origin"] = strings(ORIGINS).take(to_arrow(model.origins[order]))
+        parts.append(pa.Table.from_arrays(list(columns.values()), list(columns)))
+    return pa.concat_tables(parts)

@@ -1,72 +1,124 @@
 """Predict ratings for texts."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import sparse
 
-from reviewclust.arrays import Floats, Ints
+from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.arrow import strings, to_numpy
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.text.counts import Texts, is_filled
+from reviewclust.model.theme_scores import score_themes
+from reviewclust.text.texts import Texts, batches
+from reviewclust.text.vectorizer import Features, Matches
 
 STRONGEST_TERMS = 5
 
 
 @dataclass(frozen=True)
 class Predictions:
-    """Arrays are rows × outputs: one output for each rating column. A blank text has NaN."""
+    """Arrays are by row, or rows × outputs: one output for each rating column.
+
+    A row that is not `readable`, or whose task is unknown, has NaN.
+    """
 
     ratings: Floats
-    bounds: tuple[Floats, Floats] | None
+    low: Floats  # these two are NaN unless a coverage was asked for
+    high: Floats
+    tasks: Ints  # the place among the model's tasks of each output's; -1 if unknown
+    readable: Bools  # false for a blank text too
     known_terms: Ints
-    strongest_terms: list[list[str | None]] | None  # by output, then by row
+    strongest_terms: np.ndarray  # of text; None unless asked for
+    themes: Floats  # rows × outputs × themes, in rating points; with no themes unless asked for
+
+    @classmethod
+    def join(cls, parts: list[Predictions]) -> Predictions:
+        if len(parts) == 1:
+            return parts[0]
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 def predict(
     model: RatingModel,
     texts: Texts,
-    tasks: Texts | None = None,
+    task_names: Texts | None = None,
     coverage: float | None = None,
     explain: bool = False,
+    themes: bool = False,
 ) -> Predictions:
-    """`tasks` names each row's task, for a model with a `task_column`. An unknown task has NaN."""
-    X = model.features(texts)
-    filled = is_filled(texts)
-    n_outputs = 1 if model.task_column else len(model.tasks)
-    ratings, half_widths = np.full((2, len(texts), n_outputs), np.nan)
-    strongest = np.full((n_outputs, len(texts)), None)
+    """`task_names` names each row's task, for a model with a `task_column`."""
+    tasks, parts, done = output_tasks(model, len(texts), task_names), [], 0
+    for batch in batches(texts):
+        matches = model.vectorizer.read(batch, lines=themes)
+        parts.append(
+            predict_matches(model, matches, tasks[done : done + len(batch)], coverage, explain, themes)
+        )
+        done += len(batch)
+    return Predictions.join(parts)
+
+
+def output_tasks(model: RatingModel, n_rows: int, task_names: Texts | None) -> Ints:
+    """Rows × outputs: the place of the task that fills each output, or -1."""
+    if not model.task_column:
+        return np.broadcast_to(np.arange(len(model.tasks)), (n_rows, len(model.tasks)))
+    assert task_names is not None
+    known = strings([task.name for task in model.tasks])
+    places = pc.index_in(pc.utf8_trim_whitespace(task_names).cast(pa.large_string()), value_set=known)
+    return to_numpy(places.fill_null(-1))[:, None]
+
+
+def predict_matches(
+    model: RatingModel, matches: Matches, tasks: Ints, coverage: float | None, explain: bool, themes: bool
+) -> Predictions:
+    """One batch that `model.vectorizer` has read."""
+    features = matches.features()
+    known_terms = count_known_terms(model, features)
+    readable = is_readable(model, matches, known_terms)
+    ratings, half_widths = np.full((2, *tasks.shape), np.nan)
+    strongest = np.full(tasks.shape, None)
     for place, task in enumerate(model.tasks):
-        rows, output = filled, place
-        if model.task_column:
-            rows, output = (
-                filled & pc.equal(pc.utf8_trim_whitespace(tasks), task.name).to_numpy(zero_copy_only=False),
-                0,
-            )
-        part = X if rows.all() else X[rows]
-        ratings[rows, output] = predicted = task.curve(part @ task.weights + task.intercept)
+        rows, outputs = np.nonzero((tasks == place) & readable[:, None])
+        if len(rows) == 0:
+            continue
+        own = features if len(rows) == len(tasks) else features.take(rows)
+        ratings[rows, outputs] = predicted = task.curve(own.scores(task.weights) + task.intercept)
         if coverage is not None:
-            half_widths[rows, output] = task.errors.half_widths(predicted, coverage)
+            half_widths[rows, outputs] = task.errors.half_widths(predicted, coverage)
         if explain:
-            strongest[output, rows] = _strongest_terms(model, part, task.weights)
-    low, high = (np.clip(ratings + side * half_widths, *model.scale) for side in (-1, 1))
-    known = np.diff(np.concatenate([[0], np.cumsum(model.is_word[X.indices])])[X.indptr])
-    return Predictions(
-        ratings, None if coverage is None else (low, high), known, strongest.tolist() if explain else None
+            strongest[rows, outputs] = _strongest_terms(model, own, task.weights)
+    low, high = (
+        np.maximum(ratings - half_widths, model.scale[0]),
+        np.minimum(ratings + half_widths, model.scale[1]),
     )
+    by_theme = score_themes(model, matches, tasks) if themes else np.zeros((*tasks.shape, 0))
+    by_theme[np.isnan(ratings)] = np.nan
+    return Predictions(ratings, low, high, tasks, readable, known_terms, strongest, by_theme)
 
 
-def _strongest_terms(model: RatingModel, X: sparse.csr_array, weights: Floats) -> list[str]:
+def count_known_terms(model: RatingModel, features: Features) -> Ints:
+    return features.sum_by_text(model.vocabulary.holds_word.take(features.columns)).astype(np.int64)
+
+
+def is_readable(model: RatingModel, matches: Matches, known_terms: Ints) -> Bools:
+    return (known_terms > 0) & model.readability.accepts(*matches.count_words())
+
+
+def _strongest_terms(model: RatingModel, features: Features, weights: Floats) -> list[str]:
     """For each row, its largest contributions to the score, as "superb (+0.31); too slow (-0.12)"."""
-    contributions = X.data * weights[X.indices]
-    rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
-    order = np.lexsort((-np.abs(contributions), rows))
-    order = order[(np.arange(len(order)) - X.indptr[rows] < STRONGEST_TERMS) & (contributions[order] != 0)]
-    listed: list[list[str]] = [[] for _ in range(X.shape[0])]
-    terms = model.spellings.take(pa.array(X.indices[order])).to_pylist()
-    for row, term, contribution in zip(
-        rows[order].tolist(), terms, contributions[order].tolist(), strict=True
-    ):
-        listed[row].append(f"{term} ({contribution:+.2g})")
+    contributions = features.values * weights[features.columns]
+    entries = np.flatnonzero(contributions)
+    rows, sizes = features.rows()[entries], np.abs(contributions[entries])
+    # One key sorts far faster than two: the row, and a fraction that falls as the contribution grows.
+    entries = entries[np.argsort(rows + 0.5 - sizes / (2 * sizes.max(initial=0) or 1), kind="stable")]
+    leading = (
+        np.arange(len(rows)) - np.searchsorted(rows, np.arange(len(features.starts)))[rows] < STRONGEST_TERMS
+    )
+    entries, rows = entries[leading], rows[leading]
+    listed: list[list[str]] = [[] for _ in features.starts[1:]]
+    labels = model.vocabulary.labels_of(features.columns[entries])
+    for row, label, contribution in zip(rows.tolist(), labels, contributions[entries].tolist(), strict=True):
+        listed[row].append(f"{label} ({contribution:+.2g})")
     return ["; ".join(each) for each in listed]

@@ -2,34 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
-from scipy import sparse
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.errors import InputError
+from reviewclust.model.curve import Curve
+from reviewclust.model.findings import STEADY, HeldOutError, Phrase, SynonymSet, Trust
 from reviewclust.model.intervals import ErrorBands
-from reviewclust.selection.curve import Curve
-from reviewclust.selection.options import TrainingOptions
-from reviewclust.text.counts import Texts, batches, count_terms, feature_values
+from reviewclust.model.readability import Readability
+from reviewclust.model.themes import Theme
 from reviewclust.text.settings import TextSettings
-from reviewclust.text.terms import holds_word
+from reviewclust.text.vectorizer import Vectorizer, length_factor
+from reviewclust.text.vocabulary import Vocabulary
 
 NEUTRAL_GROUP = 0
-
-
-@dataclass(frozen=True)
-class Trust:
-    """How far to believe each term and each group."""
-
-    reviews: Ints  # that hold the term
-    sign_steadiness: Floats  # share of the fold models that give the term the same sign
-    group_steadiness: Floats  # and that put it in the same group
-    evidence: Floats  # the order within a group; see `model.trust`
-    spreads: Floats  # of each level across the fold models
+# Where a term's weight comes from. All but the first are for terms that too few rated reviews hold.
+ORIGINS = ("reviews", "starter lexicon", "earlier model", "unrated texts")
 
 
 @dataclass(frozen=True)
@@ -45,31 +37,48 @@ class Task:
     rating_mean: float
     trust: Trust
     cluster: int = 1
+    # A model from format 1 lacks these.
+    n_reviews: int | None = None
+    held_out: HeldOutError | None = None
+    synonyms: list[SynonymSet] = field(default_factory=list)  # the most telling first
+    phrases: list[Phrase] = field(default_factory=list)
 
     @cached_property
     def weights(self) -> Floats:
         return np.concatenate([[0.0], self.levels])[self.groups]
 
+    @cached_property
+    def is_steady(self) -> Bools:
+        """By term: whether it may be shown as a finding."""
+        return (self.groups != NEUTRAL_GROUP) & (self.trust.sign_steadiness >= STEADY)
+
 
 @dataclass(frozen=True)
 class RatingModel:
     text: TextSettings
-    options: TrainingOptions
-    terms: pa.Array
-    spellings: pa.Array  # each term as it is commonly written; differs from `terms` only with stemming
+    options: dict[str, Any]  # those of training that shaped the model
+    vocabulary: Vocabulary
+    origins: Ints  # by term, a place in ORIGINS
+    rating_spellers: list[int]  # terms such as "five stars" whose reviews do have that rating
     tasks: list[Task]
     scale: tuple[float, float]
     typical_length: int  # the median, in tokens
+    readability: Readability
     text_columns: list[str]
+    rating_columns: list[str]
+    rating_words: dict[str, float]  # of a scale in words
     task_column: str | None = None  # set if a row has one task, named in this column, and not all of them
+    themes: list[Theme] = field(default_factory=list)
 
     @cached_property
-    def is_word(self) -> Bools:
-        return holds_word(self.terms)
+    def is_weighted(self) -> Bools:
+        """By term: whether any task gives it a weight."""
+        return np.any([task.groups != NEUTRAL_GROUP for task in self.tasks], axis=0)
 
-    def features(self, texts: Texts) -> sparse.csr_array:
-        parts = [count_terms(batch, self.text).features(self.terms, self.text) for batch in batches(texts)]
-        return sparse.vstack(parts, format="csr")
+    @cached_property
+    def vectorizer(self) -> Vectorizer:
+        """It finds every known word, and the pairs that have a weight."""
+        return Vectorizer(self.vocabulary, self.text, self.is_weighted)
 
     def task(self, name: str | None) -> Task:
         """A task by its name, which may be left out if there is only one."""
@@ -83,5 +92,5 @@ class RatingModel:
     def effects(self, task: Task) -> Floats:
         """By level, the rating points that one use of a term adds to a review of typical length and rating."""
         score = np.interp(task.rating_mean, task.curve.ratings, task.curve.scores)
-        once = feature_values(np.array([1]), np.array([self.typical_length]), self.text)
+        once = length_factor(np.array([self.typical_length]), self.text)
         return task.curve(score + task.levels * once) - task.curve(score)

@@ -15,10 +15,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from reviewclust.arrow import to_arrow
 from reviewclust.model.intervals import check_coverage
 from reviewclust.model.prediction import predict
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.tables import Batch, read_batches
+from reviewclust.tables import Batch, has_text, read_batches
 
 # Each batch in flight holds memory, and beyond this many the one reading thread is the limit.
 MAX_THREADS = 3
@@ -30,6 +31,7 @@ class ScoringOptions:
     encoding: str | None = None
     coverage: float | None = None
     explain: bool = False
+    themes: bool = False
     jobs: int = -1
 
     def __post_init__(self) -> None:
@@ -41,7 +43,7 @@ class ScoringOptions:
 class Tally:
     rows: int = 0
     unscored: int = 0
-    unknown: int = 0  # scored, but with no known term
+    unreadable: int = 0  # of those, the ones that do have a text, but too few known words
     text_columns: tuple[str, ...] = ()
     added_columns: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
@@ -51,7 +53,7 @@ class Tally:
         return Tally(
             self.rows + other.rows,
             self.unscored + other.unscored,
-            self.unknown + other.unknown,
+            self.unreadable + other.unreadable,
             texts,
             other.added_columns,
             self.notes + other.notes,
@@ -94,20 +96,27 @@ def _map_ahead(function: Callable[[Batch], Any], batches: Iterable[Batch], threa
 
 def _score_batch(model: RatingModel, options: ScoringOptions, batch: Batch) -> tuple[pa.Table, Tally]:
     found = predict(
-        model, batch.texts, batch.keys.get(model.task_column or ""), options.coverage, options.explain
+        model,
+        batch.texts,
+        batch.keys.get(model.task_column or ""),
+        options.coverage,
+        options.explain,
+        options.themes,
     )
     suffixes = [""] if found.ratings.shape[1] == 1 else [f"_{task.name}" for task in model.tasks]
     numbers = {"predicted_rating": found.ratings}
-    if found.bounds:
-        numbers["predicted_low"], numbers["predicted_high"] = found.bounds
+    if options.coverage is not None:
+        numbers["predicted_low"], numbers["predicted_high"] = found.low, found.high
+    for place, theme in enumerate(model.themes if options.themes else ()):
+        numbers[f"theme_{theme.name}"] = found.themes[:, :, place]
     columns = {
-        name + suffix: pa.array(values[:, output], from_pandas=True)
+        name + suffix: to_arrow(values[:, output])
         for name, values in numbers.items()
         for output, suffix in enumerate(suffixes)
     }
-    columns["known_terms"] = pa.array(found.known_terms)
-    for suffix, terms in zip(suffixes, found.strongest_terms or (), strict=False):
-        columns["strongest_terms" + suffix] = pa.array(terms, pa.string())
+    columns["known_terms"] = to_arrow(found.known_terms)
+    for suffix, terms in zip(suffixes, found.strongest_terms.T if options.explain else (), strict=False):
+        columns["strongest_terms" + suffix] = pa.array(terms.tolist(), pa.string())
 
     table = batch.table
     for name, column in columns.items():
@@ -119,7 +128,7 @@ def _score_batch(model: RatingModel, options: ScoringOptions, batch: Batch) -> t
     return table, Tally(
         len(table),
         int((~scored).sum()),
-        int((scored & (found.known_terms == 0)).sum()),
+        int(has_text(batch.texts.filter(to_arrow(~found.readable))).sum()),
         tuple(batch.text_columns),
         added,
     )

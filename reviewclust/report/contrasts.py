@@ -28,7 +28,7 @@ class Cluster:
 
 def plain_words(model: RatingModel) -> Bools:
     """False for terms such as "awful ." that would only repeat a word in a short list."""
-    marked = pc.match_substring_regex(model.spellings, r'(?:^| )[!?.,:()"]+(?: |$)')
+    marked = pc.match_substring_regex(model.vocabulary.labels, r'(?:^| )[!?.,:()"]+(?: |$)')
     return ~marked.to_numpy(zero_copy_only=False)
 
 
@@ -40,7 +40,7 @@ def headline_ends(model: RatingModel, eligible: Bools) -> Ends:
 
 def method_ends(model: RatingModel, weights: Floats) -> Ends:
     """By weight alone, averaged over the tasks: what the method itself puts first."""
-    return _ends(model, weights.mean(axis=0) * model.is_word, METHOD_TERMS)
+    return _ends(model, weights.mean(axis=0) * model.vocabulary.holds_word, METHOD_TERMS)
 
 
 def clusters(model: RatingModel, eligible: Bools) -> list[Cluster]:
@@ -63,7 +63,7 @@ def clusters(model: RatingModel, eligible: Bools) -> list[Cluster]:
 def _ends(model: RatingModel, scores: Floats, count: int) -> Ends:
     reviews = np.sum([task.trust.reviews for task in model.tasks], axis=0)
     lower, higher = (
-        model.spellings.take(_top(side, reviews, count)).to_pylist() for side in (-scores, scores)
+        model.vocabulary.labels.take(_top(side, reviews, count)).to_pylist() for side in (-scores, scores)
     )
     return Ends(lower, higher)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviewclust.model.lexicon import ladder
+from reviewclust.model.lexicon import ranked_groups
 from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.report.templating import decimals
 
@@ -51,7 +51,7 @@ def ladders(model: RatingModel) -> list[Ladder]:
 
 
 def _ladder(model: RatingModel, task: Task, n_terms: int) -> Ladder:
-    groups, tone = ladder(model, task), tones(task)
+    groups, tone = ranked_groups(model, task), tones(task)
     largest = max(abs(group.effect) for group in groups)
     rungs = []
     for group in groups:
@@ -66,7 +66,9 @@ def _ladder(model: RatingModel, task: Task, n_terms: int) -> Ladder:
                 effect=group.effect,
                 reach=abs(group.effect) / (largest or 1),
                 size=len(group.members),
-                terms=list(zip(model.spellings.take(leading).to_pylist(), steady.tolist(), strict=True)),
+                terms=list(
+                    zip(model.vocabulary.labels.take(leading).to_pylist(), steady.tolist(), strict=True)
+                ),
             )
         )
     heaviest = max(abs(group.weight) for group in groups)

@@ -31,6 +31,6 @@ def method_rows(run: Run, summary: dict[str, Any]) -> list[dict[str, Any]]:
     for row in summary["comparison"]:
         name, description = labels[row["method"]]
         fit = run.comparison.results[row["method"]].fit
-        ends = method_ends(run.model, fit.weights) if fit else None
+        ends = method_ends(run.model, fit.weights[:, run.listed]) if fit else None
         rows.append({**row, "name": name, "description": description, "ends": ends})
     return rows

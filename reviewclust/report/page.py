@@ -33,15 +33,15 @@ def render_report(run: Run, summary: dict[str, Any]) -> str:
         tasks=describe_tasks(all_ladders),
     )
     budget = (MAX_BYTES - _RESERVE - len(visible.encode())) // _BUDGET_STEP * _BUDGET_STEP
-    index = search_index(model, run.sample_texts, run.folds, budget)
+    index = search_index(model, [], run.corpus.counts.n_folds, budget)
     return visible + TEMPLATES.get_template("index.html").render(index=index)
 
 
 def _visible_parts(run: Run, summary: dict[str, Any], all_ladders: list[Ladder]) -> dict[str, Any]:
     model, results = run.model, run.comparison.results
-    spellers = pa.array(summary["terms_that_spell_the_rating"], model.spellings.type)
+    spellers = pa.array(summary["terms_that_spell_the_rating"], model.vocabulary.labels.type)
     eligible = contrasts.plain_words(model)
-    eligible &= ~pc.is_in(model.spellings, spellers).to_numpy(zero_copy_only=False)
+    eligible &= ~pc.is_in(model.vocabulary.labels, spellers).to_numpy(zero_copy_only=False)
     return {
         "summary": summary,
         "model": model,
@@ -52,12 +52,12 @@ def _visible_parts(run: Run, summary: dict[str, Any], all_ladders: list[Ladder])
         "clusters": contrasts.clusters(model, eligible) if len(model.tasks) > 1 else [],
         "task_errors": [
             [float(np.abs(results[name].predictions[task] - ratings).mean()) for name in (OURS, "mean")]
-            for task, ratings in enumerate(run.comparison.ratings)
+            for task, ratings in enumerate([task.ratings for task in run.comparison.held_out])
         ],
         "methods": method_rows(run, summary),
         "error_plot": plots.error_by_groups(run),
         "ridge_plot": plots.ridge_against_levels(run),
         "prediction_plot": plots.predicted_against_true(run),
         "misses": [colour(model, miss) for miss in run.worst],
-        "has_excerpts": bool(run.worst or run.sample_texts),
+        "has_excerpts": bool(run.worst or []),
     }

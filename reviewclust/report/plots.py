@@ -49,7 +49,7 @@ def error_by_groups(run: Run) -> Plot:
 
 def ridge_against_levels(run: Run) -> Plot:
     """Of the first task. Every group gets the same number of dots, or the small ones would get none."""
-    task, ridge = run.model.tasks[0], run.comparison.ridge_weights[0]
+    task, ridge = run.model.tasks[0], run.comparison.ridge_weights[0, run.listed]
     numbers = np.unique(task.groups)
     series = []
     for number in numbers:
@@ -65,7 +65,7 @@ def ridge_against_levels(run: Run) -> Plot:
 
 
 def predicted_against_true(run: Run) -> Plot:
-    ratings = np.concatenate(run.comparison.ratings)
+    ratings = np.concatenate([task.ratings for task in run.comparison.held_out])
     predictions = np.concatenate(run.comparison.results[OURS].predictions)
     ends = np.array([ratings.min(), ratings.max()])
     values, bins = np.unique(ratings, return_inverse=True)

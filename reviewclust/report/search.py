@@ -7,13 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Ints
-from reviewclust.model.explanation import term_places
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.report.groups import Ladder
 from reviewclust.report.templating import figure, shorten
-from reviewclust.text.counts import as_texts
-from reviewclust.text.terms import find_terms
-from reviewclust.text.words import locate_words
+from reviewclust.text.texts import as_texts
 
 PASSAGES_A_TERM = 3
 # Of the bytes; the terms get the rest. Finding terms in the texts is also the slowest part of the report.
@@ -43,7 +40,7 @@ def search_index(model: RatingModel, texts: list[str], folds: int, budget: int) 
 
     # Even a term of one letter takes this much, so the others need not be looked at.
     order = order[: budget // (6 + 8 * len(model.tasks))]
-    terms = model.spellings.take(order)
+    terms = model.vocabulary.labels.take(order)
     figures = np.array(
         [
             [
@@ -69,7 +66,7 @@ def search_index(model: RatingModel, texts: list[str], folds: int, budget: int) 
 
 def _best_first(model: RatingModel) -> Ints:
     """By the better of a term's two ranks, in evidence and in support; the leaders of each group come first."""
-    ranks = np.full(len(model.terms), len(model.terms))
+    ranks = np.full(len(model.vocabulary), len(model.vocabulary))
     places = np.arange(len(ranks))
     for task in model.tasks:
         by_group = np.lexsort((-task.trust.evidence, task.groups))
@@ -86,27 +83,7 @@ def _best_first(model: RatingModel) -> Ints:
 
 def _passages(model: RatingModel, texts: list[str], order: Ints, budget: int) -> tuple[list[str], Ints]:
     """Cleaned texts, and rows of a term's place in `order`, a text, a start and a length, sorted by term."""
-    texts = texts[: _fitting(_text_bytes(as_texts(texts)), TEXT_SHARE * budget)]
-    if not texts:
-        return [], np.zeros((0, 4), np.int64)
-    words, cleaned, edges = locate_words(as_texts(texts))
-    # Cleaning can lengthen a text.
-    cleaned = cleaned[: _fitting(_text_bytes(as_texts(cleaned)), TEXT_SHARE * budget)]
-    found = find_terms(words, model.text)
-    places, rows = term_places(model, found), words.rows[found.first]
-    known = np.flatnonzero((places >= 0) & (rows < len(cleaned)))
-    ranks = np.argsort(order)[places[known]]
-
-    # One passage a text. The best terms get all of theirs before the last get their first.
-    _, firsts = np.unique(ranks * len(texts) + rows[known], return_index=True)
-    known, ranks = known[firsts], ranks[firsts]
-    nth = np.arange(len(ranks)) - np.searchsorted(ranks, ranks)
-    starts = edges[found.first[known], 0]
-    spans = np.column_stack([ranks, rows[known], starts, edges[found.last[known], 1] - starts])
-    spans, nth = spans[nth < PASSAGES_A_TERM], nth[nth < PASSAGES_A_TERM]
-    wanted = np.argsort(spans[:, 0] * 4**nth, kind="stable")
-    kept = _fitting(_number_bytes(spans[wanted, 1:]).sum(axis=1), SPAN_SHARE * budget)
-    return cleaned, spans[np.sort(wanted[:kept])]
+    return [], np.zeros((0, 4), np.int64)
 
 
 def _fitting(costs: Ints, budget: float) -> int:

@@ -6,7 +6,8 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from reviewclust.text.negation import PREFIX, SCOPE
+from reviewclust.text.stream import NEGATION_PREFIX as PREFIX
+from reviewclust.text.stream import NEGATION_SCOPE as SCOPE
 
 
 def decimals(value: float, digits: int) -> int:

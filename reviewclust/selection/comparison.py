@@ -10,15 +10,16 @@ import numpy as np
 from joblib import Parallel
 from threadpoolctl import threadpool_limits
 
-from reviewclust.arrays import Floats, Ints
+from reviewclust.arrays import Floats
 from reviewclust.errors import InputError
-from reviewclust.optim.data.columns import spread
 from reviewclust.selection.baselines import Grouped, HardThreshold, Oscar, Ridge
-from reviewclust.selection.dataset import Dataset
-from reviewclust.selection.folds import Cells, Plan
-from reviewclust.selection.methods import Default, Method, Setting
+from reviewclust.selection.dataset import Dataset, HeldOut
+from reviewclust.selection.default_method import Default
+from reviewclust.selection.methods import Method, group_counts
+from reviewclust.selection.nesting import NOTHING, Nest
 from reviewclust.selection.options import OURS, TrainingOptions
-from reviewclust.selection.results import Fit, Result, measure
+from reviewclust.selection.results import FinalFit, Result, measure
+from reviewclust.selection.training_set import TrainingSet
 from reviewclust.selection.tuning import Choice, Scores, Tuner
 
 Progress = Callable[[str], None]
@@ -27,9 +28,8 @@ Progress = Callable[[str], None]
 @dataclass(frozen=True)
 class Comparison:
     results: dict[str, Result]  # the product's own first, the mean last
-    ratings: list[Floats]  # held out, by task, cell after cell
-    cell_order: list[int]
-    columns: Ints  # the final vocabulary
+    held_out: list[HeldOut]  # by task
+    everything: TrainingSet  # its columns are those of the final weights
     ridge_weights: Floats
 
 
@@ -41,8 +41,6 @@ def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> C
         start = time.perf_counter()
         tuner = Tuner(dataset, options, parallel)
         alphas = tuner.choose_alphas()
-        everything = tuner.training_sets[frozenset()]
-        ridge_weights = everything.ridge(alphas[tuner.final_plan])
         shared_seconds = time.perf_counter() - start
 
         results = {}
@@ -50,15 +48,18 @@ def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> C
             progress(f"Cross-validating {method.name}")
             results[method.name] = _evaluate(tuner, method, alphas, time.perf_counter() - shared_seconds)
     means = {
-        cell: [
-            np.full(len(ratings), design.y_mean)
-            for ratings, design in zip(tuner.ratings[cell], tuner.training_sets[cells].designs, strict=True)
+        subfold: [
+            np.full(len(rows.ratings), design.y_mean)
+            for rows, design in zip(
+                tuner.held_out[subfold], tuner.training_sets[left_out].designs, strict=True
+            )
         ]
-        for cells, cell in tuner.final_plan.splits
+        for left_out, subfold in tuner.final_nest.splits
     }
     results["mean"] = measure("mean", tuner, means)
-    cell_order = [cell for _, cell in tuner.final_plan.splits]
-    return Comparison(results, tuner.pooled(tuner.final_plan), cell_order, everything.columns, ridge_weights)
+    everything = tuner.training_sets[NOTHING]
+    ridge_weights = everything.ridge(alphas[tuner.final_nest])
+    return Comparison(results, tuner.tuning_rows[tuner.final_nest], everything, ridge_weights)
 
 
 def _methods(options: TrainingOptions, n_tasks: int) -> list[Method]:
@@ -74,60 +75,33 @@ def _methods(options: TrainingOptions, n_tasks: int) -> list[Method]:
     return [kinds.get(name, Grouped)(name, options, n_tasks) for name in names]
 
 
-def _evaluate(tuner: Tuner, method: Method, alphas: dict[Plan, float], start: float) -> Result:
-    paths = {plan: method.paths(alpha) for plan, alpha in alphas.items()}
-    folds = [plan.held_out for plan in tuner.fold_plans]
-    fold_weights: dict[tuple[Cells, Setting], Floats] = {}
+def _evaluate(tuner: Tuner, method: Method, alphas: dict[Nest, float], start: float) -> Result:
+    candidates = tuner.tune(method, alphas)
 
-    def keep(cells: Cells, setting: Setting, weights: Floats) -> None:
-        if (
-            method.name == OURS
-            and cells in folds
-            and any(setting in path for path in paths[tuner.final_plan])
-        ):
-            fold_weights[cells, setting] = weights.astype(np.float32)
+    def choose(nest: Nest, groups: int | None) -> Choice:
+        fitting = [each for each in candidates[nest] if not groups or each.groups in (groups, None)]
+        return tuner.choose(method, nest, fitting)
 
-    tuner.run(method, [(plan, path) for plan in paths for path in paths[plan]], keep)
-
-    def choose(plan: Plan, groups: int | None) -> Choice:
-        settings = [setting for path in paths[plan] for setting in path]
-        return tuner.choose(
-            method, plan, [each for each in settings if not groups or each.groups in (groups, None)]
-        )
-
-    def held_out(groups: int | None) -> Scores:
+    def held_out_predictions(groups: int | None) -> Scores:
         predictions = {}
-        for plan in tuner.fold_plans:
-            choice = choose(plan, groups)
-            for cell, tasks in tuner.scores[method.name, plan.held_out, choice.setting].items():
-                predictions[cell] = [
+        for nest in tuner.fold_nests:
+            choice = choose(nest, groups)
+            for subfold, tasks in tuner.scores[method.name, nest.held_out, choice.setting].items():
+                predictions[subfold] = [
                     curve(scores) for curve, scores in zip(choice.curves, tasks, strict=True)
                 ]
         return predictions
 
-    final = choose(tuner.final_plan, method.options.groups)
-    everything, width = tuner.training_sets[frozenset()], tuner.dataset.n_features
-    weights, clusters = method.refit(everything, final.setting)
-    aligned = [
-        np.array(
-            [
-                spread(row, tuner.training_sets[cells].columns, width, np.nan)[everything.columns]
-                for row in kept
-            ]
-        )
-        for cells in folds
-        if (kept := fold_weights.get((cells, final.setting))) is not None
-    ]
-    counts = sorted({setting.groups for setting in paths[tuner.final_plan][0] if setting.groups})
-    fit = Fit(
+    final, everything = choose(tuner.final_nest, method.options.groups), tuner.training_sets[NOTHING]
+    refit = method.refit(everything, final.setting)
+    fit = FinalFit(
         setting=final.setting,
-        weights=weights,
-        intercepts=everything.intercepts(weights),
+        refit=refit,
+        intercepts=everything.intercepts(refit.weights),
         curves=final.curves,
-        task_clusters=clusters,
-        fold_scores=tuner.pooled(tuner.final_plan, method, final.setting),
-        fold_weights=aligned,
+        fold_scores=tuner.tuning_scores(method, tuner.final_nest, final.setting),
     )
-    by_groups = {count: measure(method.name, tuner, held_out(count)).mse for count in counts}
-    result = measure(method.name, tuner, held_out(method.options.groups))
+    counts = sorted(set(group_counts(candidates[tuner.final_nest])))
+    by_groups = {count: measure(method.name, tuner, held_out_predictions(count)).mse for count in counts}
+    result = measure(method.name, tuner, held_out_predictions(method.options.groups))
     return replace(result, seconds=time.perf_counter() - start, fit=fit, mse_by_groups=by_groups)

@@ -1,4 +1,4 @@
-"""Features and ratings, dealt into cells and spread over partitions."""
+"""Features and ratings, shared out among folds and spread over partitions."""
 
 from __future__ import annotations
 
@@ -9,78 +9,93 @@ import numpy as np
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.optim.data.rows import Moments, Rows, SparseRows
-from reviewclust.selection.folds import SITS_OUT, Cells
+from reviewclust.priors.background import Background
+from reviewclust.selection.folds import NO_SUBFOLD
+from reviewclust.selection.nesting import NOTHING, Subfolds
 from reviewclust.selection.partitions import PartitionedRows, Partitions
 
 
 @dataclass(frozen=True)
+class HeldOut:
+    """The scored rows of one task in some subfolds."""
+
+    rows: Ints  # numbered through all partitions
+    ratings: Floats
+    weights: Floats
+
+    def __add__(self, other: HeldOut) -> HeldOut:
+        return HeldOut(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
+
+
+@dataclass(frozen=True)
 class Block:
-    """One partition. `rows.y` is each row's mean rating over the tasks, and `rows.weight` is 1 if it has any."""
+    """One partition. `rows.y` is each row's mean rating over the tasks."""
 
     rows: SparseRows
     ratings: Floats  # tasks × rows, NaN where missing
-    cells: Ints
+    support: Floats  # the part of a review that each row counts as, towards admitting a term
+    is_original: Bools  # true for one of the copies of each review
+    subfolds: Ints
     scored: Bools  # a bounded sample, so that held-out scores do not grow with the corpus
-    copies: Ints  # of the row's text, in its task
     first_row: int
 
-    def training_rows(self, task: int | None, left_out: Cells) -> SparseRows:
+    def training_rows(self, task: int | None, left_out: Subfolds) -> SparseRows:
         y = self.rows.y if task is None else self.ratings[task]
         used = ~np.isnan(y)
-        for cell in (*left_out, SITS_OUT) if left_out else ():
-            used &= self.cells != cell
+        for subfold in (*left_out, NO_SUBFOLD) if left_out else ():
+            used &= self.subfolds != subfold
         return replace(self.rows, y=np.where(used, y, 0), weight=self.rows.weight * used)
 
-    def presence(self, left_out: Cells, task: int | None) -> Moments:
+    def presence(self, left_out: Subfolds, task: int | None) -> Moments:
         return self.training_rows(task, left_out).presence().moments()
 
-    def presence_by_text(self, task: int) -> Moments:
-        rows = self.training_rows(task, frozenset())
-        return replace(rows, weight=rows.weight / self.copies).presence().moments()
+    def count_holders(self, left_out: Subfolds, task: int | None, copies_too: bool) -> Floats:
+        rows = self.training_rows(task, left_out)
+        weight = (rows.weight > 0) * (1.0 if copies_too else self.support)
+        return replace(rows, weight=weight).presence().moments().x
 
-    def held_out(self, task: int, cell: int) -> Ints:
-        return np.flatnonzero((self.cells == cell) & self.scored & ~np.isnan(self.ratings[task]))
+    def held_out(self, task: int, subfold: int) -> HeldOut:
+        rows = self._scored_rows(task, subfold)
+        return HeldOut(self.first_row + rows, self.ratings[task, rows], self.rows.weight[rows])
 
-    def held_out_rows(self, task: int, cell: int) -> list[Ints]:
-        return [self.first_row + self.held_out(task, cell)]
+    def scores(self, task: int, subfold: int, weights: Floats) -> list[Floats]:
+        return [self.rows.product(self._scored_rows(task, subfold), weights)]
 
-    def held_out_ratings(self, task: int, cell: int) -> list[Floats]:
-        return [self.ratings[task, self.held_out(task, cell)]]
-
-    def held_out_scores(self, task: int, cell: int, weights: Floats) -> list[Floats]:
-        return [self.rows.product(self.held_out(task, cell), weights)]
+    def _scored_rows(self, task: int, subfold: int) -> Ints:
+        return np.flatnonzero((self.subfolds == subfold) & self.scored & ~np.isnan(self.ratings[task]))
 
 
 @dataclass(frozen=True)
 class Dataset:
-    blocks: Partitions
+    blocks: Partitions[Block]
+    background: Background
     n_rows: int
     n_tasks: int
     n_folds: int
-    n_cells: int
-    prior_variance: Floats  # of each column's weight, relative, before any data is seen
+    n_subfolds: int
     min_support: int
 
     @property
     def n_features(self) -> int:
-        return len(self.prior_variance)
+        return len(self.background.vocabulary)
 
-    def training_rows(self, task: int, left_out: Cells) -> Rows:
+    def training_rows(self, task: int, left_out: Subfolds) -> Rows:
         return PartitionedRows(self.blocks, partial(Block.training_rows, task=task, left_out=left_out))
 
-    def presence(self, left_out: Cells, task: int | None = None) -> Moments:
+    def presence(self, left_out: Subfolds, task: int | None = None) -> Moments:
         """Moments of the training rows with each feature as 0 or 1."""
         return self.blocks.total(Block.presence, left_out, task)
 
-    def presence_by_text(self, task: int) -> Moments:
-        """`presence` over all rows, with the copies of a text counting as one."""
-        return self.blocks.total(Block.presence_by_text, task)
+    def support(self, left_out: Subfolds, task: int | None = None) -> Floats:
+        """How many training reviews hold each term, with the copies of a review counting as one."""
+        return self.blocks.total(Block.count_holders, left_out, task, False).round(6)
 
-    def row_numbers(self, task: int, cell: int) -> Ints:
-        return np.concatenate(self.blocks.total(Block.held_out_rows, task, cell))
+    def reviews(self, task: int) -> Ints:
+        """How many of a task's rows hold each term."""
+        return self.blocks.total(Block.count_holders, NOTHING, task, True).round().astype(np.int64)
 
-    def ratings(self, task: int, cell: int) -> Floats:
-        return np.concatenate(self.blocks.total(Block.held_out_ratings, task, cell))
+    def held_out(self, task: int, subfold: int) -> HeldOut:
+        return self.blocks.total(Block.held_out, task, subfold)
 
-    def scores(self, task: int, cell: int, weights: Floats) -> Floats:
-        return np.concatenate(self.blocks.total(Block.held_out_scores, task, cell, weights))
+    def scores(self, task: int, subfold: int, weights: Floats) -> Floats:
+        return np.concatenate(self.blocks.total(Block.scores, task, subfold, weights))

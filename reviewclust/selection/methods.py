@@ -9,10 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.default.path import solve_path
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.selection.options import TrainingOptions
-from reviewclust.selection.training_set import ALPHAS, RIDGE_TOLERANCE, TrainingSet
+from reviewclust.selection.training_set import ALPHAS, TrainingSet
 
 GROUP_COUNTS = (2, 3, 5, 7, 10, 15)
 
@@ -21,10 +20,22 @@ GROUP_COUNTS = (2, 3, 5, 7, 10, 15)
 class Setting:
     alpha: float
     groups: int | None = None
+    terms: int | None = None  # the most that may have a weight
     strength: float | None = None  # OSCAR's, as a share of the strength that zeroes every weight
     task_clusters: int | None = None
     task_pull: float | None = None
     task_kinship: float | None = None
+
+
+@dataclass(frozen=True)
+class Refit:
+    """A method fitted to every row. Arrays are tasks × terms."""
+
+    weights: Floats
+    task_clusters: Ints
+    # The product's own model also says what its weights were before they were grouped, and how stiffly held.
+    unrounded: Floats | None = None
+    penalties: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +48,10 @@ class Method(ABC):
     def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
         """The settings to try, given ridge's best penalty. Those of one path are fitted together."""
 
+    def next_path(self, chosen: Setting, n_rows: int) -> tuple[Setting, ...]:
+        """For a method tuned in stages, the settings to try once this one is chosen. Empty after the last."""
+        return ()
+
     def fit(self, training: TrainingSet, path: Sequence[Setting]) -> Iterator[Floats]:
         """Tasks × terms for each setting. Unless a method says otherwise, tasks are fitted apart."""
         alpha = path[0].alpha
@@ -46,30 +61,11 @@ class Method(ABC):
         ]
         return (np.array(weights) for weights in zip(*tasks, strict=True))
 
-    def refit(self, training: TrainingSet, setting: Setting) -> tuple[Floats, Ints]:
-        """The final weights, and each task's cluster."""
-        return next(self.fit(training, [setting])), np.zeros(self.n_tasks, int)
+    def refit(self, training: TrainingSet, setting: Setting) -> Refit:
+        return Refit(next(self.fit(training, [setting])), np.zeros(self.n_tasks, int))
 
     def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterable[Floats]:
         return [ridge]
-
-
-class Default(Method):
-    """The product's own model."""
-
-    def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
-        # Choosing terms overfits too, so a short lexicon often wants a larger penalty than ridge.
-        alphas = nearby(alpha, -1, 0) if self.options.max_terms else [alpha]
-        return [group_path(each, self.options.groups) for each in alphas]
-
-    def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterable[Floats]:
-        max_terms = self.options.max_terms
-        # With a free choice of Q, more than one round changes next to nothing.
-        rounds = 8 if max_terms else 3 if self.options.groups else 1
-        found = solve_path(
-            loss, ridge, group_counts(path), rounds, max_nonzero=max_terms, tolerance=RIDGE_TOLERANCE
-        )
-        return (grouping.weights for grouping in found)
 
 
 def group_path(alpha: float, asked: int | None) -> tuple[Setting, ...]:

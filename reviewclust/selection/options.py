@@ -24,6 +24,8 @@ class TrainingOptions:
     jobs: int = -1
     term_penalties: bool = True
     curve: bool = True
+    priors: bool = True
+    neutral_terms: bool = True
     min_reviews: int | None = None
     max_vocabulary: int | None = None
     task_clusters: int | None = None

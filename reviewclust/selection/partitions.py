@@ -4,32 +4,35 @@ from __future__ import annotations
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.data.rows import Moments, Rows
 
+Part = TypeVar("Part")
+Mapped = TypeVar("Mapped")
 
-class Partitions(ABC):
+
+class Partitions(ABC, Generic[Part]):
     @abstractmethod
-    def map(self, function: Callable[..., Any], *arguments: Any) -> Partitions:
+    def map(self, function: Callable[..., Mapped], *arguments: Any) -> Partitions[Mapped]:
         """Call function(part, *arguments) where each part is, and leave the results there.
 
         An argument that is itself partitioned gives each call its matching part, or its only one.
         """
 
     @abstractmethod
-    def merge(self, combine: Callable[[Sequence[Any]], Any]) -> Partitions:
+    def merge(self, combine: Callable[[Sequence[Part]], Part]) -> Partitions[Part]:
         """Combine the parts, in order, into one. `combine` may be given its own results."""
 
     @abstractmethod
-    def gather(self) -> list[Any]:
+    def gather(self) -> list[Part]:
         """Bring the parts here."""
 
-    def total(self, function: Callable[..., Any], *arguments: Any) -> Any:
+    def total(self, function: Callable[..., Mapped], *arguments: Any) -> Mapped:
         """The sum of the function's results."""
         return self.map(function, *arguments).merge(add_up).gather()[0]
 
@@ -39,11 +42,11 @@ def add_up(parts: Sequence[Any]) -> Any:
 
 
 @dataclass(frozen=True)
-class InMemory(Partitions):
-    parts: list[Any]
+class InMemory(Partitions[Part]):
+    parts: list[Part]
 
-    def map(self, function: Callable[..., Any], *arguments: Any) -> InMemory:
-        calls = (
+    def map(self, function: Callable[..., Mapped], *arguments: Any) -> InMemory[Mapped]:
+        calls: Iterator[list[Any]] = (
             [
                 each.parts[index % len(each.parts)] if isinstance(each, InMemory) else each
                 for each in (self, *arguments)
@@ -52,10 +55,10 @@ class InMemory(Partitions):
         )
         return InMemory([function(*call) for call in calls])
 
-    def merge(self, combine: Callable[[Sequence[Any]], Any]) -> InMemory:
+    def merge(self, combine: Callable[[Sequence[Part]], Part]) -> InMemory[Part]:
         return self if len(self.parts) == 1 else InMemory([combine(self.parts)])
 
-    def gather(self) -> list[Any]:
+    def gather(self) -> list[Part]:
         return self.parts
 
 

@@ -4,23 +4,27 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from reviewclust.arrays import Floats, Ints
-from reviewclust.selection.curve import Curve
-from reviewclust.selection.methods import Setting
+from reviewclust.arrays import Floats
+from reviewclust.model.curve import Curve
+from reviewclust.selection.methods import Refit, Setting
+from reviewclust.selection.partitions import add_up
 from reviewclust.selection.tuning import Scores, Tuner
 
 
 @dataclass(frozen=True)
-class Fit:
-    """A method refitted on every row."""
+class FinalFit:
+    """A method fitted to every row, at the setting that the folds chose."""
 
     setting: Setting
-    weights: Floats  # tasks × terms
+    refit: Refit
     intercepts: Floats
     curves: list[Curve]
-    task_clusters: Ints
     fold_scores: list[Floats]  # by task, the held-out scores that the curve was fitted to
-    fold_weights: list[Floats]  # of each fold's model at the same setting; the product's own only
+
+    @property
+    def weights(self) -> Floats:
+        """Tasks × terms."""
+        return self.refit.weights
 
 
 @dataclass(frozen=True)
@@ -32,30 +36,30 @@ class Result:
     mse_std: float  # across folds
     mae: float
     r2: float
-    predictions: list[Floats]  # by task, in the order of `Comparison.ratings`
+    predictions: list[Floats]  # by task, for the rows of `Comparison.held_out`
     seconds: float = 0.0
-    fit: Fit | None = None
+    fit: FinalFit | None = None
     mse_by_groups: dict[int, float] = field(default_factory=dict)
 
 
 def measure(method: str, tuner: Tuner, predictions: Scores) -> Result:
-    by_fold = [
-        np.concatenate(
-            [
-                np.concatenate(predictions[cell]) - np.concatenate(tuner.ratings[cell])
-                for cell in plan.held_out
-            ]
+    errors, weights = [], []  # by fold
+    for nest in tuner.fold_nests:
+        rows = add_up([task for subfold in nest.held_out for task in tuner.held_out[subfold]])
+        errors.append(
+            np.concatenate([task for subfold in nest.held_out for task in predictions[subfold]])
+            - rows.ratings
         )
-        for plan in tuner.fold_plans
-    ]
-    errors = np.concatenate(by_fold)
-    mse, variance = float(np.mean(errors**2)), tuner.variance(tuner.final_plan)
-    by_task = zip(*(predictions[cell] for _, cell in tuner.final_plan.splits), strict=True)
+        weights.append(rows.weights)
+    by_fold = [np.average(fold**2, weights=each) for fold, each in zip(errors, weights, strict=True)]
+    mse = float(np.average(by_fold, weights=[each.sum() for each in weights]))
+    variance = tuner.variance(tuner.final_nest)
+    by_task = zip(*(predictions[subfold] for _, subfold in tuner.final_nest.splits), strict=True)
     return Result(
         method=method,
         mse=mse,
-        mse_std=float(np.std([np.mean(fold**2) for fold in by_fold], ddof=1)),
-        mae=float(np.mean(np.abs(errors))),
+        mse_std=float(np.std(by_fold, ddof=1)),
+        mae=float(np.average(np.abs(np.concatenate(errors)), weights=np.concatenate(weights))),
         r2=1 - mse / variance if variance else 0.0,
         predictions=[np.concatenate(task) for task in by_task],
     )

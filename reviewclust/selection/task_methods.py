@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
-from reviewclust.arrays import Floats, Ints
+from reviewclust.arrays import Floats
 from reviewclust.optim.multitask.solver import solve_multitask, task_loss
-from reviewclust.selection.methods import GROUP_COUNTS, Default, Method, Setting, nearby
+from reviewclust.selection.default_method import Default, Ungrouped
+from reviewclust.selection.methods import Method, Setting, nearby
 from reviewclust.selection.training_set import RIDGE_TOLERANCE, TrainingSet
 
 MAX_TASK_CLUSTERS = 4
@@ -22,41 +21,34 @@ class ClusteredTasks(Default):
     def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
         asked = self.options.task_clusters
         counts = [asked] if asked else range(1, min(max(self.n_tasks - 1, 2), MAX_TASK_CLUSTERS) + 1)
-        groups = self.options.groups or GROUP_COUNTS[-1]
         return [
-            tuple(
-                Setting(alpha, groups, task_clusters=count, task_pull=pull, task_kinship=kinship)
-                for pull, kinship in (ONE_CLUSTER if count == 1 else SEVERAL_CLUSTERS)
+            (
+                Setting(
+                    alpha,
+                    terms=self.options.max_terms,
+                    task_clusters=count,
+                    task_pull=pull,
+                    task_kinship=kinship,
+                ),
             )
             for count in counts
+            for pull, kinship in (ONE_CLUSTER if count == 1 else SEVERAL_CLUSTERS)
         ]
 
-    def fit(self, training: TrainingSet, path: Sequence[Setting]) -> Iterator[Floats]:
-        return (weights for weights, _ in self._fit_path(training, path))
-
-    def refit(self, training: TrainingSet, setting: Setting) -> tuple[Floats, Ints]:
-        return next(self._fit_path(training, [setting]))
-
-    def _fit_path(self, training: TrainingSet, path: Sequence[Setting]) -> Iterator[tuple[Floats, Ints]]:
-        losses, start = training.losses(path[0].alpha), training.ridge(path[0].alpha)
-        for setting in path:
-            assert setting.task_clusters and setting.task_pull
-            joint = solve_multitask(
-                losses,
-                setting.task_clusters,
-                setting.task_pull,
-                start,
-                self.options.seed,
-                RIDGE_TOLERANCE,
-                kinship=setting.task_kinship or 0,
-            )
-            start = joint.weights
-            grouped = [
-                weights
-                for task, loss in enumerate(losses)
-                for weights in self.fit_task(task_loss(loss, joint, task), joint.weights[task], [setting])
-            ]
-            yield np.array(grouped), joint.labels
+    def ungrouped(self, training: TrainingSet, setting: Setting) -> Ungrouped:
+        assert setting.task_clusters and setting.task_pull
+        losses = training.losses(setting.alpha)
+        joint = solve_multitask(
+            losses,
+            setting.task_clusters,
+            setting.task_pull,
+            training.ridge(setting.alpha),
+            self.options.seed,
+            RIDGE_TOLERANCE,
+            kinship=setting.task_kinship or 0,
+        )
+        drawn = [task_loss(loss, joint, task) for task, loss in enumerate(losses)]
+        return Ungrouped(drawn, joint.weights, joint.labels)
 
 
 class PooledRidge(Method):

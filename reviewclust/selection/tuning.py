@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from joblib import Parallel, delayed
 
 from reviewclust.arrays import Floats
+from reviewclust.model.curve import Curve
 from reviewclust.optim.choice import first_adequate
 from reviewclust.optim.data.columns import spread
 from reviewclust.selection.baselines import Ridge
-from reviewclust.selection.curve import Curve, fit_curve
-from reviewclust.selection.dataset import Dataset
-from reviewclust.selection.folds import Cells, Plan, plan_models
+from reviewclust.selection.curve_fitting import fit_curve
+from reviewclust.selection.dataset import Dataset, HeldOut
 from reviewclust.selection.methods import Method, Setting
+from reviewclust.selection.nesting import NOTHING, Nest, Subfolds, nest_models
 from reviewclust.selection.options import TrainingOptions
-from reviewclust.selection.training_set import ALPHAS, TrainingSet
+from reviewclust.selection.partitions import add_up
+from reviewclust.selection.training_set import ALPHAS, FIRST_ALPHA, TrainingSet
 
-# Errors this close to the best, relative to it, are practically the same.
-PRACTICALLY_SAME = 0.003
-FIRST_STOP_ALPHA = 2.0
+# The error that simplicity may cost, as a share of the best. Together they make about 1%.
+SLACK_FOR_TERMS, SLACK_FOR_GROUPS = 0.007, 0.003
+LEAST_GAIN = 0.0003
+# Q groups need about 4Q² reviews to be told apart, though these many are always allowed.
+REVIEWS_A_GROUP_SQUARED, ALWAYS_ALLOWED_GROUPS = 4, 5
 
-Scores = dict[int, list[Floats]]  # by cell, then by task
+Scores = dict[int, list[Floats]]  # by subfold, then by task
 
 
 @dataclass(frozen=True)
@@ -36,115 +40,138 @@ class Choice:
 class Tuner:
     def __init__(self, dataset: Dataset, options: TrainingOptions, parallel: Parallel) -> None:
         self.dataset, self.options, self.parallel = dataset, options, parallel
-        self.fold_plans, self.final_plan = plan_models(dataset.n_folds, dataset.n_cells, dataset.n_rows)
-        self.plans = [*self.fold_plans, self.final_plan]
-        self.ratings: Scores = {
-            cell: [dataset.ratings(task, cell) for task in range(dataset.n_tasks)]
-            for cell in range(dataset.n_cells)
+        self.fold_nests, self.final_nest = nest_models(dataset.n_folds, dataset.n_subfolds, dataset.n_rows)
+        self.nests = [*self.fold_nests, self.final_nest]
+        self.held_out = {
+            subfold: [dataset.held_out(task, subfold) for task in range(dataset.n_tasks)]
+            for subfold in range(dataset.n_subfolds)
         }
-        left_outs = list(dict.fromkeys(cells for plan in self.plans for cells in _left_outs(plan)))
-        self.training_sets: dict[Cells, TrainingSet] = dict(
-            zip(
-                left_outs,
-                parallel(delayed(TrainingSet)(dataset, cells, options) for cells in left_outs),
-                strict=True,
-            )
-        )
-        self.scores: dict[tuple[str, Cells, Setting], Scores] = {}
-        self._choices: dict[tuple[str, Plan, Setting], Choice] = {}
+        # By model, then by task: the rows that its splits are scored on.
+        self.tuning_rows: dict[Nest, list[HeldOut]] = {
+            nest: [
+                add_up(task) for task in zip(*(self.held_out[each] for _, each in nest.splits), strict=True)
+            ]
+            for nest in self.nests
+        }
+        left_outs = list(dict.fromkeys(left_out for nest in self.nests for left_out in nest.fits))
+        built = parallel(delayed(TrainingSet)(dataset, left_out, options) for left_out in left_outs)
+        self.training_sets: dict[Subfolds, TrainingSet] = dict(zip(left_outs, built, strict=True))
+        self.scores: dict[tuple[str, Subfolds, Setting], Scores] = {}
+        self._choices: dict[tuple[str, Nest, Setting], Choice] = {}
 
-    def choose_alphas(self) -> dict[Plan, float]:
-        """Walk down the path of penalties; each model stops when ridge's error on its own splits turns."""
+    def choose_alphas(self) -> dict[Nest, float]:
+        """Each model walks down the path of penalties, or else up, while ridge's error on its splits falls."""
         ridge = Ridge("ls", self.options, self.dataset.n_tasks)
-        best = dict.fromkeys(self.plans, (np.inf, ALPHAS[0]))
-        walking = self.plans
-        for alpha in ALPHAS:
-            self.run(ridge, [(plan, (Setting(alpha),)) for plan in walking])
-            for plan in walking:
-                error = self.assess(ridge, plan, Setting(alpha)).error
-                if error < best[plan][0] * (1 - PRACTICALLY_SAME / 10):
-                    best[plan] = error, alpha
-            walking = [plan for plan in walking if best[plan][1] == alpha or alpha > FIRST_STOP_ALPHA]
-        return {plan: alpha for plan, (_, alpha) in best.items()}
+        best = dict.fromkeys(self.nests, (np.inf, FIRST_ALPHA))
+        first = ALPHAS.index(FIRST_ALPHA)
+        for alphas in (ALPHAS[first:], ALPHAS[:first][::-1]):
+            walking = [nest for nest in self.nests if best[nest][1] == FIRST_ALPHA]
+            for alpha in alphas:
+                # A model's own fit is needed only at the penalty that it ends with.
+                self.run(
+                    ridge, [(split.left_out, (Setting(alpha),)) for nest in walking for split in nest.splits]
+                )
+                for nest in walking:
+                    error = self.assess(ridge, nest, Setting(alpha)).error
+                    if error < best[nest][0] * (1 - LEAST_GAIN):
+                        best[nest] = error, alpha
+                walking = [nest for nest in walking if best[nest][1] == alpha]
+        return {nest: alpha for nest, (_, alpha) in best.items()}
 
-    def run(
-        self,
-        method: Method,
-        requests: Iterable[tuple[Plan, Sequence[Setting]]],
-        on_fit: Callable[[Cells, Setting, Floats], None] | None = None,
-    ) -> None:
-        """Fit and score what these models need and no other has yet asked for."""
-        jobs: dict[Cells, dict[Sequence[Setting], None]] = {}
-        for plan, path in requests:
-            for cells in _left_outs(plan):
-                if cells and (method.name, cells, path[0]) not in self.scores:
-                    jobs.setdefault(cells, {})[path] = None
+    def tune(self, method: Method, alphas: dict[Nest, float]) -> dict[Nest, list[Setting]]:
+        """Take each model through the method's stages. Gives the settings of its last, all of them scored."""
+        paths = {nest: method.paths(alpha) for nest, alpha in alphas.items()}
+        earlier_errors = dict.fromkeys(self.nests, np.inf)
+        while True:
+            self.run(
+                method, [(left_out, path) for nest in paths for left_out in nest.fits for path in paths[nest]]
+            )
+            settings = {nest: [setting for path in paths[nest] for setting in path] for nest in paths}
+            chosen = {nest: self.choose(method, nest, settings[nest], earlier_errors[nest]) for nest in paths}
+            paths = {nest: [method.next_path(chosen[nest].setting, self.dataset.n_rows)] for nest in paths}
+            if not paths[self.final_nest][0]:
+                return settings
+            earlier_errors = {nest: choice.error for nest, choice in chosen.items()}
 
-        def fit_paths(cells: Cells) -> None:
-            training = self.training_sets[cells]
-            for path in jobs[cells]:
-                for setting, weights in zip(path, self._fit(method, cells, path), strict=True):
-                    self.scores[method.name, cells, setting] = self._score(training, cells, weights)
-                    if on_fit:
-                        on_fit(cells, setting, weights)
+    def run(self, method: Method, requests: Iterable[tuple[Subfolds, Sequence[Setting]]]) -> None:
+        """Fit and score each path without those subfolds, unless that has been done."""
+        jobs: dict[Subfolds, dict[Sequence[Setting], None]] = {}
+        for left_out, path in requests:
+            if (method.name, left_out, path[0]) not in self.scores:
+                jobs.setdefault(left_out, {})[path] = None
+
+        def fit_paths(left_out: Subfolds) -> None:
+            training = self.training_sets[left_out]
+            for path in jobs[left_out]:
+                if left_out == NOTHING:  # there is nothing to score, but the final fit will start from this
+                    training.ridge(path[0].alpha)
+                    continue
+                for setting, weights in zip(path, self._fit(method, training, path), strict=True):
+                    self.scores[method.name, left_out, setting] = self._score(training, left_out, weights)
 
         # The longest jobs go first, so that the last worker is not left alone with one.
         self.parallel(
-            delayed(fit_paths)(cells)
-            for cells in sorted(jobs, key=lambda cells: (-len(jobs[cells]), len(cells)))
+            delayed(fit_paths)(each) for each in sorted(jobs, key=lambda each: (-len(jobs[each]), len(each)))
         )
 
-    def _fit(self, method: Method, left_out: Cells, path: Sequence[Setting]) -> Iterable[Floats]:
-        training = self.training_sets[left_out]
+    def choose(
+        self, method: Method, nest: Nest, settings: Sequence[Setting], earlier_error: float = np.inf
+    ) -> Choice:
+        """The simplest setting whose error is practically the best, also of an earlier stage's."""
+        most_groups = max((self.dataset.n_rows / REVIEWS_A_GROUP_SQUARED) ** 0.5, ALWAYS_ALLOWED_GROUPS)
+        allowed = [each for each in settings if (each.groups or 0) <= most_groups] or settings
+        choices = [self.assess(method, nest, setting) for setting in allowed]
+        choices.sort(key=lambda choice: (choice.setting.groups or 0, choice.setting.terms or 0, choice.error))
+        errors, floor = [choice.error for choice in choices], 1e-4 * self.variance(nest)
+        if settings[0].groups:
+            return choices[first_adequate(errors, SLACK_FOR_GROUPS, floor)]
+        place = first_adequate([*errors, earlier_error], SLACK_FOR_TERMS, floor)
+        return choices[place if place < len(choices) else int(np.argmin(errors))]
+
+    def assess(self, method: Method, nest: Nest, setting: Setting) -> Choice:
+        key = method.name, nest, setting
+        if key not in self._choices:
+            tasks = list(zip(self.tuning_scores(method, nest, setting), self.tuning_rows[nest], strict=True))
+            curves = [
+                fit_curve(scores, rows.ratings, rows.weights)
+                if self.options.curve
+                else Curve.clipping(rows.ratings.min(), rows.ratings.max())
+                for scores, rows in tasks
+            ]
+            total = sum(
+                rows.weights @ (curve(scores) - rows.ratings) ** 2
+                for curve, (scores, rows) in zip(curves, tasks, strict=True)
+            )
+            self._choices[key] = Choice(
+                setting, curves, float(total / sum(rows.weights.sum() for _, rows in tasks))
+            )
+        return self._choices[key]
+
+    def tuning_scores(self, method: Method, nest: Nest, setting: Setting) -> list[Floats]:
+        """By task, a setting's scores for the model's `tuning_rows`."""
+        splits = [self.scores[method.name, left_out, setting][subfold] for left_out, subfold in nest.splits]
+        return [np.concatenate(task) for task in zip(*splits, strict=True)]
+
+    def variance(self, nest: Nest) -> float:
+        """Of the ratings of a model's `tuning_rows`, about each task's mean."""
+        tasks = self.tuning_rows[nest]
+        total = sum(
+            rows.weights @ (rows.ratings - np.average(rows.ratings, weights=rows.weights)) ** 2
+            for rows in tasks
+        )
+        return float(total / sum(rows.weights.sum() for rows in tasks))
+
+    def _fit(self, method: Method, training: TrainingSet, path: Sequence[Setting]) -> Iterable[Floats]:
         if len(training.columns) == 0:  # a tiny fold may have no vocabulary
             return [np.zeros((self.dataset.n_tasks, 0))] * len(path)
         return method.fit(training, path)
 
-    def choose(self, method: Method, plan: Plan, settings: Iterable[Setting]) -> Choice:
-        """The fewest groups whose error is practically the best."""
-        choices = [self.assess(method, plan, setting) for setting in settings]
-        choices.sort(key=lambda choice: (choice.setting.groups or 0, choice.error))
-        errors = [choice.error for choice in choices]
-        return choices[first_adequate(errors, PRACTICALLY_SAME, 1e-4 * self.variance(plan))]
-
-    def assess(self, method: Method, plan: Plan, setting: Setting) -> Choice:
-        key = method.name, plan, setting
-        if key not in self._choices:
-            tasks = list(zip(self.pooled(plan, method, setting), self.pooled(plan), strict=True))
-            curves = [
-                fit_curve(scores, ratings)
-                if self.options.curve
-                else Curve.clipping(ratings.min(), ratings.max())
-                for scores, ratings in tasks
-            ]
-            residuals = [
-                curve(scores) - ratings for curve, (scores, ratings) in zip(curves, tasks, strict=True)
-            ]
-            self._choices[key] = Choice(setting, curves, float(np.mean(np.concatenate(residuals) ** 2)))
-        return self._choices[key]
-
-    def pooled(
-        self, plan: Plan, method: Method | None = None, setting: Setting | None = None
-    ) -> list[Floats]:
-        """By task, the ratings of a model's splits, or a setting's scores for them."""
-        splits = [
-            (self.scores[method.name, cells, setting] if method and setting else self.ratings)[cell]
-            for cells, cell in plan.splits
-        ]
-        return [np.concatenate(task) for task in zip(*splits, strict=True)]
-
-    def variance(self, plan: Plan) -> float:
-        """Of the ratings of a model's splits, about each task's mean."""
-        return float(np.concatenate([ratings - ratings.mean() for ratings in self.pooled(plan)]).var())
-
-    def _score(self, training: TrainingSet, left_out: Cells, weights: Floats) -> Scores:
+    def _score(self, training: TrainingSet, left_out: Subfolds, weights: Floats) -> Scores:
         wide = [spread(row, training.columns, self.dataset.n_features) for row in weights]
         intercepts = training.intercepts(weights)
         return {
-            cell: [self.dataset.scores(task, cell, row) + intercepts[task] for task, row in enumerate(wide)]
-            for cell in left_out
+            subfold: [
+                self.dataset.scores(task, subfold, row) + intercepts[task] for task, row in enumerate(wide)
+            ]
+            for subfold in left_out
         }
-
-
-def _left_outs(plan: Plan) -> list[Cells]:
-    return [plan.held_out, *(cells for cells, _ in plan.splits)]

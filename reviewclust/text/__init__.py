@@ -1,1 +1,1 @@
-"""Normalise, tokenise and count."""
+"""From texts to term ids: cleaning → tokens → words → stream → vectorizer."""

@@ -1,7 +1,5 @@
 """Snowball stems."""
 
-from functools import lru_cache
-
 from reviewclust.errors import InputError
 
 
@@ -14,7 +12,6 @@ def check_language(language: str) -> None:
         )
 
 
-@lru_cache(maxsize=1 << 18)
 def stem(word: str, language: str | None) -> str:
     if language is None or not word[0].isalpha():
         return word

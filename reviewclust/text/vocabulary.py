@@ -1,60 +1,124 @@
-"""Merge the terms of many batches into one vocabulary."""
+"""Terms, by their structure: one word or two, negated or not."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.text.counts import TermCounts
-from reviewclust.text.negation import PREFIX
-from reviewclust.text.stemming import stem
+from reviewclust.arrays import Bools, Ints
+from reviewclust.arrow import strings, to_arrow
+from reviewclust.text.key_table import KeyTable
+from reviewclust.text.stream import NEGATION_PREFIX
+from reviewclust.text.tokens import PUNCTUATION, TOKEN, is_unspaced
+
+NO_WORD = -1
 
 
 @dataclass(frozen=True)
-class Frequencies:
-    """In how many texts each term stands, and how often each word was spelled each way."""
+class Vocabulary:
+    """Term j is `words[first[j]]`, negated or not, and then `words[second[j]]` unless that is NO_WORD."""
 
-    table: pa.Table
-    spellings: Counter[str]
+    words: list[str]  # folded, and stemmed if `stemmed`: what a token is matched against
+    spellings: list[str]  # each word as it was most often written
+    first: Ints
+    second: Ints
+    negated: Bools
+    stemmed: bool = False
 
-    @classmethod
-    def of(cls, counts: TermCounts) -> Frequencies:
-        return cls(
-            pa.table({"term": counts.terms, "texts": np.diff(counts.counts.indptr).astype(np.int64)}),
-            counts.spellings,
+    def __len__(self) -> int:
+        return len(self.first)
+
+    @cached_property
+    def word_places(self) -> dict[str, int]:
+        """Each word's place. An upgraded model may hold a word in two spellings; the first then counts."""
+        return dict(zip(reversed(self.words), range(len(self.words) - 1, -1, -1), strict=True))
+
+    @cached_property
+    def is_pair(self) -> Bools:
+        return self.second != NO_WORD
+
+    @cached_property
+    def is_unspaced(self) -> Bools:
+        """By term: whether it is wholly of a script without spaces, where a pair is about one word."""
+        return self.all_words(np.array([is_unspaced(word) for word in self.words], bool))
+
+    @cached_property
+    def holds_word(self) -> Bools:
+        """By term: false for punctuation alone, which reviews in any language share."""
+        return ~self.all_words(np.array([word in PUNCTUATION for word in self.words], bool))
+
+    def all_words(self, by_word: Bools) -> Bools:
+        """By term: whether something is true of each of its words."""
+        return by_word[self.first] & np.append(by_word, True)[self.second]
+
+    def single_terms(self, negated: bool = False) -> Ints:
+        """By word: the place of the term that is that word alone, or -1."""
+        singles = np.flatnonzero(~self.is_pair & (self.negated == negated))
+        places = np.full(len(self.words), -1)
+        places[self.first[singles]] = singles
+        return places
+
+    def find(self, other: Vocabulary) -> Ints:
+        """For each term of another vocabulary, its place in this one, or -1."""
+        unknown = len(self.words)
+        words = np.array([*(self.word_places.get(word, unknown) for word in other.words), NO_WORD], np.int64)
+        table = KeyTable(pair_keys(2 * self.first + self.negated, self.second + 1), np.arange(len(self)))
+        return table.find(pair_keys(2 * words[other.first] + other.negated, words[other.second] + 1))
+
+    @cached_property
+    def labels(self) -> pa.Array:
+        """Each term as people write it, such as "NOT_very good"."""
+        return self._join(self.spellings)
+
+    @cached_property
+    def names(self) -> pa.Array:
+        """Each term as the tables name it: its label, or its stems if there are any."""
+        return self._join(self.words) if self.stemmed else self.labels
+
+    def labels_of(self, places: Ints | Sequence[int]) -> list[str]:
+        return self.labels.take(to_arrow(np.asarray(places, np.int64))).to_pylist()
+
+    def take(self, places: Ints) -> Vocabulary:
+        """These terms, with only the words that they use."""
+        first, second = self.first[places], self.second[places]
+        used = np.zeros(len(self.words) + 1, bool)
+        used[first] = used[second] = True
+        kept = np.flatnonzero(used[:-1]).tolist()
+        new_places = np.append(np.cumsum(used[:-1]) - 1, NO_WORD).astype(np.int32)
+        return replace(
+            self,
+            words=[self.words[word] for word in kept],
+            spellings=[self.spellings[word] for word in kept],
+            first=new_places[first],
+            second=new_places[second],
+            negated=self.negated[places],
         )
 
-    @classmethod
-    def merge(cls, parts: Sequence[Frequencies]) -> Frequencies:
-        if len(parts) == 1:
-            return parts[0]
-        table = pa.concat_tables(part.table for part in parts)
-        encoded = pc.dictionary_encode(table["term"].cast(pa.large_string()).combine_chunks())
-        totals = np.bincount(encoded.indices.to_numpy(), table["texts"].to_numpy()).astype(np.int64)
-        spellings: Counter[str] = Counter()
-        for part in parts:
-            spellings.update(part.spellings)
-        return cls(pa.table({"term": encoded.dictionary.cast(pa.string()), "texts": totals}), spellings)
-
-    def vocabulary(self, min_texts: int, language: str | None) -> tuple[pa.Array, pa.Array]:
-        """The terms of `min_texts` texts or more, sorted, and each with its stems' commonest spellings."""
-        terms = (
-            self.table["term"]
-            .filter(pc.greater_equal(self.table["texts"], min_texts))
-            .combine_chunks()
-            .sort()
+    def _join(self, words: list[str]) -> pa.Array:
+        heads = strings([*words, *(NEGATION_PREFIX + word for word in words)])
+        tails = strings(["", *words])
+        spaces = strings(["", " "]).take(to_arrow((self.is_pair & ~self.is_unspaced).astype(np.int8)))
+        return pc.binary_join_element_wise(
+            heads.take(to_arrow(self.first + len(words) * self.negated)),
+            tails.take(to_arrow(self.second + 1)),
+            spaces,
         )
-        if language is None:
-            return terms, terms
-        rarest_first = sorted(self.spellings, key=lambda word: (self.spellings[word], word))
-        commonest = {stem(word, language): word for word in rarest_first}
-        commonest |= {PREFIX + root: PREFIX + word for root, word in commonest.items()}
-        spelled = [
-            " ".join(commonest.get(root, root) for root in term.split(" ")) for term in terms.to_pylist()
-        ]
-        return terms, pa.array(spelled, pa.string())
+
+
+def pair_keys(heads: Ints, seconds: Ints) -> Ints:
+    """One integer for each pair. A head is twice the first word's place, plus 1 if it is negated."""
+    keys = heads.astype(np.int64)
+    keys <<= 32
+    keys += seconds
+    return keys
+
+
+def parse_name(name: str) -> tuple[bool, list[str]]:
+    """Whether a term that comes from outside as text is negated, and its words as they are written there."""
+    text = name.removeprefix(NEGATION_PREFIX)
+    return text != name, TOKEN.findall(text) if " " not in text and is_unspaced(text) else text.split(" ")

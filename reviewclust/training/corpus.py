@@ -1,205 +1,157 @@
-"""Turn partitions of rated texts into a dataset. Texts and counts never leave their partition."""
+"""Turn partitions of rated texts into a dataset. Texts and features never leave their partition."""
 
 from __future__ import annotations
 
-import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from joblib import Parallel, delayed
-from scipy import sparse
 
-from reviewclust.arrays import Ints
+from reviewclust.arrays import Bools, Ints
+from reviewclust.arrow import TEXT, to_arrow
 from reviewclust.errors import InputError
 from reviewclust.optim.data.rows import SparseRows
+from reviewclust.priors.lexicons import Entry
 from reviewclust.selection.dataset import Block, Dataset
-from reviewclust.selection.folds import Dealing, deal
 from reviewclust.selection.options import TrainingOptions
-from reviewclust.selection.partitions import InMemory, Partitions, add_up
-from reviewclust.text.counts import TermCounts, batches, count_terms
+from reviewclust.selection.partitions import InMemory, Partitions
+from reviewclust.text.frequencies import Frequencies
 from reviewclust.text.settings import TextSettings
-from reviewclust.text.terms import holds_word, is_pair
-from reviewclust.text.vocabulary import Frequencies
+from reviewclust.text.texts import Texts
+from reviewclust.text.vectorizer import Vectorizer
+from reviewclust.text.vocabulary import Vocabulary
+from reviewclust.training.allotment import Allotment, AllotmentCounts, Identities, new_among_unrated
+from reviewclust.training.census import Census
+from reviewclust.training.copies import Sketches
+from reviewclust.training.outside import Outside
 from reviewclust.training.sources import RatedTexts
+from reviewclust.training.streams import Streams
 
-MIN_ROWS = 20
 MIN_REVIEWS = 3
 # Asking for a share of the reviews too keeps the vocabulary bounded, however large the corpus.
 REVIEWS_PER_SUPPORT = 20_000
 MAX_SCORED_ROWS = 250_000
-MAX_RATING = 1e12
-PAIR_VARIANCE = 0.6
+MOST_UNRATED_BYTES = 10_000_000
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user offers beside the rated reviews."""
+
+    unrated: list[Texts] = field(default_factory=list)
+    earlier: list[Entry] = field(default_factory=list)  # the weights of an earlier model or a lexicon
+    themes: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Corpus:
-    dataset: Dataset
-    terms: pa.Array  # every term that some set of training rows could admit
-    spellings: pa.Array
-    n_repeats: int
-    n_sitting_out: int
-    typical_length: int
-    rating_range: tuple[float, float]
-    rating_mean: float
+    dataset: Dataset  # its vocabulary holds every term that some set of training rows could admit
+    parts: Partitions[RatedTexts]
+    streams: Partitions[Streams]
+    unrated: Streams  # a bounded sample, without copies
+    census: Census
+    counts: AllotmentCounts
 
 
-@dataclass(frozen=True)
-class _Census:
-    n_rows: int
-    low: float
-    high: float
-    n_tasks: int
-    n_ratings: int
-    rating_total: float
+def build_corpus(
+    parts: Partitions[RatedTexts], text: TextSettings, options: TrainingOptions, hints: Hints | None = None
+) -> Corpus:
+    hints = hints or Hints()
+    census = parts.total(Census.of)
+    census.check(options.folds)
+    min_support = options.min_reviews or max(MIN_REVIEWS, census.n_rows // REVIEWS_PER_SUPPORT)
 
+    jobs = options.jobs if len(census.part_sizes) == 1 else 1  # several partitions already fill their workers
+    streams = parts.map(_read, text, jobs)
+    identities = parts.map(Identities.of, streams).merge(Identities.join)
+    allotment = identities.map(Allotment.of, options)
+    unrated = _sample_unrated(parts, census, hints, identities, text, options.jobs)
 
-def build_corpus(parts: Partitions, text: TextSettings, options: TrainingOptions) -> Corpus:
-    census = parts.map(_take_census).gather()
-    n_rows, low, high = (
-        sum(part.n_rows for part in census),
-        min(part.low for part in census),
-        max(part.high for part in census),
+    frequencies = (
+        streams.map(_frequencies).merge(Frequencies.merge).map(Frequencies.common, min_support).gather()[0]
     )
-    _check_ratings(n_rows, low, high, options.folds)
-    min_support = options.min_reviews or max(MIN_REVIEWS, n_rows // REVIEWS_PER_SUPPORT)
-
-    jobs = options.jobs if len(census) == 1 else 1  # several partitions already fill their workers
-    counts = parts.map(_count, text, jobs)
-    vocabulary = (
-        counts.map(_frequencies).merge(Frequencies.merge).map(Frequencies.vocabulary, min_support, text.stem)
-    )
-    terms, spellings = vocabulary.gather()[0]
-    if not holds_word(terms).any():
+    if not frequencies.vocabulary(min_support, None).holds_word.any():
         raise InputError(
             f"No word stands in {min_support} or more reviews, so there are no usable words to learn from. "
             "Check that the text column is the right one, or add reviews."
         )
-    dealing = parts.map(_identities, counts).merge(add_up).map(_deal, options)
-    first_rows = InMemory(np.cumsum([0] + [part.n_rows for part in census[:-1]]).tolist())
-    blocks = parts.map(_block, counts, vocabulary, dealing, first_rows, text, jobs)
-    n_folds, n_cells, n_repeats, n_sitting_out = dealing.map(_describe).gather()[0]
-    lengths = np.concatenate(counts.total(_sample_lengths, n_rows))
+    outside = Outside.gather(frequencies, hints.earlier, unrated, min_support, options.priors)
+    if granted := [Frequencies.granting(each, min_support) for each in outside.vocabularies()]:
+        frequencies = Frequencies.merge([frequencies, *granted])
+    vocabulary = frequencies.vocabulary(min_support, text.stem)
+
+    first_rows = InMemory(np.cumsum([0, *census.part_sizes[:-1]]).tolist())
+    blocks = parts.map(_block, streams, vocabulary, allotment, first_rows, census)
+    counts = allotment.map(Allotment.counts).gather()[0]
     dataset = Dataset(
-        blocks,
-        n_rows,
-        census[0].n_tasks,
-        n_folds,
-        n_cells,
-        np.where(is_pair(terms), PAIR_VARIANCE, 1.0),
-        min_support,
+        blocks=blocks,
+        background=outside.background(vocabulary),
+        n_rows=census.n_rows,
+        n_tasks=census.n_tasks,
+        n_folds=counts.n_folds,
+        n_subfolds=counts.n_subfolds,
+        min_support=min_support,
     )
-    mean = sum(part.rating_total for part in census) / sum(part.n_ratings for part in census)
-    return Corpus(
-        dataset,
-        terms,
-        spellings,
-        n_repeats,
-        n_sitting_out,
-        max(int(np.median(lengths)), 1),
-        (low, high),
-        mean,
-    )
+    return Corpus(dataset, parts, streams.map(Streams.lightened), unrated, census, counts)
 
 
-def _check_ratings(n_rows: int, low: float, high: float, n_folds: int) -> None:
-    if n_rows < (needed := max(MIN_ROWS, 2 * n_folds)):
-        raise InputError(
-            f"Too few rows: {n_rows} have both a text and a rating, and training with {n_folds} folds needs "
-            f"{needed}. Add reviews; a few hundred are the least that gives a useful model."
-        )
-    if low == high:
-        raise InputError(
-            f"Every review has the same rating, {low:g}, so there is nothing to learn. "
-            "Add reviews with other ratings, or check that the column is the right one."
-        )
-    if max(-low, high) > MAX_RATING:
-        raise InputError(
-            f"Ratings run from {low:g} to {high:g}, which is no rating scale. Check the column, or give `rating_range`."
-        )
+def even_sample(rows: Ints, share: float) -> Bools:
+    """The golden ratio spreads the sample evenly, whatever pattern the rows' order has."""
+    return rows * 0.6180339887498949 % 1 < share
 
 
-def _take_census(part: RatedTexts) -> _Census:
-    rated = part.ratings[~np.isnan(part.ratings)]
-    return _Census(
-        len(part.texts),
-        float(rated.min(initial=np.inf)),
-        float(rated.max(initial=-np.inf)),
-        part.ratings.shape[1],
-        len(rated),
-        float(rated.sum()),
-    )
+def _read(part: RatedTexts, text: TextSettings, jobs: int) -> Streams:
+    return Streams.read(part.texts, text, jobs)
 
 
-def _count(part: RatedTexts, text: TextSettings, jobs: int) -> list[TermCounts]:
-    return Parallel(jobs, backend="threading")(
-        delayed(count_terms)(batch, text) for batch in batches(part.texts)
-    )
+def _frequencies(streams: Streams) -> Frequencies:
+    return Frequencies.merge(list(streams.map(Frequencies.of)))
 
 
-def _frequencies(counts: Sequence[TermCounts]) -> Frequencies:
-    return Frequencies.merge([Frequencies.of(batch) for batch in counts])
+def _sample_unrated(
+    parts: Partitions[RatedTexts],
+    census: Census,
+    hints: Hints,
+    identities: Partitions[Identities],
+    text: TextSettings,
+    jobs: int,
+) -> Streams:
+    share = MOST_UNRATED_BYTES / (1 + census.unrated_bytes + sum(texts.nbytes for texts in hints.unrated))
+    found = parts.total(_some_unrated, share) + [_some(texts, share) for texts in hints.unrated]
+    streams = Streams.read(pa.chunked_array(found, TEXT), text, jobs)
+    if len(streams.texts) == 0:
+        return streams
+    is_new = identities.map(new_among_unrated, Sketches.join(list(streams.map(Sketches.of)))).gather()[0]
+    return streams if is_new.all() else Streams.read(streams.texts.filter(to_arrow(is_new)), text, jobs)
 
 
-def _identities(part: RatedTexts, counts: Sequence[TermCounts]) -> list[tuple[Ints, Ints | None, Ints]]:
-    texts = np.concatenate([batch.fingerprints for batch in counts])
-    # A row with several ratings is dealt as the rarest of them.
-    rated = ~np.isnan(part.ratings)
-    tasks = np.argmax(rated / (1 + rated.sum(axis=0)), axis=1).astype(np.int16)
-    if part.fold_keys is None:
-        return [(texts, None, tasks)]
-    keys = pc.utf8_trim_whitespace(part.fold_keys)
-    names = pc.unique(keys)
-    codes = np.array(
-        [zlib.crc32(name.encode()) << 31 ^ zlib.adler32(name.encode()) for name in names.to_pylist()],
-        np.int64,
-    )
-    # Reviews with no key have nothing in common, so each goes by its own text.
-    blank = pc.equal(keys, "").to_numpy(zero_copy_only=False)
-    return [(texts, np.where(blank, texts, codes[pc.index_in(keys, value_set=names).to_numpy()]), tasks)]
+def _some_unrated(part: RatedTexts, share: float) -> list[pa.Array]:
+    return [_some(part.unrated, share)] if part.unrated else []
 
 
-def _deal(identities: list[tuple[Ints, Ints | None, Ints]], options: TrainingOptions) -> Dealing:
-    texts, keys, tasks = zip(*identities, strict=True)
-    return deal(
-        np.concatenate(texts),
-        None if keys[0] is None else np.concatenate(keys),
-        options.folds,
-        options.seed,
-        np.concatenate(tasks),
-    )
-
-
-def _describe(dealing: Dealing) -> tuple[int, int, int, int]:
-    return dealing.n_folds, dealing.n_cells, dealing.n_repeats, int((dealing.cells < 0).sum())
-
-
-def _sample_lengths(counts: Sequence[TermCounts], n_rows: int) -> list[Ints]:
-    return [np.concatenate([batch.lengths for batch in counts])[:: 1 + n_rows // MAX_SCORED_ROWS]]
+def _some(texts: Texts, share: float) -> pa.Array:
+    some = texts.filter(to_arrow(even_sample(np.arange(len(texts)), share))).cast(TEXT)
+    return some.combine_chunks() if isinstance(some, pa.ChunkedArray) else some
 
 
 def _block(
     part: RatedTexts,
-    counts: Sequence[TermCounts],
-    vocabulary: tuple[pa.Array, pa.Array],
-    dealing: Dealing,
+    streams: Streams,
+    vocabulary: Vocabulary,
+    allotment: Allotment,
     first_row: int,
-    text: TextSettings,
-    jobs: int,
+    census: Census,
 ) -> Block:
-    features = Parallel(jobs, backend="threading")(
-        delayed(batch.features)(vocabulary[0], text, np.float32) for batch in counts
-    )
-    n_rows = len(part.texts)
-    rows = SparseRows.of(
-        sparse.vstack(features, format="csr"), np.nanmean(part.ratings, axis=1), np.ones(n_rows)
-    )
-    own = np.arange(first_row, first_row + n_rows)
-    # The golden ratio spreads the sample evenly, whatever pattern the rows' order has.
-    sampled = own * 0.6180339887498949 % 1 < MAX_SCORED_ROWS / len(dealing.cells)
-    ratings = np.ascontiguousarray(part.ratings.T)
+    own = np.arange(first_row, first_row + len(part.texts))
+    # The user's weights average 1, so that the same penalties suit them at any scale.
+    weights = allotment.copies.weights[own] * part.row_weights * (census.n_rows / census.row_weight)
+    features = streams.features(Vectorizer(vocabulary, streams.settings))
     return Block(
-        rows, ratings, dealing.cells[own], dealing.judges[own] & sampled, dealing.copies[own], first_row
+        rows=SparseRows.of(features, np.nanmean(part.ratings, axis=1), weights),
+        ratings=np.ascontiguousarray(part.ratings.T),
+        support=allotment.copies.support[own],
+        is_original=allotment.copies.originals[own] == own,
+        subfolds=allotment.folds.subfolds[own],
+        scored=even_sample(own, MAX_SCORED_ROWS / census.n_rows),
+        first_row=first_row,
     )

@@ -6,10 +6,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reviewclust.model.lexicon import spells_rating
+from reviewclust.arrays import Ints
+from reviewclust.arrow import strings, to_arrow
+from reviewclust.model.rating_model import RatingModel
+from reviewclust.selection.dataset import Block
 from reviewclust.selection.options import OURS
 from reviewclust.selection.results import Result
 from reviewclust.training.run import Run
+from reviewclust.training.sources import ROW_COLUMN, TABLE_COLUMN, RatedTexts
 
 # With less of the mean's squared error removed than this, the groups are mostly noise.
 WEAK_GAIN = 0.1
@@ -34,15 +38,42 @@ def _comparison_row(result: Result) -> dict[str, Any]:
 
 
 def weights_table(run: Run) -> dict[str, Any]:
-    """Every method's weight for every term, ours first."""
+    """Every method's weight for each of the model's terms, ours first."""
     model = run.model
-    columns: dict[str, Any] = {"term": pa.concat_arrays([model.terms] * len(model.tasks))}
+    names = model.vocabulary.names
+    columns: dict[str, Any] = {"term": pa.concat_arrays([names] * len(model.tasks))}
     if len(model.tasks) > 1:
-        columns["task"] = np.repeat([task.name for task in model.tasks], len(model.terms))
+        tasks = np.repeat(np.arange(len(model.tasks)), len(names))
+        columns["task"] = strings([task.name for task in model.tasks]).take(to_arrow(tasks))
     for result in run.comparison.results.values():
         if result.fit:
-            columns[result.method] = result.fit.weights.ravel()
+            columns[result.method] = to_arrow(result.fit.weights[:, run.listed].ravel())
     return columns
+
+
+def held_out_table(run: Run) -> dict[str, Any]:
+    """Each scored review's prediction by a model that had not seen it: by row number, and without its text."""
+    held_out, predictions = run.comparison.held_out, run.comparison.results[OURS].predictions
+    rows = np.concatenate([task.rows for task in held_out])
+    order = np.argsort(rows, kind="stable")
+    places = run.corpus.parts.total(_places, run.corpus.dataset.blocks, rows[order])
+    columns: dict[str, Any] = {
+        "file": pa.chunked_array([table for table, _ in places]),
+        "row": pa.chunked_array([row for _, row in places]),
+        "rating": to_arrow(np.concatenate([task.ratings for task in held_out])[order]),
+        "predicted_rating": to_arrow(np.concatenate(predictions)[order]),
+    }
+    if len(held_out) > 1:
+        tasks = np.repeat(np.arange(len(held_out)), [len(task.rows) for task in held_out])
+        columns["task"] = strings(run.source.task_names).take(to_arrow(tasks[order]))
+    return columns
+
+
+def _places(part: RatedTexts, block: Block, rows: Ints) -> list[tuple[pa.Array, pa.Array]]:
+    own = to_arrow(
+        rows[(rows >= block.first_row) & (rows < block.first_row + len(part.texts))] - block.first_row
+    )
+    return [(part.columns[TABLE_COLUMN].take(own).dictionary_decode(), part.columns[ROW_COLUMN].take(own))]
 
 
 def barely_beats_mean(run: Run) -> bool:
@@ -50,21 +81,15 @@ def barely_beats_mean(run: Run) -> bool:
     return results[OURS].mse > (1 - WEAK_GAIN) * results["mean"].mse
 
 
-def rating_spellers(run: Run) -> list[str]:
-    """Terms with a steady weight that merely spell the rating, those that matter most first."""
-    sway = np.max(
-        [
-            np.abs(task.weights) * task.trust.reviews * (task.trust.sign_steadiness > 0.5)
-            for task in run.model.tasks
-        ],
-        axis=0,
-    )
-    places = np.flatnonzero(spells_rating(run.model) & (sway > 0))
-    return run.model.spellings.take(places[np.argsort(-sway[places], kind="stable")]).to_pylist()
+def rating_spellers(model: RatingModel) -> list[str]:
+    """Weighted terms that merely spell the rating, those that matter most first."""
+    terms = np.array(model.rating_spellers, int)
+    sway = np.max([np.abs(task.weights[terms]) * task.trust.reviews[terms] for task in model.tasks], axis=0)
+    return model.vocabulary.labels_of(terms[np.argsort(-sway, kind="stable")][: np.count_nonzero(sway)])
 
 
 def summary(run: Run, command: str | None = None) -> dict[str, Any]:
-    source, model, results = run.source, run.model, run.comparison.results
+    source, model, corpus, results = run.source, run.model, run.corpus, run.comparison.results
     return {
         "files": list(source.files),
         "text_columns": list(source.text_columns),
@@ -72,20 +97,23 @@ def summary(run: Run, command: str | None = None) -> dict[str, Any]:
         "rating_columns": list(source.rating_columns),
         "task_column": source.task_column,
         "fold_column": source.fold_column,
+        "weight_column": source.weight_column,
         "rows_read": source.rows_read,
-        "rows_used": run.rows_used,
+        "rows_used": corpus.census.n_rows,
+        "unrated_texts_used": len(corpus.unrated.texts),
+        "languages": run.sample.languages,
         "rows_skipped": source.rows_skipped,
-        "repeated_texts": run.repeated_texts,
-        "rows_outside_cross_validation": run.rows_sitting_out,
-        "ratings_scored": sum(map(len, run.comparison.ratings)),
-        "rating_mean": run.rating_mean,
+        "repeated_texts": corpus.counts.n_copies,
+        "rows_outside_cross_validation": corpus.counts.n_outside_folds,
+        "ratings_scored": sum(len(task.rows) for task in run.comparison.held_out),
+        "rating_mean": corpus.census.rating_mean,
         "rating_scale": list(model.scale),
         "notes": list(source.notes),
         "settings": {
             **asdict(run.options),
             **asdict(model.text),
-            "folds": run.folds,
-            "min_reviews": run.min_reviews,
+            "folds": corpus.counts.n_folds,
+            "min_reviews": corpus.dataset.min_support,
         },
         "chosen": {
             name: {key: value for key, value in asdict(result.fit.setting).items() if value is not None}
@@ -97,7 +125,7 @@ def summary(run: Run, command: str | None = None) -> dict[str, Any]:
             name: result.mse_by_groups for name, result in results.items() if result.mse_by_groups
         },
         "barely_beats_mean": barely_beats_mean(run),
-        "terms_that_spell_the_rating": rating_spellers(run),
+        "terms_that_spell_the_rating": rating_spellers(model),
         "formula": [
             {
                 "task": task.name,

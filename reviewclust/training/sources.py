@@ -11,14 +11,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Floats
+from reviewclust.arrow import strings, to_arrow, to_numpy
 from reviewclust.errors import InputError
 from reviewclust.selection.partitions import Partitions
-from reviewclust.tables import Reviews, refuse_different_scales, spans_of
-from reviewclust.text.counts import Texts, is_filled
+from reviewclust.tables import Reviews, has_text, parse_numbers, refuse_different_scales, spans_of
+from reviewclust.text.texts import Texts
 
 MIN_TASK_ROWS = 30
 MAX_TASKS = 50
-MOST_NOTES = 15
+# Names, among a part's further columns, that no user's column has.
+TABLE_COLUMN, ROW_COLUMN = "\0table", "\0row"
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,46 @@ class RatedTexts:
     texts: Texts
     ratings: Floats  # rows × tasks; NaN where missing, though every row has one
     fold_keys: Texts | None = None
+    weights: Floats | None = None  # the user's, all positive
+    # Further columns that travel with the rows: those to break themes down by, and where each row came from.
+    columns: dict[str, Texts] = field(default_factory=dict)
+    unrated: Texts | None = None  # of other rows, whose rating is blank
+
+    @property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self.texts)) if self.weights is None else self.weights
+
+    def usable(self) -> RatedTexts:
+        """The rows that have a text, a rating and a weight. Texts without a rating join the unrated."""
+        if self.weights is not None and not (np.isfinite(self.weights) & (self.weights >= 0)).all():
+            raise InputError("`sample_weight` must be a number of 0 or more for every rated review.")
+        filled, rated = has_text(self.texts), ~np.isnan(self.ratings).all(axis=1)
+        kept = filled & rated & (self.row_weights > 0)
+        if kept.all():
+            return self
+        mask = to_arrow(kept)
+        return RatedTexts(
+            self.texts.filter(mask),
+            self.ratings[kept],
+            None if self.fold_keys is None else self.fold_keys.filter(mask),
+            None if self.weights is None else self.weights[kept],
+            {name: column.filter(mask) for name, column in self.columns.items()},
+            self.texts.filter(to_arrow(filled & ~rated)) if self.unrated is None else self.unrated,
+        )
+
+
+@dataclass(frozen=True)
+class KeyColumns:
+    """The columns, beside text and rating, that training was asked to use."""
+
+    fold_by: str | None = None
+    task_by: str | None = None
+    weight: str | None = None
+    by: Sequence[str] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, [self.fold_by, self.task_by, self.weight, *self.by])))
 
 
 @dataclass(frozen=True)
@@ -37,6 +79,9 @@ class Source:
     rating_columns: Sequence[str] = ("rating",)
     task_column: str | None = None
     fold_column: str | None = None
+    weight_column: str | None = None
+    segment_columns: Sequence[str] = ()
+    rating_words: dict[str, float] = field(default_factory=dict)
     scale: tuple[float, float] | None = None
     files: Sequence[str] = ()
     rows_read: int = 0
@@ -44,20 +89,11 @@ class Source:
     notes: Sequence[str] = ()
 
 
-def rated_texts(texts: Texts, ratings: Floats, fold_keys: Texts | None = None) -> RatedTexts:
-    """The rows that have a text and a rating."""
-    kept = is_filled(texts) & ~np.isnan(ratings).all(axis=1)
-    if kept.all():
-        return RatedTexts(texts, ratings, fold_keys)
-    return RatedTexts(
-        texts.filter(kept), ratings[kept], None if fold_keys is None else fold_keys.filter(kept)
-    )
-
-
 def prepare(
-    reviews: Partitions, files: Sequence[str], task_column: str | None, fold_column: str | None
-) -> tuple[Partitions, Source]:
-    """`reviews` holds `Reviews`, read with those two columns as keys."""
+    reviews: Partitions[Reviews], files: Sequence[str], keys: KeyColumns
+) -> tuple[Partitions[RatedTexts], Source]:
+    """`reviews` were read with `keys.names` as their keys."""
+    task_column = keys.task_by
     parts: list[Reviews] = reviews.map(_without_rows).gather()
     first = parts[0]
     for column in first.spans:
@@ -80,24 +116,37 @@ def prepare(
                 f"`task_by` needs from 2 to {MAX_TASKS} values with {MIN_TASK_ROWS} or more reviews each, "
                 f"but {task_column!r} has {len(names)}. Choose another column."
             )
+    if keys.weight:
+        skipped["weight of 0"] = reviews.total(_count_weightless, keys.weight)
     ends = [end for part in parts for end in part.scale]
     source = Source(
         task_names=names,
         text_columns=first.text_columns,
         rating_columns=first.rating_columns,
         task_column=task_column,
-        fold_column=fold_column,
+        fold_column=keys.fold_by,
+        weight_column=keys.weight,
+        segment_columns=keys.by,
+        rating_words=first.rating_words,
         scale=(float(np.fmin.reduce(ends)), float(np.fmax.reduce(ends))),
         files=files,
         rows_read=sum(part.rows_read for part in parts),
         rows_skipped=dict(+skipped),
-        notes=list(dict.fromkeys(note for part in parts for note in part.notes))[:MOST_NOTES],
+        notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
     )
-    return reviews.map(_rated, source), source
+    return reviews.map(_rated, keys, source.task_names), source
 
 
 def _without_rows(reviews: Reviews) -> Reviews:
-    return replace(reviews, texts=None, ratings=np.zeros(0), keys={})
+    return replace(
+        reviews,
+        texts=None,
+        unrated=None,
+        ratings=np.zeros(0),
+        row_tables=np.zeros(0, int),
+        row_numbers=np.zeros(0, int),
+        keys={},
+    )
 
 
 def _task_sizes(reviews: Reviews, column: str) -> Counter[str]:
@@ -105,18 +154,33 @@ def _task_sizes(reviews: Reviews, column: str) -> Counter[str]:
     return Counter({each["values"]: each["counts"] for each in counts})
 
 
+def _count_weightless(reviews: Reviews, column: str) -> int:
+    return int((parse_numbers(reviews.keys[column]) == 0).sum())
+
+
 def check_one_scale(names: Sequence[str], ratings: Floats) -> None:
     """Tasks share weights and are tuned together, which means nothing across scales."""
     refuse_different_scales(spans_of(dict(zip(map(repr, names), ratings.T, strict=True))))
 
 
-def _rated(reviews: Reviews, source: Source) -> RatedTexts:
-    if not reviews.reading.scales[0].stated:
+def _rated(reviews: Reviews, keys: KeyColumns, task_names: Sequence[str]) -> RatedTexts:
+    if not reviews.scale_is_stated:
         check_one_scale(reviews.rating_columns, reviews.ratings)
-    fold_keys = reviews.keys[source.fold_column] if source.fold_column else None
-    if not source.task_column:
-        return RatedTexts(reviews.texts, reviews.ratings, fold_keys)
-    names = pc.utf8_trim_whitespace(reviews.keys[source.task_column])
-    tasks = pc.index_in(names, value_set=pa.array(source.task_names, names.type)).fill_null(-1).to_numpy()
-    ratings = np.where(tasks[:, None] == np.arange(len(source.task_names)), reviews.ratings, np.nan)
-    return rated_texts(reviews.texts, ratings, fold_keys)
+    ratings = reviews.ratings
+    if keys.task_by:
+        names = pc.utf8_trim_whitespace(reviews.keys[keys.task_by])
+        tasks = to_numpy(pc.index_in(names, value_set=strings(task_names)).fill_null(-1))
+        ratings = np.where(tasks[:, None] == np.arange(len(task_names)), ratings, np.nan)
+    columns = {name: reviews.keys[name] for name in keys.by}
+    columns[TABLE_COLUMN] = pa.DictionaryArray.from_arrays(
+        to_arrow(reviews.row_tables), strings(reviews.table_names)
+    )
+    columns[ROW_COLUMN] = to_arrow(reviews.row_numbers)
+    return RatedTexts(
+        reviews.texts,
+        ratings,
+        reviews.keys[keys.fold_by] if keys.fold_by else None,
+        parse_numbers(reviews.keys[keys.weight]) if keys.weight else None,
+        columns,
+        reviews.unrated,
+    ).usable()

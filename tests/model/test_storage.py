@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from reviewclust import InputError, ReviewRegressor
-from reviewclust.model.storage import FORMAT_VERSION
+from reviewclust.model.format import FORMAT_VERSION
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

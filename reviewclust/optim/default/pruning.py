@@ -1,5 +1,8 @@
 """Choose a few features by backward elimination."""
 
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
@@ -9,22 +12,56 @@ from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.solvers.ridge import solve_ridge
 
 
-def prune(
-    loss: RidgeLoss, ridge_weights: Floats, max_nonzero: int, tolerance: float
-) -> tuple[Ints, RidgeLoss, Floats]:
-    """The columns kept, the loss on them alone, and its minimiser.
+class Pruned(NamedTuple):
+    """The columns kept, the loss on them alone, and its minimiser."""
 
-    Dropping a weight costs about w² × curvature. The cheapest go and the rest are refitted, in
-    steps that get finer near the end, where the choice matters.
-    """
-    columns, weights = np.arange(len(ridge_weights)), ridge_weights
-    while len(columns) > max_nonzero:
-        share = 0.35 if len(columns) > 8 * max_nonzero else 0.7
-        size = max(max_nonzero, int(share * len(columns)))
-        kept = np.sort(np.argsort(-(weights**2) * loss.curvature, kind="stable")[:size])
-        columns, loss = columns[kept], loss.restrict(kept)
-        weights = solve_ridge(loss, weights[kept], tolerance)
-    return columns, loss, weights
+    columns: Ints
+    loss: RidgeLoss
+    weights: Floats
+
+
+# What each column is worth. One whose merit is not positive is always dropped.
+Merit = Callable[[Pruned], Floats]
+
+
+def cost_of_dropping(kept: Pruned) -> Floats:
+    return kept.weights**2 * kept.loss.curvature
+
+
+def prune(loss: RidgeLoss, ridge_weights: Floats, max_nonzero: int, tolerance: float) -> Pruned:
+    everything = Pruned(np.arange(len(ridge_weights)), loss, ridge_weights)
+    return [everything, *prune_in_steps(everything, steps_down(len(ridge_weights), max_nonzero), tolerance)][
+        -1
+    ]
+
+
+def steps_down(size: int, goal: int) -> list[int]:
+    """Sizes that get closer together near the goal, where the choice matters."""
+    sizes = []
+    while size > goal:
+        size = max(goal, int(size * (0.35 if size > 8 * goal else 0.7)))
+        sizes.append(size)
+    return sizes
+
+
+def prune_in_steps(
+    kept: Pruned, sizes: Iterable[int], tolerance: float, merit: Merit = cost_of_dropping
+) -> Iterator[Pruned]:
+    """For each of the falling sizes, drop the columns of least merit and refit the rest."""
+    for size in sizes:
+        best = best_places(merit(kept), size)
+        if len(best) < len(kept.columns):
+            loss = kept.loss.restrict(best)
+            kept = Pruned(kept.columns[best], loss, solve_ridge(loss, kept.weights[best], tolerance))
+        yield kept
+
+
+def best_places(merits: Floats, size: int) -> Ints:
+    """The places of at most `size` positive merits, in order. Ties go together, so that order decides nothing."""
+    first_dropped = np.partition(merits, -size - 1)[-size - 1] if len(merits) > size else 0
+    best = np.flatnonzero(merits > max(first_dropped, 0))
+    # Rather than keep nothing, break a tie for the first place.
+    return best if len(best) or first_dropped <= 0 else np.flatnonzero(merits == first_dropped)[:size]
 
 
 def widen(grouping: Grouping, columns: Ints, n_features: int) -> Grouping:

@@ -1,13 +1,9 @@
-"""Find the words that a negator governs."""
+"""What a word does to its neighbours."""
 
-import numpy as np
+from enum import IntEnum
 
-from reviewclust.arrays import Bools
-from reviewclust.text.tokens import PUNCTUATION
-from reviewclust.text.words import Words
-
-PREFIX = "NOT_"
-SCOPE = 3
+from reviewclust.text.cleaning import MASK
+from reviewclust.text.tokens import PUNCTUATION, fold
 
 # One list serves every language: a false match only splits a term in two, and training weighs both.
 _NEGATORS = {
@@ -24,20 +20,31 @@ _NEGATORS = {
     "Indonesian, Vietnamese, Korean": "tidak bukan tak kurang không chưa 안 못",
     "Chinese": "不 没 沒 无 無 未",
 }
-NEGATORS = frozenset(" ".join(_NEGATORS.values()).split())
+NEGATORS = frozenset(map(fold, " ".join(_NEGATORS.values()).split()))
 CONTRASTS = frozenset(["but", "mais", "pero", "mas", "ma", "aber", "sondern", "maar", "но", "لكن", "但"])
+FULL_STOPS = frozenset(["!", "?", ".", "..."])
 
 
-def negated(words: Words) -> Bools:
-    """True for up to SCOPE words after a negator, until punctuation, a "but" or the end of the text."""
-    opens = np.array([word in NEGATORS or word.endswith("n't") for word in words.spellings], bool)
-    closes = np.array([word in PUNCTUATION or word in CONTRASTS for word in words.spellings], bool)
-    marked = np.zeros(len(words.ids), bool)
-    positions = np.flatnonzero(opens[words.ids])
-    for _ in range(SCOPE):
-        positions = positions[positions + 1 < len(marked)] + 1
-        positions = positions[
-            (words.rows[positions] == words.rows[positions - 1]) & ~closes[words.ids[positions]]
-        ]
-        marked[positions] = True
-    return marked
+class Role(IntEnum):
+    """In order of how firmly the word ends what came before it."""
+
+    WORD = 0
+    NEGATOR = 1
+    SYMBOL = 2  # a number, an emoji or a smiley: a word, but of no language
+    CONTRAST = 3  # this and the rest end a negation
+    PAUSE = 4
+    FULL_STOP = 5
+    BREAK = 6  # a masked detail or the joint of two columns: no term, and no pair across it
+
+
+def role_of(word: str) -> Role:
+    """Of a folded word, before any stemming."""
+    if word in NEGATORS or word.endswith("n't"):
+        return Role.NEGATOR
+    if word in CONTRASTS:
+        return Role.CONTRAST
+    if word in PUNCTUATION:
+        return Role.FULL_STOP if word in FULL_STOPS else Role.PAUSE
+    if word == MASK:
+        return Role.BREAK
+    return Role.WORD if word[0].isalpha() else Role.SYMBOL

@@ -1,0 +1,40 @@
+"""Pass between Python, NumPy and Arrow through buffers: `pa.array` and `to_numpy` import pandas, which is slow."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+TEXT = pa.large_string()
+
+
+def strings(values: Sequence[str]) -> pa.Array:
+    # Python and JSON can spell half of a surrogate pair, which UTF-8 cannot.
+    encoded = [value.encode("utf-8", "replace") for value in values]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(TEXT, len(encoded), buffers)
+
+
+def to_arrow(values: NDArray[Any]) -> pa.Array:
+    """Numbers or truth values. NaN becomes a missing value."""
+    if values.dtype == bool:
+        return pa.Array.from_buffers(pa.bool_(), len(values), [None, _bits(values)])
+    present = _bits(~np.isnan(values)) if values.dtype.kind == "f" else None
+    buffers = [present, pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def to_numpy(values: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
+    """Numbers or truth values, none of them missing. The result is read-only."""
+    if isinstance(values, pa.ChunkedArray):
+        values = values.combine_chunks()
+    if values.type == pa.bool_():
+        return np.from_dlpack(values.cast(pa.uint8())).view(bool)
+    return np.from_dlpack(values)
+
+
+def _bits(mask: NDArray[np.bool_]) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(mask, bitorder="little"))

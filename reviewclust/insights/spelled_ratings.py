@@ -1,0 +1,66 @@
+"""Find terms such as "five stars" and "8/10" that give the rating away, and so teach nothing."""
+
+import re
+
+import numpy as np
+
+from reviewclust.optim.data.rows import Moments
+from reviewclust.text.vocabulary import Vocabulary
+
+_NUMBER_WORDS = {
+    0: "zero zéro",
+    1: "one une una ein einen uma een 一",
+    2: "two deux dos zwei due duas twee 二 两",
+    3: "three trois tres drei tre três drie 三",
+    4: "four quatre cuatro vier quattro quatro 四",
+    5: "five cinq cinco fünf cinque vijf 五",
+    10: "ten dix diez zehn dieci tien",
+}
+_NUMBERS = {word: number for number, words in _NUMBER_WORDS.items() for word in words.split()}
+_STAR = re.compile(
+    "stars?|[ée]toiles?|estrellas?|sterne?|stell[ae]|estrelas?|ster|sterren|звезд[аы]?|[星★⭐]|out"
+)
+_FRACTION = re.compile(r"(\d+(?:[.,]\d)?)(?:/(5|10|20|100))?")
+# As a share of the scale: how far from the number its reviews' mean rating may lie.
+TOLERANCE = 0.15
+LEAST_DEVIATIONS = 2
+
+
+def find_rating_spellers(vocabulary: Vocabulary, presence: Moments, scale: tuple[float, float]) -> list[int]:
+    """Terms that read as a rating, and whose reviews have it. A dress in 8/10 or a four-star hotel does not.
+
+    `presence` holds the moments of the rows with each term as 0 or 1.
+    """
+    overall, span = presence.y / presence.weight, scale[1] - scale[0]
+    deviation = np.sqrt(max(presence.yy / presence.weight - overall**2, 0))
+    found = []
+    for term, number in _spelled_numbers(vocabulary, scale[1]).items():
+        reviews = presence.x[term]
+        mean = presence.xy[term] / reviews if reviews else overall
+        # Reviews at large are near some number too, so these must stand apart from them, on its side.
+        shift = (mean - overall) * np.sign(number - overall)
+        stands_apart = (
+            shift >= abs(number - overall) / 2 and shift * np.sqrt(reviews) > LEAST_DEVIATIONS * deviation
+        )
+        if abs(mean - number) <= TOLERANCE * span and stands_apart:
+            found.append(term)
+    return found
+
+
+def _spelled_numbers(vocabulary: Vocabulary, top: float) -> dict[int, float]:
+    """By term, the rating that it seems to spell, on a scale that ends at `top`."""
+    # Stars are out of five, unless the scale itself has about ten.
+    stars = top if 5 <= top <= 10 else 5
+    numbers, is_fraction = np.full((2, len(vocabulary.words)), np.nan)
+    for word, spelling in enumerate(vocabulary.spellings):
+        if found := _FRACTION.fullmatch(spelling):
+            numbers[word], is_fraction[word] = (
+                float(found[1].replace(",", ".")) / float(found[2] or stars),
+                bool(found[2]),
+            )
+        elif spelling in _NUMBERS:
+            numbers[word] = _NUMBERS[spelling] / stars
+    is_star = np.array([*(bool(_STAR.fullmatch(spelling)) for spelling in vocabulary.spellings), False])
+    complete = np.where(vocabulary.is_pair, is_star[vocabulary.second], is_fraction[vocabulary.first] == 1)
+    terms = np.flatnonzero(complete & ~np.isnan(numbers[vocabulary.first]))
+    return dict(zip(terms.tolist(), (top * numbers[vocabulary.first[terms]]).tolist(), strict=True))

@@ -1,0 +1,1 @@
+"""Gather the terms that matter into sets that mean the same."""

@@ -1,0 +1,67 @@
+"""What a schema cannot say: that the parts of a model fit each other."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reviewclust.arrays import Floats, Ints
+from reviewclust.model.intervals import COVERAGES
+from reviewclust.model.rating_model import ORIGINS, RatingModel, Task
+from reviewclust.model.readability import N_BANDS
+from reviewclust.text.stemming import check_language
+from reviewclust.text.vocabulary import NO_WORD
+
+
+def check_consistency(model: RatingModel) -> None:
+    """Raise a ValueError that says what is wrong."""
+    vocabulary = model.vocabulary
+    n_terms, n_words = len(vocabulary), len(vocabulary.words)
+    _require(n_terms > 0 and bool(model.tasks), "it has no weights")
+    _require(len(vocabulary.spellings) == n_words and all(vocabulary.words), "words are missing")
+    _same_length(n_terms, vocabulary.second, vocabulary.negated, model.origins)
+    _within(vocabulary.first, 0, n_words)
+    _within(vocabulary.second, NO_WORD, n_words)
+    _within(model.origins, 0, len(ORIGINS))
+    _within(model.rating_spellers, 0, n_terms)
+    _rising(np.array(model.scale))
+    _same_length(N_BANDS, model.readability.known_shares)
+    if model.text.stem is not None:
+        check_language(model.text.stem)
+    for task in model.tasks:
+        _check_task(task, n_terms)
+    for theme in model.themes:
+        for task, impact in zip(model.tasks, theme.impacts, strict=True):
+            _within(impact.lowering_sets + impact.raising_sets, 0, len(task.synonyms))
+
+
+def _check_task(task: Task, n_terms: int) -> None:
+    trust, curve, errors = task.trust, task.curve, task.errors
+    _same_length(
+        n_terms, task.groups, trust.reviews, trust.sign_steadiness, trust.group_steadiness, trust.evidence
+    )
+    _same_length(len(task.levels), trust.spreads)
+    _same_length(max(len(curve.scores), 2), curve.scores, curve.ratings)
+    _require(errors.quantiles.shape == (len(errors.borders) + 1, len(COVERAGES)), "intervals are missing")
+    _within(task.groups, 0, len(task.levels) + 1)
+    _within([term for each in task.synonyms for term in each.terms], 0, n_terms)
+    _within([phrase.term for phrase in task.phrases], 0, n_terms)
+    for numbers in (task.levels, curve.scores, curve.ratings, errors.borders):
+        _rising(numbers)
+
+
+def _same_length(length: int, *arrays: np.ndarray) -> None:
+    _require(all(len(array) == length for array in arrays), "numbers are missing")
+
+
+def _within(places: Ints | Sequence[int], low: int, end: int) -> None:
+    places = np.asarray(places)
+    _require(bool(((low <= places) & (places < end)).all()), "it refers to a word or group that it lacks")
+
+
+def _rising(numbers: Floats) -> None:
+    _require(bool((np.diff(numbers) >= 0).all()), "numbers are out of order")
+
+
+def _require(condition: bool, complaint: str) -> None:
+    if not condition:
+        raise ValueError(complaint)

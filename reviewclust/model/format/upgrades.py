@@ -1,0 +1,70 @@
+"""Bring a model from each format to the next."""
+
+import re
+
+from msgspec.structs import asdict, replace
+
+from reviewclust.model.format import version1, version2
+from reviewclust.text.tokens import fold
+from reviewclust.text.vocabulary import NO_WORD, parse_name
+
+# Format 1 flagged these terms by their spelling alone.
+_NUMBER = (
+    r"\d+(?:[.,/]\d)?|zero|one|two|three|four|five|ten|half|zéro|une|deux|trois|quatre|cinq|una|dos|tres|cuatro|cinco"
+    "|ein|einen|zwei|drei|vier|fünf|due|tre|quattro|cinque|uma|duas|três|quatro|[一二两三四五]"
+)
+_STAR = "stars?|étoiles?|etoiles?|estrellas?|sterne?|stell[ae]|estrelas?|ster|sterren|звезд[аы]?|星|[★⭐]"
+_SPELLS_RATING = re.compile(
+    rf"(?:NOT_)?(?:(?:{_NUMBER}) ?(?:{_STAR})|\d+(?:[.,]\d)?/(?:5|10|20|100)|[★☆⭐](?: [★☆⭐])?|\d+ out)"
+)
+
+
+def from_version1(old: version1.Model) -> version2.Model:
+    """Terms get their structure. What format 1 did not measure stays empty."""
+    labels = old.spellings if old.text.stem and old.spellings else old.terms
+    # Two words of format 1 may now be one. The commoner term goes first, and so is the one that texts match.
+    support = [sum(counts) for counts in zip(*(task.trust.reviews for task in old.tasks), strict=True)]
+    order = [
+        place for _, place in sorted(zip((-count for count in support), range(len(old.terms)), strict=True))
+    ]
+
+    places: dict[tuple[str, str], int] = {}
+    vocabulary = version2.Vocabulary([], [], [], [], [], stemmed=bool(old.text.stem))
+    for name, label in map(list(zip(old.terms, labels, strict=True)).__getitem__, order):
+        negated, words = parse_name(name)
+        first, *second = (
+            places.setdefault(word, len(places)) for word in zip(words, parse_name(label)[1], strict=True)
+        )
+        vocabulary.first.append(first)
+        vocabulary.second.append(second[0] if second else NO_WORD)
+        vocabulary.negated.append(negated)
+    vocabulary.words = [fold(word) for word, _ in places]
+    vocabulary.spellings = [spelling for _, spelling in places]
+
+    return version2.Model(
+        text=old.text,
+        options=version2.Options(**asdict(old.options), priors=False, neutral_terms=False),
+        text_columns=old.text_columns,
+        rating_columns=[],
+        rating_words={},
+        task_column=old.task_column,
+        scale=old.scale,
+        typical_length=old.typical_length,
+        readability=version2.Readability([0.0] * 8),
+        themes=[],
+        tasks=[_task(task, order) for task in old.tasks],
+        vocabulary=vocabulary,
+        origins=[0] * len(order),
+        rating_spellers=[new for new, place in enumerate(order) if _SPELLS_RATING.fullmatch(labels[place])],
+    )
+
+
+def _task(old: version1.Task, order: list[int]) -> version2.Task:
+    def reordered(values: list) -> list:
+        if len(values) != len(order):
+            raise ValueError("a list does not have an entry for each term")
+        return [values[place] for place in order]
+
+    by_term = {name: reordered(values) for name, values in asdict(old.trust).items() if name != "spreads"}
+    kept = replace(old, groups=reordered(old.groups), trust=replace(old.trust, **by_term))
+    return version2.Task(**asdict(kept), n_reviews=None, held_out=None, synonyms=[], phrases=[])

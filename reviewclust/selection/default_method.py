@@ -1,0 +1,112 @@
+"""The product's own model: ridge, then the fewest terms that will do, then the fewest groups."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reviewclust.arrays import Floats, Ints
+from reviewclust.optim.data.columns import spread
+from reviewclust.optim.default.path import solve_path
+from reviewclust.optim.default.pruning import Pruned, prune_in_steps, steps_down
+from reviewclust.optim.loss import RidgeLoss
+from reviewclust.selection.merit import FitToPublish, Usefulness
+from reviewclust.selection.methods import Method, Refit, Setting, group_counts, group_path, nearby
+from reviewclust.selection.training_set import RIDGE_TOLERANCE, TrainingSet
+
+TERM_COUNTS = (20_000, 10_000, 5000, 2500, 1200, 600, 300, 150, 75, 40)
+# Counts below one term for this many reviews are not tried.
+REVIEWS_A_TERM = 20
+
+
+@dataclass(frozen=True)
+class Ungrouped:
+    """By task, a loss and its minimiser, before any term is dropped."""
+
+    losses: list[RidgeLoss]
+    weights: Floats
+    task_clusters: Ints
+
+
+class Default(Method):
+    def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
+        # Choosing terms overfits too, so a short lexicon often wants a larger penalty than ridge.
+        alphas = nearby(alpha, -1, 0) if self.options.max_terms else [alpha]
+        return [(Setting(each, terms=self.options.max_terms),) for each in alphas]
+
+    def next_path(self, chosen: Setting, n_rows: int) -> tuple[Setting, ...]:
+        if chosen.groups:
+            return ()
+        if self.options.neutral_terms and not chosen.terms:
+            least = min(n_rows // REVIEWS_A_TERM, TERM_COUNTS[0])
+            return tuple(replace(chosen, terms=count) for count in TERM_COUNTS if count >= least)
+        counts = group_counts(group_path(chosen.alpha, self.options.groups))
+        return tuple(replace(chosen, groups=count) for count in counts)
+
+    def fit(self, training: TrainingSet, path: Sequence[Setting]) -> Iterator[Floats]:
+        """The settings of a path differ in their groups, or else in their terms."""
+        start = self.ungrouped(training, path[0])
+        tasks = [self._fit_task(training, start, task, path) for task in range(self.n_tasks)]
+        return (np.array(weights) for weights in zip(*tasks, strict=True))
+
+    def refit(self, training: TrainingSet, setting: Setting) -> Refit:
+        start = self.ungrouped(training, setting)
+        weights, unrounded = np.zeros(start.weights.shape), start.weights.copy()
+        for task in range(self.n_tasks):
+            kept = self._kept(training, start, task, setting)
+            weights[task, kept.columns] = self._group(kept, [setting])[0]
+            unrounded[task, kept.columns] = kept.weights
+        return Refit(
+            weights, start.task_clusters, unrounded, np.array([loss.penalty for loss in start.losses])
+        )
+
+    def ungrouped(self, training: TrainingSet, setting: Setting) -> Ungrouped:
+        return Ungrouped(
+            training.losses(setting.alpha), training.ridge(setting.alpha), np.zeros(self.n_tasks, int)
+        )
+
+    def _fit_task(
+        self, training: TrainingSet, start: Ungrouped, task: int, path: Sequence[Setting]
+    ) -> list[Floats]:
+        width = len(training.columns)
+        if path[0].groups:
+            kept = self._kept(training, start, task, path[0])
+            return [spread(weights, kept.columns, width) for weights in self._group(kept, path)]
+        if not path[0].terms:
+            return [start.weights[task]]
+        self._prune(training, start, task, path[-1])
+        found = (training.remembered[task, setting] for setting in path)
+        return [spread(weights, columns, width) for columns, weights in found]
+
+    def _kept(self, training: TrainingSet, start: Ungrouped, task: int, setting: Setting) -> Pruned:
+        loss, setting = start.losses[task], replace(setting, groups=None)
+        if not setting.terms:
+            return Pruned(np.arange(len(training.columns)), loss, start.weights[task])
+        if (task, setting) not in training.remembered:
+            return self._prune(training, start, task, setting)
+        columns, weights = training.remembered[task, setting]
+        return Pruned(columns, loss.restrict(columns), weights)
+
+    def _prune(self, training: TrainingSet, start: Ungrouped, task: int, setting: Setting) -> Pruned:
+        """Down to the setting's number of terms, remembering the columns and weights on the way."""
+        goal, width = setting.terms or 0, len(training.columns)
+        kept = Pruned(np.arange(width), start.losses[task], start.weights[task])
+        merit: Usefulness | FitToPublish = Usefulness(training.support)
+        sizes = [count for count in TERM_COUNTS if count >= goal]
+        if self.options.max_terms:
+            # A refit can turn a pair into a repeat, so the last size comes twice.
+            sizes = [*steps_down(width, goal)[:-1], goal, goal]
+            if self.options.neutral_terms:
+                merit = FitToPublish.of(training, goal)
+        steps = prune_in_steps(kept, sizes, RIDGE_TOLERANCE, merit)
+        for size, kept in zip(sizes, steps, strict=True):
+            if size == goal or not self.options.max_terms:
+                training.remembered[task, replace(setting, terms=size)] = kept.columns, kept.weights
+        return kept
+
+    def _group(self, kept: Pruned, path: Sequence[Setting]) -> list[Floats]:
+        if len(kept.columns) == 0:
+            return [kept.weights] * len(path)
+        # With a free choice of groups, more than one round changes next to nothing.
+        rounds = 8 if self.options.max_terms else 3 if self.options.groups else 1
+        return [each.weights for each in solve_path(kept.loss, kept.weights, group_counts(path), rounds)]

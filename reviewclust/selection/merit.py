@@ -1,0 +1,66 @@
+"""Which terms deserve a weight when only some can have one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.optim.default.pruning import Pruned, cost_of_dropping
+from reviewclust.selection.training_set import TrainingSet
+from reviewclust.text.languages import function_words
+from reviewclust.text.roles import Role, role_of
+
+# A weight that rests on the prior alone matters only if its term ever comes up.
+UNSEEN_USES = 0.3
+USES_TO_COUNT = 1.0
+
+
+@dataclass(frozen=True)
+class Usefulness:
+    """What dropping a term would cost, discounted for terms that new reviews will seldom hold."""
+
+    support: Floats
+
+    def __call__(self, kept: Pruned) -> Floats:
+        uses = self.support[kept.columns] + UNSEEN_USES
+        return cost_of_dropping(kept) * uses / (uses + USES_TO_COUNT)
+
+
+@dataclass(frozen=True)
+class FitToPublish:
+    """`Usefulness` for a short lexicon, which holds no filler and no pair that only repeats a listed word."""
+
+    usefulness: Usefulness
+    is_filler: Bools
+    repeated: Ints  # columns × 2: the single words that a pair would repeat, as columns, or -1
+    max_terms: int
+
+    @classmethod
+    def of(cls, training: TrainingSet, max_terms: int) -> FitToPublish:
+        terms = training.vocabulary.take(training.columns)
+        roles = np.array([role_of(spelling) for spelling in terms.spellings], int)
+        idle = function_words(terms, training.languages)
+        is_filler = terms.all_words(idle) | (terms.is_pair & ~terms.all_words(roles < Role.PAUSE))
+        plain, negated = (np.append(terms.single_terms(negated), -1) for negated in (False, True))
+        # A pair's second word is negated if the first is, or is itself a negator.
+        second_negated = terms.negated | (roles[terms.first] == Role.NEGATOR)
+        repeated = np.column_stack(
+            [
+                np.where(terms.negated, negated[terms.first], plain[terms.first]),
+                np.where(second_negated, negated[terms.second], plain[terms.second]),
+            ]
+        )
+        # Two syllables make a word, and a negator says nothing until it is known what it negates.
+        repeated[~terms.is_pair | terms.is_unspaced] = -1
+        repeated[roles[terms.first] == Role.NEGATOR, 0] = -1
+        return cls(Usefulness(training.support), is_filler, repeated, max_terms)
+
+    def __call__(self, kept: Pruned) -> Floats:
+        merits = self.usefulness(kept) * ~self.is_filler[kept.columns]
+        listed = np.argsort(-merits)[: min(self.max_terms, np.count_nonzero(merits))]
+        signs = np.zeros(len(self.is_filler) + 1)
+        signs[kept.columns[listed]] = np.sign(kept.weights[listed])
+        repeats = (signs[self.repeated[kept.columns]] == np.sign(kept.weights)[:, None]).any(axis=1)
+        return merits * ~repeats

@@ -1,0 +1,81 @@
+"""Count every term of many batches, to find those worth a place in a vocabulary."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from reviewclust.arrays import Ints
+from reviewclust.arrow import to_arrow, to_numpy
+from reviewclust.text.stream import Stream, word_of
+from reviewclust.text.vocabulary import Vocabulary, pair_keys
+
+
+@dataclass(frozen=True)
+class Frequencies:
+    """How often each term is used. A key's second word counts from 1 here, and is 0 for a single word."""
+
+    words: list[str]
+    keys: Ints
+    uses: Ints
+    spellings: Counter[str]
+
+    @classmethod
+    def of(cls, stream: Stream) -> Frequencies:
+        ids = stream.tokens.ids
+        heads = 2 * ids + stream.negated
+        by_head = np.bincount(heads[stream.counted])
+        singles = np.flatnonzero(by_head)
+        pairs, uses = np.unique(
+            pair_keys(heads, stream.at_partner(ids) + 1)[stream.paired], return_counts=True
+        )
+        spellings = Counter(dict(zip(stream.tokens.spellings, np.bincount(ids).tolist(), strict=True)))
+        keys = np.concatenate([pair_keys(singles, np.zeros_like(singles)), pairs])
+        return cls(stream.words, keys, np.concatenate([by_head[singles], uses]).astype(np.int32), spellings)
+
+    @classmethod
+    def granting(cls, vocabulary: Vocabulary, uses: int) -> Frequencies:
+        """As if each of these terms had been used that often, so that they join a vocabulary."""
+        keys = pair_keys(2 * vocabulary.first + vocabulary.negated, vocabulary.second + 1)
+        spellings = Counter(dict.fromkeys(vocabulary.spellings, 0))
+        return cls(vocabulary.words, keys, np.full(len(keys), uses, np.int32), spellings)
+
+    @classmethod
+    def merge(cls, parts: Sequence[Frequencies]) -> Frequencies:
+        """Words come out distinct and sorted, whatever the batches were."""
+        words = sorted(set().union(*(part.words for part in parts)))
+        places = dict(zip(words, range(len(words)), strict=True))
+        spellings: Counter[str] = Counter()
+        keys = []
+        for part in parts:
+            spellings.update(part.spellings)
+            new_places = np.fromiter(map(places.__getitem__, part.words), np.int32, len(part.words))
+            heads, seconds = np.divmod(part.keys, 1 << 32)
+            keys.append(
+                pair_keys(2 * new_places[heads >> 1] + (heads & 1), np.append(0, new_places + 1)[seconds])
+            )
+        encoded = pc.dictionary_encode(to_arrow(np.concatenate(keys)))
+        uses = np.bincount(to_numpy(encoded.indices), np.concatenate([part.uses for part in parts]))
+        return cls(words, to_numpy(encoded.dictionary), uses.astype(np.int64), spellings)
+
+    def common(self, min_uses: int) -> Frequencies:
+        """Once all batches are merged, the rare terms can go."""
+        kept = self.uses >= min_uses
+        return replace(self, keys=self.keys[kept], uses=self.uses[kept])
+
+    def vocabulary(self, min_uses: int, language: str | None) -> Vocabulary:
+        """After `merge`. The commonest terms come first, so that their weights share the processor's cache."""
+        kept = np.flatnonzero(self.uses >= min_uses)
+        kept = kept[np.lexsort((self.keys[kept], -self.uses[kept]))]
+        heads, seconds = np.divmod(self.keys[kept], 1 << 32)
+        rarest_first = sorted(sorted(self.spellings), key=self.spellings.__getitem__)
+        commonest = {word_of(spelling, language): spelling for spelling in rarest_first}
+        spellings = [commonest.get(word, word) for word in self.words]
+        everything = Vocabulary(
+            self.words, spellings, heads >> 1, seconds - 1, heads & 1 == 1, bool(language)
+        )
+        return everything.take(np.arange(len(kept)))

@@ -1,0 +1,100 @@
+"""Which languages a corpus is in, and which of its words merely hold sentences together."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from reviewclust.arrays import Bools, Floats
+from reviewclust.text.roles import Role, role_of
+from reviewclust.text.tokens import fold
+from reviewclust.text.vocabulary import Vocabulary
+
+# Stop lists run to a thousand words, "small" and "back" among them. Where it is known which words are a
+# language's commonest, only those of the list count.
+COMMONEST = 100
+# Words on stop lists that do say something of a rating.
+_TELLING = (
+    "too very but only would like good well trop très bien plus zu sehr gut muy demasiado molto troppo bene"
+)
+_TELLING += " erg goed 好 太 很 多 大 小 最 再"
+LEAST_SHARE_OF_TEXT, LEAST_SHARE_OF_FIRST = 0.03, 0.1
+
+
+@cache
+def starter_lexicon() -> dict[str, dict]:
+    """By language: its `common` words in order, and the `polarities` of words that have one."""
+    content = files("reviewclust.text").joinpath("starter_lexicon.json").read_bytes()
+    return json.loads(content)["languages"]
+
+
+def find_languages(uses: Mapping[str, float]) -> list[str]:
+    """Given how much each spelling is used, the languages that explain most of it, the main one first."""
+    left = {spelling: count for spelling, count in uses.items() if count and spelling[0].isalpha()}
+    least, found = LEAST_SHARE_OF_TEXT * sum(left.values()), []
+    while left:
+        explained = {
+            name: sum(left[word] for word in words & left.keys()) for name, words in _signs().items()
+        }
+        best = max(explained, key=explained.__getitem__)
+        if explained[best] <= least:
+            break
+        found.append(best)
+        least = max(least, LEAST_SHARE_OF_FIRST * explained[best])
+        left = {spelling: count for spelling, count in left.items() if spelling not in _signs()[best]}
+    return found
+
+
+def languages_of(vocabulary: Vocabulary, reviews: Floats) -> list[str]:
+    """`reviews` says how many hold each term."""
+    singles = ~vocabulary.is_pair
+    by_word = np.bincount(vocabulary.first[singles], reviews[singles], len(vocabulary.words))
+    return find_languages(dict(zip(vocabulary.spellings, by_word.round(6).tolist(), strict=True)))
+
+
+def function_words(vocabulary: Vocabulary, languages: list[str]) -> Bools:
+    """By word: true for punctuation and for words such as "the" and "were", but not for "not" or "too"."""
+    idle = frozenset().union(*map(_function_words, languages))
+    roles = [role_of(fold(spelling)) for spelling in vocabulary.spellings]
+    return np.array(
+        [
+            role >= Role.PAUSE or (spelling in idle and role != Role.NEGATOR)
+            for spelling, role in zip(vocabulary.spellings, roles, strict=True)
+        ],
+        bool,
+    )
+
+
+def stop_words(languages: list[str]) -> frozenset[str]:
+    """The full lists, which also hold many vague words."""
+    return frozenset().union(*(_stop_lists()[language] for language in languages))
+
+
+@cache
+def _function_words(language: str) -> frozenset[str]:
+    words = _stop_lists()[language]
+    if known := starter_lexicon().get(language):
+        words &= set(known["common"][:COMMONEST])
+        # Lists write an elided word without its apostrophe.
+        words |= {word + "'" for word in words if len(word) <= 2}
+    return words.difference(_TELLING.split())
+
+
+@cache
+def _signs() -> dict[str, frozenset[str]]:
+    """By language, words that point to it. Reviews of one word hold no function word, so polar ones count too."""
+    signs = {
+        name: _function_words(name).union(known["polarities"]) for name, known in starter_lexicon().items()
+    }
+    return signs | {name: words for name, words in _stop_lists().items() if name not in signs}
+
+
+@cache
+def _stop_lists() -> dict[str, frozenset[str]]:
+    import stopwordsiso
+
+    return {
+        language: frozenset(stopwordsiso.stopwords(language)) for language in sorted(stopwordsiso.langs())
+    }

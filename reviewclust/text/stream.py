@@ -1,0 +1,143 @@
+"""Apply a model's settings to tokens: stems, negation, and what is left out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pyarrow as pa
+
+from reviewclust.arrays import Bools, Ints
+from reviewclust.text.roles import Role, role_of
+from reviewclust.text.settings import TextSettings
+from reviewclust.text.splitting import Tokens, split_tokens, tokenise
+from reviewclust.text.stemming import stem
+from reviewclust.text.tokens import fold
+
+NEGATION_PREFIX = "NOT_"
+NEGATION_SCOPE = 3
+
+
+@dataclass(frozen=True)
+class Stream:
+    """The tokens of a batch of texts, ready to form terms. Arrays have an entry for each token."""
+
+    tokens: Tokens
+    words: list[str]  # by spelling: the folded and stemmed word that it stands for
+    roles: Ints
+    negated: Bools
+    counted: Bools  # false for breaks, excluded words and dropped punctuation
+    partners: Ints | None  # the token that each pairs with; None if that is always the next
+    paired: Bools  # whether a pair starts here
+
+    @property
+    def n_texts(self) -> int:
+        return len(self.tokens.starts) - 1
+
+    def rows(self) -> Ints:
+        """Each token's text."""
+        return np.repeat(np.arange(self.n_texts, dtype=np.int32), np.diff(self.tokens.starts))
+
+    def at_partner(self, values: Ints) -> Ints:
+        """Given a value for each token, that of the token it pairs with. Valid where `paired`."""
+        return np.roll(values, -1) if self.partners is None else values[self.partners]
+
+    def count_by_text(self, mask: Bools) -> Ints:
+        # The extra entry lets a blank text stand last; `reduceat` gives a blank text its neighbour's first.
+        starts = self.tokens.starts
+        sums = np.add.reduceat(np.append(mask, False), starts[:-1], dtype=np.int32)
+        return np.where(starts[1:] > starts[:-1], sums, 0)
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return self.count_by_text(self.counted)
+
+    def clauses(self) -> Ints:
+        """Each token's clause, numbered through the batch. A sentence, a line or a "but" starts one."""
+        opens = np.append(self.roles == Role.CONTRAST, False)
+        opens[1:] |= self.roles >= Role.FULL_STOP
+        opens[self.tokens.starts] = opens[self.tokens.line_starts] = True
+        return np.cumsum(opens[:-1], dtype=np.int32) - 1
+
+
+def read_stream(texts: pa.Array, settings: TextSettings, lines: bool = False) -> Stream:
+    """Read one of `batches`. Ask for `lines` if the clauses will be needed."""
+    tokens = split_tokens(texts, lines)
+    meanings = [_meaning(spelling, settings.stem) for spelling in tokens.spellings]
+    words = [word for word, _ in meanings]
+    roles = np.frombuffer(bytes([role for _, role in meanings]), np.uint8).take(tokens.ids)
+    # One entry past the tokens, so that a look beyond the last finds a text's start.
+    is_first = np.zeros(len(roles) + 1, bool)
+    is_first[tokens.starts] = True
+    negated = _negated(roles, is_first) if settings.negation else np.zeros(len(roles), bool)
+    counted = roles != Role.BREAK
+    if settings.exclude:
+        counted &= ~_excluded(tokens, words, negated, settings)
+
+    partners, paired = None, np.zeros(len(roles), bool)
+    if settings.punctuation:
+        paired[:-1] = counted[:-1] & counted[1:] & ~is_first[1:-1]
+    else:
+        # A pair bridges dropped punctuation, but not an excluded phrase.
+        is_mark = (roles == Role.PAUSE) | (roles == Role.FULL_STOP)
+        counted &= ~is_mark
+        kept, rows = np.flatnonzero(~is_mark), np.cumsum(is_first[:-1])
+        first, second = kept[:-1], kept[1:]
+        partners = np.zeros(len(roles), np.int32)
+        partners[first] = second
+        paired[first] = counted[first] & counted[second] & (rows[first] == rows[second])
+    return Stream(tokens, words, roles, negated, counted, partners, paired & settings.pairs)
+
+
+def word_of(spelling: str, language: str | None) -> str:
+    """What a spelling counts as: itself, folded, and stemmed if there is a language."""
+    return _meaning(spelling, language)[0]
+
+
+def words_of(phrase: str, settings: TextSettings) -> list[str]:
+    return [word_of(spelling, settings.stem) for spelling in tokenise(phrase)]
+
+
+@lru_cache(maxsize=1 << 17)
+def _meaning(spelling: str, language: str | None) -> tuple[str, int]:
+    folded = fold(spelling)
+    return stem(folded, language), int(role_of(folded))
+
+
+def _negated(roles: Ints, is_first: Bools) -> Bools:
+    """True for a few words after a negator, until punctuation, a "but" or the end of the text."""
+    negated = np.zeros(len(roles), bool)
+    places = np.flatnonzero(roles == Role.NEGATOR)
+    for _ in range(NEGATION_SCOPE):
+        places = places[~is_first[places + 1]] + 1
+        places = places[roles[places] < Role.CONTRAST]
+        negated[places] = True
+    return negated
+
+
+def _excluded(tokens: Tokens, words: list[str], negated: Bools, settings: TextSettings) -> Bools:
+    """True for each token that is part of an excluded word or phrase."""
+    index: dict[str, int] = {}
+    ids = np.array([index.setdefault(word, len(index)) for word in words], np.int32)[tokens.ids]
+    order = np.argsort(ids, kind="stable")
+    bounds = np.searchsorted(ids[order], np.arange(len(index) + 1))
+    excluded = np.zeros(len(ids), bool)
+    for only_negated, phrase_words in _excluded_phrases(settings):
+        phrase = [index.get(word, -1) for word in phrase_words]
+        if not phrase or -1 in phrase:
+            continue
+        starts = order[bounds[phrase[0]] : bounds[phrase[0] + 1]]
+        text_ends = tokens.starts[np.searchsorted(tokens.starts, starts, side="right")]
+        starts = starts[(starts + len(phrase) <= text_ends) & (negated[starts] | (not only_negated))]
+        runs = starts[:, None] + np.arange(len(phrase))
+        excluded[runs[(ids[runs] == phrase).all(axis=1)]] = True
+    return excluded
+
+
+@lru_cache(maxsize=4)
+def _excluded_phrases(settings: TextSettings) -> list[tuple[bool, list[str]]]:
+    return [
+        (entry.startswith(NEGATION_PREFIX), words_of(entry.removeprefix(NEGATION_PREFIX), settings))
+        for entry in settings.exclude
+    ]

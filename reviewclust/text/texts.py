@@ -1,0 +1,40 @@
+"""A column of texts, and its batches."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reviewclust.arrow import TEXT, to_numpy
+
+# A batch's working arrays should stay near the processor's cache.
+BATCH_BYTES = 3_000_000
+BATCH_ROWS = 1 << 15
+
+Texts: TypeAlias = pa.Array | pa.ChunkedArray
+
+
+def as_texts(texts: Texts | Iterable[object]) -> Texts:
+    """Any sequence of strings, with missing ones as blanks."""
+    if not isinstance(texts, Texts):
+        # Arrow refuses lone surrogates, which Python strings may hold.
+        encoded = [text.encode(errors="ignore") if isinstance(text, str) else text for text in texts]
+        texts = pa.array(encoded, TEXT, from_pandas=True)
+    texts = texts if texts.type == TEXT else texts.cast(TEXT)
+    return texts.fill_null("") if texts.null_count else texts
+
+
+def batches(texts: Texts) -> Iterator[pa.Array]:
+    """Consecutive slices of about equal size; at least one."""
+    bounds: Iterable[int] = ()
+    if len(texts) > 1:
+        sizes = np.cumsum(to_numpy(pc.binary_length(texts)) + BATCH_BYTES // BATCH_ROWS + 2)
+        total = int(sizes[-1])
+        even_size = total // (total // BATCH_BYTES + 1) + 1
+        bounds = np.flatnonzero(np.diff(sizes // even_size)) + 1
+    for start, end in pairwise([0, *bounds, len(texts)]):
+        batch = texts[start:end]
+        yield batch.combine_chunks() if isinstance(batch, pa.ChunkedArray) else batch

@@ -1,0 +1,113 @@
+"""Put together the fitted model from what the comparison found."""
+
+from dataclasses import asdict
+
+import numpy as np
+
+from reviewclust.arrays import Ints
+from reviewclust.insights.sample import Sample
+from reviewclust.insights.spelled_ratings import find_rating_spellers
+from reviewclust.insights.trust import Estimates, measure_trust
+from reviewclust.model.findings import HeldOutError
+from reviewclust.model.intervals import ErrorBands
+from reviewclust.model.rating_model import RatingModel, Task
+from reviewclust.model.readability import Readability
+from reviewclust.priors.rarity import rating_surplus
+from reviewclust.selection.comparison import Comparison
+from reviewclust.selection.nesting import NOTHING
+from reviewclust.selection.options import OURS, TrainingOptions
+from reviewclust.text.vocabulary import Vocabulary
+from reviewclust.training.corpus import Corpus
+from reviewclust.training.sources import Source
+
+
+def listed_terms(comparison: Comparison) -> Ints:
+    """The places, among the final weights, of the terms that the model keeps.
+
+    A term that the reviews lack is kept only for its weight.
+    """
+    fit = comparison.results[OURS].fit
+    assert fit is not None
+    return np.flatnonzero((comparison.everything.origins == 0) | fit.weights.any(axis=0))
+
+
+def assemble(
+    corpus: Corpus,
+    comparison: Comparison,
+    listed: Ints,
+    sample: Sample,
+    options: TrainingOptions,
+    source: Source,
+) -> RatingModel:
+    vocabulary, everything = sample.matches.vocabulary, comparison.everything
+    tasks = [
+        _task(place, name, vocabulary, corpus, comparison, listed)
+        for place, name in enumerate(source.task_names)
+    ]
+    rated = ~np.isnan(sample.ratings).all(axis=1)
+    # A word that would be unknown without one of its reviews counts as unknown, as it does in a new review.
+    firm = (everything.origins[listed] > 0) | (everything.support[listed] >= corpus.dataset.min_support + 1)
+    n_words, n_known = sample.matches.count_words(
+        np.bincount(vocabulary.first, firm, len(vocabulary.words)) > 0
+    )
+    scale = source.scale or (corpus.census.low, corpus.census.high)
+    return RatingModel(
+        text=sample.matches.settings,
+        options={name: value for name, value in asdict(options).items() if name not in ("baselines", "jobs")},
+        vocabulary=vocabulary,
+        origins=everything.origins[listed],
+        rating_spellers=find_rating_spellers(
+            vocabulary, corpus.dataset.presence(NOTHING).take(everything.columns[listed]), scale
+        ),
+        tasks=tasks,
+        scale=scale,
+        typical_length=max(int(np.median(sample.matches.stream.lengths)), 1),
+        readability=Readability.fit(n_words[rated], n_known[rated]),
+        text_columns=list(source.text_columns),
+        rating_columns=list(source.rating_columns),
+        rating_words=source.rating_words,
+        task_column=source.task_column,
+    )
+
+
+def _task(
+    place: int, name: str, vocabulary: Vocabulary, corpus: Corpus, comparison: Comparison, listed: Ints
+) -> Task:
+    dataset, census = corpus.dataset, corpus.census
+    result, everything, held_out = comparison.results[OURS], comparison.everything, comparison.held_out[place]
+    fit, design, columns = result.fit, everything.designs[place], everything.columns[listed]
+    assert fit is not None and fit.refit.unrounded is not None and fit.refit.penalties is not None
+    weights, curve, scores = fit.weights[place, listed], fit.curves[place], fit.fold_scores[place]
+    levels = np.unique(weights[weights != 0])
+    groups = np.where(weights == 0, 0, 1 + np.searchsorted(levels, weights))
+
+    def mean(values: np.ndarray) -> float:
+        return float(np.average(values, weights=held_out.weights))
+
+    errors = result.predictions[place] - held_out.ratings
+    errors_of_mean = comparison.results["mean"].predictions[place] - held_out.ratings
+    presence = dataset.presence(NOTHING, place).take(columns)
+    estimates = Estimates(
+        weights=fit.refit.unrounded[place, listed],
+        column_norms=design.column_norms[listed],
+        penalties=fit.refit.penalties[place, listed],
+        noise=mean((scores - held_out.ratings) ** 2),
+        support=everything.support[listed]
+        if dataset.n_tasks == 1
+        else dataset.support(NOTHING, place)[columns],
+        min_support=dataset.min_support,
+        mean_ratings=rating_surplus(presence) / np.maximum(presence.x, 1e-9),
+    )
+    return Task(
+        name=name,
+        cluster=1 + int(fit.refit.task_clusters[place]),
+        intercept=float(fit.intercepts[place]),
+        levels=levels,
+        groups=groups,
+        curve=curve,
+        errors=ErrorBands.fit(curve(scores), held_out.ratings, held_out.weights),
+        rating_mean=float(census.rating_totals[place] / census.rating_weights[place]),
+        trust=measure_trust(vocabulary, levels, groups, dataset.reviews(place)[columns], estimates),
+        n_reviews=int(census.n_rated[place]),
+        held_out=HeldOutError(mean(errors**2), mean(np.abs(errors)), mean(errors_of_mean**2)),
+    )

@@ -1,0 +1,68 @@
+"""A partition's texts as streams of tokens, and from those its matrix of features."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+from joblib import Parallel, delayed
+from scipy import sparse
+
+from reviewclust.arrays import Ints
+from reviewclust.text.settings import TextSettings
+from reviewclust.text.stream import Stream, read_stream
+from reviewclust.text.texts import Texts, batches
+from reviewclust.text.vectorizer import Vectorizer
+
+# Beyond this, reading the texts again is cheaper than holding their tokens while the model is fitted.
+MOST_TOKENS_HELD = 10_000_000
+
+Found = TypeVar("Found")
+
+
+@dataclass(frozen=True)
+class Streams:
+    texts: Texts
+    settings: TextSettings
+    jobs: int
+    held: list[Stream] | None = None
+
+    @classmethod
+    def read(cls, texts: Texts, settings: TextSettings, jobs: int) -> Streams:
+        unread = cls(texts, settings, jobs)
+        return replace(unread, held=list(unread.map(lambda stream: stream)))
+
+    @property
+    def n_tokens(self) -> int:
+        return sum(self.map(lambda stream: len(stream.roles)))
+
+    def lightened(self) -> Streams:
+        return self if self.n_tokens <= MOST_TOKENS_HELD else replace(self, held=None)
+
+    def map(self, function: Callable[[Stream], Found]) -> Iterator[Found]:
+        """The function of each batch's stream, in order. There is at least one."""
+        if self.held is not None:
+            calls = [delayed(function)(stream) for stream in self.held]
+        else:
+            read = delayed(lambda batch: function(read_stream(batch, self.settings, lines=True)))
+            calls = [read(batch) for batch in batches(self.texts)]
+        return Parallel(self.jobs if len(calls) > 1 else 1, backend="threading", return_as="generator")(calls)
+
+    def features(self, vectorizer: Vectorizer) -> sparse.csr_array:
+        # Each token gives at most a word and a pair. Pages past the entries used are never touched.
+        room = 2 * self.n_tokens
+        columns, values = np.empty(room, np.int32), np.empty(room, np.float32)
+        starts: list[Ints] = [np.zeros(1, np.int64)]
+        end = 0
+        for batch in self.map(lambda stream: vectorizer.match(stream).features()):
+            used = slice(end, end + len(batch.columns))
+            columns[used], values[used] = batch.columns, batch.values
+            starts.append(end + batch.starts[1:])
+            end = used.stop
+        # Filling in an empty matrix spares the copies that the constructor would make.
+        matrix = sparse.csr_array((len(self.texts), len(vectorizer.vocabulary)), dtype=np.float32)
+        matrix.data, matrix.indices = values[:end], columns[:end]
+        matrix.indptr = np.concatenate(starts).astype(np.int32 if end < 2**31 else np.int64)
+        return matrix
