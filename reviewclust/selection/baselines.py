@@ -13,9 +13,9 @@ from reviewclust.selection.methods import Method, Setting, group_counts, group_p
 from reviewclust.selection.training_set import RIDGE_TOLERANCE
 
 IHT_TERMS = 1000
-OSCAR_STRENGTHS = (1e-4, 1e-3, 5e-3, 2.5e-2)
-# The gap overstates the distance to the optimum, and held-out errors have settled well before it is this.
-OSCAR_GAP = 0.02
+# Each strength, and the duality gap by which its held-out error has settled. The weakest changes the
+# objective so little that, at the others' gap, the ridge weights would pass for its answer.
+OSCAR_GAPS = {1e-4: 0.004, 1e-3: 0.02, 5e-3: 0.02, 2.5e-2: 0.02}
 
 
 class Ridge(Method):
@@ -42,8 +42,7 @@ class Oscar(Method):
     def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
         # Its norm shrinks too, so less ridge may do.
         return [
-            tuple(Setting(each, strength=strength) for strength in OSCAR_STRENGTHS)
-            for each in nearby(alpha, 0, 1)
+            tuple(Setting(each, strength=strength) for strength in OSCAR_GAPS) for each in nearby(alpha, 0, 1)
         ]
 
     def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterator[Floats]:
@@ -52,8 +51,9 @@ class Oscar(Method):
         top = vanishing_strength(loss, 1, l2)
         weights = ridge
         for setting in path:
-            l1 = top * (setting.strength or 0)
-            weights = solve_oscar(loss, l1, l1 * l2, weights, tolerance=OSCAR_GAP, exact_ties=False).weights
+            assert setting.strength
+            l1, gap = top * setting.strength, OSCAR_GAPS[setting.strength]
+            weights = solve_oscar(loss, l1, l1 * l2, weights, tolerance=gap, exact_ties=False).weights
             yield weights
 
 

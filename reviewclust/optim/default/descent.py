@@ -1,36 +1,33 @@
 """The default solver's descent, for any size: round by curvature, move features, refit the levels."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.grouping import LEFT_OUT, Grouping
-from reviewclust.optim.loss import RidgeLoss
+from reviewclust.optim.loss import RidgeLoss, made_positive
 from reviewclust.optim.projections.kmeans import kmeans_path
 
-COARSE_GROUPS = 5
 TRIALS_PER_REFIT = 3
 FIRST_DAMPING = 7.0
+LEAST_GAIN = 0.25  # as a share of what the moves would gain one at a time
 
 
 def descend_path(
     loss: RidgeLoss, ridge: Floats, group_counts: Sequence[int], rounds: int, *, free_zero: bool = False
 ) -> list[Grouping]:
-    """One grouping for each count, from k-means on the ridge weights, weighted by what a rounding error costs.
-
-    A small error costs its curvature. With very few groups that start is a trap: heavily penalised features
-    near zero outweigh the rest and take the levels, so there the column norms alone do the weighing.
-    """
-    coarse = [count for count in group_counts if count <= COARSE_GROUPS]
-    fine = [count for count in group_counts if count > COARSE_GROUPS]
-    norms = loss.design.column_norms + 1e-9 * loss.curvature  # a metric must be positive
+    """One grouping for each count, each from k-means on the ridge weights."""
+    # A small rounding error costs its curvature, so k-means is weighted by that. With two or three levels the
+    # errors are large, and that start is a trap: heavily penalised features near zero take the levels. Three
+    # levels are weighted by the data alone; two, which can set only one tail apart, start as LSK does.
+    metrics = {2: np.ones(len(ridge)), 3: made_positive(loss.design.column_norms), 4: loss.curvature}
     round_path = _round_with_zero if free_zero else kmeans_path
-    starts: dict[int, Grouping] = {}
-    for counts, metric in ((coarse, norms), (fine, loss.curvature)):
-        if counts:
-            starts.update(zip(counts, round_path(ridge, counts, metric), strict=True))
-    return [refine(loss, starts[count], rounds, free_zero=free_zero) for count in group_counts]
+    starts: list[Grouping] = []
+    for n_levels, counts in groupby(group_counts, lambda count: min(max(count + free_zero, 2), 4)):
+        starts += round_path(ridge, list(counts), metrics[n_levels])
+    return [refine(loss, start, rounds, free_zero=free_zero) for start in starts]
 
 
 def _round_with_zero(weights: Floats, group_counts: Sequence[int], metric: Floats) -> list[Grouping]:
@@ -89,7 +86,8 @@ def _move_features(loss: RidgeLoss, grouping: Grouping, damping: float) -> tuple
         step = np.zeros(len(labels))
         step[movers] = levels[targets] - weights[movers]
         product = loss.hessian_product(step)
-        if step @ (2 * slope + product) < 0:
+        # A trial that barely gains has overshot: later ones would spend themselves on undoing it.
+        if step @ (2 * slope + product) < LEAST_GAIN * (step @ (2 * slope + loss.curvature * step)):
             labels[movers], weights[movers] = targets, levels[targets]
             slope += product
             damping = max(0.7 * damping, 1)

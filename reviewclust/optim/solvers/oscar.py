@@ -53,7 +53,8 @@ def solve_oscar(
         guess = norm.prox(point, metric, grain)
         objective, gap = _objective_and_gap(loss, norm, weights, gradient, metric * (point - guess))
         goal = tolerance * objective + 1e-13 * loss.target_norm
-        if gap <= goal or steps >= limit:
+        # A start may be within the gap and yet have none of the zeros and ties that OSCAR is run for.
+        if (gap <= goal and (steps or not weights.any())) or steps >= limit:
             break
         # A start's weights may be dropped, but later ones stay in the set, so that the objective only falls.
         columns = _working_set(np.abs(point) * metric, (guess != 0) | ((weights != 0) & (steps > 0)))

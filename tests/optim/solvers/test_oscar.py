@@ -80,10 +80,10 @@ def test_without_penalties_it_is_ridge(make_problem):
     assert_allclose(solve_oscar(loss, 0, 0).weights, solve_ridge(loss))
 
 
-def test_a_warm_start_at_the_answer_takes_no_step(make_problem):
+def test_a_warm_start_at_the_answer_takes_one_step(make_problem):
     loss = make_problem(40, 60).loss
     answer = solve_oscar(loss, 5, 0.5, tolerance=1e-9).weights
-    assert solve_oscar(loss, 5, 0.5, answer).steps == 0
+    assert solve_oscar(loss, 5, 0.5, answer).steps == 1
 
 
 @pytest.mark.parametrize(("l1", "l2"), [(1, 0), (0, 1), (1, 0.1)])
