@@ -125,7 +125,7 @@ class SparseRows:
             np.zeros(len(gram)),
             np.zeros(len(gram), np.uint32),
         )
-        return gram[1:, 1:]
+        return (gram + np.tril(gram, -1).T)[1:, 1:]
 
     def product(self, rows: Ints, vector: Floats) -> Floats:
         """These rows of X times a vector."""
@@ -226,7 +226,7 @@ def _add_group_gram(
             count += sums[slot] != 0
         for i in range(count):
             weighted = weight[row] * sums[present[i]]
-            for j in range(count):
+            for j in range(i + 1):  # the lower triangle only
                 gram[present[i], present[j]] += weighted * sums[present[j]]
         for i in range(count):
             sums[present[i]] = 0
