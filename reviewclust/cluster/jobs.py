@@ -1,15 +1,17 @@
 """Reading and prediction on workers, a file each. Every machine must see the files at the same paths."""
 
-import tempfile
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import reduce
+from operator import add
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+from dask.sizeof import sizeof
 from distributed import Client, KilledWorker
 
 from reviewclust.cluster.partitions import OnWorkers, submit
@@ -17,7 +19,22 @@ from reviewclust.errors import InputError
 from reviewclust.model.format import load_model
 from reviewclust.model.scoring import ScoringOptions, Tally, score_files
 from reviewclust.selection.partitions import InMemory
-from reviewclust.tables import Reviews, TableWriter, read_reviews
+from reviewclust.tables import (
+    STANDARD_STREAM,
+    Cells,
+    NoReviews,
+    ReadingOptions,
+    TableWriter,
+    choose_columns,
+    conform,
+    live_files,
+    not_reviews,
+    read_cells,
+    scratch_folder,
+    settle,
+    to_reviews,
+    union,
+)
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
@@ -29,7 +46,7 @@ def connect(address: str) -> Iterator[Client]:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
-            f"No Dask scheduler answers at {address} ({error}). Start one, or drop --scheduler."
+            f"No Dask scheduler answers at {address} ({error}). Start one, or drop `scheduler`."
         ) from error
     try:
         with warnings.catch_warnings():
@@ -54,28 +71,45 @@ def connect(address: str) -> Iterator[Client]:
 
 
 def read_on_workers(client: Client, files: Sequence[Path], options: dict[str, Any]) -> OnWorkers:
-    """Partitions of `Reviews`. The first file decides the columns and how ratings are read."""
-    paths = _place(client, files)
-    first = submit(client, paths.homes[0], _read_first, paths.futures[0], options)
-    reading = submit(client, paths.homes[0], getattr, first, "reading")
-    rest = OnWorkers(client, paths.futures[1:], paths.homes[1:]).map(
-        _read_alike, OnWorkers(client, [reading], [None])
-    )
-    return OnWorkers(client, [first, *rest.futures], paths.homes)
+    """Partitions of `Reviews`, a file each, read as `read_reviews` reads all the files with these options."""
+    asked = ReadingOptions(**options)
+    files, left_out = _live_files(files)
+    columns = submit(client, None, choose_columns, [file.absolute() for file in files], asked).result()
+    cells = _place(client, files).map(_read_file, asked, columns)
+    summaries = cells.map(getattr, "summary").futures
+    reading = submit(client, None, settle, summaries, asked, left_out)
+    return cells.map(to_reviews, OnWorkers(client, [reading], [None]))
 
 
 def score_on_workers(
     client: Client, model: Path, files: Sequence[Path], options: ScoringOptions, out: Path
 ) -> Tally:
     """Workers write their rows beside `out`, and one of them joins those in order."""
+    files, left_out = _live_files(files, out)
     out = out.resolve()
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=out.parent) as name:
-        pieces = [Path(name, f"{index}.arrow") for index in range(len(files))]
-        tally = _place(client, files).total(_score_file, InMemory(pieces), model.absolute(), options)
-        submit(client, None, _join, pieces, Path(name, out.name)).result()
-        Path(name, out.name).replace(out)
-    return tally
+    with scratch_folder(out) as folder:
+        pieces = [folder / f"{index}.arrow" for index in range(len(files))]
+        results = _place(client, files).map(_score_file, InMemory(pieces), model.absolute(), options).gather()
+        scored = {
+            piece: result for piece, result in zip(pieces, results, strict=True) if isinstance(result, Tally)
+        }
+        if not scored:
+            raise results[0]
+        left_out += [
+            not_reviews(str(f)) for f, piece in zip(files, pieces, strict=True) if piece not in scored
+        ]
+        tally = reduce(add, scored.values())
+        if any(part.added_columns != tally.added_columns for part in scored.values()):
+            raise InputError("Only some of the files already hold predictions. Predict those apart.")
+        submit(client, None, _join, list(scored), len(tally.added_columns), folder / out.name).result()
+        (folder / out.name).replace(out)
+    return replace(tally, notes=(*tally.notes, *left_out))
+
+
+def _live_files(files: Sequence[Path], *outputs: Path) -> tuple[list[Path], list[str]]:
+    if STANDARD_STREAM in (*files, *outputs):
+        raise InputError("Workers cannot reach this program's pipes. Name files, or drop `scheduler`.")
+    return live_files(files)
 
 
 def _place(client: Client, files: Sequence[Path]) -> OnWorkers:
@@ -90,15 +124,11 @@ def _place(client: Client, files: Sequence[Path]) -> OnWorkers:
     return OnWorkers(client, futures, [homes[file] for file in files])
 
 
-def _read_first(file: Path, options: dict[str, Any]) -> Reviews:
-    return read_reviews([file], **options)
+def _read_file(file: Path, options: ReadingOptions, columns: Any) -> Cells:
+    return read_cells([file], options, columns)
 
 
-def _read_alike(file: Path, reading: Any) -> Reviews:
-    return read_reviews([file], reading=reading)
-
-
-def _score_file(file: Path, piece: Path, model: Path, options: ScoringOptions) -> Tally:
+def _score_file(file: Path, piece: Path, model: Path, options: ScoringOptions) -> Tally | NoReviews:
     with ExitStack() as stack:
         writers: list[pa.RecordBatchStreamWriter] = []
 
@@ -107,19 +137,27 @@ def _score_file(file: Path, piece: Path, model: Path, options: ScoringOptions) -
                 writers.append(stack.enter_context(pa.ipc.new_stream(str(piece), table.schema)))
             writers[0].write_table(table)
 
-        return score_files(load_model(model), [file], replace(options, jobs=1), write)
+        try:
+            return score_files(load_model(model), [file], replace(options, jobs=1), write)
+        except NoReviews as refusal:
+            return refusal
 
 
-def _join(pieces: Sequence[Path], out: Path) -> None:
-    schema = None
+def _join(pieces: Sequence[Path], added: int, out: Path) -> None:
+    """The last `added` columns of each piece are predictions, and stay after the columns of all the files."""
+    inputs = []
+    for piece in pieces:
+        with pa.OSFile(str(piece)) as stream, pa.ipc.open_stream(stream) as reader:
+            fields = list(reader.schema)
+        inputs.append(pa.schema(fields[:-added]))
+    schema, header = union([*inputs, pa.schema(fields[-added:])])
     with TableWriter(out) as writer:
+        writer.write(pa.Table.from_batches([], schema).rename_columns(header))
         for piece in pieces:
             with pa.OSFile(str(piece)) as stream, pa.ipc.open_stream(stream) as reader:
-                if schema is None:
-                    writer.write((schema := reader.schema).empty_table())
-                if reader.schema != schema:
-                    raise InputError(
-                        "With --scheduler the files must have the same columns. Predict each kind apart."
-                    )
                 for batch in reader:
-                    writer.write(pa.Table.from_batches([batch]))
+                    writer.write(conform(pa.Table.from_batches([batch]), schema).rename_columns(header))
+
+
+# Dask would take it for a few bytes, and think it free to move between workers.
+sizeof.register(Cells, lambda cells: cells.texts.nbytes)

@@ -9,10 +9,21 @@ import pyarrow as pa
 
 from reviewclust.errors import InputError
 from reviewclust.tables.cells import TEXT, as_text, join_texts
-from reviewclust.tables.infer.columns import find_text, holds_prose, matching, resolve
-from reviewclust.tables.infer.names import listed
+from reviewclust.tables.infer.columns import (
+    NoSuchColumn,
+    find_text,
+    has_text_column,
+    holds_prose,
+    matching,
+    resolve,
+)
+from reviewclust.tables.infer.names import listed, unique_names
 from reviewclust.tables.input_table import InputTable
-from reviewclust.tables.read.formats import open_tables
+from reviewclust.tables.read.formats import live_files, not_reviews, open_tables
+
+
+class NoReviews(InputError):
+    """None of the files holds reviews. Beside files that do, they would be left out."""
 
 
 @dataclass(frozen=True)
@@ -24,47 +35,74 @@ class Batch:
     text_columns: list[str]
 
 
-def _text_columns(source: InputTable, sample: pa.Table, trained: Sequence[str]) -> list[str]:
+def _text_columns(table: InputTable, trained: Sequence[str]) -> list[str]:
     def could_be(name: str) -> list[str]:
-        columns = matching(source, name)
+        columns = matching(table, name)
         # "column 2" was a position in a file without a header, and this file may be arranged otherwise.
-        return [] if name.startswith("column ") and not holds_prose(sample.select(columns)) else columns
+        if name.startswith("column ") and not holds_prose([p for p in table.profiles if p.name in columns]):
+            return []
+        return columns
 
     found = [could_be(name) for name in trained]
     if found and all(len(columns) == 1 for columns in found):
-        if source.header.count(found[0][0]) > 1:
-            return [find_text(source, sample)]
-        return [columns[0] for columns in found]
-    if len(source.header) == 1:
-        return source.schema.names
-    if len(trained) > 1:
+        return find_text(table) if table.header.count(found[0][0]) > 1 else [columns[0] for columns in found]
+    if len(table.header) == 1:
+        return table.schema.names
+    if len(trained) > 1 and any(found):
         raise InputError(
-            f"The model was trained on {listed(trained)} joined, but {source.name} has "
-            f"{listed(source.schema.names)}. Name the columns to use with `text`."
+            f"The model was trained on {listed(trained)} joined, but {table.name} has "
+            f"{listed(table.schema.names)}. Name the columns to use with `text`."
         )
-    return [find_text(source, sample)]
+    return find_text(table)
 
 
-def _union(sources: Sequence[InputTable]) -> tuple[pa.Schema, list[str]]:
-    """All the files' columns, and their names as typed. One whose type differs between files becomes text."""
+def union(schemas: Sequence[pa.Schema]) -> tuple[pa.Schema, list[str]]:
+    """All the columns under unique names, and their names as typed. One whose type differs becomes text."""
     fields: dict[str, pa.Field] = {}
     typed: dict[str, str] = {}
-    for source in sources:
-        for field, name in zip(source.schema, source.header, strict=True):
-            typed.setdefault(field.name, name)
+    for schema in schemas:
+        for as_typed, name in zip(schema, unique_names(schema.names), strict=True):
+            field = as_typed.with_name(name)
+            typed.setdefault(name, as_typed.name)
             known = fields.setdefault(field.name, field.with_nullable(True))
             if (known.type, known.metadata) != (field.type, field.metadata):
                 fields[field.name] = pa.field(field.name, TEXT)
     return pa.schema(fields.values()), list(typed.values())
 
 
-def _conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
+def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    """The table with the columns of a `union`."""
+    columns = dict(zip(unique_names(table.column_names), table.columns, strict=True))
+
     def column(field: pa.Field) -> pa.Array:
-        if field.name not in table.column_names:
+        if field.name not in columns:
             return pa.nulls(len(table), field.type)
-        return table[field.name] if table[field.name].type == field.type else as_text(table[field.name])
+        return columns[field.name] if columns[field.name].type == field.type else as_text(columns[field.name])
 
     return pa.Table.from_arrays([column(field) for field in schema], schema=schema)
+
+
+def _with_text(
+    tables: Sequence[InputTable], text: Sequence[str], trained: Sequence[str], left_out: list[str]
+) -> list[tuple[InputTable, list[str]]]:
+    """The tables that hold reviews, each with its text columns."""
+    chosen, refusals = [], []
+    for table in tables:
+        if not table.header:
+            left_out += table.left_out
+            continue
+        try:
+            chosen.append((table, resolve(table, text) or _text_columns(table, trained)))
+        except NoSuchColumn as refusal:
+            if text and has_text_column(table):
+                raise
+            refusals.append(str(refusal))
+            left_out += [*table.left_out, not_reviews(table.name)]
+        # A sample of each of many files would fill memory.
+        table.forget_sample()
+    if not chosen:
+        raise NoReviews(*refusals[:1] or [f"{tables[0].name} is empty. Export it again with its reviews."])
+    return chosen
 
 
 def read_batches(
@@ -80,21 +118,21 @@ def read_batches(
 
     `on_notes` hears what was understood and left out, once a table has been read to its end.
     """
-    opened = list(open_tables(paths, encoding, text or trained_text))
-    sources = [source for source in opened if source.header]
-    if not sources:
-        raise InputError(f"{opened[0].name} is empty. Export it again with its reviews.")
-    schema, header = _union(sources)
-    for source in sources:
-        tables = source.batches()
-        first = next(tables, None) or pa.Table.from_batches([], source.schema)
-        columns = resolve(source, text) or _text_columns(source, first, trained_text)
-        key_columns = dict(zip(keys, resolve(source, keys), strict=True))
-        for table in chain([first], tables):
+    files, left_out = live_files(paths)
+    chosen = _with_text(
+        list(open_tables(files, encoding, text or trained_text)), text, trained_text, left_out
+    )
+    schema, header = union([pa.schema(map(pa.Field.with_name, t.schema, t.header)) for t, _ in chosen])
+    for table, columns in chosen:
+        key_columns = dict(zip(keys, resolve(table, keys), strict=True))
+        batches = table.batches()
+        for batch in chain([next(batches, None) or pa.Table.from_batches([], table.schema)], batches):
             yield Batch(
-                table=_conform(table, schema).rename_columns(header),
-                texts=join_texts([table[name] for name in columns]),
-                keys={key: as_text(table[name]) for key, name in key_columns.items()},
+                table=conform(batch, schema).rename_columns(header),
+                texts=join_texts([batch[name] for name in columns]),
+                keys={key: as_text(batch[name]) for key, name in key_columns.items()},
                 text_columns=columns,
             )
-        on_notes(source.notes)
+        on_notes(list(dict.fromkeys([*table.notes, *table.left_out])))
+    if left_out:
+        on_notes(left_out)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from reviewclust.arrays import Bools
 
@@ -27,13 +28,17 @@ ARROW_TYPES = {
     frozenset({int, float}): pa.float64(),
     frozenset({dt.date}): pa.date32(),
     frozenset({dt.datetime}): pa.timestamp("ms"),
+    # A workbook gives a time of midnight as a date.
+    frozenset({dt.date, dt.datetime}): pa.timestamp("ms"),
 }
+NUMPY_TYPES = {pa.bool_(): np.bool_, pa.int64(): np.int64, pa.float64(): np.float64}
 
 
 def strings(values: Sequence[str]) -> pa.Array:
     # JSON can spell half of a surrogate pair, which UTF-8 cannot.
     encoded = [value.encode("utf-8", "replace") for value in values]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    offsets = np.zeros(len(encoded) + 1, dtype=np.int64)
+    np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(TEXT, len(encoded), buffers)
 
@@ -43,10 +48,26 @@ def to_arrow_mask(mask: Bools) -> pa.Array:
     return pa.Array.from_buffers(pa.bool_(), len(mask), [None, pa.py_buffer(bits)])
 
 
+def to_numpy_mask(mask: pa.Array) -> Bools:
+    return np.from_dlpack(mask.cast(pa.uint8())).astype(bool)
+
+
 def has_text(texts: pa.Array | pa.ChunkedArray) -> Bools:
     """Which texts hold more than spaces and invisible characters. A null holds nothing."""
-    found = pc.match_substring_regex(as_text(texts), r"[^\s\p{Z}\p{Cc}\p{Cf}]")
-    return np.from_dlpack(found.cast(pa.uint8())).astype(bool)
+    texts = as_text(texts)
+    if not len(texts):
+        return np.zeros(0, dtype=bool)
+    # Most texts show it in their first byte, which costs far less than a search.
+    _, offsets, content = texts.buffers()
+    ends = np.frombuffer(offsets, np.int64)[texts.offset :][: len(texts) + 1]
+    found = np.diff(ends) > 0
+    first = np.frombuffer(content or b"", np.uint8)[ends[:-1][found]]
+    unsure = found.copy()
+    unsure[found] = (first <= ord(" ")) | (first > ord("~"))
+    if unsure.any():
+        visible = pc.match_substring_regex(texts.filter(to_arrow_mask(unsure)), r"[^\s\p{Z}\p{Cc}\p{Cf}]")
+        found[unsure] = to_numpy_mask(visible)
+    return found
 
 
 def spell(value: Any) -> str:
@@ -60,7 +81,7 @@ def spell(value: Any) -> str:
 
 def without_nan(column: pa.Array) -> pa.Array:
     if pa.types.is_floating(column.type) and pc.any(missing := pc.is_nan(column)).as_py():
-        return pc.if_else(missing, None, column)
+        return pc.if_else(missing, pa.nulls(len(column), column.type), column)
     return column
 
 
@@ -74,6 +95,8 @@ def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
         texts = without_nan(column).cast(TEXT)
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
         return strings([spell(value) for value in column.to_pylist()])
+    if pa.types.is_timestamp(column.type) or pa.types.is_time(column.type):
+        texts = pc.replace_substring_regex(texts, r"\.0+($|[Z+-])", r"\1")
     return pc.coalesce(texts, strings([""])[0]) if texts.null_count else texts
 
 
@@ -92,9 +115,12 @@ def join_texts(columns: Sequence[pa.Array | pa.ChunkedArray]) -> pa.Array:
     return joined
 
 
-def kind_of(value: Any) -> type:
-    """The type that decides a cell's column. Long integers are identifiers, and must keep every digit."""
-    return str if type(value) is int and abs(value) > EXACT_INTEGERS else type(value)
+def kinds_of(values: Sequence[Any]) -> set[type]:
+    """The types that decide a column. Long integers are identifiers, and must keep every digit."""
+    kinds = set(map(type, values))
+    if int in kinds and any(type(value) is int and abs(value) > EXACT_INTEGERS for value in values):
+        kinds.add(str)
+    return kinds
 
 
 def field_for(name: str, kinds: set[type]) -> pa.Field:
@@ -104,9 +130,38 @@ def field_for(name: str, kinds: set[type]) -> pa.Field:
     return pa.field(name, ARROW_TYPES.get(frozenset(kinds), TEXT), metadata=metadata)
 
 
+def _from_numpy(values: NDArray[Any], present: Bools) -> pa.Array:
+    content = to_arrow_mask(values).buffers()[1] if values.dtype == bool else pa.py_buffer(values)
+    buffers = [to_arrow_mask(present).buffers()[1], content]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
 def typed_array(values: Sequence[Any], arrow_type: pa.DataType) -> pa.Array:
-    if arrow_type != TEXT:
-        return pa.array(values, arrow_type)
-    texts = strings([value if type(value) is str else spell(value) for value in values])
-    present = to_arrow_mask(np.array([value is not None for value in values], dtype=bool))
-    return pa.Array.from_buffers(TEXT, len(texts), [present.buffers()[1], *texts.buffers()[1:]])
+    """Python values as a column of the type that `field_for` chose. None is missing."""
+    if arrow_type == TEXT and set(map(type, values)) <= {str}:
+        return strings(values)
+    present = np.array([value is not None for value in values], dtype=bool)
+    if arrow_type == TEXT:
+        texts = strings([value if type(value) is str else spell(value) for value in values])
+        return pa.Array.from_buffers(
+            TEXT, len(texts), [to_arrow_mask(present).buffers()[1], *texts.buffers()[1:]]
+        )
+    if pa.types.is_temporal(arrow_type):
+        return _from_numpy(np.array(values, "datetime64[ms]"), present).cast(arrow_type)
+    numbers = values if present.all() else [value or 0 for value in values]
+    return _from_numpy(np.array(numbers, NUMPY_TYPES[arrow_type]), present)
+
+
+def to_array(values: Any) -> pa.Array | pa.ChunkedArray:
+    """An Arrow, NumPy or Python column as Arrow. None and NaN are missing."""
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        return values
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
+        return _from_numpy(np.ascontiguousarray(values), values == values)
+    values = values.tolist() if isinstance(values, np.ndarray) else list(values)
+    if any(issubclass(kind, np.generic) for kind in set(map(type, values))):
+        values = [value.item() if isinstance(value, np.generic) else value for value in values]
+    kinds = kinds_of(values)
+    if not kinds <= {str, int, float, bool, type(None)}:
+        return pa.array(values)
+    return without_nan(typed_array(values, field_for("", kinds).type))

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
 
 from reviewclust.tables.cells import typed_array
+from reviewclust.tables.infer.profiles import Profile
 
-BATCH_BYTES = 8_000_000
+BATCH_BYTES = 4_000_000
 # About what a cell costs in Python, so that short or empty cells also make bounded batches.
 CELL_BYTES = 32
 
@@ -20,13 +22,25 @@ class InputTable:
     header: list[str]
     schema: pa.Schema
     batches: Callable[[], Iterator[pa.Table]]
-    # What was understood. Reading the batches may add more.
+    # What was understood.
     notes: list[str]
+    # What is not among the rows. Reading the batches may add more.
+    left_out: list[str] = field(default_factory=list)
     # A survey's questions, by column.
     labels: dict[str, str] = field(default_factory=dict)
 
+    @cached_property
     def sample(self) -> pa.Table:
+        """The first batch."""
         return next(self.batches(), None) or pa.Table.from_batches([], self.schema)
+
+    @cached_property
+    def profiles(self) -> list[Profile]:
+        return list(map(Profile, self.schema.names, self.sample.columns))
+
+    def forget_sample(self) -> None:
+        for name in ("sample", "profiles"):
+            vars(self).pop(name, None)
 
 
 def chunks(items: Iterable[Any], size: Callable[[Any], int]) -> Iterator[list[Any]]:

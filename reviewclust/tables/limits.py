@@ -27,6 +27,10 @@ def check_cell(characters: int, where: str) -> None:
     check(characters, CELL_CHARACTERS, where, "characters in a cell", "Shorten or remove that cell.")
 
 
+def check_line(characters: int, where: str) -> None:
+    check(characters, LINE_CHARACTERS, where, "characters in a line", "Shorten or remove that line.")
+
+
 def check_unpacked(
     size: int,
     packed: int,

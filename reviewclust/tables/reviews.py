@@ -1,6 +1,9 @@
-"""Rated reviews for training."""
+"""Rated reviews for training.
 
-import math
+Reading has three steps, so that a cluster can take the first and last where the files lie and still get what
+one machine gets: `read_cells`, then `settle` on the summaries of all parts, then `to_reviews`.
+"""
+
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,35 +13,88 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from reviewclust.arrays import Floats, Ints
+from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.errors import InputError
 from reviewclust.tables.cells import TEXT, as_text, has_text, join_texts, to_arrow_mask
-from reviewclust.tables.infer.columns import find_rating, find_text, resolve
+from reviewclust.tables.infer.columns import (
+    NoSuchColumn,
+    find_rating,
+    find_text,
+    holds_reviews,
+    resolve,
+    unused_prose,
+)
+from reviewclust.tables.infer.names import listed
 from reviewclust.tables.infer.ratings import (
     BLANK,
     REASONS,
-    RatingColumn,
+    Order,
+    RatingCells,
     Scale,
-    refuse_different_scales,
-    spans_of,
+    check_options,
+    find_scale,
 )
+from reviewclust.tables.infer.scale_changes import refuse_change_midway, refuse_different_scales, spans_of
 from reviewclust.tables.input_table import InputTable
-from reviewclust.tables.read.formats import open_tables
+from reviewclust.tables.read.formats import live_files, not_reviews, open_tables
 
-MOST_FILE_NOTES = 12
+MOST_FILE_NOTES = 8
+
+
+@dataclass(frozen=True)
+class ReadingOptions:
+    """The options of `read_reviews`."""
+
+    text: Sequence[str] = ()
+    rating: Sequence[str] = ()
+    rating_range: tuple[float, float] | None = None
+    rating_order: Order = ()
+    encoding: str | None = None
+    keys: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        check_options(self.rating_range, self.rating_order)
+
+
+@dataclass(frozen=True)
+class ChosenColumns:
+    text: list[str]
+    rating: list[str]
+    # Of the table that they were chosen in.
+    header: list[str]
+    left_out: list[str]
+
+
+@dataclass(frozen=True)
+class CellSummary:
+    """All that `settle` needs to know of some files."""
+
+    columns: ChosenColumns
+    table_sizes: dict[str, int]
+    # For each rating column: how many rows with a text hold each cell.
+    rating_counts: list[Counter[str]]
+    notes: list[str]
+    left_out: list[str]
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The columns in use, in every row of some files."""
+
+    texts: pa.ChunkedArray
+    written: Bools
+    ratings: list[RatingCells]
+    keys: dict[str, pa.ChunkedArray]
+    summary: CellSummary
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The decisions made about some files, by which further files can be read alike."""
+    """What was decided from all the files."""
 
-    text: tuple[str, ...]
-    rating: tuple[str, ...]
-    keys: tuple[str, ...]
-    # As the user named it; otherwise each file's own is detected.
-    encoding: str | None
-    scales: tuple[Scale, ...] = ()
-    span: tuple[float, float] = (math.nan, math.nan)
+    scales: list[Scale]
+    span: tuple[float, float]
+    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -63,6 +119,7 @@ class Reviews:
     table_names: list[str]
     rows_read: int
     rows_skipped: dict[str, int]
+    # What was understood, and everything that was left out.
     notes: list[str]
     # By rating column and file, where the scale is not stated; for comparing files that are read apart.
     spans: dict[str, dict[str, tuple[float, float]]]
@@ -73,23 +130,151 @@ class Reviews:
         return self.reading.scales[0].stated
 
 
-def _choose_columns(source: InputTable, sample: pa.Table, asked: Reading) -> Reading:
-    text, rating = (list(dict.fromkeys(resolve(source, names))) for names in (asked.text, asked.rating))
-    keys = resolve(source, asked.keys)
+def _several(names: Sequence[str]) -> str:
+    return names[0] + (f" and {len(names) - 1} more" if len(names) > 1 else "")
+
+
+def _open(files: Sequence[Path], options: ReadingOptions) -> Iterator[InputTable]:
+    return open_tables(files, options.encoding, [*options.text, *options.rating])
+
+
+def _columns_in(table: InputTable, options: ReadingOptions) -> ChosenColumns:
+    text, rating = (list(dict.fromkeys(resolve(table, names))) for names in (options.text, options.rating))
+    keys = resolve(table, options.keys)
     if both := set(text) & set(rating):
         raise InputError(f"{both.pop()!r} cannot be both the text and the rating. Change `text` or `rating`.")
-    text = text or [find_text(source, sample, rating + keys)]
-    rating = rating or [find_rating(source, sample, text + keys)]
-    return replace(asked, text=tuple(text), rating=tuple(rating))
+    text = text or find_text(table, rating + keys)
+    rating = rating or [find_rating(table, text + keys, list(options.rating_order))]
+    unused = [] if options.text else unused_prose(table, text + rating + keys)
+    left_out = [
+        f"Other columns of prose were left out: {listed(unused)}. To use them, name every `text` column."
+    ]
+    return ChosenColumns(text, rating, table.header, left_out if unused else [])
 
 
-def _needed_cells(
-    source: InputTable, batches: Iterator[pa.Table], reading: Reading
-) -> Iterator[list[pa.Array]]:
-    """For each batch: the joined texts, then each rating column, then each key."""
-    text, others = resolve(source, reading.text), resolve(source, reading.rating + reading.keys)
-    for batch in batches:
-        yield [join_texts([batch[name] for name in text]), *(as_text(batch[name]) for name in others)]
+def _choose(tables: Iterator[InputTable], options: ReadingOptions) -> tuple[ChosenColumns, list[InputTable]]:
+    """The columns of the first table that holds reviews, and the tables that were opened to find it."""
+    opened: list[InputTable] = []
+    for table in tables:
+        opened.append(table)
+        if len(table.sample) and holds_reviews(table):
+            return _columns_in(table, options), opened
+        table.forget_sample()
+    # Reviews can look like anything, if the user names their columns.
+    refusals = []
+    for table in opened:
+        try:
+            if len(table.sample):
+                return _columns_in(table, options), opened
+        except NoSuchColumn as refusal:
+            refusals.append(refusal)
+    where = _several([table.name for table in opened])
+    raise [
+        *refusals,
+        InputError(f"{where} is empty, or has only a header. Export it again with its reviews."),
+    ][0]
+
+
+def choose_columns(files: Sequence[Path], options: ReadingOptions) -> ChosenColumns:
+    return _choose(_open(files, options), options)[0]
+
+
+def read_cells(files: Sequence[Path], options: ReadingOptions, columns: ChosenColumns | None = None) -> Cells:
+    """`columns` are those chosen among all the files, if these are only some."""
+    tables = _open(files, options)
+    if columns is None:
+        columns, opened = _choose(tables, options)
+        tables = chain(opened, tables)
+    others = [*columns.rating, *options.keys]
+    pieces: list[list[pa.Array]] = []
+    sizes: Counter[str] = Counter()
+    notes: list[str] = []
+    left_out: list[str] = []
+    for table in tables:
+        try:
+            for batch in table.batches():
+                text = join_texts([batch[name] for name in resolve(table, columns.text)])
+                pieces.append([text, *(as_text(batch[name]) for name in resolve(table, others))])
+                sizes[table.name] += len(batch)
+        except NoSuchColumn:
+            if holds_reviews(table):
+                raise
+            table.notes, table.left_out = [], [*table.left_out, not_reviews(table.name)]
+        notes += table.notes
+        left_out += table.left_out
+    texts, *cells = (pa.chunked_array([piece[n] for piece in pieces], TEXT) for n in range(1 + len(others)))
+    written = np.concatenate([np.zeros(0, dtype=bool), *map(has_text, texts.chunks)])
+    ratings = [RatingCells(column) for column in cells[: len(columns.rating)]]
+    summary = CellSummary(
+        columns, dict(sizes), [column.counts(written) for column in ratings], notes, left_out
+    )
+    return Cells(
+        texts, written, ratings, dict(zip(options.keys, cells[len(ratings) :], strict=True)), summary
+    )
+
+
+def settle(parts: Sequence[CellSummary], options: ReadingOptions, left_out: Sequence[str]) -> Reading:
+    """Decide what the ratings mean, from all the files at once. `left_out` tells of files in no part."""
+    columns, names = parts[0].columns, [name for part in parts for name in part.table_sizes]
+    scales = []
+    for position, name in enumerate(columns.rating):
+        counts: Counter[str] = Counter()
+        for part in parts:
+            counts.update(part.rating_counts[position])
+        where = f"{_several(names)}, column {name!r}"
+        scales.append(
+            find_scale(counts, name, where, options.rating_range, options.rating_order, columns.header)
+        )
+    notes = [note for part in parts for note in part.notes]
+    if len(notes) > MOST_FILE_NOTES:
+        notes[MOST_FILE_NOTES:] = [f"{len(names)} tables were read in all."]
+    notes += [note for scale in scales for note in scale.notes]
+    notes += [*columns.left_out, *left_out, *(note for part in parts for note in part.left_out)]
+    ends = [scale.span for scale in scales]
+    span = (float(np.fmin.reduce(ends, axis=None)), float(np.fmax.reduce(ends, axis=None)))
+    return Reading(scales, span, list(dict.fromkeys(notes)))
+
+
+def to_reviews(cells: Cells, reading: Reading) -> Reviews:
+    columns, sizes, written = cells.summary.columns, cells.summary.table_sizes, cells.written
+    values, reasons = zip(*map(RatingCells.read, cells.ratings, reading.scales), strict=True)
+    starts = np.cumsum([0, *sizes.values()])
+    spans = {}
+    for name, scale, numbers in zip(columns.rating, reading.scales, values, strict=True):
+        if not scale.is_fixed:
+            by_table = dict(zip(sizes, np.split(numbers, starts[1:]), strict=False))
+            spans[name] = spans_of(by_table)
+            refuse_different_scales(spans[name])
+            for table, own in by_table.items():
+                refuse_change_midway(own, f"{table}, column {name!r}")
+
+    ratings, reason = np.column_stack(values), np.max(reasons, axis=0)
+    kept = written & ~np.isnan(ratings).all(axis=1)
+    skipped = Counter({"blank text": int((~written).sum())})
+    skipped.update(REASONS[position] for position in reason[written & ~kept])
+    row_tables = np.repeat(np.arange(len(sizes)), np.diff(starts))[kept]
+
+    def keep(column: pa.ChunkedArray) -> pa.ChunkedArray:
+        return column if kept.all() else column.filter(to_arrow_mask(kept))
+
+    return Reviews(
+        texts=keep(cells.texts),
+        ratings=ratings[kept],
+        keys={name: keep(column) for name, column in cells.keys.items()},
+        text_columns=columns.text,
+        rating_columns=columns.rating,
+        scale=reading.span,
+        rating_words=reading.scales[0].words,
+        unrated=cells.texts.filter(to_arrow_mask(written & ~kept & (reason == BLANK))),
+        row_tables=row_tables,
+        row_numbers=np.flatnonzero(kept) - starts[row_tables] + 1,
+        table_names=list(sizes),
+        rows_read=len(kept),
+        rows_skipped=dict(+skipped),
+        notes=reading.notes,
+        spans=spans,
+        reading=replace(reading, scales=[replace(scale, meanings={}) for scale in reading.scales]),
+    )
 
 
 def read_reviews(
@@ -98,85 +283,12 @@ def read_reviews(
     text: Sequence[str] = (),
     rating: Sequence[str] = (),
     rating_range: tuple[float, float] | None = None,
-    rating_order: Sequence[str] = (),
+    rating_order: Order = (),
     encoding: str | None = None,
     keys: Sequence[str] = (),
-    reading: Reading | None = None,
 ) -> Reviews:
-    """Read the files as one table. `reading`, from an earlier call, stands in for the other options."""
-    if rating_range and not -math.inf < rating_range[0] < rating_range[1] < math.inf:
-        raise InputError("`rating_range` takes the lowest rating, then a higher one, such as 1 5.")
-    reading = reading or Reading(tuple(text), tuple(rating), tuple(keys), encoding)
-    pieces: list[list[pa.Array]] = []
-    header: list[str] = []
-    notes: list[str] = []
-    ends: dict[str, int] = {}
-    for source in open_tables(paths, reading.encoding, reading.text + reading.rating):
-        batches = source.batches()
-        if (first := next(batches, None)) is not None:
-            if not pieces and not reading.scales:
-                reading, header = _choose_columns(source, first, reading), source.header
-            pieces += _needed_cells(source, chain([first], batches), reading)
-        ends[source.name] = sum(len(piece[0]) for piece in pieces)
-        notes += source.notes
-    where = next(iter(ends)) + (f" and {len(ends) - 1} more" if len(ends) > 1 else "")
-    if not pieces and not reading.scales:
-        raise InputError(f"{where} is empty, or has only a header. Export it again with its reviews.")
-    if len(notes) > MOST_FILE_NOTES:
-        notes[MOST_FILE_NOTES:] = [f"{len(ends)} tables were read in all."]
-
-    count = len(reading.rating)
-    texts, *cells = (
-        pa.chunked_array([p[n] for p in pieces], TEXT) for n in range(1 + count + len(reading.keys))
-    )
-    columns = [RatingColumn(name, column) for name, column in zip(reading.rating, cells, strict=False)]
-    scales = reading.scales or tuple(
-        column.find_scale(rating_range, rating_order, header) for column in columns
-    )
-    values, codes = zip(
-        *(c.read(scale, where) for c, scale in zip(columns, scales, strict=True)), strict=True
-    )
-    spans = {}
-    for column, scale, numbers in zip(columns, scales, values, strict=True):
-        notes += column.describe(scale)
-        if not scale.stated and not scale.out_of:
-            by_file = dict(zip(ends, np.split(numbers, list(ends.values())), strict=False))
-            spans[column.name] = spans_of(by_file)
-            refuse_different_scales(spans[column.name])
-
-    ratings = np.column_stack(values)
-    written = np.concatenate([np.zeros(0, dtype=bool), *map(has_text, texts.chunks)])
-    has_rating = ~np.isnan(ratings).all(axis=1)
-    skipped = Counter({"blank text": int((~written).sum())})
-    skipped.update(REASONS[code] for code in np.max(codes, axis=0)[written & ~has_rating])
-    kept = written & has_rating
-    ratings = ratings[kept]
-    if scales[0].stated:
-        span = (float(scales[0].low), float(scales[0].high))
-    else:
-        seen = np.append(ratings, reading.span)
-        span = (float(np.fmin.reduce(seen)), float(np.fmax.reduce(seen)))
-
-    def keep(column: pa.ChunkedArray) -> pa.ChunkedArray:
-        return column if kept.all() else column.filter(to_arrow_mask(kept))
-
-    starts = np.array([0, *ends.values()])
-    row_tables = np.repeat(np.arange(len(ends)), np.diff(starts))[kept]
-    return Reviews(
-        texts=keep(texts),
-        ratings=ratings,
-        keys={name: keep(column) for name, column in zip(reading.keys, cells[count:], strict=True)},
-        text_columns=list(reading.text),
-        rating_columns=list(reading.rating),
-        scale=span,
-        rating_words=scales[0].words,
-        unrated=texts.filter(to_arrow_mask(written & (np.array(codes) == BLANK).all(axis=0))),
-        row_tables=row_tables,
-        row_numbers=np.flatnonzero(kept) - starts[row_tables] + 1,
-        table_names=list(ends),
-        rows_read=len(kept),
-        rows_skipped=dict(+skipped),
-        notes=list(dict.fromkeys(notes)),
-        spans=spans,
-        reading=replace(reading, scales=scales, span=span),
-    )
+    """Read the files as one table. `rating_order` may also be the `rating_words` of an earlier reading."""
+    options = ReadingOptions(text, rating, rating_range, rating_order, encoding, keys)
+    files, left_out = live_files(paths)
+    cells = read_cells(files, options)
+    return to_reviews(cells, settle([cells.summary], options, left_out))

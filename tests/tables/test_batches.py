@@ -72,9 +72,8 @@ def test_the_trained_name_or_the_option_decides(save, texts_to_predict):
     paths = save("pros,cons\ngood soup here,bad bread here\n")
     assert texts_to_predict(paths, ["Cons"]) == ["bad bread here"]
     assert texts_to_predict(paths, text=["cons", "pros"]) == ["bad bread here\u2029good soup here"]
-    for trained in (["review"], ["title", "pros"]):
-        with pytest.raises(InputError, match="`text`"):
-            texts_to_predict(paths, trained)
+    with pytest.raises(InputError, match="`text`"):
+        texts_to_predict(paths, ["title", "pros"])
 
 
 def test_files_with_different_columns_share_one_schema(save):
@@ -93,7 +92,7 @@ def test_a_header_alone_gives_an_empty_batch(save):
 
 
 def test_long_files_come_in_order_in_batches(rows, as_csv, save, monkeypatch):
-    monkeypatch.setattr(input_table, "BATCH_BYTES", 500)
+    monkeypatch.setattr(input_table, "BATCH_BYTES", 250)
     batches = list(read_batches(save(as_csv(rows)), trained_text=["review"], keys=["Rating"]))
     assert len(batches) > 5
     assert [key for b in batches for key in b.keys["Rating"].to_pylist()] == [str(r) for _, r in rows]

@@ -1,25 +1,20 @@
 """Where the table is in a grid of cells: below titles, under its header, above its totals."""
 
 import re
-from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any
 
-from reviewclust.tables.infer.names import TEXT_ROLE, NameFit, name_key, recognised
+from reviewclust.tables.infer.names import TEXT_ROLE, NameFit, counted, name_key, recognised
 from reviewclust.tables.infer.spellings import is_missing, is_value
 
 SAMPLE_ROWS = 200
 HEADER_ROWS = 30
 DETAIL_ROWS = 10
-FOOTER_ROWS = 5
 PARAGRAPH_WORDS = 40
 IDENTIFIER = re.compile(r"[A-Za-z]+_\w+|[A-Za-z]{1,3}\d+|[Ii]nput|[Dd]escription|[Mm]essage|[Rr]esponse")
-TOTAL = re.compile(
-    r"((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|итого|合计|合計|(average|mean) (rating|score)):?"
-)
-AVERAGE = re.compile(r"(average|avg|mean|moyenne|mittelwert|durchschnitt|promedio|平均):?")
+SURVEY_CODE = re.compile(r"Q(ID)?\d[\w.#]*")
 
 Row = Sequence[str]
 
@@ -45,10 +40,11 @@ class Layout:
         return self.fits(row) and any(is_value(row[c]) for c in self.value_columns if c < len(row))
 
     def notes(self, name: str) -> list[str]:
-        notes = [] if self.header else [f"{name} has no header row, so its columns are numbered."]
-        if extra := self.start - bool(self.header):
-            notes.append(f"{name}: {extra} title, blank or extra header row(s) above the data were left out.")
-        return notes
+        return [] if self.header else [f"{name} has no header row, so its columns are numbered."]
+
+    def left_out(self, name: str) -> list[str]:
+        extra = self.start - bool(self.header)
+        return [f"{name}: left out {counted(extra, 'title, blank or extra header row')}."] if extra else []
 
 
 def filled_columns(row: Row) -> list[int]:
@@ -72,7 +68,7 @@ def _is_sentence(cell: str, least_words: int) -> bool:
     return len(cell.split()) >= least_words and not re.search("[?:]", cell)
 
 
-def _is_data(row: Row, below: Sequence[Row], values: list[int], known: int) -> bool:
+def _is_data(row: Row, below: Sequence[Row], values: set[int], known: int) -> bool:
     filled = filled_columns(row)
     if over_values := [row[c] for c in filled if c in values]:
         if any(is_value(cell) or is_missing(cell) for cell in over_values):
@@ -92,7 +88,7 @@ def _is_data(row: Row, below: Sequence[Row], values: list[int], known: int) -> b
     return recurs or is_paragraph or any(_is_sentence(cell, 3) for cell in row)
 
 
-def _find_header(rows: Sequence[Row], width: int, values: list[int], wanted: Sequence[str]) -> int | None:
+def _find_header(rows: Sequence[Row], width: int, values: set[int], wanted: Sequence[str]) -> int | None:
     """The first row that could be a header, unless a later one shows it to be a title or export detail."""
     best, best_known, best_filled = None, 0, 0
     data_above, blocks = False, 0
@@ -139,72 +135,42 @@ def _one_column_layout(rows: Sequence[Row], wanted: Sequence[str]) -> Layout:
     return Layout([], 1, 0, [])
 
 
+def _is_import_row(row: Row) -> bool:
+    return bool(row) and row[0].startswith(('{"ImportId"', "{'ImportId'"))
+
+
+def _is_second_header(header: Row, row: Row, values: set[int]) -> bool:
+    """Qualtrics writes codes, then questions, then import identifiers; SurveyMonkey adds kinds of answer."""
+    if len(row) != len(header) or row == header:
+        return False
+    if "Open-Ended Response" in row or _is_import_row(row):
+        return True
+    if len(filled_columns(header)) < 2 or not any(map(SURVEY_CODE.fullmatch, header)):
+        return False
+    over_values = [row[column] for column in values if column < len(row)]
+    if over_values:
+        return not any(is_value(cell) or is_missing(cell) for cell in over_values)
+    restates = any(name and name_key(name) == name_key(cell) for name, cell in zip(header, row, strict=True))
+    return restates or all(cell.rstrip().endswith("?") for cell in row)
+
+
 def find_layout(rows: Sequence[Row], wanted: Sequence[str]) -> Layout:
     """The layout of a table, from its first rows. `wanted` names columns that the user expects."""
     extents = [filled[-1] + 1 for row in rows if (filled := filled_columns(row))]
     if max(extents, default=1) == 1:
         return _one_column_layout(rows, wanted)
     width = Counter(extent for extent in extents if extent > 1).most_common(1)[0][0]
-    values = _value_columns(rows[-30:], 0.5)
+    values = set(_value_columns(rows[-30:], 0.5))
+    is_survey = len(rows) > 1 and _is_second_header(rows[0], rows[1], values)
+    first = last = 0 if is_survey else _find_header(rows, width, values, wanted)
     labels: Row = ()
-    # Qualtrics writes column codes, then the questions, then import identifiers.
-    last = next((n for n in (1, 2) if n < len(rows) and '{"ImportId"' in "".join(rows[n][:1])), None)
-    if last:
-        first: int | None = 0
-        labels = rows[last - 1]
-    elif len(rows) > 1 and "Open-Ended Response" in rows[1]:
-        # SurveyMonkey writes the questions, then the kinds of answer.
-        first, last = 0, 1
-    else:
-        first = last = _find_header(rows, width, values, wanted)
+    if is_survey:
+        last = 1 + any(map(_is_import_row, rows[2:3]))
+        labels = () if "Open-Ended Response" in rows[1] or _is_import_row(rows[1]) else rows[1]
     if first is None or last is None:
         length = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0][0]
-        return Layout([], min(length, max(extents)), 0, values)
+        return Layout([], min(length, max(extents)), 0, sorted(values))
     # A trailing separator makes a column with no name and no cells.
     header = list(rows[first][: max(extents)])
-    values = [column for column in _value_columns(rows[last + 1 :][-30:], 0.7) if column < len(header)]
-    return Layout(header, len(header), last + 1, values, labels)
-
-
-def _is_total(row: Sequence[Any]) -> bool:
-    label, *rest = [text for cell in row if (text := str(cell).strip().lower())]
-    if label == "```":  # The end of a table pasted from Markdown.
-        return True
-    if not rest or not all(map(is_value, rest)):
-        return False
-    # "Average" is also a review, but not one rated 3.27.
-    is_mean = AVERAGE.fullmatch(label) and (
-        ":" in label or any(re.search(r"[.,]\d*[1-46-9]", c) for c in rest)
-    )
-    return bool(TOTAL.fullmatch(label) or is_mean)
-
-
-def _holds_review(row: Sequence[Any]) -> bool:
-    cells = [text for cell in row if (text := str(cell).strip())]
-    return len(cells) > 1 and any(len(cell.split()) > 3 for cell in cells)
-
-
-def data_rows(rows: Iterable[list[Any]], layout: Layout, name: str, notes: list[str]) -> Iterator[list[Any]]:
-    """The rows below the header without blank rows, repeated headers and totals.
-
-    In a table of one column a blank row is a blank review, and stays.
-    """
-    if layout.width == 1:
-        yield from rows
-        return
-    held: deque[list[Any]] = deque()
-    repeats = 0
-    for row in rows:
-        if row == layout.header:
-            repeats += 1
-        elif str(row[0]).strip() or any(str(cell).strip() for cell in row):
-            held.append(row)
-            if len(held) > FOOTER_ROWS:
-                yield held.popleft()
-    # Totals stand below the last row that holds a sentence among other cells.
-    body = max((n + 1 for n, row in enumerate(held) if _holds_review(row)), default=0)
-    footer = [row for n, row in enumerate(held) if n < body or not _is_total(row)]
-    yield from footer
-    for count, what in ((repeats, "repeated header"), (len(held) - len(footer), "totals")):
-        if count:
-            notes.append(f"{name}: {count} {what} row(s) were left out.")
+    below = [column for column in _value_columns(rows[last + 1 :][-30:], 0.7) if column < len(header)]
+    return Layout(header, len(header), last + 1, below, labels)

@@ -5,8 +5,10 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 
 
+@lru_cache(maxsize=1 << 14)
 def words(name: str) -> list[str]:
     """The words of a name, whatever its case, accents and style: `reviewText` gives review, text."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200])
@@ -99,7 +101,7 @@ RATING_ROLE = Role(
         "penilaian оценка рейтинг оцінка 评分 打分 星级 評分 評価 星 평점 별점 تقييم التقييم रेटिंग คะแนน"
     ),
     hints=_vocabulary(
-        "label sentiment polarity grade points rate rated satisfaction nps csat recommend "
+        "label sentiment polarity grade point points rate rated satisfaction nps csat recommend "
         "recommended recommendation liked voted"
     ),
     against=NEVER
@@ -110,6 +112,26 @@ RATING_ROLE = Role(
     ),
     neutral=FILLERS | _vocabulary("review reviews reviewer"),
 )
+# A review may come in parts, each under one of these names.
+SIDES = _vocabulary(
+    "pro pros con cons like liked likes dislike disliked dislikes positive positives negative negatives best worst "
+    "advantages disadvantages benefits drawbacks strengths weaknesses improve improvement improvements advice "
+    "avantages inconvénients vorteile nachteile positiv negativ contra contras ventajas desventajas pluspunten "
+    "minpunten zalety wady достоинства недостатки плюсы минусы 优点 缺点 장점 단점 良い点 悪い点"
+)
+# These mark another's words, or another version of the review.
+NOT_A_PART = _vocabulary(
+    "response answer manager management admin moderator agent seller vendor merchant business internal private "
+    "translated translation english en clean cleaned processed preprocessed normalized lemmatized stemmed"
+)
+
+
+def is_part_of_review(name: str) -> bool:
+    """`pros` and `sideEffectsReview` are. `review_en` and `review_source` only say something about one."""
+    parts = [word for word in words(name) if not word.isdigit()]
+    if not parts or not NOT_A_PART.isdisjoint(parts):
+        return False
+    return parts[-1] in TEXT_ROLE.names or not SIDES.isdisjoint(parts)
 
 
 def recognised(row: Sequence[str], wanted: Sequence[str]) -> int:
@@ -120,20 +142,25 @@ def recognised(row: Sequence[str], wanted: Sequence[str]) -> int:
         # "5 stars" is a rating, not a name.
         roles = () if cell.lstrip()[0].isdigit() else (TEXT_ROLE, RATING_ROLE)
         role = next((role for role in roles if role.fit(cell) == NameFit.WHOLE), None)
-        kinds.add(role or (name_key(cell) if name_key(cell) in asked else None))
+        kinds.add(role or (name_key(cell) if asked and name_key(cell) in asked else None))
     return len(kinds - {None})
 
 
 def unique_names(header: Sequence[str]) -> list[str]:
     """A usable name for each column: `column 3` for a blank one, `review (2)` for a repeat."""
     names: dict[str, None] = {}
+    copies: dict[str, int] = {}
     for position, typed in enumerate(header, 1):
         name = base = typed.strip() or f"column {position}"
-        copy = 1
         while name in names:
-            name = f"{base} ({(copy := copy + 1)})"
+            copies[base] = copies.get(base, 1) + 1
+            name = f"{base} ({copies[base]})"
         names[name] = None
     return list(names)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def listed(names: Sequence[str], most: int = 20) -> str:

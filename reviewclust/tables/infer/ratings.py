@@ -1,165 +1,237 @@
-"""A column of ratings as numbers on one scale."""
+"""A column of ratings as numbers on one scale.
+
+Every decision rests on how many rows hold each distinct cell, so files that are read apart can share it.
+"""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrays import Floats, Ints
+from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.errors import InputError
 from reviewclust.tables.cells import as_text, spell, strings
-from reviewclust.tables.infer.names import listed, name_key
-from reviewclust.tables.infer.spellings import LEVELS, Rating, is_missing, parse_rating
+from reviewclust.tables.infer.codes import USUAL_TOPS, find_codes
+from reviewclust.tables.infer.names import counted, listed, name_key
+from reviewclust.tables.infer.spellings import Rating, means_no_answer, numbers_in, parse_number
+from reviewclust.tables.infer.word_scales import KNOWN_WORDS, Words, best_scale, labelled_steps, word_key
 
-# Why a row has no rating; the position is its code.
+# Why a row has no rating, by its position here.
 REASONS = ("", "blank rating", "unreadable rating", "rating outside the scale", "unrated (0)")
 USABLE, BLANK, UNREADABLE, OUTSIDE, UNRATED = range(5)
 TOLERATED_SHARE = 0.1
-USUAL_TOPS = (5, 10, 20, 100)
 GOODREADS_COLUMNS = {"myrating", "bookid", "exclusiveshelf"}
+
+Range = tuple[float, float]
+# The words of a scale, worst first, or each word with its number.
+Order = Sequence[str] | Mapping[str, float]
 
 
 @dataclass(frozen=True)
 class Scale:
-    """Every decision about how one column's cells become numbers."""
+    """What the cells of one column mean."""
 
-    family: str = ""
-    out_of: float | None = None
-    low: float = -math.inf
-    high: float = math.inf
-    stated: bool = False
-    zero_is_unrated: bool = False
-    # The user's own words, worst first.
-    order: tuple[str, ...] = ()
-
-    @property
-    def words(self) -> dict[str, float]:
-        own = {word: float(number) for number, word in enumerate(self.order, 1)}
-        return own or dict(LEVELS.get(self.family, {}))
-
-    def read(self, cell: str) -> tuple[float, int]:
-        """The rating or NaN, and the code of the reason."""
-        for word, number in self.words.items() if self.order else ():
-            if word.strip().casefold() == cell.strip().casefold():
-                return number, USABLE
-        rating = parse_rating(cell, self.family)
-        if rating is None:
-            return math.nan, BLANK if is_missing(cell) else UNREADABLE
-        if rating.family != self.family and (
-            rating.family or rating.value not in LEVELS[self.family].values()
-        ):
-            return math.nan, UNREADABLE
-        value = rating.value
-        if rating.out_of and rating.out_of != (target := self.out_of or self.high):
-            value = value * target / rating.out_of
-        if value == 0 and self.zero_is_unrated:
-            return math.nan, UNRATED
-        return (value, USABLE) if self.low <= value <= self.high and value < math.inf else (math.nan, OUTSIDE)
+    # For each cell, its rating or NaN, and the reason.
+    meanings: dict[str, tuple[float, int]]
+    # The stated range, or else the lowest and highest rating.
+    span: Range
+    stated: bool
+    # Whether the cells or the user gave the top of the scale, so that files cannot differ in it.
+    is_fixed: bool
+    words: Words
+    notes: list[str]
 
 
-class RatingColumn:
-    """A column's distinct cells, each parsed once."""
+class RatingCells:
+    """A column as its distinct cells, so that each is parsed once."""
 
-    def __init__(self, name: str, cells: pa.ChunkedArray) -> None:
-        encoded = pc.dictionary_encode(cells.combine_chunks())
-        self.name = name
+    def __init__(self, column: pa.Array | pa.ChunkedArray) -> None:
+        encoded = pc.dictionary_encode(as_text(column))
+        self.distinct: list[str] = encoded.dictionary.to_pylist()
         self.indices = np.from_dlpack(encoded.indices).astype(np.intp)
-        self.counts = dict(
-            zip(encoded.dictionary.to_pylist(), np.bincount(self.indices).tolist(), strict=True)
+
+    def counts(self, rows: Bools | slice = slice(None)) -> Counter[str]:
+        return +Counter(dict(zip(self.distinct, np.bincount(self.indices[rows]).tolist(), strict=False)))
+
+    def read(self, scale: Scale) -> tuple[Floats, Ints]:
+        """Each row's rating and reason."""
+        table = np.array([scale.meanings.get(cell, (math.nan, BLANK)) for cell in self.distinct]).reshape(
+            -1, 2
         )
-        self.parsed = {cell: rating for cell in self.counts if (rating := parse_rating(cell))}
-
-    def find_scale(
-        self, stated: tuple[float, float] | None, order: Sequence[str], header: Sequence[str]
-    ) -> Scale:
-        if order:
-            return Scale(low=1, high=len(order), stated=True, order=tuple(order))
-        numbers: Counter[Rating] = Counter()
-        for cell, rating in self.parsed.items():
-            if not rating.family:
-                numbers[rating] += self.counts[cell]
-        spelt = {name: sum(self.counts[cell] for cell in self._in_family(name)) for name in LEVELS}
-        family = max(spelt, key=spelt.__getitem__)
-        fits_family = all(rating.value in (0, 1) for rating in numbers) and family == next(iter(LEVELS))
-        if spelt[family] > (0 if fits_family else numbers.total()):
-            scale = Scale(family)
-        elif stated:
-            scale = Scale(out_of=stated[1])
-        else:
-            scale = _numeric_scale(numbers)
-            if scale.high == 5 and not GOODREADS_COLUMNS.isdisjoint(map(name_key, header)):
-                scale = replace(scale, zero_is_unrated=True)
-        return replace(scale, low=stated[0], high=stated[1], stated=True) if stated else scale
-
-    def _in_family(self, family: str) -> list[str]:
-        return [cell for cell, rating in self.parsed.items() if rating.family and parse_rating(cell, family)]
-
-    def read(self, scale: Scale, where: str) -> tuple[Floats, Ints]:
-        """Each row's rating and reason code. Refuses if the scale does not suit the column."""
-        where = f"{where}, column {self.name!r}"
-        self._refuse_mixture(scale, where)
-        results = {cell: scale.read(cell) for cell in self.counts}
-        filled = sum(self.counts[cell] for cell, (_, code) in results.items() if code != BLANK)
-        remedies = {
-            UNREADABLE: ("cannot be read", "Write them as numbers, or name another column with `rating`."),
-            OUTSIDE: (
-                f"lie outside {scale.low:g} to {scale.high:g}",
-                "State the right scale with `rating_range`, or correct them.",
-            ),
-        }
-        for reason, (problem, remedy) in remedies.items():
-            cells = [cell for cell, (_, code) in results.items() if code == reason]
-            if reason == OUTSIDE and scale.stated:
-                # Zeros below a stated scale stand for "unrated", however many they are.
-                cells = [cell for cell in cells if self.parsed[cell].value != 0]
-            cells.sort(key=self.counts.__getitem__, reverse=True)
-            count = sum(self.counts[cell] for cell in cells)
-            if count > max(1, TOLERATED_SHARE * filled):
-                raise InputError(
-                    f"{where}: {count:,} of {filled:,} ratings {problem}, such as {listed(cells[:5])}. "
-                    + remedy
-                )
-        table = np.array(list(results.values()), dtype=float).reshape(-1, 2)
         return table[self.indices, 0], table[self.indices, 1].astype(int)
 
-    def _refuse_mixture(self, scale: Scale, where: str) -> None:
-        """A bare 4 beside 8/10 could be out of 5 or out of 10."""
-        bare = {cell: r.value for cell, r in self.parsed.items() if not r.out_of and not r.family and r.value}
-        shares = {rating.out_of: cell for cell, rating in self.parsed.items() if rating.out_of}
-        grouped = [cell for cell in bare if re.fullmatch(r"\s*[1-9]\d{0,2},\d{3}\s*", cell)]
-        if grouped and max(bare.values()) > USUAL_TOPS[-1]:
-            raise InputError(f"{where}: the comma in {grouped[0]!r} could mark thousands. Write it without.")
-        if scale.stated or not bare or not (shares or scale.out_of):
-            return
-        out_of = scale.out_of or scale.high
-        if set(shares) - {out_of} or (out_of > 5 and max(bare.values()) <= out_of / 2):
-            examples = listed([max(bare, key=bare.__getitem__), *shares.values()][:4])
-            raise InputError(
-                f"{where} mixes bare numbers with ratings out of a total ({examples}). "
-                "State the scale of the bare numbers with `rating_range`."
-            )
 
-    def describe(self, scale: Scale) -> list[str]:
-        notes = []
-        totals = sorted({rating.out_of for rating in self.parsed.values() if rating.out_of})
-        if scale.family:
-            notes.append(f"Words in {self.name!r} were read as {scale.family}.")
-        elif totals and totals != [scale.out_of]:
-            spelt = " and ".join(f"{total:g}" for total in totals)
-            notes.append(f"Ratings out of {spelt} were scaled to be out of {scale.out_of or scale.high:g}.")
-        elif totals:
-            notes.append(f"Ratings in {self.name!r} are out of {scale.out_of:g}.")
-        values = {rating.value for rating in self.parsed.values()}
-        if 0 in values and scale.zero_is_unrated:
-            notes.append("A rating of 0 means unrated, as on Goodreads. To keep it, give `rating_range` 0 5.")
-        elif {0, 5} <= values and scale.high == 5 and not scale.stated:
-            notes.append("0 was read as the lowest rating. If it means unrated, give `rating_range` 1 5.")
-        return notes
+def check_options(stated: Range | None, order: Order) -> None:
+    if stated and not (len(stated) == 2 and -math.inf < stated[0] < stated[1] < math.inf):
+        raise InputError("`rating_range` takes the lowest rating, then a higher one, such as 1 5.")
+    keys = set(map(word_key, order))
+    if isinstance(order, Mapping):
+        return
+    if isinstance(order, str) or len(order) == 1 or len(keys) < len(order) or "" in keys:
+        raise InputError("`rating_order` takes two or more different words, worst first.")
+
+
+def _scale_words(rows: Counter[str], numbers: Mapping[str, Rating], order: Order) -> Words:
+    """The words that stand for ratings in the column. Empty for a scale in numbers."""
+    if order:
+        return (
+            dict(order) if isinstance(order, Mapping) else {word: float(n) for n, word in enumerate(order, 1)}
+        )
+    words: Counter[str] = Counter()
+    for cell in rows.keys() - numbers.keys():
+        if word_key(cell) in KNOWN_WORDS:
+            words[word_key(cell)] += rows[cell]
+    if not words:
+        return {}
+    values = {rating.value for rating in numbers.values()}
+    if len(values) > 1 and words.total() > 1 and (steps := labelled_steps(words.keys(), values)):
+        return steps
+    scale = best_scale(words)
+    is_yes_or_no = values <= set(scale.values()) == {0, 1}
+    return scale if is_yes_or_no or words.total() > sum(rows[cell] for cell in numbers) else {}
+
+
+def _commonest_total(rows: Counter[str], numbers: Mapping[str, Rating]) -> float | None:
+    totals: Counter[float] = Counter()
+    for cell, rating in numbers.items():
+        if rating.out_of:
+            totals[rating.out_of] += rows[cell]
+    return max(totals, key=lambda total: (totals[total], total), default=None)
+
+
+def _refuse_mixture(numbers: Mapping[str, Rating], total: float | None, stated: bool, where: str) -> None:
+    """A bare 4 beside 8/10 could be out of 5 or out of 10."""
+    bare = {cell: rating.value for cell, rating in numbers.items() if rating.value and not rating.out_of}
+    shares = {rating.out_of: cell for cell, rating in numbers.items() if rating.out_of}
+    grouped = [cell for cell in bare if re.fullmatch(r"\s*[1-9]\d{0,2},\d{3}\s*", cell)]
+    if grouped and max(bare.values()) > USUAL_TOPS[-1]:
+        raise InputError(f"{where}: the comma in {grouped[0]!r} could mark thousands. Write it without.")
+    if bare and total and not stated and (len(shares) > 1 or (total > 5 and max(bare.values()) <= total / 2)):
+        examples = listed([max(bare, key=bare.__getitem__), *shares.values()][:4])
+        raise InputError(
+            f"{where} mixes bare numbers with ratings out of a total ({examples}). "
+            "State the scale of the bare numbers with `rating_range`."
+        )
+
+
+def _without_codes(rows: Counter[str], values: Mapping[str, float], where: str) -> Range:
+    by_value: Counter[float] = Counter()
+    for cell, value in values.items():
+        by_value[value] += rows[cell]
+    codes, doubtful = find_codes(by_value)
+    ratings = by_value.keys() - {*codes, *doubtful} or {0}
+    if doubtful:
+        raise InputError(
+            f"{where}: {listed([f'{value:g}' for value in doubtful])} could be a rating or a code for no answer, "
+            f"beside ratings from {min(ratings):g} to {max(ratings):g}. State the scale with `rating_range`."
+        )
+    return min(ratings), max(ratings)
+
+
+def _refuse_unreadable(unreadable: Counter[str], rows: Counter[str], stated: bool, where: str) -> None:
+    """A stray cell is a slip. One that recurs means something, such as the top of the scale."""
+    many = unreadable.total() > max(1, TOLERATED_SHARE * rows.total())
+    if not many and (stated or max(unreadable.values(), default=0) < 2):
+        return
+    cells = [cell for cell, _ in unreadable.most_common()]
+    remedy = "Write them as numbers, or name another column with `rating`."
+    if many and len(rows) <= 12:
+        remedy = (
+            f"Put {listed(sorted(rows))} in order, worst first, with `rating_order`, "
+            "or name another column with `rating`."
+        )
+    elif not many:
+        remedy = "Write them as numbers or, to skip them, state the scale with `rating_range`."
+    raise InputError(
+        f"{where}: {unreadable.total():,} of {rows.total():,} ratings cannot be read, "
+        f"such as {listed(cells[:5])}. {remedy}"
+    )
+
+
+def _describe(name: str, numbers: Mapping[str, Rating], total: float | None, words: Words) -> list[str]:
+    if words:
+        return [
+            f"Words in {name!r} were read as {', '.join(f'{word} = {n:g}' for word, n in words.items())}."
+        ]
+    totals = sorted({rating.out_of for rating in numbers.values() if rating.out_of})
+    if totals and totals != [total]:
+        return [
+            f"Ratings out of {' and '.join(f'{each:g}' for each in totals)} were scaled to be out of {total:g}."
+        ]
+    return [f"Ratings in {name!r} are out of {total:g}."] if totals else []
+
+
+def find_scale(
+    counts: Counter[str],
+    name: str,
+    where: str,
+    stated: Range | None,
+    order: Order,
+    header: Sequence[str] = (),
+) -> Scale:
+    """Read a column's cells, given how many rows hold each, or refuse if their meaning is unclear."""
+    own = set(map(word_key, order))
+    rows = Counter(
+        {cell: n for cell, n in counts.items() if word_key(cell) in own or not means_no_answer(cell)}
+    )
+    numbers = numbers_in({cell: n for cell, n in rows.items() if word_key(cell) not in own})
+    words = _scale_words(rows, numbers, order)
+    total = stated[1] if stated else None if words else _commonest_total(rows, numbers)
+    _refuse_mixture(numbers, total, bool(stated), where)
+    values = {
+        cell: value * total / out_of if total and out_of and out_of != total else value
+        for cell, (value, out_of) in numbers.items()
+    }
+    if words:
+        steps = {word_key(word): number for word, number in words.items()}
+        is_labelled = max(steps.values()) - min(steps.values()) >= len(steps) or len(steps) == 1
+        values = {cell: value for cell, value in values.items() if is_labelled or value in steps.values()}
+        values |= {cell: steps[word_key(cell)] for cell in rows if word_key(cell) in steps}
+    is_stated = bool(stated or (order and not isinstance(order, Mapping)))
+    _refuse_unreadable(
+        Counter({cell: n for cell, n in rows.items() if cell not in values}), rows, bool(stated), where
+    )
+
+    if stated or is_stated:
+        low, high = stated or (1, len(order))
+    else:
+        low, high = (
+            (-math.inf, math.inf) if words else (0, total) if total else _without_codes(rows, values, where)
+        )
+    notes = _describe(name, numbers, total, words)
+    outside = Counter({cell: rows[cell] for cell, value in values.items() if not low <= value <= high})
+    # Zeros below a stated scale stand for "unrated", however many they are.
+    suspect = Counter({cell: n for cell, n in outside.items() if values[cell] or not stated})
+    examples = listed([cell for cell, _ in suspect.most_common(5)])
+    if suspect.total() > max(1, TOLERATED_SHARE * rows.total()):
+        raise InputError(
+            f"{where}: {suspect.total():,} of {rows.total():,} ratings lie outside {low:g} to {high:g}, such as "
+            f"{examples}. State the right scale with `rating_range`, or correct them."
+        )
+    if suspect and not stated:
+        notes.append(
+            f"Skipped {counted(suspect.total(), 'row')} where {name!r} holds a code, such as {examples}."
+        )
+
+    has_zero = 0 in values.values() and not is_stated and not words and high <= 5
+    zero_is_unrated = has_zero and not GOODREADS_COLUMNS.isdisjoint(map(name_key, header))
+    if zero_is_unrated:
+        notes.append("A rating of 0 means unrated, as on Goodreads. To keep it, give `rating_range` 0 5.")
+    elif has_zero and (low, high) == (0, 5):
+        notes.append("0 was read as the lowest rating. If it means unrated, give `rating_range` 1 5.")
+
+    meanings = dict.fromkeys(rows, (math.nan, UNREADABLE))
+    for cell, value in values.items():
+        reason = OUTSIDE if cell in outside else UNRATED if zero_is_unrated and value == 0 else USABLE
+        meanings[cell] = (math.nan if reason else value, reason)
+    usable = [value for value, reason in meanings.values() if reason == USABLE] or [math.nan]
+    span = (float(low), float(high)) if is_stated else (min(usable), max(usable))
+    return Scale(meanings, span, is_stated, bool(is_stated or total or words), words, notes)
 
 
 @dataclass(frozen=True)
@@ -167,68 +239,23 @@ class ParsedRatings:
     # NaN where a rating is missing or outside the scale.
     ratings: Floats
     # The stated range, or else the lowest and highest rating.
-    scale: tuple[float, float]
-    rating_words: dict[str, float]
+    scale: Range
+    rating_words: Words
     notes: list[str]
 
 
 def parse_ratings(
-    values: Sequence[object],
-    name: str,
-    rating_range: tuple[float, float] | None = None,
-    rating_order: Sequence[str] = (),
+    values: Sequence[object], name: str, rating_range: Range | None = None, rating_order: Order = ()
 ) -> ParsedRatings:
     """Read Python values as a file's rating column is read."""
-    column = RatingColumn(name, pa.chunked_array([strings([spell(value) for value in values])]))
-    scale = column.find_scale(rating_range, rating_order, ())
-    ratings, _ = column.read(scale, "The ratings")
-    seen = np.append(ratings, math.nan)
-    low, high = (scale.low, scale.high) if scale.stated else (np.fmin.reduce(seen), np.fmax.reduce(seen))
-    return ParsedRatings(ratings, (float(low), float(high)), scale.words, column.describe(scale))
+    check_options(rating_range, rating_order)
+    cells = RatingCells(strings([spell(value) for value in values]))
+    scale = find_scale(cells.counts(), name, repr(name), rating_range, rating_order)
+    return ParsedRatings(cells.read(scale)[0], scale.span, scale.words, scale.notes)
 
 
 def parse_numbers(column: pa.Array | pa.ChunkedArray) -> Floats:
     """The number in each cell, spelt in any way that a rating may be; NaN if there is none."""
-    cells = RatingColumn("", pa.chunked_array([as_text(column)]))
-    numbers = {cell: rating.value for cell, rating in cells.parsed.items() if not rating.family}
-    return np.array([numbers.get(cell, math.nan) for cell in cells.counts])[cells.indices]
-
-
-def _numeric_scale(numbers: Counter[Rating]) -> Scale:
-    totals: Counter[float] = Counter()
-    for rating, count in numbers.items():
-        if rating.out_of:
-            totals[rating.out_of] += count
-    if totals:
-        out_of = max(totals, key=lambda total: (totals[total], total))
-        return Scale(out_of=out_of, low=0, high=out_of)
-    # A few values far from a usual scale are slips or codes, such as 55, 99 or -1.
-    few = max(1, 0.02 * numbers.total()) if numbers.total() >= 10 else 0
-    for top in USUAL_TOPS:
-        above = [rating for rating in numbers if rating.value > top]
-        if sum(numbers[rating] for rating in above) <= few and all(r.value > 2 * top for r in above):
-            negatives = sum(count for rating, count in numbers.items() if rating.value < 0)
-            signed = negatives > few or all(rating.value <= 2 for rating in numbers)
-            return Scale(low=-math.inf if signed else 0, high=top)
-    return Scale()
-
-
-def spans_of(ratings: Mapping[str, Floats]) -> dict[str, tuple[float, float]]:
-    """The lowest and highest rating of each file that has enough ratings to show its scale."""
-    return {
-        name: (float(np.nanmin(r)), float(np.nanmax(r)))
-        for name, r in ratings.items()
-        if np.isfinite(r).sum() >= 20
-    }
-
-
-def refuse_different_scales(spans: Mapping[str, tuple[float, float]]) -> None:
-    """Files that each span a scale of their own, such as 1-5 and 1-10, must not be pooled."""
-    for name, (low, high) in spans.items():
-        if high in (1, *USUAL_TOPS) and low < 0.7 * high:
-            for other, (other_low, other_high) in spans.items():
-                if other_high >= 1.8 * high and (other_low <= high or high > 1):
-                    raise InputError(
-                        f"Ratings run to {high:g} in {name} but to {other_high:g} in {other}. Put them "
-                        "on one scale or, if they already are, state it with `rating_range`."
-                    )
+    cells = RatingCells(column)
+    numbers = [rating.value if (rating := parse_number(cell)) else math.nan for cell in cells.distinct]
+    return np.array(numbers)[cells.indices]

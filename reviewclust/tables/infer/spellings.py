@@ -1,65 +1,23 @@
 """The number that one rating cell means."""
 
+import math
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
+
+from reviewclust.tables.infer.word_scales import KNOWN_WORDS, RUNGS, SCALES, word_key
 
 
 class Rating(NamedTuple):
     value: float
     out_of: float | None = None
-    # The family of words that it was spelt in, if any.
-    family: str = ""
 
 
-# Levels run from worst to best, beginning at the given number.
-FAMILIES = {
-    "no = 0, yes = 1": (
-        0,
-        "no|n|false|non|nein|não|nee|нет|否|👎|dislike|thumbs down|not recommended|rotten",
-        "yes|y|true|oui|ja|sí|si|sim|да|是|👍|like|thumbs up|recommended|fresh",
-    ),
-    "negative = -1, neutral = 0, positive = 1": (
-        -1,
-        "negative|neg|négatif|negativ|negativo|差评",
-        "neutral|mixed|neutre|neutro|中评",
-        "positive|pos|positif|positiv|positivo|好评",
-    ),
-    "very dissatisfied = 1 to very satisfied = 5": (
-        1,
-        "very dissatisfied|extremely dissatisfied|very unsatisfied",
-        "dissatisfied|somewhat dissatisfied|unsatisfied",
-        "neutral|neither satisfied nor dissatisfied",
-        "satisfied|somewhat satisfied",
-        "very satisfied|extremely satisfied",
-    ),
-    "terrible = 1, poor, average, very good, excellent = 5": (
-        1,
-        "terrible",
-        "poor",
-        "average",
-        "very good",
-        "excellent",
-    ),
-    "terrible = 1, poor, average, good, excellent = 5": (
-        1,
-        "terrible",
-        "poor",
-        "average",
-        "good",
-        "excellent",
-    ),
-    "bad = 0, good = 1": (0, "bad", "good"),
-    "poor = 1, fair, good, very good, excellent = 5": (1, "poor", "fair", "good", "very good", "excellent"),
-}
-LEVELS = {
-    family: {
-        word: float(level) for level, group in enumerate(groups, start) for word in str(group).split("|")
-    }
-    for family, (start, *groups) in FAMILIES.items()
-    if isinstance(start, int)
-}
-NUMBER_WORDS = {word: str(n) for n, word in enumerate(["one", "two", "three", "four", "five"], 1)}
+LONGEST_RATING = 100
+NUMBER_NAMES = "zero one two three four five six seven eight nine ten"
+NUMBER_WORDS = {word: str(n) for n, word in enumerate(NUMBER_NAMES.split())}
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d{1,3})?"
 UNIT = (
     r"(?:stars?|étoiles?|sterne?n?|estrell?as?|stell[ae]|ster(?:ren)?|points?|pts|bubbles|звезд[аы]?|"
@@ -80,33 +38,94 @@ GLYPHS = re.compile(r"([★⭐🌟*]*)([½⯨⯪]?)([☆✩]*)")
 MISSING = re.compile(
     r"[-–—?.]*|n/?a|nan|null|none|nil|<na>|nat|#n/a|\\n|unrated|not rated|no rating", re.IGNORECASE
 )
+NO_ANSWER = re.compile(
+    r"(?:-?\d+\W+)?(?:(?:un)?offered|unanswered|skipped|unknown|unsure|refused|declined"
+    r"|missing|blank|pending|n[/.]a\.?"
+    r"|no (?:answer|opinion|response|reply|score|comment|data)|not (?:applicable|answered|available|given|provided|sure)"
+    r"|(?:i )?(?:don['’]?t|do not) know|(?:can['’]?t|cannot|prefer not to) (?:say|answer)|does not apply"
+    r"|k\. ?a|keine angabe|weiß nicht|nsp|ne sais pas|sans avis|ns/nc|#[\w/]+[!?])\)?",
+)
+PLAIN_NUMBER = re.compile(r"-?[0-9]{1,30}(\.[0-9]*)?")
+NUMBER_IN_TEXT = re.compile(r"((?:^-)?\d+(?:[.,]\d+)?)")
 
 
 def is_missing(cell: str) -> bool:
     return bool(MISSING.fullmatch(cell.strip()))
 
 
-def parse_rating(cell: str, family: str | None = None) -> Rating | None:
-    """None if the cell is no rating. A word in several families takes the given one, or else the first."""
-    if len(cell) > 60:
-        return None
+def means_no_answer(cell: str) -> bool:
+    """Wider than `is_missing`, whose spellings could not be a column's name."""
+    if len(cell) > LONGEST_RATING:
+        return cell.isspace()
+    # "Don't know / no answer" is two of them.
+    return is_missing(cell) or all(
+        map(NO_ANSWER.fullmatch, re.split(r" ?/ |(?<=\w\w)/(?=\D{3})", word_key(cell)))
+    )
+
+
+def _normal(cell: str) -> str:
     cell = " ".join(cell.replace("\ufe0f", "").replace("−", "-").lower().split()).removeprefix("'")
-    if cell and (glyphs := GLYPHS.fullmatch(cell.replace(" ", ""))):
+    return unicodedata.normalize("NFKC", re.sub(" ?½", ".5", cell))
+
+
+def _in_digits(word: re.Match[str]) -> str:
+    return NUMBER_WORDS.get(word[0], word[0])
+
+
+def parse_number(cell: str) -> Rating | None:
+    """None unless the cell spells a number, alone or with a unit, a total or a label."""
+    if PLAIN_NUMBER.fullmatch(cell):
+        return Rating(float(cell))
+    if len(cell) > LONGEST_RATING or not (bare := re.sub(r"[\s\ufe0f]", "", cell)):
+        return None
+    if glyphs := GLYPHS.fullmatch(bare):
         full, half, hollow = map(len, glyphs.groups())
         return Rating(full + half / 2, full + half + hollow if hollow else None)
-    cell = unicodedata.normalize("NFKC", re.sub(" ?½", ".5", cell))
-    for name in [family] if family else LEVELS:
-        if (level := LEVELS[name].get(cell.replace("_", " ").rstrip("."))) is not None:
-            return Rating(level, None, name)
-    cell = re.sub(r"^[a-z]+", lambda word: NUMBER_WORDS.get(word[0], word[0]), cell)
+    cell = re.sub(r"^[a-z]+", _in_digits, _normal(cell))
     for form in FORMS:
         if match := form.fullmatch(cell):
             parts = {key: text.replace(",", ".") for key, text in match.groupdict().items() if text}
             value, out_of = float(parts["value"]), 100.0 if "percent" in parts else None
             if "out_of" in parts:
                 out_of = float(parts["out_of"])
-            return Rating(value, out_of) if out_of is None or (out_of > 0 and 0 <= value <= out_of) else None
+            is_sound = math.isfinite(value) if out_of is None else out_of > 0 and 0 <= value <= out_of
+            return Rating(value, out_of) if is_sound else None
     return None
+
+
+def _in_sentences(rows: Mapping[str, int], plain: Mapping[str, Rating]) -> dict[str, Rating]:
+    """Ratings among words: the number that varies down the column, out of the one that does not."""
+    by_count: defaultdict[int, dict[str, list[float]]] = defaultdict(dict)
+    for cell in rows:
+        if len(cell) <= LONGEST_RATING and re.search(r"[^\W\d_]", cell):
+            text = _normal(cell)
+            text = re.sub(r"[a-z]+", _in_digits, text) if re.search(r"\d|star|out of", text) else text
+            if numbers := [float(number.replace(",", ".")) for number in NUMBER_IN_TEXT.findall(text)]:
+                by_count[len(numbers)][cell] = numbers
+    cells = max(by_count.values(), key=lambda cells: sum(map(rows.__getitem__, cells)), default={})
+    places = [set(place) for place in zip(*cells.values(), strict=True)]
+    varying = [n for n, place in enumerate(places) if len(place) > 1 or len(places) == 1]
+    if len(varying) != 1 or sum(map(rows.__getitem__, cells)) < 2:
+        return {}
+    values = places.pop(varying[0])
+    # Each value has one wording, and is not also written plainly. This keeps out dates such as 05-Apr.
+    if len(set(map(_normal, cells))) > len(values) or values & {rating.value for rating in plain.values()}:
+        return {}
+    out_of = max((total for (total,) in places if total >= max(values)), default=None)
+    return {cell: Rating(numbers[varying[0]], out_of) for cell, numbers in cells.items()}
+
+
+def numbers_in(rows: Mapping[str, int]) -> dict[str, Rating]:
+    """The cells of a column that hold a number. `rows` counts the rows that hold each cell."""
+    plain = {cell: rating for cell in rows if (rating := parse_number(cell))}
+    return plain | _in_sentences({cell: n for cell, n in rows.items() if cell not in plain}, plain)
+
+
+def parse_rating(cell: str) -> Rating | None:
+    """A number, or a word of a known scale with its number on the first such scale."""
+    if len(cell) <= LONGEST_RATING and (word := word_key(cell)) in KNOWN_WORDS:
+        return Rating(next(scale[word] for scale in SCALES + RUNGS if word in scale))
+    return parse_number(cell)
 
 
 def is_value(cell: str) -> bool:

@@ -1,31 +1,47 @@
 """From bytes to lines of text."""
 
-import io
+import codecs
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import IO
 
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
 from reviewclust.tables.read.files import File, list_files, unpack
 
+BLOCK_BYTES = 1 << 21
 EVIDENCE_BLOCK = 1 << 12
-EVIDENCE_BYTES = 1 << 22
+EVIDENCE_BYTES = 1 << 16
+# With fewer bytes beyond ASCII, or less confidence, chardet's choice among code pages is a guess.
+TELLING_BYTES = 12
+LEAST_CONFIDENCE = 0.04
+BYTE_ORDER_MARK = codecs.BOM_UTF8
+BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
+
+
+def count_lines(content: bytes) -> int:
+    """The number of line ends, in any convention."""
+    lone_returns = content.count(b"\r") - content.count(b"\r\n") if b"\r" in content else 0
+    return content.count(b"\n") + lone_returns
+
+
+def _evidence(file: File) -> bytes:
+    """The start of the file, then its stretches beyond ASCII, since plain ones tell nothing."""
+    with file.open() as stream:
+        evidence = last = stream.read(EVIDENCE_BLOCK)
+        while len(evidence) <= EVIDENCE_BYTES and (block := stream.read(EVIDENCE_BLOCK)):
+            if not (block.isascii() and last.isascii()):
+                evidence += block
+            last = block
+    return evidence
 
 
 def _detect_encoding(file: File) -> tuple[str, str]:
     """The encoding to read with, and what to call it."""
     import chardet
 
-    # Stretches of plain ASCII tell nothing. Leaving them out covers the whole content in bounded memory.
-    with file.open() as stream:
-        evidence = bytearray(last := stream.read(EVIDENCE_BLOCK))
-        while len(evidence) <= EVIDENCE_BYTES and (block := stream.read(EVIDENCE_BLOCK)):
-            if not (block.isascii() and last.isascii()):
-                evidence += block
-            last = block
+    evidence = _evidence(file)
     found = chardet.detect(
         evidence,
         max_bytes=EVIDENCE_BYTES,
@@ -33,18 +49,39 @@ def _detect_encoding(file: File) -> tuple[str, str]:
         compat_names=False,
         # Ordinary ASCII can pass for these.
         exclude_encodings=["utf-7", "hz"],
-    )["encoding"]
-    if found is None:
+    )
+    encoding = found["encoding"]
+    if encoding is None:
         raise InputError(
             f"{file.name} is not a table in a known format. Save it as CSV, JSON, Parquet or XLSX; "
             "if it is text, name its encoding with `encoding`."
         )
+    if not encoding.startswith("utf") and not evidence.isascii():
+        _refuse_doubtful(file, evidence, encoding, found["confidence"])
     # Plain ASCII is detected as its superset.
-    return found, "ASCII" if found == "cp1252" and evidence.isascii() else found
+    return encoding, "ASCII" if encoding == "cp1252" and evidence.isascii() else encoding
+
+
+def _refuse_doubtful(file: File, evidence: bytes, encoding: str, confidence: float) -> None:
+    """One damaged byte rules out the true encoding, and some code page then fits by chance."""
+    as_utf8 = evidence.decode("utf-8", "surrogateescape")
+    beyond_ascii = len(re.findall(r"[^\0-\x7f]", as_utf8))
+    faults = len(re.findall("[\udc80-\udcff]+", as_utf8))
+    sound = beyond_ascii - len(re.findall("[\udc80-\udcff]", as_utf8))
+    if evidence.startswith(BYTE_ORDER_MARK) or sound >= max(faults, beyond_ascii / 3):
+        TextFile(file, "utf-8").check()
+    is_thin = len(BEYOND_ASCII.findall(evidence)) < TELLING_BYTES and confidence < 0.8
+    if encoding != "cp1252" and (is_thin or confidence < LEAST_CONFIDENCE):
+        lines = enumerate(TextFile(file, "latin-1").lines(), 1)
+        number = next(number for number, line in lines if not line.isascii())
+        raise InputError(
+            f"{file.name} is not UTF-8, and its encoding cannot be told from the characters on line {number} "
+            "and after. Name it with `encoding`, such as cp1252 or gb18030, or save the file again as UTF-8."
+        )
 
 
 class TextFile:
-    """A file's lines, decoded strictly, as often as they are wanted."""
+    """A file's text, decoded strictly, as often as it is wanted."""
 
     def __init__(self, file: File, encoding: str | None) -> None:
         self.file, self.name = file, file.name
@@ -54,28 +91,75 @@ class TextFile:
         except LookupError:
             raise InputError(f"Unknown `encoding` {encoding!r}. Try utf-8, cp1252 or gb18030.") from None
 
-    @contextmanager
-    def open(self) -> Iterator[IO[str]]:
+    def pieces(self, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+        """The content as UTF-8, in pieces that may end anywhere in a line."""
+        codec = codecs.lookup(self.encoding).name.removesuffix("-sig")
+        decoder, is_utf8 = codecs.getincrementaldecoder(codec)(), codec == "utf-8"
+        offset = 0
         with self.file.open() as stream:
             try:
-                yield io.TextIOWrapper(stream, self.encoding, newline="")
+                while raw := stream.read(size):
+                    if codec in ("utf-8", "cp1252") and raw.isascii() and not decoder.getstate()[0]:
+                        yield raw
+                    else:
+                        text = decoder.decode(raw)
+                        yield raw if is_utf8 else text.encode()
+                    offset += len(raw)
+                decoder.decode(b"", final=True)
             except UnicodeError as error:
-                near = ""
-                if isinstance(error, UnicodeDecodeError):
-                    near = f" near {error.object[max(error.start - 30, 0) : error.end + 10]!r}"
-                raise InputError(
-                    f"{self.name} is not valid {self.encoding}{near}. "
-                    "Correct that place, name the encoding with `encoding`, or save the file again as UTF-8."
-                ) from error
+                raise self._damage(error, offset + len(raw)) from error
+
+    def _damage(self, error: UnicodeError, bytes_read: int) -> InputError:
+        where, near = self.name, ""
+        if isinstance(error, UnicodeDecodeError):
+            sound = bytes_read - (len(error.object) - error.start)
+            decoder = codecs.getincrementaldecoder(self.encoding)("replace")
+            line, last = 1, b""
+            with self.file.open() as stream:
+                while sound > 0 and (raw := stream.read(min(sound, BLOCK_BYTES))):
+                    text = last + decoder.decode(raw).encode()
+                    line += count_lines(text) - count_lines(last)
+                    sound, last = sound - len(raw), text[-1:]
+            where = f"{self.name}, line {line}"
+            near = f" near {error.object[max(error.start - 30, 0) : error.end + 10]!r}"
+        return InputError(
+            f"{where} is not valid {self.encoding}{near}. "
+            "Correct that place, name the encoding with `encoding`, or save the file again as UTF-8."
+        )
+
+    def check(self) -> None:
+        for _ in self.pieces():
+            pass
+
+    def blocks(self, size: int) -> Iterator[bytes]:
+        """The content as UTF-8, in blocks of whole lines."""
+        begun: list[bytes] = []
+        characters = 0
+        for count, piece in enumerate(self.pieces(size)):
+            # A return at the very end may be the first half of a line end.
+            end = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
+            if end:
+                yield _without_marks(b"".join([*begun, memoryview(piece)[:end]]))
+                begun, characters = [], 0
+            begun.append(piece[end:])
+            characters += len(begun[-1].decode("utf-8", "ignore"))
+            if characters > limits.LINE_CHARACTERS:
+                before = islice(self.pieces(size), count + 1)
+                limits.check_line(characters, f"{self.name}, line {1 + sum(map(count_lines, before))},")
+        if last := _without_marks(b"".join(begun)):
+            yield last
 
     def lines(self) -> Iterator[str]:
-        with self.open() as stream:
-            for number, line in enumerate(iter(partial(stream.readline, limits.LINE_CHARACTERS + 1), ""), 1):
-                if len(line) > limits.CELL_CHARACTERS:
-                    where, remedy = f"{self.name}, line {number},", "Shorten or remove that line."
-                    limits.check(len(line), limits.LINE_CHARACTERS, where, "characters in a line", remedy)
-                # Files joined end to end have a byte-order mark at each joint.
-                yield line.removeprefix("\ufeff")
+        # Small blocks, since callers often want only the first lines.
+        for block in self.blocks(1 << 16):
+            yield from map(bytes.decode, block.splitlines(keepends=True))
+
+
+def _without_marks(block: bytes) -> bytes:
+    """Files joined end to end have a byte-order mark at each joint."""
+    if BYTE_ORDER_MARK[:1] not in block:
+        return block
+    return block.removeprefix(BYTE_ORDER_MARK).replace(b"\n" + BYTE_ORDER_MARK, b"\n")
 
 
 def read_lines(path: Path) -> list[str]:

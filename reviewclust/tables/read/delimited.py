@@ -1,19 +1,25 @@
 """CSV, TSV and their kin, parsed strictly."""
 
 import csv
+from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import groupby, islice
+from typing import TypeAlias
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from reviewclust.errors import InputError
-from reviewclust.tables import limits
-from reviewclust.tables.cells import TEXT, strings
-from reviewclust.tables.infer.layout import FOOTER_ROWS, Layout, data_rows
-from reviewclust.tables.infer.names import unique_names
-from reviewclust.tables.input_table import CELL_BYTES, InputTable, chunks
-from reviewclust.tables.read.decoding import TextFile
+from reviewclust.tables import input_table, limits
+from reviewclust.tables.cells import TEXT, as_text, has_text, to_arrow_mask
+from reviewclust.tables.infer.layout import Layout
+from reviewclust.tables.infer.names import counted, unique_names
+from reviewclust.tables.infer.surplus_rows import FOOTER_ROWS, without_surplus
+from reviewclust.tables.input_table import InputTable, typed_batches
+from reviewclust.tables.read.decoding import TextFile, count_lines
 from reviewclust.tables.read.dialect import SEPARATORS, Dialect, find_dialect
+from reviewclust.tables.read.plain_rows import read_plain_rows
 
 # A quoted cell of this many lines, each shaped like a row, has swallowed rows.
 SWALLOWED_LINES = 5
@@ -22,33 +28,76 @@ QUOTING_ADVICE = (
 )
 
 
-def _numbered_rows(
-    text: TextFile, dialect: Dialect, layout: Layout, padded: bool = False
-) -> Iterator[tuple[int, list[str]]]:
-    """Each row below the header, with the line that it starts on."""
-    reader = dialect.reader(islice(text.lines(), dialect.skipped_lines, None), padded)
-    first = dialect.skipped_lines + 1
-    try:
-        for position, row in enumerate(reader):
-            following = dialect.skipped_lines + reader.line_num + 1
-            if following - first >= SWALLOWED_LINES and _swallowed_rows(row, dialect, layout):
-                raise csv.Error
-            if position >= layout.start:
+# One row from the strict reader, or many from Arrow.
+Rows: TypeAlias = list[str] | pa.Table
+
+
+class _RowReader:
+    """Reads a block with Arrow if its rows are plain, and otherwise strictly, row by row."""
+
+    def __init__(self, text: TextFile, dialect: Dialect, layout: Layout, schema: pa.Schema) -> None:
+        self.name, self.dialect, self.layout, self.schema = text.name, dialect, layout, schema
+        self.blocks = text.blocks(input_table.BATCH_BYTES)
+        # The number of the next line, and the lines of the current block that no row has taken.
+        self.line = 1
+        self.unread: deque[bytes] = deque()
+
+    def __iter__(self) -> Iterator[tuple[int, Rows]]:
+        """The rows below the header, with the line that they start on."""
+        deque(islice(self._lines(), self.dialect.skipped_lines), maxlen=0)
+        deque(islice(self._strict_rows(), self.layout.start), maxlen=0)
+        while block := b"".join([*self.unread, next(self.blocks, b"")]):
+            table, end = read_plain_rows(block, self.dialect, self.schema) or (None, 0)
+            self.unread = deque(block[end:].splitlines(keepends=True))
+            lines = count_lines(block) - count_lines(block[end:])
+            if table is not None and not self._needs_strict_reading(table, lines):
+                yield self.line, table
+                self.line += lines
+                continue
+            self.unread = deque(block.splitlines(keepends=True))
+            last = self.line + lines + (0 if end else len(self.unread))
+            for numbered in self._strict_rows():
+                yield numbered
+                if self.line >= last:
+                    break
+
+    def _lines(self) -> Iterator[str]:
+        while True:
+            self.unread = self.unread or deque(next(self.blocks, b"").splitlines(keepends=True))
+            if not self.unread:
+                return
+            self.line += 1
+            yield self.unread.popleft().decode()
+
+    def _strict_rows(self) -> Iterator[tuple[int, list[str]]]:
+        first = self.line
+        try:
+            for row in self.dialect.reader(self._lines()):
+                if self.line - first >= SWALLOWED_LINES and _swallowed_rows(row, self.dialect, self.layout):
+                    raise csv.Error
                 yield first, row
-            first = following
-    except csv.Error as error:
-        where = f"{text.name}, line {first}"
-        if "field limit" in str(error):
-            limits.check_cell(limits.CELL_CHARACTERS + 1, f"{where} (or a quote left open there)")
-        if padded:
+                first = self.line
+        except csv.Error as error:
+            where = f"{self.name}, line {first}"
+            if "field limit" in str(error):
+                limits.check_cell(limits.CELL_CHARACTERS + 1, f"{where} (or a quote left open there)")
             raise InputError(
                 f"{where}: a quote is not closed where its cell ends. {QUOTING_ADVICE}"
             ) from error
-        # Allowing for spaces after quotes is slower, so only files that fail without it pay.
-        yield from (item for item in _numbered_rows(text, dialect, layout, padded=True) if item[0] >= first)
+
+    def _needs_strict_reading(self, table: pa.Table, lines: int) -> bool:
+        if self.layout.width == 1:
+            # Arrow does not tell a blank line from "", and only the second is a review at the end.
+            return not has_text(table[0][-1:]).all()
+        if lines - len(table) < SWALLOWED_LINES - 2:
+            return False
+        breaks = sum(np.from_dlpack(pc.count_substring(as_text(column), "\n")) for column in table.columns)
+        tall = table.filter(to_arrow_mask(np.asarray(breaks) >= SWALLOWED_LINES - 1))
+        rows = zip(*(column.to_pylist() for column in tall.columns), strict=True)
+        return any(_swallowed_rows(row, self.dialect, self.layout) for row in rows)
 
 
-def _swallowed_rows(row: list[str], dialect: Dialect, layout: Layout) -> bool:
+def _swallowed_rows(row: Sequence[str], dialect: Dialect, layout: Layout) -> bool:
     lines = [line for line in dialect.separator.join(row).split("\n") if line.strip()]
     if any(line.count(dialect.separator) != layout.width - 1 for line in lines):
         return False
@@ -56,29 +105,31 @@ def _swallowed_rows(row: list[str], dialect: Dialect, layout: Layout) -> bool:
     return rows >= max(SWALLOWED_LINES, len(lines) / 2)
 
 
-def _even_rows(text: TextFile, dialect: Dialect, layout: Layout) -> Iterator[list[str]]:
+def _even_rows(reader: _RowReader, layout: Layout) -> Iterator[Rows]:
     """Rows of the table's width. Blank cells at a row's end may be added or dropped; nothing may shift."""
     width, blank_lines, usual_length = layout.width, 0, 0
     # A line that is no row is a footer if only such lines follow it.
     footer: list[tuple[int, list[str]]] = []
 
     def ragged(line: int, row: list[str]) -> InputError:
-        count = f"{len(row)} field{'s' * (len(row) != 1)}"
+        fields = counted(len(row), "field")
         return InputError(
-            f"{text.name}, line {line} has {count} where the table has {width}. {QUOTING_ADVICE}"
+            f"{reader.name}, line {line} has {fields} where the table has {width}. {QUOTING_ADVICE}"
         )
 
-    for line, row in _numbered_rows(text, dialect, layout):
-        if not row or (len(row) != width and not "".join(row).strip()):
-            blank_lines += 1
+    for line, row in reader:
+        is_one = isinstance(row, list)
+        if not row or (is_one and len(row) != width and not "".join(row).strip()):
+            blank_lines += is_one
             continue
-        usual_length = usual_length or len(row)
-        if len(row) > width:
+        length = len(row) if is_one else width
+        usual_length = usual_length or length
+        if length > width:
             ends_in_value = width - 1 in layout.value_columns and layout.fits(row)
             if "".join(row[width:]).strip() or not (len(row) == usual_length or ends_in_value):
                 raise ragged(line, row)
             del row[width:]
-        elif len(row) < width:
+        elif length < width:
             if len(row) == 1 or not layout.fits(row):
                 footer.append((line, row))
                 if len(footer) > FOOTER_ROWS:
@@ -95,6 +146,14 @@ def _even_rows(text: TextFile, dialect: Dialect, layout: Layout) -> Iterator[lis
         yield row + [""] * (width - len(row))
 
 
+def _as_tables(rows: Iterator[Rows], schema: pa.Schema) -> Iterator[pa.Table]:
+    for is_one, run in groupby(rows, lambda row: isinstance(row, list)):
+        if is_one:
+            yield from typed_batches(run, schema)
+        else:
+            yield from run
+
+
 def open_delimited(text: TextFile, wanted: Sequence[str]) -> InputTable:
     dialect, layout = find_dialect(text, wanted)
     names = unique_names(layout.header or [""] * layout.width)
@@ -105,14 +164,13 @@ def open_delimited(text: TextFile, wanted: Sequence[str]) -> InputTable:
         else "one-column"
     )
     quotes = "" if dialect.quoted else ", with quotes read as plain text"
-    notes = [f"{text.name} is {form} text in {text.encoding_name}{quotes}.", *layout.notes(text.name)]
+    note = f"{text.name} is {form} text in {text.encoding_name}{quotes}."
+    left_out = layout.left_out(text.name)
 
     def batches() -> Iterator[pa.Table]:
-        rows = data_rows(_even_rows(text, dialect, layout), layout, text.name, notes)
-        for chunk in chunks(rows, lambda row: sum(map(len, row), CELL_BYTES * len(row))):
-            yield pa.Table.from_arrays(
-                [strings(column) for column in zip(*chunk, strict=True)], schema=schema
-            )
+        rows = _even_rows(_RowReader(text, dialect, layout, schema), layout)
+        return without_surplus(_as_tables(rows, schema), layout.header, text.name, left_out)
 
     labels = dict(zip(names, layout.labels, strict=False))
-    return InputTable(text.name, layout.header or names, schema, batches, notes, labels)
+    notes = [note, *layout.notes(text.name)]
+    return InputTable(text.name, layout.header or names, schema, batches, notes, left_out, labels)

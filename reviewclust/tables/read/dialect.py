@@ -21,6 +21,8 @@ SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma"}
 # A noncharacter, which splits no line.
 NO_SEPARATOR = "\uffff"
 SAMPLE_CHARACTERS = 500_000
+# A file with this many well-quoted rows before any stray quote was written by a program that quotes.
+QUOTED_PROOF = 1_000
 
 
 @dataclass(frozen=True)
@@ -46,10 +48,10 @@ class Dialect:
                 reopening = '"' if len(parts) > 1 and not parts[-2] else ""
             yield line
 
-    def reader(self, lines: Iterable[str], padded: bool = True) -> Any:
+    def reader(self, lines: Iterable[str]) -> Any:
         csv.field_size_limit(limits.CELL_CHARACTERS)
         return csv.reader(
-            self._unpadded(lines) if padded and self.quoted and not self.backslashes else lines,
+            self._unpadded(lines) if self.quoted and not self.backslashes else lines,
             delimiter=self.separator,
             quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
             escapechar="\\" if self.backslashes else None,
@@ -133,6 +135,8 @@ def find_dialect(text: TextFile, wanted: Sequence[str]) -> tuple[Dialect, Layout
     lone_name = bool(layout.header) and not re.search(r"[,;|\t]", lines[0])
     best_rank = (0, 0.0, False)
     for separator in hint[1] if hint else SEPARATORS:
+        if not any(separator in line for line in lines):
+            continue
         dialect, rows, share = _best_quoting(Dialect(separator, skipped_lines=skipped), lines)
         if not share:
             continue
@@ -160,10 +164,14 @@ def find_dialect(text: TextFile, wanted: Sequence[str]) -> tuple[Dialect, Layout
 
 def _has_only_stray_quotes(text: TextFile, dialect: Dialect, layout: Layout) -> bool:
     """Whether the quotes are plain text: each line that has one is a whole row, and some are no valid CSV."""
-    stray = False
+    if not any(b'"' in piece for piece in text.pieces()):
+        return False
+    stray, well_quoted = False, 0
     for line in islice(text.lines(), dialect.skipped_lines + layout.start, None):
         if '"' not in line:
             continue
+        if not stray and well_quoted >= QUOTED_PROOF:
+            return False
         cells = line.rstrip("\r\n").split(dialect.separator)
         is_whole = len(cells) >= layout.width and not "".join(cells[layout.width :]).strip()
         # Unquoted files are usual only with tabs; other separators need more proof.
@@ -172,6 +180,7 @@ def _has_only_stray_quotes(text: TextFile, dialect: Dialect, layout: Layout) -> 
         if parsed and len(parsed[0]) == len(cells):
             if stray and not is_row and line.count('"') % 2:
                 return False  # The end of a quoted cell of several lines.
+            well_quoted += any(cell.startswith('"') for cell in cells)
         elif is_row and (not parsed or (dialect.separator == "\t" and len(parsed[0]) < layout.width)):
             stray = True
         else:
@@ -188,7 +197,7 @@ def _one_column_is_quoted(text: TextFile, dialect: Dialect) -> bool:
             taken.append(line)
             yield line
 
-    reader, typed = dialect.reader(lines()), False
+    reader, typed, well_quoted = dialect.reader(lines()), False, 0
     # Where the first cells of several lines begin. One could be a pair of stray quotes; two are not.
     spanning: list[int] = []
     try:
@@ -197,11 +206,14 @@ def _one_column_is_quoted(text: TextFile, dialect: Dialect) -> bool:
                 typed = typed or '"' in taken[0] or "," in taken[0]
             # Excel ends rows with CRLF but breaks lines inside a cell with LF, which leaves no doubt.
             elif len(taken) > 1 and taken[0].endswith("\r\n") == taken[-1].endswith("\r\n"):
-                spanning = [*spanning[:1], reader.line_num - len(taken) + 1]
+                spanning = [*spanning, reader.line_num - len(taken) + 1]
+            well_quoted += taken[0].startswith('"')
+            if len(spanning) > 1 or (well_quoted >= QUOTED_PROOF and not typed):
+                return True
             taken.clear()
     except csv.Error:
-        return len(spanning) > 1 or (bool(spanning) and not typed)
-    if len(spanning) == 1 and typed:
+        return bool(spanning) and not typed
+    if spanning and typed:
         raise InputError(
             f"{text.name}, line {spanning[0]}: a quote opens here and closes on a later line, which "
             "could be one review or several. Remove the quote, or save the file as XLSX."

@@ -4,13 +4,19 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import re
+import shutil
+import sys
+import tempfile
+import weakref
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, compress, takewhile
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -28,14 +34,20 @@ COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     rb"\xfd7zXZ": lzma.open,
 }
 WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+STANDARD_STREAM = Path("-")
 BLOCK_BYTES = 1 << 16
 # Smaller compressed files are measured before use; larger ones, as they are read.
 MEASURED_BYTES = 20_000_000
 
 
-def _tables_among(names: Sequence[PurePath]) -> list[PurePath]:
+def _tables_among(names: Sequence[PurePath], opener: Callable[[PurePath], Any]) -> list[PurePath]:
     """The members of a folder or archive that hold data. Text files count only where nothing else does."""
-    models = {name.parent for name in names if name.name == "model.json"}
+
+    def is_model(name: PurePath) -> bool:
+        with opener(name) as stream:
+            return b'"reviewclust"' in stream.read(100)
+
+    models = {name.parent for name in names if name.name == "model.json" and is_model(name)}
     kept = sorted(name for name in names if name.parent not in models)
     kept = [name for name in kept if not any(map(CLUTTER.match, name.parts))]
     return [name for name in kept if TABLE_NAME.search(name.name)] or [
@@ -43,13 +55,35 @@ def _tables_among(names: Sequence[PurePath]) -> list[PurePath]:
     ]
 
 
+def _folder_tables(folder: Path) -> list[Path]:
+    inside = [file.relative_to(folder) for file in folder.rglob("*") if file.is_file()]
+    return [folder / name for name in _tables_among(inside, lambda name: (folder / name).open("rb"))]
+
+
+def _matches(path: Path) -> list[Path]:
+    """The shells of Windows leave `*.csv` for the program to expand."""
+    if not re.search(r"[*?]", str(path)) or os.path.exists(path):  # noqa: PTH110, for a name that is invalid
+        return [path]
+    return sorted(Path(path.anchor).glob(str(path.relative_to(path.anchor)))) or [path]
+
+
+def without_deleted(names: Sequence[str]) -> tuple[list[int], list[str]]:
+    """The positions of the files to read, and notes on those that an export keeps in a folder `deleted`."""
+    folders = [[part.lower() for part in PurePath(name).parts[:-1]] for name in names]
+    shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*folders, strict=False))))
+    deleted = ["deleted" in parts[shared:] for parts in folders]
+    notes = [f"{name} was left out: it is in a folder named deleted." for name in compress(names, deleted)]
+    return [position for position, gone in enumerate(deleted) if not gone], notes
+
+
 def list_files(paths: Sequence[Path]) -> list[Path]:
     """The files that the paths name, each once, with folders expanded in name order."""
     files: dict[Path, Path] = {}
-    for path in map(Path, paths):
-        if path.is_dir():
-            inside = [file.relative_to(path) for file in path.rglob("*") if file.is_file()]
-            found = [path / name for name in _tables_among(inside)]
+    for path in chain.from_iterable(_matches(Path(path)) for path in paths):
+        if path == STANDARD_STREAM:
+            found = [path]
+        elif path.is_dir():
+            found = _folder_tables(path)
             if not found:
                 raise InputError(f"The folder {path} holds no CSV, TSV, JSON, Parquet or workbook file.")
         elif path.is_file():
@@ -80,6 +114,28 @@ class _Capped(io.RawIOBase):
         self._check(self._count)
         buffer[: len(data)] = data
         return len(data)
+
+
+class _Reopened(io.RawIOBase):
+    """A position of its own in a file that has no name to be opened by."""
+
+    def __init__(self, shared: Any) -> None:
+        self._shared, self._position = shared, 0
+
+    def readable(self) -> bool:
+        return True
+
+    seekable = readable
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        self._shared.seek(self._position)
+        self._position = self._shared.seek(offset, whence)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        self._shared.seek(self._position)
+        self._position += (count := self._shared.readinto(buffer))
+        return int(count)
 
 
 @dataclass(frozen=True)
@@ -121,10 +177,22 @@ class File:
             return io.BytesIO(stream.read())
 
 
+def _standard_input() -> tuple[File, int]:
+    """A copy and its size, since text is read more than once. The system removes it, however the run ends."""
+    copy = tempfile.TemporaryFile()  # noqa: SIM115
+    shutil.copyfileobj(sys.stdin.buffer, copy)
+    file = File("Standard input", lambda: io.BufferedReader(_Reopened(copy)))
+    weakref.finalize(file, copy.close)
+    return file, copy.tell()
+
+
 def unpack(path: Path) -> list[File]:
     """The file itself or, if it is compressed or an archive, what it holds."""
-    plain = File(str(path), lambda: path.open("rb"), path)
-    check = partial(limits.check_unpacked, packed=path.stat().st_size, where=plain.name)
+    if path == STANDARD_STREAM:
+        plain, size = _standard_input()
+    else:
+        plain, size = File(str(path), lambda: path.open("rb"), path), path.stat().st_size
+    check = partial(limits.check_unpacked, packed=size, where=plain.name)
 
     def decompressed(file: File) -> File:
         head = file.head()
@@ -139,13 +207,13 @@ def unpack(path: Path) -> list[File]:
         if not opener:
             return file
         inner = File(file.name, open_inner)
-        if path.stat().st_size < MEASURED_BYTES:
+        if size < MEASURED_BYTES:
             inner.measure(check)
         return inner
 
     @contextmanager
     def open_member(name: str) -> Iterator[IO[bytes]]:
-        with zipfile.ZipFile(path) as archive:
+        with plain.opener() as stream, zipfile.ZipFile(stream) as archive:
             try:
                 member = archive.open(name)
             except (RuntimeError, NotImplementedError) as error:
@@ -159,7 +227,8 @@ def unpack(path: Path) -> list[File]:
         members = {PurePath(item.filename): item for item in archive.infolist() if not item.is_dir()}
         if WORKBOOK_PARTS.intersection(archive.namelist()):
             return [plain]
-    chosen = [members[name] for name in _tables_among(list(members))]
+    names = _tables_among(list(members), lambda name: open_member(members[name].filename))
+    chosen = [members[name] for name in names]
     if not chosen:
         raise InputError(f"The archive {path} holds no CSV, TSV, JSON, Parquet or workbook file.")
     check(sum(item.file_size for item in chosen))

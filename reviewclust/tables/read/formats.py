@@ -2,17 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
+from urllib.parse import unquote
 
 import pyarrow as pa
 
 from reviewclust.errors import InputError
+from reviewclust.tables.cells import TEXT, strings
 from reviewclust.tables.infer.columns import holds_prose
-from reviewclust.tables.infer.names import recognised
+from reviewclust.tables.infer.names import name_key, recognised
 from reviewclust.tables.input_table import InputTable
 from reviewclust.tables.read.decoding import TextFile
 from reviewclust.tables.read.delimited import open_delimited
-from reviewclust.tables.read.files import File, list_files, unpack
+from reviewclust.tables.read.files import File, list_files, unpack, without_deleted
 from reviewclust.tables.read.parquet import open_parquet
 from reviewclust.tables.read.records import open_json
 from reviewclust.tables.read.sheets import open_sheets
@@ -20,6 +24,8 @@ from reviewclust.tables.read.sheets import open_sheets
 JSON_NAME = re.compile(r"\.(json|jsonl|ndjson)(\.\w+)?$", re.IGNORECASE)
 JSON_START = re.compile(r'[\s\[]*\{\s*"[^"]*"\s*:')
 OTHER_START = re.compile(r"\s*(<\?xml|<!doctype|<html|<table|%PDF|\{\\rtf)", re.IGNORECASE)
+FOLDER_COLUMN = re.compile(r"([^=]+)=(.*)")
+BLANK_FOLDER = "__HIVE_DEFAULT_PARTITION__"
 
 
 def _open_file(file: File, encoding: str | None, wanted: Sequence[str]) -> list[InputTable]:
@@ -31,37 +37,77 @@ def _open_file(file: File, encoding: str | None, wanted: Sequence[str]) -> list[
     if head[257:262] == b"ustar":
         raise InputError(f"{file.name} is a tar archive. Unpack it and name the folder.")
     text = TextFile(file, encoding)
-    with text.open() as stream:
-        start = stream.read(1000).lstrip("\ufeff")
+    start = next(text.pieces(4000), b"").decode("utf-8", "ignore").lstrip("\ufeff")
     if not start.strip() and not any(map(str.strip, text.lines())):
         return []
     if OTHER_START.match(start):
         raise InputError(f"{file.name} is a web page or a document, not a table. Save it as CSV or XLSX.")
-    if JSON_NAME.search(file.name) or JSON_START.match(start):
+    is_named_json = bool(JSON_NAME.search(file.name))
+    if JSON_START.match(start) or (is_named_json and start.lstrip().startswith(("[", "{"))):
         return open_json(text, wanted)
-    return [open_delimited(text, wanted)]
+    table = open_delimited(text, wanted)
+    # Broken JSON would pass for lines of text, so only a known header overrules the name.
+    return open_json(text, wanted) if is_named_json and not recognised(table.header, wanted) else [table]
 
 
-def _likeliest(sources: list[InputTable], wanted: Sequence[str]) -> list[InputTable]:
+def _likeliest(tables: list[InputTable], wanted: Sequence[str]) -> list[InputTable]:
     """The sheets or archive members that hold reviews, as opposed to notes, totals or other lists."""
     ranks = []
-    for source in sources:
-        notes = list(source.notes)
-        sample = source.sample()
-        source.notes[:] = notes
-        known = recognised(source.header, wanted)
-        ranks.append((known >= 2, holds_prose(sample) and known + (sample.num_columns > 1), known))
-    chosen = [source for source, rank in zip(sources, ranks, strict=True) if rank == max(ranks)]
-    for source, rank in zip(sources, ranks, strict=True):
-        if rank != max(ranks):
-            chosen[0].notes.append(f"{source.name} was left out: it does not look like the table of reviews.")
+    for table in tables:
+        sample, known = table.sample, recognised(table.header, wanted)
+        ranks.append((known >= 2, holds_prose(table.profiles) and known + (sample.num_columns > 1), known))
+    best, chosen, left_out = max(ranks), [], []
+    for table, rank in zip(tables, ranks, strict=True):
+        if rank == best or (wanted and set(map(name_key, wanted)) <= set(map(name_key, table.header))):
+            chosen.append(table)
+        else:
+            left_out.append(not_reviews(table.name))
+    chosen[0].left_out += left_out
     return chosen
 
 
-def open_tables(paths: Sequence[Path], encoding: str | None, wanted: Sequence[str]) -> Iterator[InputTable]:
+def not_reviews(name: str) -> str:
+    return f"{name} was left out: it does not look like a table of reviews."
+
+
+def _with_folder_columns(table: InputTable, path: Path) -> InputTable:
+    """Spark, Hive and pandas keep a column in the names of folders, such as `country=fr`."""
+    folders = takewhile(bool, (FOLDER_COLUMN.fullmatch(part) for part in reversed(path.parts[:-1])))
+    cells = {unquote(found[1]): unquote(found[2]) for found in list(folders)[::-1] if found}
+    cells = {
+        name: cell.replace(BLANK_FOLDER, "") for name, cell in cells.items() if name not in table.schema.names
+    }
+    if not cells or not table.header:
+        return table
+    schema = pa.schema([*table.schema, *((name, TEXT) for name in cells)])
+
+    def batches() -> Iterator[pa.Table]:
+        for batch in table.batches():
+            added = [pa.repeat(cell, len(batch)) for cell in strings(list(cells.values()))]
+            yield pa.Table.from_arrays([*batch.columns, *added], schema=schema)
+
+    return replace(table, header=[*table.header, *cells], schema=schema, batches=batches)
+
+
+def _open_path(path: Path, encoding: str | None, wanted: Sequence[str]) -> list[InputTable]:
+    files = unpack(path)
+    live, left_out = without_deleted([file.name for file in files])
+    tables = [table for position in live for table in _open_file(files[position], encoding, wanted)]
+    name = files[0].name if len(files) == 1 else str(path)
+    tables = tables or [InputTable(name, [], pa.schema([]), lambda: iter(()), [], [f"{name} is empty."])]
+    tables = _likeliest(tables, wanted) if len(tables) > 1 else tables
+    tables[0].left_out += left_out
+    return [_with_folder_columns(table, path) for table in tables]
+
+
+def live_files(paths: Sequence[Path]) -> tuple[list[Path], list[str]]:
+    """The files to read, and notes on those left out."""
+    files = list_files(paths)
+    live, left_out = without_deleted([str(file) for file in files])
+    return [files[position] for position in live], left_out
+
+
+def open_tables(files: Sequence[Path], encoding: str | None, wanted: Sequence[str]) -> Iterator[InputTable]:
     """Every table in the files. `wanted` names columns that the user expects, which helps to find headers."""
-    for path in list_files(paths):
-        sources = [source for file in unpack(path) for source in _open_file(file, encoding, wanted)]
-        if not sources:
-            yield InputTable(str(path), [], pa.schema([]), lambda: iter(()), [f"{path} is empty."])
-        yield from _likeliest(sources, wanted) if len(sources) > 1 else sources
+    for path in files:
+        yield from _open_path(path, encoding, wanted)

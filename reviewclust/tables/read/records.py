@@ -4,23 +4,28 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 
+import msgspec
 import pyarrow as pa
 
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
-from reviewclust.tables.cells import field_for, kind_of
+from reviewclust.tables.cells import field_for, kinds_of, typed_array
 from reviewclust.tables.infer.names import TEXT_ROLE, NameFit, recognised, unique_names
-from reviewclust.tables.input_table import InputTable, typed_batches
-from reviewclust.tables.read.decoding import TextFile
+from reviewclust.tables.input_table import BATCH_BYTES, InputTable
+from reviewclust.tables.read.decoding import BYTE_ORDER_MARK, TextFile, count_lines
 from reviewclust.tables.read.sheets import grid_table
 
 Record = dict[str, Any]
 DECODER = json.JSONDecoder(strict=False)
 SPACE = re.compile(r"\s*")
+# An object with this many records as its values is a list, whatever its keys look like.
+MANY_KEYS = 10
+BATCH_RECORDS, BATCH_CELLS = 5_000, 1_000_000
 
 
 def _check_depth(depth: int, name: str) -> None:
@@ -50,13 +55,37 @@ def _values(content: str, name: str, first_line: int = 1) -> Iterator[Any]:
         yield value
 
 
+def _block_values(block: bytes, name: str, first_line: int) -> list[Any]:
+    """The values in some lines of JSON Lines."""
+    lines = block.splitlines()
+    # Only a line with many brackets can be nested too deeply.
+    if all(line.count(b"{") + line.count(b"[") <= limits.JSON_DEPTH for line in lines):
+        # msgspec is faster, but refuses what people's files hold, such as NaN and raw tabs.
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.Decoder().decode_lines(block)
+    numbered = enumerate(lines, first_line)
+    return [value for number, line in numbered for value in _values(line.decode(), name, number)]
+
+
+def _is_keyed(value: Record) -> bool:
+    """Whether an object is a list of reviews, each under its identifier."""
+    return (
+        bool(value)
+        and all(type(item) is dict for item in value.values())
+        and (len(value) >= MANY_KEYS or all(re.search(r"\d", key) for key in value))
+        and any(_has_text(_flatten(item)) for item in value.values())
+    )
+
+
 def _flatten(record: Record, prefix: str = "") -> Record:
-    flat = {}
+    flat: Record = {}
     for key, value in record.items():
-        if type(value) is dict:
-            flat.update(_flatten(value, f"{prefix}{key}."))
-        else:
+        if type(value) is not dict:
             flat[prefix + key] = value
+        elif _is_keyed(value):
+            flat[prefix + key] = [{"key": identifier} | item for identifier, item in value.items()]
+        else:
+            flat.update(_flatten(value, f"{prefix}{key}."))
     return flat
 
 
@@ -86,13 +115,23 @@ def _holds_reviews(record: Record, key: str) -> bool:
 def _rows(value: Any) -> Iterator[Record]:
     """A record's row or, if it is a product or page that holds a list of reviews, a row for each."""
     record = _flatten(value) if type(value) is dict else {} if value is None else {"text": value}
-    for key, items in record.items():
-        if type(items) is list and _holds_reviews(record, key):
-            outer = {name: cell for name, cell in record.items() if name != key}
-            for item in items:
-                yield outer | _flatten(item, f"{key}.")
-            return
-    yield record
+    lists = [key for key, items in record.items() if type(items) is list and _holds_reviews(record, key)]
+    if not lists:
+        yield record
+        return
+    outer = {name: cell for name, cell in record.items() if name not in lists}
+    # Lists such as `positive` and `negative` hold the same columns.
+    for key in lists:
+        yield from (outer | _flatten(item, f"{min(lists)}.") for item in record[key])
+
+
+def _all_rows(items: list[Any]) -> list[Record]:
+    """The rows of many items. Flat records, the usual kind, are rows as they stand."""
+    if set(map(type, items)) == {dict}:
+        kinds = set(map(type, chain.from_iterable(map(dict.values, items))))
+        if kinds.isdisjoint((dict, list)):
+            return items
+    return [row for item in items for row in _rows(item)]
 
 
 def _items(document: Any) -> list[Any]:
@@ -126,34 +165,45 @@ def _items(document: Any) -> list[Any]:
 
 def _is_lines(text: TextFile) -> bool:
     """Whether the first line is a whole value, with more to come."""
-    with text.open() as stream:
-        first = stream.readline(limits.LINE_CHARACTERS).lstrip("\ufeff")
-        while first.isspace():
-            first = stream.readline(limits.LINE_CHARACTERS)
-        if not first.endswith(("\n", "\r")) or not stream.read(1000).strip():
+    start = b""
+    for piece in text.pieces(1 << 16):
+        start = (start + piece).removeprefix(BYTE_ORDER_MARK).lstrip()
+        if count_lines(piece) and count_lines(start.rstrip()):
+            break
+        if len(start) > limits.CELL_CHARACTERS:
             return False
+    else:
+        return False
+    first = start.splitlines()[0].decode()
     try:
         return [type(value) for value in _values(first, text.name)] in ([dict], [str])
     except InputError:
         return False
 
 
-def _record_table(name: str, items: Callable[[], Iterator[Any]], note: str) -> InputTable:
+def _record_table(name: str, runs: Callable[[], Iterator[list[Any]]], note: str) -> InputTable:
+    """`runs` gives the items, about a batch at a time."""
     # A first pass finds every key and its type, since the last record may bring a new one.
     kinds: defaultdict[str, set[type]] = defaultdict(set)
-    for item in items():
-        for record in _rows(item):
-            for key, value in record.items():
-                kinds[key].add(kind_of(value))
-                if type(value) is str and len(value) > limits.CELL_CHARACTERS:
-                    limits.check_cell(len(value), name)
-            limits.check_columns(len(kinds), name)
+    for rows in map(_all_rows, runs()):
+        keys = dict.fromkeys(chain.from_iterable(rows))
+        limits.check_columns(len(keys | kinds), name)
+        for key in keys:
+            column = [row.get(key) for row in rows]
+            kinds[key] |= kinds_of(column)
+            if str in kinds[key]:
+                limits.check_cell(max((len(cell) for cell in column if type(cell) is str), default=0), name)
     header = [key.encode("utf-8", "replace").decode() for key in kinds]
     schema = pa.schema(map(field_for, unique_names(header), kinds.values()))
 
     def batches() -> Iterator[pa.Table]:
-        rows = ([record.get(key) for key in kinds] for item in items() for record in _rows(item))
-        return typed_batches(rows if kinds else [], schema)
+        # Records that each have a few of many keys would make a batch of mostly empty cells.
+        step = max(1, BATCH_CELLS // max(len(kinds), 1))
+        for rows in map(_all_rows, runs() if kinds else ()):
+            for start in range(0, len(rows), step):
+                part = rows[start : start + step]
+                columns = ([row.get(key) for row in part] for key in kinds)
+                yield pa.Table.from_arrays(list(map(typed_array, columns, schema.types)), schema=schema)
 
     return InputTable(name, header, schema, batches, [note])
 
@@ -162,14 +212,15 @@ def open_json(text: TextFile, wanted: Sequence[str]) -> list[InputTable]:
     name = text.name
     if _is_lines(text):
 
-        def values() -> Iterator[Any]:
-            for number, line in enumerate(text.lines(), 1):
-                yield from _values(line, name, number)
+        def runs() -> Iterator[list[Any]]:
+            line = 1
+            for block in text.blocks(BATCH_BYTES):
+                yield _block_values(block, name, line)
+                line += count_lines(block)
 
-        return [_record_table(name, values, f"{name} is JSON Lines in {text.encoding_name}.")]
+        return [_record_table(name, runs, f"{name} is JSON Lines in {text.encoding_name}.")]
     text.file.check_whole()
-    with text.open() as stream:
-        documents = list(_values(stream.read().removeprefix("\ufeff"), name))
+    documents = list(_values(b"".join(text.pieces()).removeprefix(BYTE_ORDER_MARK).decode(), name))
     items = _items(documents[0]) if len(documents) == 1 else documents
     note = f"{name} is JSON in {text.encoding_name}."
     if items and all(type(item) is list for item in items):
@@ -177,4 +228,5 @@ def open_json(text: TextFile, wanted: Sequence[str]) -> list[InputTable]:
         columns = zip_longest(*items)
         grid = [["" if cell is None else cell for cell in row] for row in zip(*columns, strict=True)]
         return list(filter(None, [grid_table(name, grid, wanted, note)]))
-    return [_record_table(name, lambda: iter(items), note)] if items else []
+    parts = [items[start : start + BATCH_RECORDS] for start in range(0, len(items), BATCH_RECORDS)]
+    return [_record_table(name, lambda: iter(parts), note)] if items else []

@@ -5,22 +5,24 @@ import datetime as dt
 import io
 import json
 import math
-import re
-import tempfile
+import traceback
+from pathlib import Path
 from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.errors import InputError
-from reviewclust.tables.cells import HOLDS_JSON, as_text, spell, strings, without_nan
+from reviewclust.tables.cells import HOLDS_JSON, TEXT, as_text, spell, strings, without_nan
 from reviewclust.tables.infer.names import unique_names
 
-FORMULA_START = r"^(\s*[=+\-@]|[\t\r])"
+FORMULA_START = r"^([\s\p{Z}]*[=+\-@＝＋－＠]|[\t\r])"
 PLAIN_NUMBER = r"^\s*[+-]?(\d+([.,]\d+)*[.,]?|[.,]\d+)([eE][+-]?\d+)?%?\s*$"
 SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 # Excel keeps 15 digits.
 SHEET_INTEGERS = 10**15
+# How many rows become Python objects at a time.
+PYTHON_ROWS = 10_000
 
 
 def _defused(column: pa.ChunkedArray | pa.Array) -> pa.Array | pa.ChunkedArray:
@@ -36,8 +38,9 @@ def _defused(column: pa.ChunkedArray | pa.Array) -> pa.Array | pa.ChunkedArray:
 
 
 class DelimitedOutput:
-    def __init__(self, stream: IO[bytes], separator: str) -> None:
-        self._stream, self._separator, self._started = stream, separator, False
+    def __init__(self, stream: IO[bytes], separator: str, encoding: str = "utf-8-sig") -> None:
+        # Without the byte-order mark, Excel assumes a legacy code page.
+        self._stream, self._separator, self._encoding, self._started = stream, separator, encoding, False
 
     def write(self, table: pa.Table) -> None:
         import pyarrow.csv
@@ -47,8 +50,7 @@ class DelimitedOutput:
             csv.writer(header, delimiter=self._separator).writerow(
                 _defused(strings(table.column_names)).to_pylist()
             )
-            # Without the byte-order mark, Excel assumes a legacy code page.
-            self._stream.write((header.getvalue().removesuffix("\r\n") + "\n").encode("utf-8-sig"))
+            self._stream.write((header.getvalue().removesuffix("\r\n") + "\n").encode(self._encoding))
             self._started = True
         safe = pa.Table.from_arrays([_defused(column) for column in table.columns], table.column_names)
         options = pyarrow.csv.WriteOptions(include_header=False, delimiter=self._separator)
@@ -58,13 +60,29 @@ class DelimitedOutput:
         pass
 
 
-def _finite(value: Any) -> Any:
-    """JSON has no NaN or infinity."""
-    if isinstance(value, list):
-        return [_finite(item) for item in value]
+def _python_cells(column: pa.ChunkedArray) -> list[Any]:
+    """Times become text, which keeps nanoseconds and zones as Python's own types cannot."""
+    if not (pa.types.is_timestamp(column.type) or pa.types.is_time(column.type)):
+        return list(column.to_pylist())
+    return [text or None for text in as_text(column).to_pylist()]
+
+
+def _json_cells(field: pa.Field, column: pa.ChunkedArray) -> list[Any]:
+    cells = _python_cells(column)
+    if field.metadata == HOLDS_JSON:
+        return [json.loads(cell) if cell else None for cell in cells]
+    if field.type == TEXT or pa.types.is_integer(field.type) or pa.types.is_floating(field.type):
+        return cells
+    return list(map(_plain, cells))
+
+
+def _plain(value: Any) -> Any:
+    """The value in JSON's own types."""
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
     if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+        return {key: _plain(item) for key, item in value.items()}
+    return value if value is None or isinstance(value, str | int | float) else spell(value)
 
 
 class JsonOutput:
@@ -72,19 +90,20 @@ class JsonOutput:
         self._stream, self._lines, self._started = stream, lines, False
 
     def write(self, table: pa.Table) -> None:
-        columns = []
-        for field, column in zip(table.schema, table.columns, strict=True):
-            cells = column.to_pylist()
-            if field.metadata == HOLDS_JSON:
-                cells = [json.loads(cell) if cell else None for cell in cells]
-            columns.append(_finite(cells))
-        names = unique_names(table.column_names)
-        encode = json.JSONEncoder(ensure_ascii=False, default=spell).encode
-        for row in zip(*columns, strict=True):
-            record = encode(dict(zip(names, row, strict=True)))
-            line = f"{record}\n" if self._lines else f"{',' if self._started else '['}\n{record}"
-            self._stream.write(line.encode())
-            self._started = True
+        import msgspec
+
+        # msgspec writes NaN and infinity as null, since JSON has neither.
+        encoder, names = msgspec.json.Encoder(), unique_names(table.column_names)
+        for rows in table.to_batches(PYTHON_ROWS):
+            columns = map(_json_cells, table.schema, rows.columns)
+            records = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+            if self._lines:
+                self._stream.write(encoder.encode_lines(records))
+            elif records:
+                self._stream.write(
+                    (b",\n" if self._started else b"[\n") + b",\n".join(map(encoder.encode, records))
+                )
+                self._started = True
 
     def close(self) -> None:
         if not self._lines:
@@ -116,12 +135,19 @@ class _ExactFloat(float):
         return repr(float(self))
 
 
+def _sheet_cells(column: pa.ChunkedArray) -> list[Any]:
+    if pa.types.is_timestamp(column.type) and not column.type.tz:
+        # A workbook keeps milliseconds.
+        return list(column.cast(pa.timestamp("ms"), safe=False).to_pylist())
+    return _python_cells(column)
+
+
 class WorkbookOutput:
     def __init__(self, stream: IO[bytes]) -> None:
         import xlsxwriter
 
-        self._scratch = tempfile.TemporaryDirectory()
-        options = {"constant_memory": True, "tmpdir": self._scratch.name, "use_zip64": True}
+        # The stream lies in a scratch folder, which is cleared even after a killed run.
+        options = {"constant_memory": True, "tmpdir": Path(stream.name).parent, "use_zip64": True}
         self._book = xlsxwriter.Workbook(stream, options)
         self._bold = self._book.add_format({"bold": True})
         self._dates = {
@@ -147,7 +173,7 @@ class WorkbookOutput:
             for column, name in enumerate(table.column_names):
                 self._write_text(column, name, self._bold)
             self._row = 1
-        for row in zip(*(column.to_pylist() for column in table.columns), strict=True):
+        for row in zip(*map(_sheet_cells, table.columns), strict=True):
             for column, cell in enumerate(row):
                 self._write_cell(column, cell)
             self._row += 1
@@ -161,7 +187,7 @@ class WorkbookOutput:
             self._sheet.write_number(self._row, column, _ExactFloat(cell))
         elif isinstance(cell, int) and abs(cell) < SHEET_INTEGERS:
             self._sheet.write_number(self._row, column, cell)
-        elif type(cell) in self._dates and cell.year > 1900 and not getattr(cell, "tzinfo", None):
+        elif type(cell) in self._dates and cell.year > 1900:
             self._sheet.write_datetime(self._row, column, cell, self._dates[type(cell)])
         else:
             self._write_text(column, spell(cell))
@@ -172,12 +198,18 @@ class WorkbookOutput:
                 f"Row {self._row + 1} has a cell of {len(text):,} characters, and a workbook holds at most "
                 f"{SHEET_CELL_CHARACTERS:,}. Write CSV or Parquet."
             )
-        if re.fullmatch("<r>.*</r>", text, re.DOTALL):
+        if text.startswith("<r>") and text.endswith("</r>"):
             # XlsxWriter would take this for its own markup; in fragments it is escaped.
             self._sheet.write_rich_string(self._row, column, text[0], text[1], text[2:], *style)
         else:
             self._sheet.write_string(self._row, column, text, *style)
 
     def close(self) -> None:
-        with self._scratch:
+        from xlsxwriter.exceptions import FileCreateError
+
+        try:
             self._book.close()
+        except FileCreateError as error:
+            # XlsxWriter leaves its archive open. Dropped later, it would complain of the closed stream.
+            traceback.clear_frames(error.args[0].__traceback__)
+            raise error.args[0] from None

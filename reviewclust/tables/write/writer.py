@@ -1,17 +1,20 @@
 """Writing tables: the extension picks the format, and a file appears only when it is complete."""
 
 import gzip
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import Any, Self
 
 import pyarrow as pa
 
 from reviewclust.errors import InputError
+from reviewclust.tables.cells import to_array
+from reviewclust.tables.read.files import STANDARD_STREAM
 from reviewclust.tables.write.outputs import DelimitedOutput, JsonOutput, ParquetOutput, WorkbookOutput
+from reviewclust.tables.write.scratch import replacing
 
 TEXT_FORMATS: dict[str, Callable[..., Any]] = {
     ".csv": partial(DelimitedOutput, separator=","),
@@ -25,35 +28,15 @@ FORMATS: dict[str, Callable[..., Any]] = {**TEXT_FORMATS, ".parquet": ParquetOut
 Columns = Mapping[str, Sequence[Any] | Any]
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A stream whose content replaces the file if all goes well."""
-    target = path.resolve()
-    if target.exists() and not target.is_file():
-        raise InputError(f"Cannot write {path}: it is a folder or a device. Name a file.")
-    temporary = target.with_name(f".{os.urandom(6).hex()}.partial")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with temporary.open("xb") as stream:
-                if target.exists():
-                    temporary.chmod(target.stat().st_mode)
-                yield stream
-            temporary.replace(target)
-        finally:
-            temporary.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write {path}: {error.strerror or error}. Close it if it is open, or write elsewhere."
-        ) from error
-
-
 class TableWriter:
-    """Writes tables of one schema to one file: `with TableWriter(path) as writer: writer.write(table)`."""
+    """Writes tables of one schema to one file: `with TableWriter(path) as writer: writer.write(table)`.
+
+    The path `-` stands for CSV on standard output.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = Path(path)
-        name = self.path.name.lower()
+        name = "-.csv" if self.path == STANDARD_STREAM else self.path.name.lower()
         self._zipped = name.endswith(".gz")
         suffix = Path(name.removesuffix(".gz")).suffix
         if suffix not in (TEXT_FORMATS if self._zipped else FORMATS):
@@ -65,10 +48,16 @@ class TableWriter:
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            stream: Any = stack.enter_context(replacing(self.path))
-            if self._zipped:
-                stream = stack.enter_context(gzip.GzipFile("", "wb", 4, stream, mtime=0))
-            self._output = stack.enter_context(closing(self._format(stream)))
+            if self.path == STANDARD_STREAM:
+                stack.callback(sys.stdout.buffer.flush)
+                # Other programs would take a byte-order mark for part of the first name.
+                output = self._format(sys.stdout.buffer, encoding="utf-8")
+            else:
+                stream: Any = stack.enter_context(replacing(self.path))
+                if self._zipped:
+                    stream = stack.enter_context(gzip.GzipFile("", "wb", 4, stream, mtime=0))
+                output = self._format(stream)
+            self._output = stack.enter_context(closing(output))
             self._stack = stack.pop_all()
         return self
 
@@ -79,13 +68,17 @@ class TableWriter:
         self._stack.__exit__(*failure)
 
 
+def _as_table(columns: Columns) -> pa.Table:
+    return pa.Table.from_arrays([to_array(column) for column in columns.values()], list(columns))
+
+
 def write_table(path: Path, columns: Columns) -> None:
     with TableWriter(path) as writer:
-        writer.write(pa.table(dict(columns)))
+        writer.write(_as_table(columns))
 
 
 def write_workbook(path: Path, sheets: Mapping[str, Columns]) -> None:
     with replacing(Path(path)) as stream, closing(WorkbookOutput(stream)) as workbook:
         for name, columns in sheets.items():
             workbook.start_sheet(name)
-            workbook.write(pa.table(dict(columns)))
+            workbook.write(_as_table(columns))

@@ -149,6 +149,32 @@ def test_a_byte_that_the_named_encoding_forbids_is_shown(rows, as_csv, save):
         read_reviews(save(content), encoding="utf-8")
 
 
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+@pytest.mark.parametrize("words", ["très bon café", "очень вкусный суп", "这家店很好", "it’s fine"])
+@pytest.mark.parametrize("damage", [b"caf\xc3", b"caf\xe9 au lait", b"\x80"])
+@pytest.mark.parametrize("before", [2, 9000])
+def test_one_damaged_byte_is_named_by_its_line(as_csv, save, texts_to_predict, mark, words, damage, before):
+    content = mark + as_csv([(words, 4)] * before).encode() + damage + b",5\r\nfine,3\r\n"
+    with pytest.raises(InputError, match=f"line {before + 2} is not valid utf-8"):
+        texts_to_predict(save(content))
+
+
+def test_a_damaged_legacy_file_is_not_read_in_another_code_page(as_csv, save):
+    content = as_csv([("这家店的汤很好喝，服务也不错", 4)] * 50).encode("gb18030") + b"\xd5,5\r\n"
+    with pytest.raises(InputError, match="`encoding`"):
+        read_reviews(save(content))
+    with pytest.raises(InputError, match="line 52"):
+        read_reviews(save(content), encoding="gb18030")
+
+
+@pytest.mark.parametrize("text", ["à la carte", "déjà vu", "naïve", "£5 only", "½ price", "it’s ok", "café"])
+def test_short_windows_files_are_never_misread(save, texts_to_predict, text):
+    try:
+        assert texts_to_predict(save(f"review\n{text}\n".encode("cp1252"))) == [text]
+    except InputError as error:
+        assert "line 2" in str(error)
+
+
 def test_word_lists(save):
     assert read_lines(*save("café\r\n\r\n five stars \r\n".encode("utf-16"), "ban.txt")) == [
         "café",

@@ -7,7 +7,8 @@ from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
 
 from reviewclust.errors import InputError
-from reviewclust.tables import read_batches, read_reviews, write_table
+from reviewclust.tables import input_table, read_batches, read_reviews, write_table
+from reviewclust.tables.read import delimited
 
 seeded = settings(
     derandomize=True,
@@ -67,6 +68,34 @@ def test_unquoted_tsv(save, table, header):
 def test_one_column(as_csv, save, cells, quoting):
     content = as_csv([[cell] for cell in cells], ["review"], quoting=quoting)
     assert read_back(save(content)) == [{"review": cell} for cell in cells]
+
+
+@seeded
+@given(
+    header=st.sampled_from(["review", "review,rating", "review\trating"]),
+    lines=st.lists(
+        st.one_of(
+            st.sampled_from(["good,1\n", '"a,\nb",2\r\n', '"a ""b""",3\n', "\n", '""\n', ",\n", "good\t1\n"]),
+            texts("\n", "\r", "\0", "\ufeff", "review,rating\n"),
+        ),
+        max_size=30,
+    ),
+    block=st.sampled_from([1, 7, 40, 10_000]),
+)
+def test_arrow_and_the_block_size_change_nothing(save, header, lines, block):
+    paths = save(header + "\n" + "fine,2\n".replace(",", header[6:7]) * 5 + "".join(lines))
+
+    def outcome(module, name, value):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(module, name, value)
+            try:
+                return read_back(paths)
+            except InputError as error:
+                return str(error)
+
+    assert outcome(input_table, "BATCH_BYTES", block) == outcome(
+        delimited, "read_plain_rows", lambda *_: None
+    )
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv.gz", "json", "jsonl", "parquet", "xlsx"])

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
+import xlwt
 
 from reviewclust.errors import InputError
 from reviewclust.tables import limits, read_reviews
@@ -53,6 +54,19 @@ def test_workbook_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "WHOLE_BYTES", 10_000)
     with pytest.raises(InputError, match="unpacked bytes"):
         read_reviews([tmp_path / "r.xlsx"])
+
+
+@pytest.mark.parametrize(("sheets", "rows", "message"), [(1, 20_000, "unpacked bytes"), (3, 1, "used range")])
+def test_xls_is_measured_too(tmp_path, sheets, rows, message):
+    book = xlwt.Workbook()
+    for number in range(sheets):
+        sheet, text = book.add_sheet(str(number)), "soup " * 6000
+        sheet.write(65_535, 255, "far")
+        for row in range(rows):
+            sheet.write(row, 0, text)
+    book.save(tmp_path / "r.xls")
+    with pytest.raises(InputError, match=message):
+        read_reviews([tmp_path / "r.xls"])
 
 
 def test_shared_texts_count_for_every_cell(tmp_path):

@@ -4,12 +4,12 @@ import gzip
 import io
 import json
 import lzma
-import pickle
 import zipfile
 
 import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 
 from reviewclust.errors import InputError
 from reviewclust.tables import list_files, read_batches, read_reviews
@@ -43,6 +43,12 @@ JSON_SHAPES = {
     "indented objects": lambda records: "\n".join(json.dumps(r, indent=1) for r in records),
     "wrapped": lambda records: json.dumps({"errors": [{"code": 1}] * 99, "result": {"items": records}}),
     "by key": lambda records: json.dumps({f"r{n}": record for n, record in enumerate(records)}),
+    "by key, wrapped": lambda records: json.dumps(
+        {"summary": {"total": 40}, "reviews": {str(7000 + n): record for n, record in enumerate(records)}}
+    ),
+    "two lists a product": lambda records: lines(
+        {"sku": n, "recent": records[n : n + 5], "older": records[n + 5 : n + 20]} for n in (0, 20)
+    ),
     "lists": lambda records: json.dumps({key: [r[key] for r in records] for key in records[0]}),
     "nested": lambda records: lines(
         {
@@ -161,8 +167,10 @@ def test_what_holds_no_reviews_is_refused(save, content, name):
 
 def test_folders(save, tmp_path):
     wanted = ["a/part.parquet", "b.CSV", "c.jsonl.gz"]
-    for name in [*wanted, ".b.csv", "~$b.xlsx", "README.md", "notes.txt", "out/model.json", "out/groups.csv"]:
+    for name in [*wanted, ".b.csv", "~$b.xlsx", "README.md", "notes.txt", "out/groups.csv"]:
         save("", name)
+    save('{"format": "reviewclust"}', "out/model.json")
+    assert list_files([tmp_path / "c.*"]) == [tmp_path / "c.jsonl.gz"]
     assert list_files([tmp_path, tmp_path / "b.CSV"]) == [tmp_path / name for name in wanted]
     with pytest.raises(InputError, match="does not exist"):
         list_files([tmp_path / "gone.csv"])
@@ -175,12 +183,74 @@ def test_files_on_different_scales_are_not_pooled(rows, as_csv, save):
     assert read_reviews(paths, rating_range=(1, 10)).rows_read == 80
 
 
-def test_shards_are_read_alike(rows, as_csv, save, pairs):
-    first = read_reviews(save(as_csv([(text, f"{2 * rating}/10") for text, rating in rows])))
-    reading = pickle.loads(pickle.dumps(first.reading))
-    assert pairs(read_reviews(save("Rating;Review\n4/5;good\n"), reading=reading)) == [("good", 8)]
-    for content in ("review,rating\n", "review,rating\n,\ngood,\n"):
-        assert read_reviews(save(content), reading=reading).ratings.shape == (0, 1)
-    for content in (as_csv(rows), as_csv(rows, ("review", "stars"))):
-        with pytest.raises(InputError):
-            read_reviews(save(content), reading=reading)
+@pytest.mark.parametrize("packed", [False, True])
+def test_an_export_reads_alike_zipped_or_not(rows, as_csv, save, pairs, texts_to_predict, tmp_path, packed):
+    films = "Date,Name,Year,Rating\n" + "".join(
+        f"2024-03-01,The long film {n},1999,{n % 5}\n" for n in range(9)
+    )
+    members = {f"list{n}.csv": films for n in range(20)} | {
+        "deleted/reviews.csv": as_csv(rows[:3]),
+        "model.json": '{"make": "kettle", "watts": 900, "litres": 2}',
+        "reviews.csv": as_csv(rows),
+    }
+    for name, content in ({"export.zip": zipped(members)} if packed else members).items():
+        save(content, name)
+    reviews = read_reviews([tmp_path])
+    assert pairs(reviews) == rows
+    assert sum("was left out" in note for note in reviews.notes) == 22
+    assert texts_to_predict([tmp_path]) == [text for text, _ in rows]
+
+
+def test_reviews_under_other_names_are_not_left_out(rows, as_csv, save):
+    with pytest.raises(InputError, match=r"b\.csv has no column 'review'"):
+        read_reviews(save(as_csv(rows), "a.csv") + save(as_csv(rows, ("heard", "mark")), "b.csv"))
+
+
+def test_columns_kept_in_folder_names(rows, tmp_path, pairs):
+    frame = pd.DataFrame(rows, columns=["review", "rating"]).assign(town=["São Paulo", "a/b"] * 20)
+    frame.to_parquet(tmp_path / "shards", partition_cols=["town", "rating"], index=False)
+    reviews = read_reviews([tmp_path / "shards"], keys=["town"])
+    found = [
+        (*pair, town) for pair, town in zip(pairs(reviews), reviews.keys["town"].to_pylist(), strict=True)
+    ]
+    assert sorted(found) == sorted(frame.itertuples(index=False, name=None))
+
+
+def test_a_csv_named_json(rows, as_csv, save, pairs, texts_to_predict):
+    assert pairs(read_reviews(save(as_csv(rows), "r.json"))) == rows
+    with pytest.raises(InputError, match="not valid JSON"):
+        texts_to_predict(save('var all = [\n"good"\n]', "r.json"))
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: zipped({"r.csv": data})])
+def test_standard_input(rows, as_csv, texts_to_predict, monkeypatch, pack):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(pack(as_csv(rows).encode()))))
+    assert texts_to_predict(list_files(["-"])) == [text for text, _ in rows]
+
+
+def test_workbook_cells_are_as_the_user_sees_them(tmp_path):
+    book = openpyxl.Workbook()
+    times = [dt.datetime(2024, 3, 1), dt.datetime(2024, 3, 1, 9, 30)]
+    for row in [
+        [],
+        ["shop", "when", "share", "review"],
+        ["A", times[0], 0.8, "#N/A"],
+        [None, times[1], 0.07, "ok"],
+    ]:
+        book.active.append([None, *row])
+    book.active.merge_cells("B3:B4")
+    book.active["D3"].number_format, book.active["D4"].number_format = "0%", "0.0 %"
+    book.save(tmp_path / "r.xlsx")
+    (batch,) = read_batches([tmp_path / "r.xlsx"], trained_text=["review"])
+    expected = {"shop": ["A", "A"], "when": times, "share": ["80%", "7%"], "review": ["#N/A", "ok"]}
+    assert batch.table.to_pydict() == expected
+
+
+def test_xls_percentages(tmp_path, pairs):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Reviews")
+    for row, (text, rating) in enumerate([("review", "rating"), ("good soup", 0.8), ("bad soup", 0.25)]):
+        sheet.write(row, 0, text)
+        sheet.write(row, 1, rating, xlwt.easyxf(num_format_str="0%"))
+    book.save(tmp_path / "r.xls")
+    assert pairs(read_reviews([tmp_path / "r.xls"])) == [("good soup", 80), ("bad soup", 25)]

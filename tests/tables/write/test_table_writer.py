@@ -1,5 +1,8 @@
 import csv
 import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import openpyxl
@@ -35,7 +38,7 @@ def test_other_readers_get_the_same_cells(tmp_path, suffix):
 
 
 def test_formulas_stay_text(tmp_path):
-    risky, safe = ["=1+1", "+cmd", "-2+3", "@x", "\t=1", " =1"], ["-3", "+4.5", "-1,5", "a=b"]
+    risky, safe = ["=1+1", "+cmd", "-2+3", "@x", "\t=1", " =1", "＝1", "＠x"], ["-3", "+4.5", "-1,5", "a=b"]
     write_table(tmp_path / "out.csv", {"=name": risky + safe})
     assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
@@ -67,6 +70,50 @@ def test_permissions_are_ordinary(save, tmp_path):
     (ordinary,) = save("")
     write_table(tmp_path / "out.csv", {"a": [1]})
     assert (tmp_path / "out.csv").stat().st_mode == ordinary.stat().st_mode
+
+
+def python(code, *arguments):
+    paths = os.pathsep.join(sys.path)
+    command = [sys.executable, "-c", f"import os, sys; from reviewclust.tables import *\n{code}", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PYTHONPATH": paths})
+
+
+def test_what_a_killed_run_left_is_cleared(tmp_path):
+    path = tmp_path / "out.xlsx"
+    python("with TableWriter(sys.argv[1]): os._exit(1)", path)
+    assert len(list(tmp_path.iterdir())) == 1
+    with TableWriter(tmp_path / "other.csv"):
+        write_table(path, {"a": [1]})
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["other.csv", "out.xlsx"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on file size")
+@pytest.mark.parametrize("rows", [1, 5000])
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
+def test_a_full_disk_gives_one_message(tmp_path, suffix, rows):
+    code = f"""import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))
+try: write_table(sys.argv[1], {{"a": range({rows})}})
+except ValueError as error: print(error)"""
+    done = python(code, tmp_path / f"out.{suffix}")
+    assert (done.stdout[:12], done.stderr, list(tmp_path.iterdir())) == ("Cannot write", "", [])
+
+
+def test_csv_goes_to_standard_output_without_pandas(save):
+    code = """with TableWriter("-") as writer:
+    for batch in read_batches(sys.argv[1:], trained_text=["said"]): writer.write(batch.table)
+write_table("-", {"n": [1.5, float("nan")], "ok": [True, None]})
+sys.exit("pandas" in sys.modules)"""
+    done = python(code, *save("id,review\n007,good soup\n"))
+    assert (done.returncode, done.stdout) == (0, 'id,review\n"007","good soup"\nn,ok\n1.5,"true"\n,""\n')
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "jsonl"])
+def test_nanosecond_times(tmp_path, suffix):
+    stamp = pa.array([1_700_000_000_123_456_789], pa.timestamp("ns"))
+    write_table(tmp_path / f"out.{suffix}", {"at": stamp, "zoned": stamp.cast(pa.timestamp("ns", "UTC"))})
+    at, zoned = READERS[suffix](tmp_path / f"out.{suffix}").iloc[0]
+    assert str(at).startswith("2023-11-14 22:13:20.123")
+    assert zoned == "2023-11-14 22:13:20.123456789Z"
 
 
 def test_refusals(save, tmp_path):

@@ -1,0 +1,86 @@
+"""Telling codes, such as 99 for "no answer", from ratings.
+
+A value that a gap parts from a scale of few steps is a code. One that continues the scale is a rating, and so
+is the tail of a continuous scale.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+USUAL_TOPS = (5, 10, 20, 100)
+MOST_STEPS = 21
+MOST_CODES = 3
+# In fewer rows, a step or two may be missing by chance.
+ROWS_TO_SHOW_A_GAP = 30
+LEAST_ROWS = 10
+
+# The codes, then the values that could be either.
+Verdict = tuple[Sequence[float], Sequence[float]]
+
+
+def _looks_coded(value: float) -> bool:
+    return bool(re.fullmatch(r"-[1-9]|-?(9+[6-9]|7+|8+|9)", f"{value:g}"))
+
+
+def _widest_step(values: Sequence[float]) -> float:
+    return max(high - low for low, high in pairwise(values))
+
+
+def _above(values: Sequence[float], rows: Mapping[float, int]) -> Verdict:
+    total = sum(rows.values())
+    for split in range(2, len(values)):
+        if split > MOST_STEPS and len(values) - split > MOST_CODES:
+            continue
+        scale, beyond = values[:split], values[split:]
+        top, span, gap = scale[-1], scale[-1] - scale[0], beyond[0] - scale[-1]
+        share = sum(rows[value] for value in beyond) / total
+        if top <= 0 or gap <= _widest_step(scale) or (len(beyond) > MOST_CODES and share > 0.05):
+            continue
+        ceiling = next((usual for usual in USUAL_TOPS if usual >= top), top)
+        is_even = _widest_step(scale) <= 2 * span / (split - 1)
+        if split <= MOST_STEPS and is_even:
+            if beyond[0] > 2 * ceiling and (top <= 10 or split > 2):
+                return beyond, ()
+            is_whole = scale[0] <= 1 and top in (1, 3, 4, 5, 7, 10) and span <= split - 1
+            if is_whole and total >= ROWS_TO_SHOW_A_GAP and share < 0.25:
+                if gap > 2 and all(map(_looks_coded, beyond)):
+                    return beyond, ()
+                if (gap > 2 and len(beyond) <= MOST_CODES) or all(map(_looks_coded, beyond)):
+                    return (), beyond
+        elif gap > 5 * span and top <= 10:
+            return beyond, ()
+        elif gap > span / 2 and all(map(_looks_coded, beyond)):
+            return (beyond, ()) if gap > 5 * span and top <= 100 else ((), beyond)
+    return (), ()
+
+
+def _below(values: Sequence[float]) -> Verdict:
+    for split in range(min(MOST_CODES, len(values) - 2), 0, -1):
+        beyond, scale = values[:split], values[split:]
+        top, gap = scale[-1], scale[0] - beyond[-1]
+        # A scale such as -2, -1, 1, 2 only leaves out its zero.
+        if beyond[-1] >= 0 or beyond[0] == -top or (scale[0] < 0 and -beyond[-1] <= top):
+            continue
+        coded = all(map(_looks_coded, beyond))
+        is_continuous = len(scale) > MOST_STEPS
+        is_parted = gap > _widest_step(scale) and (coded or (gap > top - scale[0] and not is_continuous))
+        if is_continuous and scale[0] < 0:
+            is_parted = is_parted and gap > top - scale[0]
+        has_an_end = not is_continuous or top <= USUAL_TOPS[-1]
+        if is_parted and has_an_end and (beyond[-1] == -1 or -beyond[-1] > top):
+            return beyond, ()
+        # -1 continues a scale from 0 to 10, but is also the commonest code.
+        if is_parted or (list(beyond) == [-1] and top in USUAL_TOPS):
+            return (), beyond
+    return (), ()
+
+
+def find_codes(rows: Mapping[float, int]) -> Verdict:
+    """`rows` counts the rows that hold each value."""
+    if sum(rows.values()) < LEAST_ROWS:
+        return (), ()
+    values = sorted(rows)
+    high, doubtful_high = _above([value for value in values if value >= 0], rows)
+    low, doubtful_low = _below(values[: len(values) - len(high) - len(doubtful_high)])
+    return [*low, *high], [*doubtful_low, *doubtful_high]
