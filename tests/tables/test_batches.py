@@ -92,7 +92,7 @@ def test_a_header_alone_gives_an_empty_batch(save):
 
 
 def test_long_files_come_in_order_in_batches(rows, as_csv, save, monkeypatch):
-    monkeypatch.setattr(input_table, "BATCH_BYTES", 250)
+    monkeypatch.setattr(input_table, "BATCH_BYTES", 120)
     batches = list(read_batches(save(as_csv(rows)), trained_text=["review"], keys=["Rating"]))
     assert len(batches) > 5
     assert [key for b in batches for key in b.keys["Rating"].to_pylist()] == [str(r) for _, r in rows]

@@ -41,7 +41,8 @@ MISSING = re.compile(
 NO_ANSWER = re.compile(
     r"(?:-?\d+\W+)?(?:(?:un)?offered|unanswered|skipped|unknown|unsure|refused|declined"
     r"|missing|blank|pending|n[/.]a\.?"
-    r"|no (?:answer|opinion|response|reply|score|comment|data)|not (?:applicable|answered|available|given|provided|sure)"
+    r"|no (?:answer|opinion|response|reply|score|comment|data)|not (?:applicable|answered|available"
+    r"|given|provided|sure)"
     r"|(?:i )?(?:don['’]?t|do not) know|(?:can['’]?t|cannot|prefer not to) (?:say|answer)|does not apply"
     r"|k\. ?a|keine angabe|weiß nicht|nsp|ne sais pas|sans avis|ns/nc|#[\w/]+[!?])\)?",
 )

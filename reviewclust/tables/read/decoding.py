@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
 from reviewclust.tables.read.files import File, list_files, unpack
@@ -24,6 +27,15 @@ def count_lines(content: bytes) -> int:
     """The number of line ends, in any convention."""
     lone_returns = content.count(b"\r") - content.count(b"\r\n") if b"\r" in content else 0
     return content.count(b"\n") + lone_returns
+
+
+def _is_utf8(content: bytes) -> bool:
+    ends = pa.py_buffer(np.array([0, len(content)], dtype=np.int64))
+    try:
+        pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(content)]).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def _evidence(file: File) -> bytes:
@@ -65,7 +77,7 @@ def _detect_encoding(file: File) -> tuple[str, str]:
 def _refuse_doubtful(file: File, evidence: bytes, encoding: str, confidence: float) -> None:
     """One damaged byte rules out the true encoding, and some code page then fits by chance."""
     as_utf8 = evidence.decode("utf-8", "surrogateescape")
-    beyond_ascii = len(re.findall(r"[^\0-\x7f]", as_utf8))
+    beyond_ascii = len(as_utf8) - len(as_utf8.encode("ascii", "ignore"))
     faults = len(re.findall("[\udc80-\udcff]+", as_utf8))
     sound = beyond_ascii - len(re.findall("[\udc80-\udcff]", as_utf8))
     if evidence.startswith(BYTE_ORDER_MARK) or sound >= max(faults, beyond_ascii / 3):
@@ -98,8 +110,10 @@ class TextFile:
         offset = 0
         with self.file.open() as stream:
             try:
-                while raw := stream.read(size):
-                    if codec in ("utf-8", "cp1252") and raw.isascii() and not decoder.getstate()[0]:
+                while raw := stream.read(size) + stream.readline(size):
+                    # Decoding costs as much as parsing, and most pieces need none.
+                    is_ready = _is_utf8(raw) if is_utf8 else codec == "cp1252" and raw.isascii()
+                    if is_ready and not decoder.getstate()[0]:
                         yield raw
                     else:
                         text = decoder.decode(raw)
@@ -139,7 +153,7 @@ class TextFile:
             # A return at the very end may be the first half of a line end.
             end = piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1
             if end:
-                yield _without_marks(b"".join([*begun, memoryview(piece)[:end]]))
+                yield _without_marks(b"".join(filter(None, [*begun, piece[:end]])))
                 begun, characters = [], 0
             begun.append(piece[end:])
             characters += len(begun[-1].decode("utf-8", "ignore"))

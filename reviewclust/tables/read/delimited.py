@@ -46,7 +46,7 @@ class _RowReader:
         """The rows below the header, with the line that they start on."""
         deque(islice(self._lines(), self.dialect.skipped_lines), maxlen=0)
         deque(islice(self._strict_rows(), self.layout.start), maxlen=0)
-        while block := b"".join([*self.unread, next(self.blocks, b"")]):
+        while block := b"".join(self.unread) + next(self.blocks, b""):
             table, end = read_plain_rows(block, self.dialect, self.schema) or (None, 0)
             self.unread = deque(block[end:].splitlines(keepends=True))
             lines = count_lines(block) - count_lines(block[end:])
