@@ -1,9 +1,11 @@
-"""Write data/sample_reviews.csv: synthetic restaurant reviews whose ratings follow planted word groups."""
+"""Write data/sample_reviews.csv: synthetic restaurant reviews with planted topics, synonyms and trends."""
 
 import csv
 import io
 import math
 import random
+from dataclasses import dataclass
+from datetime import date, timedelta
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,48 +13,77 @@ SAMPLE = Path(__file__).parent.parent / "data" / "sample_reviews.csv"
 N_REVIEWS = 2000
 SEED = 7
 RATING_NOISE = 0.3
+FIRST_DAY, PRICE_RISE, N_DAYS = date(2025, 1, 1), date(2025, 12, 1), 365
 
-# By weight: the words for food, for the staff and for the room.
-_WORDS = {
-    -3: (
-        "inedible disgusting rancid revolting rotten vile",
-        "hostile insulting abusive appalling",
-        "filthy atrocious squalid horrible",
+
+@dataclass(frozen=True)
+class Topic:
+    subjects: str  # the commonest first
+    words: dict[int, str]  # by weight, words that mean about the same
+    frequency: float
+    lean: float  # how much likelier praise is than blame
+
+
+TOPICS = {
+    "food": Topic(
+        "food soup risotto steak curry bread salad pasta dessert fish pizza",
+        {
+            -3: "inedible disgusting rancid revolting",
+            -2: "stale soggy greasy burnt",
+            -1: "bland tasteless flavourless",
+            1: "decent fresh filling hearty",
+            2: "delicious tasty flavourful succulent",
+            3: "superb exquisite sublime heavenly",
+        },
+        frequency=6,
+        lean=0.3,
     ),
-    -2: (
-        "stale soggy greasy burnt tasteless rubbery",
-        "rude careless dismissive sloppy",
-        "dirty smelly grimy unpleasant",
+    "staff": Topic(
+        "staff waiter waitress host manager server",
+        {
+            -3: "hostile insulting abusive",
+            -2: "rude impolite dismissive surly",
+            -1: "distracted careless forgetful",
+            1: "polite courteous civil",
+            2: "friendly attentive welcoming warm",
+            3: "outstanding exceptional wonderful",
+        },
+        frequency=4,
+        lean=0.15,
     ),
-    -1: (
-        "bland lukewarm dry salty pricey forgettable",
-        "slow distracted hurried distant",
-        "noisy cramped dated draughty",
+    "room": Topic(
+        "room terrace interior courtyard lounge",
+        {
+            -3: "filthy squalid",
+            -2: "dirty grimy smelly",
+            -1: "noisy loud cramped",
+            1: "clean tidy spotless",
+            2: "charming cosy elegant",
+            3: "stunning gorgeous breathtaking",
+        },
+        frequency=3,
+        lean=0.0,
     ),
-    1: (
-        "decent fresh filling solid affordable hearty",
-        "polite prompt courteous capable",
-        "clean tidy comfortable airy",
+    "wait": Topic(
+        "wait queue turnaround",
+        {-3: "endless interminable", -2: "slow sluggish lengthy", 1: "short brief quick"},
+        frequency=2,
+        lean=-0.25,
     ),
-    2: (
-        "delicious tasty flavourful tender fragrant succulent",
-        "friendly attentive welcoming thoughtful",
-        "charming cosy lovely elegant",
-    ),
-    3: (
-        "superb exquisite sublime phenomenal heavenly flawless",
-        "outstanding exceptional wonderful impeccable",
-        "stunning magical gorgeous breathtaking",
+    "price": Topic(
+        "price bill cost",
+        {-3: "extortionate outrageous", -2: "steep inflated excessive", 1: "affordable reasonable modest"},
+        frequency=2,
+        lean=0.1,
     ),
 }
-PLANTED_GROUPS = {weight: " ".join(words).split() for weight, words in _WORDS.items()}
+PLANTED_GROUPS = {
+    weight: [word for topic in TOPICS.values() for word in topic.words.get(weight, "").split()]
+    for weight in (-3, -2, -1, 1, 2, 3)
+}
+# A topic that has gone wrong comes up this many times as often, and leans this much further towards blame.
+TROUBLE_FREQUENCY, TROUBLE_LEAN = 2.5, -0.5
 
-_FOOD, _STAFF, _ROOM = range(3)
-_SUBJECTS = (
-    "soup,risotto,steak,curry,bread,salad,pasta,dessert,fish,pizza,lamb,pie,starter,roast,stew,omelette",
-    "waiter,waitress,service,host,manager,bartender,team,server",
-    "room,terrace,bar,place,garden,interior,courtyard,lounge",
-)
 _PATTERNS = (
     "the {subject} was {word}",
     "our {subject} seemed {word}",
@@ -61,8 +92,8 @@ _PATTERNS = (
     "I thought the {subject} was {word}",
     "everyone called the {subject} {word}",
     "the {subject} here is {word}",
-    "{word} is the word for the {subject}",
-    "expect {word} {subject}",
+    "the {subject} was really {word}",
+    "the {subject} was {word} as usual",
     "that {subject} felt {word} to me",
 )
 _NEGATED_PATTERNS = (
@@ -86,19 +117,24 @@ _FILLER_WORDS = {
     "day": "Monday Tuesday Wednesday Thursday Friday Saturday Sunday",
     "number": "two three four six eight",
     "outing": "work shopping class football rehearsal",
-    "dish": _SUBJECTS[_FOOD].replace(",", " "),
+    "dish": TOPICS["food"].subjects.removeprefix("food "),
 }
 _BRANCHES = ("Harbourside", "Old Mill", "Station Square", "Hilltop")
+_MEALS = {"Brunch": 1, "Lunch": 2, "Dinner": 2}
 
 
-def _opinion(rng: random.Random, mood: float) -> tuple[str, float]:
+def _opinion(rng: random.Random, mood: float, troubles: set[str]) -> tuple[str, float]:
     """A clause and its weight. A negated word counts half, the other way."""
-    topic = rng.choices((_FOOD, _STAFF, _ROOM), (3, 2, 2))[0]
-    (weight,) = rng.choices(list(_WORDS), [math.exp(mood * each) for each in _WORDS])
-    negated = abs(weight) < 3 and rng.random() < 0.08
+    odds = [each.frequency * (TROUBLE_FREQUENCY if name in troubles else 1) for name, each in TOPICS.items()]
+    (name,) = rng.choices(list(TOPICS), odds)
+    topic = TOPICS[name]
+    lean = mood + topic.lean + TROUBLE_LEAN * (name in troubles)
+    (weight,) = rng.choices(list(topic.words), [math.exp(lean * each) for each in topic.words])
+    negated = abs(weight) < 3 and -weight in topic.words and rng.random() < 0.08
+    subjects = topic.subjects.split()
     clause = rng.choice(_NEGATED_PATTERNS if negated else _PATTERNS).format(
-        subject=rng.choice(_SUBJECTS[topic].split(",")),
-        word=rng.choice(_WORDS[-weight if negated else weight][topic].split()),
+        subject=rng.choices(subjects, [3] + [1] * (len(subjects) - 1))[0],
+        word=rng.choice(topic.words[-weight if negated else weight].split()),
     )
     return clause, weight / 2 if negated else weight
 
@@ -109,12 +145,12 @@ def _filler(rng: random.Random) -> str:
     )
 
 
-def _review(rng: random.Random) -> tuple[str, int]:
+def _review(rng: random.Random, troubles: set[str]) -> tuple[str, int]:
     mood = rng.gauss(0.05, 0.25)
-    opinions = [_opinion(rng, mood) for _ in range(rng.randint(2, 6))]
+    opinions = [_opinion(rng, mood, troubles) for _ in range(rng.randint(2, 6))]
     sentences = [opinions[0][0]]
     for (_, before), (clause, weight) in pairwise(opinions):
-        if rng.random() < 0.35:
+        if rng.random() < (0.1 if before * weight > 0 else 0.4):
             sentences[-1] += f", {'and' if before * weight > 0 else 'but'} {clause}"
         else:
             sentences.append(clause)
@@ -126,12 +162,18 @@ def _review(rng: random.Random) -> tuple[str, int]:
     return text, min(max(round(rng.gauss(score, RATING_NOISE)), 1), 5)
 
 
+def _row(rng: random.Random, day: date) -> list[object]:
+    (meal,) = rng.choices(list(_MEALS), list(_MEALS.values()))
+    troubles = {name for name, holds in (("wait", meal == "Brunch"), ("price", day >= PRICE_RISE)) if holds}
+    return [*_review(rng, troubles), rng.choice(_BRANCHES), meal, day.isoformat()]
+
+
 def sample_csv() -> bytes:
     rng = random.Random(SEED)
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(["review", "rating", "category"])
-    writer.writerows([*_review(rng), rng.choice(_BRANCHES)] for _ in range(N_REVIEWS))
+    writer.writerow(["review", "rating", "category", "meal", "date"])
+    writer.writerows(_row(rng, FIRST_DAY + timedelta(rng.randrange(N_DAYS))) for _ in range(N_REVIEWS))
     return out.getvalue().encode()
 
 
