@@ -36,7 +36,9 @@ class InputTable:
 
     @cached_property
     def profiles(self) -> list[Profile]:
-        return list(map(Profile, self.schema.names, self.sample.columns))
+        # A table of thousands of columns is judged from fewer cells of each.
+        size = min(max(100_000 // max(len(self.schema), 1), 30), 300)
+        return [Profile(*column, size) for column in zip(self.schema.names, self.sample.columns, strict=True)]
 
     def forget_sample(self) -> None:
         for name in ("sample", "profiles"):

@@ -13,7 +13,6 @@ from reviewclust.arrays import Ints
 from reviewclust.tables.cells import as_text, has_text, to_array
 from reviewclust.tables.infer.spellings import Rating, is_value, means_no_answer, numbers_in, parse_rating
 
-SAMPLE_CELLS = 300
 # A word, or two characters of a script written without spaces.
 WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\W\d_]\S*")
 LETTER = re.compile(r"[^\W\d_]")
@@ -23,6 +22,7 @@ LETTER = re.compile(r"[^\W\d_]")
 class Profile:
     name: str
     column: pa.ChunkedArray
+    sample_size: int
 
     @cached_property
     def texts(self) -> pa.Array:
@@ -33,8 +33,8 @@ class Profile:
         return np.flatnonzero(has_text(self.texts))
 
     def cells_at(self, rows: Ints) -> list[str]:
-        """At most about `SAMPLE_CELLS` of these rows, evenly spaced."""
-        spaced = to_array(rows[:: max(1, len(rows) // SAMPLE_CELLS)])
+        """About `sample_size` of these rows, evenly spaced."""
+        spaced = to_array(rows[:: max(1, len(rows) // self.sample_size)])
         return [cell[:500] for cell in self.texts.take(spaced).to_pylist()]
 
     @cached_property

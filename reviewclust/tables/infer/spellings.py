@@ -56,7 +56,7 @@ def is_missing(cell: str) -> bool:
 
 def means_no_answer(cell: str) -> bool:
     """Wider than `is_missing`, whose spellings could not be a column's name."""
-    if len(cell) > LONGEST_RATING:
+    if len(cell) > LONGEST_RATING or PLAIN_NUMBER.fullmatch(cell):
         return cell.isspace()
     # "Don't know / no answer" is two of them.
     return is_missing(cell) or all(
@@ -131,4 +131,6 @@ def parse_rating(cell: str) -> Rating | None:
 
 def is_value(cell: str) -> bool:
     """Whether a cell holds a number, date or rating, as opposed to a name or prose."""
+    if PLAIN_NUMBER.fullmatch(cell):
+        return True
     return bool(re.fullmatch(r"\s*\d[\d\s/.:+TZ-]{5,40}", cell) or parse_rating(cell))

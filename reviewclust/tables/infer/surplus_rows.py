@@ -87,11 +87,13 @@ def without_surplus(
     for table in tables:
         if table.num_columns > 1:
             table = _only(table, _filled_rows(table, header, dropped))
-        if held is None or min(len(held), len(table)) < FOOTER_ROWS:
-            held = table if held is None else pa.concat_tables([held, table])
-        else:
+        if held is not None and len(table) < FOOTER_ROWS:
+            both = pa.concat_tables([held, table])
+            body = max(len(both) - FOOTER_ROWS, 0)
+            held, table = both[:body], both[body:]
+        if held is not None and len(held):
             yield held
-            held = table
+        held = table
     left_out += _notes(name, dropped)
     if held is not None and len(held := _only(held, data_rows(held, header, name, left_out))):
         yield held
