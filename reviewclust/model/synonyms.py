@@ -1,9 +1,37 @@
 """The synonym sets as a table."""
 
+import numpy as np
 import pyarrow as pa
 
+from reviewclust.arrow import strings, to_arrow
 from reviewclust.model.rating_model import RatingModel, Task
 
 
 def synonyms_table(model: RatingModel, tasks: list[Task] | None = None) -> pa.Table:
-    return pa.table({"set": []})
+    """One row per term in a set of two or more, the most telling first. Sets are numbered through the tasks."""
+    tasks = tasks or model.tasks
+    parts, n_sets = [], 0
+    for task in tasks:
+        sets = [each for each in task.synonyms if len(each.terms) > 1]
+        terms = np.array([term for each in sets for term in each.terms], np.int64)
+        owners = np.repeat(np.arange(len(sets)), [len(each.terms) for each in sets])
+        phrases = {phrase.term: phrase.text for phrase in task.phrases}
+        columns = {
+            "set": to_arrow(n_sets + 1 + owners),
+            "name": strings([each.name for each in sets]).take(to_arrow(owners)),
+            "term": model.vocabulary.names.take(to_arrow(terms)),
+            "group": to_arrow(task.groups[terms]),
+            "reviews": to_arrow(task.trust.reviews[terms]),
+            "set_reviews": to_arrow(np.array([each.reviews for each in sets], np.int64)[owners]),
+            "set_effect": to_arrow(np.array([each.effect for each in sets], np.float64)[owners]),
+            "set_steady": to_arrow(np.array([each.steady for each in sets], bool)[owners]),
+            "sign_steadiness": to_arrow(task.trust.sign_steadiness[terms]),
+            "phrase": strings([phrases.get(term, "") for term in terms.tolist()]),
+        }
+        if model.text.stem:
+            columns["spelling"] = model.vocabulary.labels.take(to_arrow(terms))
+        if len(tasks) > 1:
+            columns["task"] = strings([task.name] * len(terms))
+        parts.append(pa.Table.from_arrays(list(columns.values()), list(columns)))
+        n_sets += len(sets)
+    return pa.concat_tables(parts)

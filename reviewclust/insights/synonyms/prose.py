@@ -1,0 +1,62 @@
+"""The sample as a reader sees it: a run of whole words, and where each term stands in it."""
+
+import numpy as np
+import pyarrow.compute as pc
+
+from reviewclust.arrays import Bools, Ints
+from reviewclust.arrow import to_numpy
+from reviewclust.insights.sample import Sample
+from reviewclust.insights.synonyms.segmentation import join_syllables
+from reviewclust.insights.word_vectors import ENOUGH_USES, Neighbours, Spans
+from reviewclust.text.roles import Role
+from reviewclust.text.stream import NEGATION_SCOPE
+from reviewclust.text.tokens import is_unspaced
+
+
+class Prose:
+    """Word i reads `spellings[ids[i]]` and stands in the text `rows[i]`."""
+
+    def __init__(self, sample: Sample, terms: Bools) -> None:
+        """`terms` says which will be looked up."""
+        self._matches, stream = sample.matches, sample.matches.stream
+        self.ids, self.spellings, self.rows = stream.tokens.ids, stream.tokens.spellings, stream.rows()
+        self.is_barrier = (stream.roles >= Role.PAUSE) | ~stream.counted  # no phrase holds one of these
+        # A stock text that stands a thousand times is still one person's wording.
+        is_first_copy = np.zeros(stream.n_texts, bool)
+        copies = to_numpy(pc.dictionary_encode(sample.texts).indices)
+        is_first_copy[np.unique(copies, return_index=True)[1]] = True
+        counted = is_first_copy[self.rows]
+
+        self._word_at: Ints | None = None  # by token, unless each is a word
+        is_syllable = np.array([is_unspaced(spelling) for spelling in self.spellings], bool)
+        if (sample.matches.vocabulary.is_unspaced & terms).any():
+            n_tokens = len(self.ids)
+            self.ids, self.spellings, starts = join_syllables(
+                self.ids, self.spellings, is_syllable, self.rows, counted
+            )
+            self._word_at = np.repeat(np.arange(len(starts)), np.diff(starts, append=n_tokens))
+            self.rows, self.is_barrier = self.rows[starts], np.logical_or.reduceat(self.is_barrier, starts)
+        self.neighbours = Neighbours(self.ids, len(self.spellings), self.rows)
+
+        wanted = np.append(terms, False)  # the last entry answers for NO_TERM
+        kinds = (sample.matches.singles, sample.matches.pairs)
+        places = [np.flatnonzero(wanted[found] & counted) for found in kinds]
+        found = np.concatenate([kind[at] for kind, at in zip(kinds, places, strict=True)])
+        # One sort of (term, token) brings each term's uses together, in the order of the text.
+        keys = np.sort((found.astype(np.int64) << 32) + np.concatenate(places))
+        self._tokens = keys & 0xFFFFFFFF
+        self._bounds = np.searchsorted(keys, np.arange(len(terms) + 1, dtype=np.int64) << 32)
+
+    def uses(self, term: int) -> Spans:
+        """The whole words that hold the term, from its negator if it has one. Only some, if there are many."""
+        vocabulary, stream = self._matches.vocabulary, self._matches.stream
+        tokens = self._tokens[self._bounds[term] : self._bounds[term + 1]]
+        first = last = tokens[:: len(tokens) // (2 * ENOUGH_USES) + 1]
+        if vocabulary.is_pair[term]:
+            last = first + 1 if stream.partners is None else stream.partners[first]
+        if vocabulary.negated[term]:
+            earlier = np.maximum(first[:, None] - np.arange(1, NEGATION_SCOPE + 1), 0)
+            first = first - 1 - (stream.roles[earlier] == Role.NEGATOR).argmax(axis=1)
+        if self._word_at is None:
+            return Spans(first, last)
+        return Spans(self._word_at[first], self._word_at[last])
