@@ -27,7 +27,12 @@ def _widest_step(values: Sequence[float]) -> float:
     return max(high - low for low, high in pairwise(values))
 
 
+def _has_few_steps(values: Sequence[float]) -> bool:
+    return len(values) <= MOST_STEPS and all(value % 0.5 == 0 for value in values)
+
+
 def _above(values: Sequence[float], rows: Mapping[float, int]) -> Verdict:
+    """Tries each gap from the lowest up as the end of the scale."""
     total = sum(rows.values())
     for split in range(2, len(values)):
         if split > MOST_STEPS and len(values) - split > MOST_CODES:
@@ -37,25 +42,25 @@ def _above(values: Sequence[float], rows: Mapping[float, int]) -> Verdict:
         share = sum(rows[value] for value in beyond) / total
         if top <= 0 or gap <= _widest_step(scale) or (len(beyond) > MOST_CODES and share > 0.05):
             continue
-        ceiling = next((usual for usual in USUAL_TOPS if usual >= top), top)
-        is_even = _widest_step(scale) <= 2 * span / (split - 1)
-        if split <= MOST_STEPS and is_even:
-            if beyond[0] > 2 * ceiling and (top <= 10 or split > 2):
+        coded = all(map(_looks_coded, beyond))
+        if _has_few_steps(scale) and top <= 10 and (1 - share) * total >= 2 * split:
+            if beyond[0] > 2 * next(usual for usual in USUAL_TOPS if usual >= top) and (coded or span > 1):
                 return beyond, ()
             is_whole = scale[0] <= 1 and top in (1, 3, 4, 5, 7, 10) and span <= split - 1
-            if is_whole and total >= ROWS_TO_SHOW_A_GAP and share < 0.25:
-                if gap > 2 and all(map(_looks_coded, beyond)):
-                    return beyond, ()
-                if (gap > 2 and len(beyond) <= MOST_CODES) or all(map(_looks_coded, beyond)):
-                    return (), beyond
-        elif gap > 5 * span and top <= 10:
-            return beyond, ()
-        elif gap > span / 2 and all(map(_looks_coded, beyond)):
-            return (beyond, ()) if gap > 5 * span and top <= 100 else ((), beyond)
+            is_rare = total >= ROWS_TO_SHOW_A_GAP and share < 0.25 and len(beyond) <= MOST_CODES
+            if is_whole and is_rare and (coded or gap > 2):
+                return (beyond, ()) if coded and gap > 2 else ((), beyond)
+        elif share < 0.25 and gap > span / 2:
+            # Averages that end at 5 or 10 have no tail.
+            if gap > 5 * span and ((coded and top <= 100) or top in (5, 10)):
+                return beyond, ()
+            if coded and sum(rows[value] for value in beyond) > 1:
+                return (), beyond
     return (), ()
 
 
 def _below(values: Sequence[float]) -> Verdict:
+    """Codes below a scale are negative, and few."""
     for split in range(min(MOST_CODES, len(values) - 2), 0, -1):
         beyond, scale = values[:split], values[split:]
         top, gap = scale[-1], scale[0] - beyond[-1]
@@ -63,13 +68,15 @@ def _below(values: Sequence[float]) -> Verdict:
         if beyond[-1] >= 0 or beyond[0] == -top or (scale[0] < 0 and -beyond[-1] <= top):
             continue
         coded = all(map(_looks_coded, beyond))
-        is_continuous = len(scale) > MOST_STEPS
-        is_parted = gap > _widest_step(scale) and (coded or (gap > top - scale[0] and not is_continuous))
-        if is_continuous and scale[0] < 0:
-            is_parted = is_parted and gap > top - scale[0]
-        has_an_end = not is_continuous or top <= USUAL_TOPS[-1]
-        if is_parted and has_an_end and (beyond[-1] == -1 or -beyond[-1] > top):
-            return beyond, ()
+        is_far = gap > top - scale[0]
+        if _has_few_steps(scale):
+            is_parted = gap > _widest_step(scale) and (is_far or (coded and scale[0] >= 0))
+            if is_parted and (beyond[-1] == -1 or -beyond[-1] > top):
+                return beyond, ()
+        else:
+            is_parted = coded and gap > _widest_step(scale) and (is_far or scale[0] >= 0)
+            if is_parted and (is_far or (scale[0] >= 1 and top <= USUAL_TOPS[-1])):
+                return beyond, ()
         # -1 continues a scale from 0 to 10, but is also the commonest code.
         if is_parted or (list(beyond) == [-1] and top in USUAL_TOPS):
             return (), beyond

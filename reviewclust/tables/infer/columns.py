@@ -7,6 +7,7 @@ from typing import NoReturn
 from reviewclust.errors import InputError
 from reviewclust.tables.infer.names import (
     RATING_ROLE,
+    SIDES,
     TEXT_ROLE,
     NameFit,
     Role,
@@ -80,8 +81,12 @@ def _named_text(table: InputTable, fits: dict[Profile, NameFit]) -> list[Profile
         for p, fit in fits.items()
         if NameFit.AGAINST < fit < NameFit.WHOLE
         and is_part_of_review(table.labels.get(p.name, p.name))
-        and p.prose >= SOME_PROSE
+        and p.cells
+        and not (p.is_numeric or p.ratings)
     ]
+    # A part of single words, such as `cons`, counts only beside one of prose.
+    has_prose = any(p.prose >= SOME_PROSE for p in parts)
+    parts = [p for p in parts if p.prose >= SOME_PROSE or (has_prose and name_key(p.name) in SIDES)]
     written = [p for p in whole if p.prose >= SOME_PROSE]
     if not written and len(parts) < 2 and (terse := [p for p in whole if p.cells]):
         if len(terse) > 1:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from reviewclust.tables.infer.names import TEXT_ROLE, NameFit, counted, name_key, recognised
-from reviewclust.tables.infer.spellings import is_missing, is_value
+from reviewclust.tables.infer.spellings import is_missing, is_value, means_no_answer
 
 SAMPLE_ROWS = 200
 HEADER_ROWS = 30
@@ -139,7 +139,7 @@ def _is_import_row(row: Row) -> bool:
     return bool(row) and row[0].startswith(('{"ImportId"', "{'ImportId'"))
 
 
-def _is_second_header(header: Row, row: Row, values: set[int]) -> bool:
+def _is_second_header(header: Row, row: Row, below: Sequence[Row], values: set[int]) -> bool:
     """Qualtrics writes codes, then questions, then import identifiers; SurveyMonkey adds kinds of answer."""
     if len(row) != len(header) or row == header:
         return False
@@ -149,7 +149,10 @@ def _is_second_header(header: Row, row: Row, values: set[int]) -> bool:
         return False
     over_values = [row[column] for column in values if column < len(row)]
     if over_values:
-        return not any(is_value(cell) or is_missing(cell) for cell in over_values)
+        # An answer such as "Don't know" or "Very poor - 1" is no question.
+        answers = {other[column] for other in below for column in values if column < len(other)}
+        is_asked = len(over_values) > 1 or " " in over_values[0].strip()
+        return is_asked and not any(is_value(c) or means_no_answer(c) or c in answers for c in over_values)
     restates = any(name and name_key(name) == name_key(cell) for name, cell in zip(header, row, strict=True))
     return restates or all(cell.rstrip().endswith("?") for cell in row)
 
@@ -161,7 +164,7 @@ def find_layout(rows: Sequence[Row], wanted: Sequence[str]) -> Layout:
         return _one_column_layout(rows, wanted)
     width = Counter(extent for extent in extents if extent > 1).most_common(1)[0][0]
     values = set(_value_columns(rows[-30:], 0.5))
-    is_survey = len(rows) > 1 and _is_second_header(rows[0], rows[1], values)
+    is_survey = len(rows) > 1 and _is_second_header(rows[0], rows[1], rows[2:], values)
     first = last = 0 if is_survey else _find_header(rows, width, values, wanted)
     labels: Row = ()
     if is_survey:

@@ -115,7 +115,8 @@ RATING_ROLE = Role(
 # A review may come in parts, each under one of these names.
 SIDES = _vocabulary(
     "pro pros con cons like liked likes dislike disliked dislikes positive positives negative negatives best worst "
-    "advantages disadvantages benefits drawbacks strengths weaknesses improve improvement improvements advice "
+    "advantages disadvantages benefits drawbacks strengths weaknesses love "
+    "better improve improvement improvements advice "
     "avantages inconvénients vorteile nachteile positiv negativ contra contras ventajas desventajas pluspunten "
     "minpunten zalety wady достоинства недостатки плюсы минусы 优点 缺点 장점 단점 良い点 悪い点"
 )

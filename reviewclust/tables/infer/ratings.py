@@ -175,11 +175,10 @@ def find_scale(
     header: Sequence[str] = (),
 ) -> Scale:
     """Read a column's cells, given how many rows hold each, or refuse if their meaning is unclear."""
-    own = set(map(word_key, order))
-    rows = Counter(
-        {cell: n for cell, n in counts.items() if word_key(cell) in own or not means_no_answer(cell)}
-    )
-    numbers = numbers_in({cell: n for cell, n in rows.items() if word_key(cell) not in own})
+    given = set(map(word_key, order))
+    own = {cell for cell in counts if given and word_key(cell) in given}
+    rows = Counter({cell: n for cell, n in counts.items() if cell in own or not means_no_answer(cell)})
+    numbers = numbers_in({cell: n for cell, n in rows.items() if cell not in own})
     words = _scale_words(rows, numbers, order)
     total = stated[1] if stated else None if words else _commonest_total(rows, numbers)
     _refuse_mixture(numbers, total, bool(stated), where)

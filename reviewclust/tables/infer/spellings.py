@@ -110,7 +110,9 @@ def _in_sentences(rows: Mapping[str, int], plain: Mapping[str, Rating]) -> dict[
         return {}
     values = places.pop(varying[0])
     # Each value has one wording, and is not also written plainly. This keeps out dates such as 05-Apr.
-    if len(set(map(_normal, cells))) > len(values) or values & {rating.value for rating in plain.values()}:
+    is_labelled = all(word_key(re.sub(r"[\W\d]", " ", cell)) in KNOWN_WORDS for cell in cells)
+    is_repeated = len(set(map(_normal, cells))) > len(values) or values & {r.value for r in plain.values()}
+    if is_repeated and not is_labelled:
         return {}
     out_of = max((total for (total,) in places if total >= max(values)), default=None)
     return {cell: Rating(numbers[varying[0]], out_of) for cell, numbers in cells.items()}

@@ -14,7 +14,7 @@ OPPOSITES = [
     ("poor|bad", "good"),
     ("difficult|hard", "easy"),
 ]
-STRONG, MILD = "very|strongly|extremely|completely|totally", "somewhat|slightly|fairly|quite|tend to"
+STRONG, MILD = "very|strongly|highly|extremely|completely|totally", "somewhat|slightly|fairly|quite|tend to"
 MIDDLE = "neutral|undecided|neither|average|fair|ok|okay|acceptable"
 # Surveys pick their own steps from these, so those that occur are numbered from 1.
 LADDERS = [
@@ -72,6 +72,8 @@ SCALES = [
     _numbered("poor, fair, good, very good, excellent"),
     _numbered("bad, neutral|ok|okay|average, good"),
     _numbered("detractor|detractors, passive|passives|neutral, promoter|promoters"),
+    _numbered("hated it, disliked it|didn't like it, it's ok|it was ok, liked it, loved it"),
+    _numbered("did not like it, it was ok, liked it, really liked it, it was amazing"),
     *(scale for pair in OPPOSITES for scale in _between(*pair)),
 ]
 RUNGS = [_numbered(ladder) for ladder in LADDERS]

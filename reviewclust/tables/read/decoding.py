@@ -20,6 +20,8 @@ EVIDENCE_BYTES = 1 << 16
 TELLING_BYTES = 12
 LEAST_CONFIDENCE = 0.04
 BYTE_ORDER_MARK = codecs.BOM_UTF8
+# Likelier to be a Windows file with a stray byte, if that byte is all that speaks for them.
+RARE_CODE_PAGE = re.compile(r"mac|hp|iso8859|cp(437|8[56]\d)")
 BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 
 
@@ -82,6 +84,8 @@ def _refuse_doubtful(file: File, evidence: bytes, encoding: str, confidence: flo
     sound = beyond_ascii - len(re.findall("[\udc80-\udcff]", as_utf8))
     if evidence.startswith(BYTE_ORDER_MARK) or sound >= max(faults, beyond_ascii / 3):
         TextFile(file, "utf-8").check()
+    if RARE_CODE_PAGE.match(encoding) and 0 < evidence.decode("cp1252", "replace").count("\ufffd") <= 2:
+        TextFile(file, "cp1252").check()
     is_thin = len(BEYOND_ASCII.findall(evidence)) < TELLING_BYTES and confidence < 0.8
     if encoding != "cp1252" and (is_thin or confidence < LEAST_CONFIDENCE):
         lines = enumerate(TextFile(file, "latin-1").lines(), 1)

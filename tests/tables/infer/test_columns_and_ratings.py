@@ -15,6 +15,7 @@ FILLERS = {
     "date": lambda n, text, rating: f"2024-03-{n % 28 + 1:02}",
     "flag": lambda n, text, rating: "YN"[n % 2],
     "lower": lambda n, text, rating: text.lower().replace(",", ""),
+    "word": lambda n, text, rating: ["noise", "price"][n % 2],
     "sparse": lambda n, text, rating: "" if n % 5 else f"One more remark from table {n}",
     "bucket": lambda n, text, rating: ["Detractor", "Passive", "Promoter"][rating // 2],
     "blank": lambda n, text, rating: "",
@@ -98,6 +99,7 @@ def test_doubt_names_the_rivals_and_the_option(export, columns, message):
     ("columns", "joined"),
     [
         ("review_text:blank,pros:text,cons:prose", ["pros", "cons"]),
+        ("pros:text,cons:word", ["pros", "cons"]),
         ("pros:text,cons:prose,comment:sparse", ["pros", "cons", "comment"]),
         ("Positive_Review:text,Negative_Review:prose,Tags:title", ["Positive_Review", "Negative_Review"]),
         ("benefitsReview:text,commentsReview:prose", ["benefitsReview", "commentsReview"]),
@@ -124,6 +126,15 @@ def test_qualtrics_with_two_header_rows(rows, as_csv, save, pairs, spell):
     table = [("Start Date", "What did you think?", "Your score"), *(("May", t, spell(r)) for t, r in rows)]
     reviews = read_reviews(save(as_csv(table, ("StartDate", "Q1", "Q2"))), rating=["Your score"])
     assert (pairs(reviews), reviews.rows_read) == (rows, 40)
+
+
+@pytest.mark.parametrize("first", ["Very poor - 1", "Don't know", "Meh"])
+def test_a_first_answer_is_no_second_header(rows, as_csv, save, first):
+    table = [
+        (text, first if n == 0 or (n == 5 and first != "Meh") else r % 4 + 2)
+        for n, (text, r) in enumerate(rows)
+    ]
+    assert read_reviews(save(as_csv(table, ("Q1", "Q2")))).rows_read == 40
 
 
 def test_qualtrics(rows, as_csv, save, pairs):
@@ -160,6 +171,7 @@ def test_named_columns(save):
         {"−2": -2, "+1": 1, "0": 0},
         {"5": 5},
         {"Not at all likely - 0": 0, "3": 3, "9": 9, "Extremely likely - 10": 10},
+        {"2": 2, "10": 10, "Extremely likely - 10": 10},
         {"1 Poor": 1, "2": 2, "4": 4, "5\nExcellent": 5},
         {"Poor": 1, "2": 2, "3": 3, "4": 4, "Excellent": 5},
         {"Very bad": 1, "2": 2, "Neutral": 3, "4": 4, "Very good": 5},
@@ -236,6 +248,8 @@ def test_codes_are_skipped(rated, scale, codes):
         [7, 8, 9, 10] * 50 + [1],
         [0, 25, 50, 75, 100] * 20,
         [*range(5, 95)] * 3 + [250, 900, 3300],
+        [9.99, 19.99, 29.99] * 30 + [299.99],
+        [100, 200, 300] * 30 + [1000],
         [*range(80, 101)] * 5 + [62],
         sorted([*range(1, 11)] * 40),
     ],

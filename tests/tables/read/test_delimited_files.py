@@ -159,6 +159,12 @@ def test_one_damaged_byte_is_named_by_its_line(as_csv, save, texts_to_predict, m
         texts_to_predict(save(content))
 
 
+def test_a_windows_file_with_a_stray_byte_is_not_read_as_mac_roman(as_csv, save):
+    content = as_csv([("c’était très réussi, à refaire", 4)] * 50).encode("cp1252") + "bon”,5\r\n".encode()
+    with pytest.raises(InputError, match="line 52"):
+        read_reviews(save(content))
+
+
 def test_a_damaged_legacy_file_is_not_read_in_another_code_page(as_csv, save):
     content = as_csv([("这家店的汤很好喝，服务也不错", 4)] * 50).encode("gb18030") + b"\xd5,5\r\n"
     with pytest.raises(InputError, match="`encoding`"):
