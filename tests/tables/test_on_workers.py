@@ -29,3 +29,15 @@ def test_a_cluster_reads_as_one_machine_does(client, as_csv, save, pairs, files)
     whole, parts = read_reviews(paths), read_on_workers(client, paths, {}).gather()
     assert [pair for part in parts for pair in pairs(part)] == pairs(whole)
     assert all((part.scale, part.notes) == (whole.scale, whole.notes) for part in parts)
+
+
+def test_a_cluster_predicts_files_with_different_columns(client, command, trained, save, tmp_path):
+    paths = (
+        save("", "a.csv")
+        + save("id,review\n007,good soup\n", "b.csv")
+        + save("review,shop\nbad,A\n", "c.csv")
+    )
+    for name, options in {"local": [], "remote": ["--scheduler", client.scheduler.address]}.items():
+        done = command("predict", trained, *paths, "--out", tmp_path / f"{name}.csv", *options)
+        assert done.status == 0, done.err
+    assert (tmp_path / "remote.csv").read_bytes() == (tmp_path / "local.csv").read_bytes()
