@@ -1,15 +1,147 @@
 """Add themes to a fitted model, and break them down by segment."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reviewclust.arrays import Floats, Ints
+from reviewclust.arrow import to_arrow
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.segments import Breakdown
-from reviewclust.model.rating_model import RatingModel
-from reviewclust.training.corpus import Corpus
+from reviewclust.insights.segments.bands import into_bands
+from reviewclust.insights.segments.breakdowns import break_down
+from reviewclust.insights.segments.chance import margins
+from reviewclust.insights.segments.dates import DateReader
+from reviewclust.insights.segments.division import Division, count_cells, into_categories
+from reviewclust.insights.segments.periods import count_days, into_periods
+from reviewclust.insights.segments.sums import ScoredRows, Sums
+from reviewclust.insights.themes.discovery import find_themes
+from reviewclust.insights.themes.drivers import driving_sets, points_by_set, sets_of_terms
+from reviewclust.insights.themes.widening import widen
+from reviewclust.model.rating_model import RatingModel, Task
+from reviewclust.model.theme_scores import Shares
+from reviewclust.model.themes import ThemeImpact
+from reviewclust.selection.dataset import Block
+from reviewclust.training.corpus import Corpus, even_sample
+from reviewclust.training.sources import RatedTexts
+from reviewclust.training.streams import Streams
+
+# Without segments, an even sample of this many reviews for each task gives the figures.
+MOST_REVIEWS_SUMMED = 50_000
+# This many of a column's cells decide how it is divided.
+MOST_CELLS_SURVEYED = 250_000
+
+
+@dataclass(frozen=True)
+class _Totals:
+    by_column: list[Sums]  # the first has all rows in one segment
+    by_set: Floats  # tasks × synonym sets × themes
+
+    def __add__(self, other: _Totals) -> _Totals:
+        pairs = zip(self.by_column, other.by_column, strict=True)
+        return _Totals([own + more for own, more in pairs], self.by_set + other.by_set)
 
 
 def with_themes(
     model: RatingModel, sample: Sample, corpus: Corpus, seeds: dict[str, list[str]], by: Sequence[str]
 ) -> tuple[RatingModel, list[Breakdown]]:
     """`seeds` are the user's own themes, if any. `by` names some of the parts' further columns."""
-    return model, []
+    divisions = [divide(corpus, column) for column in dict.fromkeys(by)]
+    model = replace(model, themes=widen(seeds, model, sample) if seeds else find_themes(model, sample))
+    share = 1.0 if by else MOST_REVIEWS_SUMMED / corpus.census.n_rated.min()
+    survey_scale = corpus.census.n_rows / corpus.census.row_weight
+    totals = corpus.parts.total(
+        _sum_part, corpus.streams, corpus.dataset.blocks, model, tuple(divisions), share, survey_scale
+    )
+    whole, *by_column = totals.by_column
+    impacts = [
+        _impacts(task, whole[place].together(), totals.by_set[place]) for place, task in enumerate(model.tasks)
+    ]
+    costs = whole.mean(whole.cost).sum(axis=(0, 1))
+    order = np.argsort(costs.round(9), kind="stable")
+    themes = [replace(model.themes[theme], impacts=[each[theme] for each in impacts]) for theme in order]
+    model = replace(model, themes=themes)
+    return model, break_down(model, divisions, [sums.of_themes(order) for sums in by_column])
+
+
+def divide(corpus: Corpus, column: str) -> Division:
+    """Into periods if the column holds dates, into bands if it holds quantities, or else by its values."""
+    share = MOST_CELLS_SURVEYED / corpus.census.n_rows
+    cells = corpus.parts.total(_count_some_cells, corpus.dataset.blocks, column, share)
+    if reader := DateReader.fitting(column, cells):
+        return into_periods(column, reader, corpus.parts.total(_count_days, column, reader))
+    return into_bands(column, cells) or into_categories(column, cells)
+
+
+def _count_some_cells(part: RatedTexts, block: Block, column: str, share: float) -> Counter[str]:
+    kept = even_sample(block.first_row + np.arange(len(part.texts)), share)
+    return count_cells(part.columns[column].filter(to_arrow(kept)))
+
+
+def _count_days(part: RatedTexts, column: str, reader: DateReader) -> Counter[int]:
+    return count_days(part.columns[column], reader)
+
+
+def _sum_part(
+    part: RatedTexts,
+    streams: Streams,
+    block: Block,
+    model: RatingModel,
+    divisions: Sequence[Division],
+    share: float,
+    survey_scale: float,
+) -> _Totals:
+    kept = even_sample(block.first_row + np.arange(len(part.texts)), share)
+    if not kept.all():
+        streams = Streams(part.texts.filter(to_arrow(kept)), streams.settings, streams.jobs)
+    is_rated = ~np.isnan(part.ratings)
+    tasks = np.broadcast_to(np.arange(len(model.tasks)), is_rated.shape)
+    if model.task_column:
+        tasks = is_rated.argmax(axis=1)[:, None]
+    columns = [(np.zeros(len(kept), int), 1)]
+    columns += [(each.segments(part.columns[each.column]), len(each.names)) for each in divisions]
+    sets, survey_weights = sets_of_terms(model), part.row_weights * survey_scale
+
+    def sum_output(shares: Shares, rows: Ints, own_tasks: Ints) -> _Totals:
+        rated = is_rated[rows, own_tasks]
+        by_set = points_by_set(shares, sets, own_tasks, block.rows.weight[rows] * rated)
+        rows, own_tasks = rows[rated], own_tasks[rated]
+        scored = ScoredRows(
+            own_tasks,
+            part.ratings[rows, own_tasks],
+            shares.by_theme[rated],
+            shares.holders()[rated],
+            survey_weights[rows],
+            block.rows.weight[rows].astype(float),
+        )
+        return _Totals([Sums.of(scored, of[rows], len(model.tasks), size) for of, size in columns], by_set)
+
+    totals, rows_left = None, np.flatnonzero(kept)
+    for stream in streams.map(lambda stream: stream):
+        rows, rows_left = np.split(rows_left, [stream.n_texts])
+        by_output = Shares.of(model, model.vectorizer.match(stream), tasks[rows])
+        for shares, own_tasks in zip(by_output, tasks[rows].T, strict=True):
+            more = sum_output(shares, rows, own_tasks)
+            totals = more if totals is None else totals + more
+    assert totals is not None
+    return totals
+
+
+def _impacts(task: Task, sums: Sums, by_set: Floats) -> list[ThemeImpact]:
+    """By theme."""
+    margin = margins(sums, sums, task)
+    figures = (
+        (sums.holders * (task.n_reviews or 0) / sums.rows).round().astype(int),
+        sums.share,
+        sums.impact,
+        sums.impact - margin,
+        sums.impact + margin,
+        sums.mean(sums.cost),
+        sums.mean(sums.gain),
+    )
+    sets = driving_sets(task, by_set, -1), driving_sets(task, by_set, 1)
+    return list(map(ThemeImpact, *(figure.tolist() for figure in figures), *sets))

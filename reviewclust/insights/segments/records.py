@@ -1,10 +1,11 @@
-"""Themes, broken down by a column."""
+"""What a breakdown found, and its table."""
 
 from dataclasses import dataclass
 
 import pyarrow as pa
 
 from reviewclust.model.rating_model import RatingModel
+from reviewclust.model.theme_scores.table import table_of
 
 
 @dataclass(frozen=True)
@@ -47,5 +48,33 @@ class Breakdown:
     changes: list[Change]  # for periods only
 
 
+_COLUMNS = {
+    **dict.fromkeys(("column", "segment", "theme"), str),
+    "reviews": int,
+    **dict.fromkeys(("share", "impact", "impact_low", "impact_high"), float),
+    "differs": bool,
+    "impact_elsewhere": float,
+    "segment_reviews": int,
+    "segment_rating": float,
+    "changed": bool,
+}
+
+
 def segments_table(model: RatingModel, breakdowns: list[Breakdown]) -> pa.Table:
-    return pa.table({"column": []})
+    """One row per segment and theme."""
+    rows = [
+        vars(impact)
+        | {
+            "column": breakdown.column,
+            "segment": segment.name,
+            "theme": model.themes[theme].name,
+            "segment_reviews": segment.reviews,
+            "segment_rating": segment.rating_mean,
+            "changed": any((each.theme, each.period) == (theme, segment.name) for each in breakdown.changes),
+            "task": model.tasks[breakdown.task].name,
+        }
+        for breakdown in breakdowns
+        for segment in breakdown.segments
+        for theme, impact in enumerate(segment.impacts)
+    ]
+    return table_of(model, rows, _COLUMNS)
