@@ -59,7 +59,8 @@ def with_themes(
     )
     whole, *by_column = totals.by_column
     impacts = [
-        _impacts(task, whole[place].together(), totals.by_set[place]) for place, task in enumerate(model.tasks)
+        _impacts(task, whole[place].together(), totals.by_set[place])
+        for place, task in enumerate(model.tasks)
     ]
     costs = whole.mean(whole.cost).sum(axis=(0, 1))
     order = np.argsort(costs.round(9), kind="stable")

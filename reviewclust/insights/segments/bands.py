@@ -26,7 +26,9 @@ def into_bands(column: str, cells: Counter[str]) -> Division | None:
     """None unless the cells are quantities."""
     if _IDENTIFIER.search(column) or any(map(_LEADING_ZERO.fullmatch, cells)):
         return None
-    read = partial(read_numbers, decimal_comma=any(map(_SURE_DECIMAL_COMMA.search, filter(_NUMBER.fullmatch, cells))))
+    read = partial(
+        read_numbers, decimal_comma=any(map(_SURE_DECIMAL_COMMA.search, filter(_NUMBER.fullmatch, cells)))
+    )
     numbers = read(list(cells))
     is_number = ~np.isnan(numbers)
     if not mostly(is_number, cells):
@@ -51,7 +53,9 @@ def read_numbers(cells: list[str], decimal_comma: bool) -> Floats:
     for place, cell in enumerate(cells):
         if match := _NUMBER.fullmatch(cell):
             digits = re.sub(r"[\s']", "", match[1])
-            digits = digits.translate(marks) if "," in digits or _is_grouped(digits, decimal_comma) else digits
+            digits = (
+                digits.translate(marks) if "," in digits or _is_grouped(digits, decimal_comma) else digits
+            )
             if digits.count(".") <= 1:
                 numbers[place] = float(digits)
     return numbers

@@ -30,7 +30,9 @@ _MONTH_NAMES = (
 )
 _MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _LONGEST = 100
-_TIME = re.compile(r"T?(?<!\d)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\s?(?:[AaPp][Mm])?\s?(?:Z|(?:GMT|UTC)?[+-]\d\d:?\d*)?")
+_TIME = re.compile(
+    r"T?(?<!\d)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\s?(?:[AaPp][Mm])?\s?(?:Z|(?:GMT|UTC)?[+-]\d\d:?\d*)?"
+)
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 # A weekday, a zone or a label may stand around a date that has all its three numbers.
 _YEAR_FIRST = re.compile(rf"\D*{_YEAR}[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?(?P<day>\d\d?)\D*")
@@ -45,7 +47,9 @@ _UNAMBIGUOUS = [
     re.compile(rf"{_YEAR}-?W(?P<week>\d\d)"),
 ]
 # A bare number is a date only under a heading that says so.
-_DATE_HEADING = re.compile(r"date|time|datum|fecha|year|month|jahr|année|created|posted|日期|时间|年", re.IGNORECASE)
+_DATE_HEADING = re.compile(
+    r"date|time|datum|fecha|year|month|jahr|année|created|posted|日期|时间|年", re.IGNORECASE
+)
 _BIRTH_HEADING = re.compile(r"birth|born|naissance|geburt|出生", re.IGNORECASE)
 _BARE_NUMBER = re.compile(r"\d{4,13}(?:\.\d+)?")
 _UNIX_EPOCH, _SPREADSHEET_EPOCH = date(1970, 1, 1).toordinal(), date(1899, 12, 30).toordinal()

@@ -60,9 +60,7 @@ def into_periods(column: str, reader: DateReader, days: Counter[int]) -> Divisio
 def _choose_unit(dated: dict[date, int]) -> _Unit:
     """The finest that gives a few periods of a fair size."""
     # Dates that all stand at the start of a month or a year say nothing finer.
-    finest = max(
-        place for place, unit in enumerate(_UNITS) if all(unit.start(day) == day for day in dated)
-    )
+    finest = max(place for place, unit in enumerate(_UNITS) if all(unit.start(day) == day for day in dated))
     for unit, coarser in zip(_UNITS[finest:], _UNITS[finest + 1 :], strict=False):
         sizes = np.array(list(_sizes(dated, unit).values()))
         up_to = np.cumsum(sizes) / sizes.sum()

@@ -103,7 +103,9 @@ class Sums:
         """The variance of one review's points."""
         mean, count = self.impact, self.effective_reviews
         squares = (
-            self.squared_weight_squares - 2 * mean * self.squared_weight_points + mean**2 * self.squared_weight
+            self.squared_weight_squares
+            - 2 * mean * self.squared_weight_points
+            + mean**2 * self.squared_weight
         )
         return _ratio(np.maximum(squares, 0), self.squared_weight) * count / np.maximum(count - 1, 1)
 

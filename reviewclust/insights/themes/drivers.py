@@ -28,7 +28,9 @@ def points_by_set(shares: Shares, sets: Ints, tasks: Ints, weights: Floats) -> F
     kept = kept[sets[tasks[uses.rows[kept]], uses.terms[kept]] >= 0]
     rows = uses.rows[kept]
     places = tasks[rows] * n_sets + sets[tasks[rows], uses.terms[kept]], passages.of_tokens[uses.tokens[kept]]
-    by_passage = sparse.coo_array((shares.by_use[kept] * weights[rows], places), (len(sets) * n_sets, n_passages))
+    by_passage = sparse.coo_array(
+        (shares.by_use[kept] * weights[rows], places), (len(sets) * n_sets, n_passages)
+    )
     parts = sparse.csr_array((passages.parts, (passages.passages, passages.themes)), (n_passages, n_themes))
     return (by_passage @ parts).toarray().reshape(len(sets), n_sets, n_themes)
 

@@ -44,7 +44,9 @@ def _read_line(line: str, where: str) -> tuple[str, list[str]]:
     if not colon:
         raise InputError(f"{where} has no colon after the theme's name: {line[:80]!r}. {_EXAMPLE}")
     if not name or len(name) > LONGEST_NAME:
-        raise InputError(f"{where} needs a name of 1 to {LONGEST_NAME} characters before its colon. {_EXAMPLE}")
+        raise InputError(
+            f"{where} needs a name of 1 to {LONGEST_NAME} characters before its colon. {_EXAMPLE}"
+        )
     if ":" in rest:
         raise InputError(f"{where} has a second colon. {_EXAMPLE}")
     phrases = [phrase.lower() for phrase in map(_tidy, _BETWEEN_PHRASES.split(rest)) if phrase]
@@ -66,4 +68,6 @@ def _check_phrase(phrase: str, where: str) -> None:
     if "*" in phrase:
         raise InputError(f"{where}: {phrase!r} has a wildcard. Write each form of the word, or use `stem`.")
     if len(roles) > MOST_TOKENS:
-        raise InputError(f"{where}: {phrase[:80]!r} is too long for one phrase. Put commas between the words.")
+        raise InputError(
+            f"{where}: {phrase[:80]!r} is too long for one phrase. Put commas between the words."
+        )

@@ -53,9 +53,8 @@ def _strengths(runs: list[Ints], counts: list[Ints], length: int) -> Floats:
     cohesion = uses * counts[0].sum() / np.max([head * tail.astype(float) for head, tail in splits], axis=0)
     is_word = (uses >= LEAST_USES) & (cohesion >= LEAST_COHESION)
     if length > 2:
-        # Two words side by side are no word: its longer parts must hardly stand without it.
-        longer_parts = [part for cut, pair in enumerate(splits, 1) for part, size in zip(pair, (cut, length - cut), strict=True) if size > 1]
-        is_word &= uses >= 0.5 * (np.min(longer_parts, axis=0) if length == 3 else np.max(longer_parts, axis=0))
+        # A word beside another is no new word: this one's pairs of syllables must be rare without it.
+        is_word &= 2 * uses >= np.max([uses_of_part(offset, 2) for offset in range(length - 1)], axis=0)
     longer = _an_example(runs[length], len(counts[length]))
     for offset in (0, 1):
         is_word &= _freedom(runs[length - 1][longer + offset], counts[length], uses) >= LEAST_FREEDOM

@@ -1,4 +1,4 @@
-"""How a sample uses its common words: which name things, which are verdicts, and what company they keep."""
+"""A sample's common words, and the company that each keeps."""
 
 from __future__ import annotations
 
@@ -10,72 +10,101 @@ from scipy import sparse
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.insights.sample import Sample
-from reviewclust.insights.themes.grammar import cue_words
+from reviewclust.insights.themes.grammar import cues_of
+from reviewclust.insights.themes.word_kinds import WordKinds
 from reviewclust.insights.themes.wording import Wording
 from reviewclust.model.theme_scores.passages import comma_pieces, distinct_pairs
-from reviewclust.text.languages import stop_words, starter_lexicon, _function_words
 
 MOST_WORDS = 1500
 LEAST_REVIEWS = 5
+# Added to the observed and the expected count of two words together, so that a coincidence or two mean little.
+DOUBT = 2
 
 
 @dataclass(frozen=True)
 class Usage:
-    forms: list[list[str]]
-    reviews: Ints
-    pieces: sparse.csr_array
+    """Words are numbered from the commonest. A piece is a clause, or a part of one between commas."""
+
+    wording: Wording
+    places: Ints  # by word: its number in `wording`
+    reviews: Ints  # by word: how many hold it
+    is_topical: Bools  # these three are as in `WordKinds`
     is_thing: Bools
-    is_subject: Bools
-    is_idle: Bools
     is_quality: Bools
     piece_of_token: Ints
+    holdings: sparse.csc_array  # pieces × words: 1 where the piece holds the word
 
     @classmethod
     def of(cls, sample: Sample) -> Usage:
-        stream, cues = sample.matches.stream, cue_words(tuple(sample.languages))
-        W = Wording.of(stream, cues["particles"])
-        function = W.among(frozenset().union(*map(_function_words, sample.languages)))
-        article = W.among(cues["articles"], True)
-        pointer = W.among(cues["pointers"], True)
-        function |= article | pointer
-        stop = W.among(stop_words(sample.languages))
-        vague = W.among(cues["vague"], True)
-        after_article = W.follows(article)
-        before_pred = W.follows(W.among(cues["predicates"], True), -1)
-        a, pred = W.rate(after_article), W.rate(before_pred)
-        quality = W.rate(W.follows(W.among(cues["degrees"], True))) > 0.08
-        point = W.rate(W.follows(pointer))
-        sure = W.is_content & ~function & (a + pred + point >= 0.25) & ~quality
-        modifies = W.follows(sure, -1)
-        adj = W.is_content & ~function & ~sure
-        second = np.roll(after_article, 1) & W.follows(adj)
-        thingness = W.rate(((after_article | second) & ~modifies) | before_pred)
-        thing = (thingness >= 0.22) & ~quality & (~stop | (a >= 0.8) | ((a >= 0.2) & (pred >= 0.08)))
-        subject = (point > 0.1) & (point > 0.3 * a)
-        idle = vague | (stop & ~thing & ~quality)
-        thing &= ~vague
-
-        words = np.flatnonzero(W.is_content & ~function)
-        words = words[np.argsort(-W.uses[words], kind="stable")[:MOST_WORDS]]
-        place = np.full(len(W.forms), -1, np.int32)
-        place[words] = np.arange(len(words))
-        found = place.take(W.words)
-        tokens = W.tokens[found >= 0]
-        found = found[found >= 0]
+        stream, cues = sample.matches.stream, cues_of(sample.languages)
+        wording = Wording.of(stream, cues.particles.split())
+        kinds = WordKinds.of(wording, cues, sample.languages)
+        places = np.flatnonzero(kinds.is_telling)
+        places = places[np.argsort(-wording.uses[places], kind="stable")[:MOST_WORDS]]
+        numbers = np.full(len(wording.forms), -1, np.int32)
+        numbers[places] = np.arange(len(places))
+        words = numbers.take(wording.words)
+        tokens, words = wording.tokens[words >= 0], words[words >= 0]
+        reviews = np.bincount(distinct_pairs(stream.rows().take(tokens), words)[1], minlength=len(places))
         piece_of_token = comma_pieces(stream, stream.clauses())
-        pieces, held = distinct_pairs(piece_of_token[tokens], found)
-        matrix = sparse.csr_array((np.ones(len(held), np.float32), (pieces, held)), (piece_of_token.max(initial=0) + 1, len(words)))
-        reviews = np.bincount(distinct_pairs(stream.rows()[tokens], found)[1], minlength=len(words))
-        return cls([W.forms[w] for w in words], reviews, matrix, thing[words], subject[words], idle[words], quality[words], piece_of_token)
+        is_topical = kinds.is_topical[places] & (reviews >= LEAST_REVIEWS)
+        return cls(
+            wording,
+            places,
+            reviews,
+            is_topical,
+            is_topical & kinds.is_thing[places],
+            kinds.is_quality[places],
+            piece_of_token,
+            _incidence(piece_of_token, tokens, words, len(places)),
+        )
 
-    def company(self, words: Ints) -> Floats:
-        P = self.pieces
-        together = (P[:, words].T @ P).toarray()
-        together[np.arange(len(words)), words] = 0
-        by_context = P.T @ (P.sum(axis=1) - 1)
-        expected = np.outer(together.sum(axis=1), by_context / max(by_context.sum(), 1))
-        v = np.maximum(np.log((together + K) / (expected + K)), 0)
-        v[np.arange(len(words)), words] = v.max(axis=1, initial=0)
-        return v / (np.linalg.norm(v, axis=1, keepdims=True) + 1e-9)
-import os
-K=float(os.environ.get("K",2))
+    def forms(self, word: int) -> list[str]:
+        return self.wording.forms[self.places[word]]
+
+    def pieces_holding(self, tokens: Ints, groups: Ints, n_groups: int) -> sparse.csc_array:
+        """Pieces × groups: 1 where the piece has one of these tokens of the group."""
+        return _incidence(self.piece_of_token, tokens, groups, n_groups)
+
+    def together(self, mentions: sparse.csc_array) -> Floats:
+        """For each column of a matrix like `holdings`, and each word: how many pieces hold both."""
+        return (mentions.T @ self._by_piece).toarray()
+
+    def company(self, together: Floats, own: tuple[Ints, Ints]) -> Floats:
+        """Rows of unit length, by word: how much more often it stands by than chance would have it.
+
+        `own` gives the places in `together` where a word meets itself. It counts as its own closest
+        companion, so that words which stand together are alike, as are those that replace each other.
+        """
+        together = together.copy()
+        together[own] = 0
+        expected = np.outer(together.sum(axis=1), self._shares_of_company)
+        surplus = np.log(np.maximum((together - np.sqrt(together) + DOUBT) / (expected + DOUBT), 1))
+        surplus[own] = np.maximum(surplus.max(axis=1, initial=0), 1e-3)[own[0]]
+        return surplus / np.maximum(np.linalg.norm(surplus, axis=1, keepdims=True), 1e-9)
+
+    @cached_property
+    def topical_words(self) -> Ints:
+        return np.flatnonzero(self.is_topical)
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """The `company` of each of `topical_words`."""
+        words = self.topical_words
+        return self.company(self.together(self.holdings[:, words]), (np.arange(len(words)), words))
+
+    @cached_property
+    def _by_piece(self) -> sparse.csr_array:
+        return self.holdings.tocsr()
+
+    @cached_property
+    def _shares_of_company(self) -> Floats:
+        companions = self.holdings.T @ (np.diff(self._by_piece.indptr) - 1).astype(np.float32)
+        return companions / max(companions.sum(), 1)
+
+
+def _incidence(piece_of_token: Ints, tokens: Ints, groups: Ints, n_groups: int) -> sparse.csc_array:
+    groups, pieces = distinct_pairs(groups, piece_of_token.take(tokens))
+    starts = np.searchsorted(groups, np.arange(n_groups + 1))
+    shape = (piece_of_token.max(initial=0) + 1, n_groups)
+    return sparse.csc_array((np.ones(len(pieces), np.float32), pieces, starts), shape)

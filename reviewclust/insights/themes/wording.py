@@ -19,7 +19,7 @@ _PLURALS, _SHORTEST_SINGULAR = ("s", "es", "x"), 3
 
 @dataclass(frozen=True)
 class Wording:
-    """The forms of a word, such as its plural, count as one. 
+    """The forms of a word, such as its plural, count as one.
 
     Word 0 stands for all the spellings that only a review or two hold, so those are never shown.
     """
@@ -46,7 +46,9 @@ class Wording:
             word_of[each] = places.setdefault(singular, len(places))
             forms.setdefault(singular, []).append(row.spellings[each])
         words = word_of.take(row.ids)
-        is_content = np.bincount(words, row.is_content, len(forms)) > np.bincount(word_of, uses, len(forms)) / 2
+        is_content = (
+            np.bincount(words, row.is_content, len(forms)) > np.bincount(word_of, uses, len(forms)) / 2
+        )
         is_content[0] = False
         return cls(list(forms.values()), is_content, words, row.tokens)
 
@@ -99,7 +101,9 @@ class _Row:
         joins = is_syllable & np.array([spelling not in particles for spelling in spellings])
         stops = np.zeros(len(ids) + 1, bool)
         stops[stream.tokens.starts] = stops[stream.tokens.line_starts] = True
-        starts, lengths = find_words(np.where(joins[ids] & stream.counted, ids, -1), len(spellings), stops[:-1])
+        starts, lengths = find_words(
+            np.where(joins[ids] & stream.counted, ids, -1), len(spellings), stops[:-1]
+        )
         joined: list[str] = []
         new_ids, kept = ids.copy(), np.ones(len(ids), bool)
         is_word = is_content & ~is_syllable[ids]
@@ -111,7 +115,9 @@ class _Row:
             new_ids[places[:, 0]] = len(spellings) + len(joined) + kinds
             is_word[places[:, 0]], kept[places[:, 1:]] = is_content[places].all(axis=1), False
             joined += ["".join(spellings[each] for each in run) for run in ids[places[examples]].tolist()]
-        return cls(spellings + joined, stream.words + joined, new_ids[kept], np.flatnonzero(kept), is_word[kept])
+        return cls(
+            spellings + joined, stream.words + joined, new_ids[kept], np.flatnonzero(kept), is_word[kept]
+        )
 
 
 def _are_widespread(ids: Ints, rows: Ints, uses: Ints) -> Bools:

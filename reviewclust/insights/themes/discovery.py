@@ -1,0 +1,97 @@
+"""Find themes with no help: group the things that keep the same company, and keep those that move ratings."""
+
+import numpy as np
+from scipy import sparse
+
+from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.insights.sample import Sample
+from reviewclust.insights.themes.naming import name_theme
+from reviewclust.insights.themes.usage import Usage
+from reviewclust.insights.themes.widening import words_used_alike
+from reviewclust.model.rating_model import RatingModel
+from reviewclust.model.themes import Theme
+from reviewclust.text.vectorizer import Matches, length_factor
+
+MOST_THEMES, MOST_THINGS = 25, 300
+LEAST_LIKENESS = 0.25
+# Of a theme.
+LEAST_REVIEWS, LEAST_SHARE = 10, 0.005
+LEAST_OPINION = 0.3
+# With fewer things than this, the grammar is one that `word_kinds` does not know.
+LEAST_THINGS = 3
+
+
+def find_themes(model: RatingModel, sample: Sample) -> list[Theme]:
+    """Without their impacts."""
+    usage = Usage.of(sample)
+    is_thing = usage.is_thing if usage.is_thing.sum() >= LEAST_THINGS else _mild_words(model, usage)
+    things = np.flatnonzero(is_thing)[:MOST_THINGS]
+    if len(things) == 0:
+        return []
+    vectors = usage.vectors[np.searchsorted(usage.topical_words, things)]
+    groups = [things[members] for members in _link(vectors @ vectors.T)]
+    own = np.repeat(np.arange(len(groups)), list(map(len, groups))), np.concatenate(groups)
+    members = sparse.csc_array(
+        (np.ones(len(things), np.float32), own[::-1]), (len(usage.places), len(groups))
+    )
+    mentions = (usage.holdings @ members).sign()
+
+    squares = _squared_scores(model, sample.matches, usage.piece_of_token)
+    influence, counts = mentions.T @ squares, mentions.sum(axis=0)
+    least_reviews = max(LEAST_REVIEWS, LEAST_SHARE * len(sample.texts))
+    matters = influence >= LEAST_OPINION * counts * influence.sum() / counts.sum()
+    matters &= [usage.reviews[group].sum() >= least_reviews for group in groups]
+    chosen = [group for group in np.argsort(-influence, kind="stable").tolist() if matters[group]][
+        :MOST_THEMES
+    ]
+
+    added = words_used_alike(usage, mentions, own)
+    themes = []
+    for group in chosen:
+        words = sorted([*groups[group].tolist(), *added[group]])
+        phrases = [form for word in words for form in usage.forms(word)]
+        themes.append(
+            Theme(name_theme(usage, groups[group], [each.name for each in themes]), phrases, [], [])
+        )
+    return themes
+
+
+def _link(likeness: Floats) -> list[Ints]:
+    """Average linkage: join the two groups most alike, while any are alike enough."""
+    likeness = likeness.astype(float)
+    np.fill_diagonal(likeness, -np.inf)
+    groups = [[item] for item in range(len(likeness))]
+    while True:
+        kept, gone = sorted(divmod(int(likeness.argmax()), len(likeness)))
+        if likeness[kept, gone] < LEAST_LIKENESS:
+            return [np.sort(group) for group in groups if group]
+        sizes = len(groups[kept]), len(groups[gone])
+        likeness[kept] = likeness[:, kept] = (sizes[0] * likeness[kept] + sizes[1] * likeness[gone]) / sum(
+            sizes
+        )
+        likeness[gone] = likeness[:, gone] = -np.inf
+        groups[kept], groups[gone] = groups[kept] + groups[gone], []
+
+
+def _squared_scores(model: RatingModel, matches: Matches, piece_of_token: Ints) -> Floats:
+    """By piece: roughly the square of what it adds to a score, summed over the tasks' clusters."""
+    stream = matches.stream
+    first_tokens = np.flatnonzero(np.diff(piece_of_token, prepend=-1))
+    rows = np.searchsorted(stream.tokens.starts, first_tokens, side="right") - 1
+    squares = np.zeros(len(first_tokens))
+    for task in {task.cluster: task for task in model.tasks}.values():
+        weights = np.append(task.weights, 0).astype(np.float32)
+        squares += (
+            np.add.reduceat(weights.take(matches.singles) + weights.take(matches.pairs), first_tokens) ** 2
+        )
+    return squares * length_factor(stream.lengths, model.text)[rows] ** 2
+
+
+def _mild_words(model: RatingModel, usage: Usage) -> Bools:
+    """In any language, a verdict has a large weight of its own, and a thing has little."""
+    vocabulary = model.vocabulary
+    strongest = np.abs([task.weights for task in model.tasks]).max(axis=0)
+    weights = dict(zip(vocabulary.labels.to_pylist(), strongest.tolist(), strict=True))
+    sizes = np.array([weights.get(usage.forms(word)[0], 0) for word in range(len(usage.places))])
+    candidates = usage.is_topical & ~usage.is_quality
+    return candidates & (sizes <= 0.25 * sizes[:MOST_THINGS].max(initial=0))

@@ -1,0 +1,37 @@
+"""Name a theme by its commonest things."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from reviewclust.arrays import Ints
+from reviewclust.insights.themes.usage import Usage
+from reviewclust.text.tokens import is_unspaced
+
+# A second word joins the name if it is this common beside the first.
+LEAST_SHARE_OF_FIRST = 0.5
+# A word goes by a compound, such as "front desk", that has this share of its uses.
+LEAST_IN_COMPOUND = 0.6
+
+
+def name_theme(usage: Usage, things: Ints, taken: Collection[str]) -> str:
+    """`things` are the theme's own, the commonest first, so a name made of them alone is unique."""
+    leading = [
+        word
+        for word in things[:2].tolist()
+        if usage.reviews[word] >= LEAST_SHARE_OF_FIRST * usage.reviews[things[0]]
+    ]
+    name = " & ".join(dict.fromkeys(_compound(usage, word) for word in leading))
+    return name if name not in taken else " & ".join(usage.forms(word)[0] for word in leading)
+
+
+def _compound(usage: Usage, word: int) -> str:
+    wording, spelling = usage.wording, usage.forms(word)[0]
+    places = np.flatnonzero(wording.words == usage.places[word])
+    for step in (-1, 1):
+        beside = np.bincount(wording.words.take(places + step, mode="clip"))
+        other = int(beside.argmax())
+        if beside[other] >= LEAST_IN_COMPOUND * len(places) and other in usage.places:
+            parts = [spelling, wording.forms[other][0]][::step]
+            return ("" if all(map(is_unspaced, parts)) else " ").join(parts)
+    return spelling

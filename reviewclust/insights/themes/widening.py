@@ -1,0 +1,55 @@
+"""Widen themes by the words that are used like their own."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from reviewclust.arrays import Ints
+from reviewclust.insights.sample import Sample
+from reviewclust.insights.themes.usage import Usage
+from reviewclust.model.rating_model import RatingModel
+from reviewclust.model.theme_scores.passages import find_mentions
+from reviewclust.model.themes import Theme
+from reviewclust.text.stream import words_of
+
+MOST_ADDED = 12
+LEAST_LIKENESS = 0.3
+# A word that is nearly as close to a second theme belongs to neither.
+LEAST_LEAD = 1.3
+
+
+def widen(seeds: dict[str, list[str]], model: RatingModel, sample: Sample) -> list[Theme]:
+    """The user's themes, without their impacts."""
+    themes = [Theme(name, phrases, [], []) for name, phrases in seeds.items()]
+    usage = Usage.of(sample)
+    tokens, mentioned = find_mentions(replace(model, themes=themes), sample.matches.stream)
+    mentions = usage.pieces_holding(tokens, mentioned, len(themes))
+
+    def meaning(phrase: str) -> tuple[str, ...]:
+        return tuple(words_of(phrase, model.text))
+
+    words = {meaning(form): word for word in range(len(usage.places)) for form in usage.forms(word)}
+    own = [[words[key] for key in map(meaning, theme.phrases) if key in words] for theme in themes]
+    pairs = np.array([(theme, word) for theme, each in enumerate(own) for word in each], int).reshape(-1, 2)
+    alike = words_used_alike(usage, mentions, (pairs[:, 0], pairs[:, 1]))
+    given = {meaning(phrase) for theme in themes for phrase in theme.phrases}
+    widened = []
+    for theme, seed_words, more in zip(themes, own, alike, strict=True):
+        forms = (form for word in dict.fromkeys(seed_words + more) for form in usage.forms(word))
+        added = [form for form in forms if meaning(form) not in given]
+        widened.append(replace(theme, phrases=theme.phrases + added, added=added))
+    return widened
+
+
+def words_used_alike(usage: Usage, mentions: sparse.csc_array, own: tuple[Ints, Ints]) -> list[list[int]]:
+    """By theme, further words, the closest first. `own` pairs themes with the words that they already have."""
+    words = usage.topical_words
+    likeness = usage.vectors @ usage.company(usage.together(mentions), own).T
+    # The extra column is a runner-up for a lone theme.
+    second, best = np.sort(np.pad(likeness, ((0, 0), (0, 1))), axis=1)[:, -2:].T
+    fits = (best >= LEAST_LIKENESS) & (best >= LEAST_LEAD * second) & ~np.isin(words, own[1])
+    closest_first = np.argsort(-best, kind="stable")
+    closest_first = closest_first[fits[closest_first]]
+    themes = likeness[closest_first].argmax(axis=1)
+    return [words[closest_first[themes == theme]][:MOST_ADDED].tolist() for theme in range(mentions.shape[1])]

@@ -1,0 +1,71 @@
+"""Tell the things that reviews talk about from qualities, verdicts and idle words, by their neighbours."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewclust.arrays import Bools
+from reviewclust.insights.themes.grammar import Cues
+from reviewclust.insights.themes.wording import Wording
+from reviewclust.text.languages import function_words, stop_words
+from reviewclust.text.vocabulary import Vocabulary
+
+# Shares of a word's uses.
+LEAST_AS_THING, LEAST_AS_QUALITY, LEAST_AS_SUBJECT = 0.2, 0.08, 0.08
+# Stop lists hold "room", "length" and "bill". Such a word must show itself a thing more plainly.
+NEARLY_ALWAYS, LEAST_BEFORE_PREDICATE = 0.8, 0.08
+# What is being reviewed is "this hotel" at least this often for each "the hotel".
+LEAST_POINTED_AT = 0.18
+
+
+@dataclass(frozen=True)
+class WordKinds:
+    """Arrays are by word."""
+
+    is_telling: Bools  # false for marks and function words
+    is_topical: Bools  # false also for verdicts, idle words, and what the reviews are of: "dress", "hotel"
+    is_thing: Bools  # of the topical words, those such as "fabric", but not "itchy" or "shrank"
+    is_quality: Bools
+
+    @classmethod
+    def of(cls, wording: Wording, cues: Cues, languages: list[str]) -> WordKinds:
+        def among(words: str) -> Bools:
+            return wording.among(words.split(), any_form=True)
+
+        articles, pointers, degrees = among(cues.articles), among(cues.pointers), among(cues.degrees)
+        is_telling = wording.is_content & ~(_are_function_words(wording, languages) | articles | pointers)
+        is_verdict = among(cues.verdicts)
+        is_quality = is_telling & (is_verdict | (wording.rate(wording.follows(degrees)) > LEAST_AS_QUALITY))
+
+        after_article, before_predicate = (
+            wording.follows(articles),
+            wording.follows(among(cues.predicates), -1),
+        )
+        with_article, with_predicate = wording.rate(after_article), wording.rate(before_predicate)
+        pointed_at = wording.rate(wording.follows(pointers))
+        may_be_thing = is_telling & ~is_quality
+        seems_thing = may_be_thing & (with_article + with_predicate + pointed_at >= LEAST_AS_THING)
+        # "The usual size" and "great service" end in a thing, which "the main course" does not begin with.
+        after_adjective = np.roll(after_article, 1) & wording.follows(is_telling & ~seems_thing)
+        ends_phrase = (after_article | after_adjective | wording.follows(is_quality)) & ~wording.follows(
+            seems_thing, -1
+        )
+        is_thing = may_be_thing & (wording.rate(ends_phrase | before_predicate) >= LEAST_AS_THING)
+
+        is_plainly_thing = (with_article >= NEARLY_ALWAYS) | (
+            (with_article >= LEAST_AS_THING) & (with_predicate >= LEAST_BEFORE_PREDICATE)
+        )
+        is_idle = wording.among(stop_words(languages)) & ~(is_thing & is_plainly_thing) & ~is_quality
+        is_subject = (pointed_at > LEAST_AS_SUBJECT) & (pointed_at > LEAST_POINTED_AT * with_article)
+        is_topical = is_telling & ~(is_verdict | is_idle | is_subject | degrees | among(cues.vague))
+        return cls(is_telling, is_topical, is_topical & is_thing, is_quality)
+
+
+def _are_function_words(wording: Wording, languages: list[str]) -> Bools:
+    # They are among the commonest, which come first.
+    spellings = [forms[0] for forms in wording.forms[1:1000]]
+    no_terms = np.zeros(0, int)
+    found = function_words(Vocabulary(spellings, spellings, no_terms, no_terms, no_terms > 0), languages)
+    return np.pad(found, (1, len(wording.forms) - 1 - len(found)))
