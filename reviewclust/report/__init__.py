@@ -1,1 +1,1 @@
-"""The report: plain summary data, then templates."""
+"""The report: `digest` and `search` turn a run into plain data, and `page` turns that into HTML."""

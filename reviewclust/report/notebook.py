@@ -1,9 +1,31 @@
-"""The ladder as a fragment for a notebook."""
+"""A model's synonym sets and groups, as a fragment for a notebook."""
 
-from reviewclust.model.rating_model import RatingModel
-from reviewclust.report.groups import ladders
+from dataclasses import asdict
+
+from reviewclust.model.rating_model import RatingModel, Task
+from reviewclust.report.digest.groups import group_rows
+from reviewclust.report.digest.sets import leading_sets
+from reviewclust.report.digest.terms import TermLists
 from reviewclust.report.templating import TEMPLATES
+
+SETS_A_SIGN, TERMS_A_GROUP = 8, 12
 
 
 def groups_html(model: RatingModel) -> str:
-    return TEMPLATES.get_template("notebook.html").render(ladders=ladders(model), model=model)
+    return TEMPLATES.get_template("notebook.html").render(
+        tasks=[_task(model, task) for task in model.tasks],
+        typical_length=model.typical_length,
+        settings=asdict(model.text),
+    )
+
+
+def _task(model: RatingModel, task: Task) -> dict[str, object]:
+    lists = TermLists(model, task)
+    return {
+        "name": task.name,
+        "n_reviews": task.n_reviews,
+        "has_sets": bool(task.synonyms),  # a model from format 1 has none
+        "lowering": leading_sets(lists, -1, SETS_A_SIGN),
+        "raising": leading_sets(lists, +1, SETS_A_SIGN),
+        "groups": group_rows(lists, TERMS_A_GROUP),
+    }

@@ -4,60 +4,44 @@ import base64
 import hashlib
 from typing import Any
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+from markupsafe import Markup
 
-from reviewclust.report import contrasts, plots
-from reviewclust.report.groups import Ladder, ladders
-from reviewclust.report.methods import method_rows
-from reviewclust.report.misses import colour
-from reviewclust.report.search import describe_tasks, search_index
-from reviewclust.report.templating import TEMPLATES, asset
-from reviewclust.selection.options import OURS
+from reviewclust.report.digest.whole import Digest, make_digest
+from reviewclust.report.templating import TEMPLATES, assets
 from reviewclust.training.run import Run
 
 MAX_BYTES = 5_000_000
-_RESERVE = 50_000  # for the search index's keys and brackets, and for timings
-_BUDGET_STEP = 100_000  # so coarse that the length of a timing all but never changes what is kept
+TASK_BYTES = 2_200_000  # for the sections of all tasks together
+_RESERVE = 20_000
+_ROOM_STEP = 100_000  # so coarse that the length of a timing all but never changes what is kept
+_SCRIPTS = ("elements.js", "lexicon.js", "reader.js", "terms.js", "search.js", "lists.js", "navigation.js")
 
 
 def render_report(run: Run, summary: dict[str, Any]) -> str:
-    """Every visible part has a bounded size, and the search index gets the bytes that are left."""
-    model, script = run.model, asset("search.js")
-    all_ladders = ladders(model)
+    return render_digest(make_digest(run, summary))
+
+
+def render_digest(digest: Digest) -> str:
+    """Every visible part has a bounded size, and the lexicon gets the bytes that are left."""
+    script = assets(*_SCRIPTS)
     visible = TEMPLATES.get_template("page.html").render(
-        _visible_parts(run, summary, all_ladders),
+        vars(digest),
+        task_sections=_task_sections(digest),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        tasks=describe_tasks(all_ladders),
     )
-    budget = (MAX_BYTES - _RESERVE - len(visible.encode())) // _BUDGET_STEP * _BUDGET_STEP
-    index = search_index(model, [], run.corpus.counts.n_folds, budget)
-    return visible + TEMPLATES.get_template("index.html").render(index=index)
+    room = (MAX_BYTES - _RESERVE - len(visible.encode())) // _ROOM_STEP * _ROOM_STEP
+    return visible + TEMPLATES.get_template("lexicon.html").render(lexicon=digest.lexicon.packed(room))
 
 
-def _visible_parts(run: Run, summary: dict[str, Any], all_ladders: list[Ladder]) -> dict[str, Any]:
-    model, results = run.model, run.comparison.results
-    spellers = pa.array(summary["terms_that_spell_the_rating"], model.vocabulary.labels.type)
-    eligible = contrasts.plain_words(model)
-    eligible &= ~pc.is_in(model.vocabulary.labels, spellers).to_numpy(zero_copy_only=False)
-    return {
-        "summary": summary,
-        "model": model,
-        "ours": results[OURS],
-        "mean": results["mean"],
-        "headline": contrasts.headline_ends(model, eligible),
-        "ladders": all_ladders,
-        "clusters": contrasts.clusters(model, eligible) if len(model.tasks) > 1 else [],
-        "task_errors": [
-            [float(np.abs(results[name].predictions[task] - ratings).mean()) for name in (OURS, "mean")]
-            for task, ratings in enumerate([task.ratings for task in run.comparison.held_out])
-        ],
-        "methods": method_rows(run, summary),
-        "error_plot": plots.error_by_groups(run),
-        "ridge_plot": plots.ridge_against_levels(run),
-        "prediction_plot": plots.predicted_against_true(run),
-        "misses": [colour(model, miss) for miss in run.worst],
-        "has_excerpts": bool(run.worst or []),
-    }
+def _task_sections(digest: Digest) -> list[Markup]:
+    """Of as many tasks as there is room for, and at least of one."""
+    sections: list[Markup] = []
+    room = TASK_BYTES
+    for task in digest.tasks:
+        html = TEMPLATES.get_template("task.html").render(vars(digest), task=task)
+        room -= len(html.encode())
+        if sections and room < 0:
+            break
+        sections.append(Markup(html))
+    return sections

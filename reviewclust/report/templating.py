@@ -1,11 +1,13 @@
 """The templates, and how they write numbers and users' text."""
 
 import math
+from collections.abc import Iterable
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from reviewclust.model.findings import STEADY
 from reviewclust.text.stream import NEGATION_PREFIX as PREFIX
 from reviewclust.text.stream import NEGATION_SCOPE as SCOPE
 
@@ -13,6 +15,11 @@ from reviewclust.text.stream import NEGATION_SCOPE as SCOPE
 def decimals(value: float, digits: int) -> int:
     """How many decimals show that many significant digits."""
     return min(max(digits - 1 - math.floor(math.log10(abs(value))), 0), 12) if value else 0
+
+
+def places_for(values: Iterable[float]) -> int:
+    """The decimals for a column of figures: the largest gets two or three digits."""
+    return decimals(max(map(abs, values), default=0) / 3, 2)
 
 
 def figure(value: float, places: int | None = None, signed: bool = False) -> str:
@@ -28,9 +35,29 @@ def shorten(text: str, length: int) -> str:
     return kept + "…" if len(text) > length else kept
 
 
-def asset(name: str) -> Markup:
-    """A style sheet or script of our own, to be written into the page as it is."""
-    return Markup((files(__package__) / "templates" / name).read_text(encoding="utf-8"))
+def count(number: int, noun: str = "") -> str:
+    """Such as "1,204 reviews"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}" if noun else f"{number:,}"
+
+
+def percent(share: float) -> str:
+    return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def name(text: str, length: int = 60) -> Markup:
+    """A user's text, cut short, and kept from turning its neighbours around if it runs right to left."""
+    return Markup("<bdi>{}</bdi>").format(shorten(text, length))
+
+
+def set_name(text: str) -> Markup:
+    negation = Markup("<i>not…</i> ") if text.startswith(PREFIX) else Markup()
+    return negation + name(text.removeprefix(PREFIX), 48)
+
+
+def assets(*names: str) -> Markup:
+    """Style sheets or scripts of our own, to be written into the page as they are."""
+    folder = files(__package__) / "assets"
+    return Markup("\n".join((folder / each).read_text(encoding="utf-8") for each in names))
 
 
 TEMPLATES = Environment(
@@ -40,6 +67,8 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters.update(figure=figure, decimals=decimals, shorten=shorten, count="{:,}".format)
-TEMPLATES.globals.update(asset=asset, NEGATED=PREFIX, NEGATION_SCOPE=SCOPE)
+TEMPLATES.filters.update(
+    {each.__name__: each for each in (figure, decimals, places_for, shorten, count, percent, name, set_name)}
+)
+TEMPLATES.globals.update(assets=assets, NEGATED=PREFIX, NEGATION_SCOPE=SCOPE, STEADY=STEADY)
 TEMPLATES.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}

@@ -1,0 +1,79 @@
+"""Passages that show how a term is used."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reviewclust.arrays import Floats, Ints
+from reviewclust.insights.excerpts.quoting import Passage, Quoter
+from reviewclust.insights.sample import Sample
+from reviewclust.model.rating_model import RatingModel
+from reviewclust.text.roles import Role
+
+PASSAGES_A_TERM = 2
+LOCATED_CHARACTERS = 100_000
+CONTEXT_TOKENS = 11
+
+
+def term_passages(
+    model: RatingModel, sample: Sample, wanted: Sequence[Sequence[int]]
+) -> list[dict[int, list[Passage]]]:
+    """By task and term. `wanted` lists each task's terms, first those that most need a passage."""
+    quoter = Quoter(sample.texts, sample.matches, LOCATED_CHARACTERS)
+    uses = _uses(sample, [term for terms in wanted for term in terms])
+    found: list[dict[int, list[Passage]]] = [{} for _ in wanted]
+    # The tasks take turns, so that the first does not use up the quoter's allowance.
+    turns = sorted((rank, task, term) for task, terms in enumerate(wanted) for rank, term in enumerate(terms))
+    for _, task, term in turns:
+        if term in uses:
+            group = int(model.tasks[task].groups[term])
+            if passages := _passages(quoter, term, group, uses[term], sample.ratings[:, task]):
+                found[task][term] = passages
+    return found
+
+
+def _uses(sample: Sample, terms: list[int]) -> dict[int, Ints]:
+    """By term, the tokens at which it starts."""
+    is_wanted = np.zeros(len(sample.matches.vocabulary) + 1, bool)  # the last entry answers for NO_TERM
+    is_wanted[terms] = True
+    uses = {}
+    for by_token in (sample.matches.singles, sample.matches.pairs):
+        tokens = np.flatnonzero(is_wanted.take(by_token))
+        tokens = tokens[np.argsort(by_token[tokens], kind="stable")]
+        present, firsts = np.unique(by_token[tokens], return_index=True)
+        uses.update(zip(present.tolist(), np.split(tokens, firsts)[1:], strict=True))
+    return uses
+
+
+def _passages(quoter: Quoter, term: int, group: int, tokens: Ints, ratings: Floats) -> list[Passage]:
+    """From reviews whose rating is usual for the term: picking the extremes would overstate its effect."""
+    rows = quoter.rows_of(tokens)
+    is_rated = ~np.isnan(ratings[rows])
+    tokens, rows = tokens[is_rated], rows[is_rated]
+    if len(rows) == 0:
+        return []
+    distances = np.abs(ratings[rows] - ratings[rows].mean())
+    order = np.argsort(distances, kind="stable")
+    passages: dict[int, Passage] = {}
+    for token, row in zip(tokens[order].tolist(), rows[order].tolist(), strict=True):
+        if row in passages or not quoter.can_quote(row):
+            continue
+        last = quoter.last_token(token, term)
+        pieces = quoter.quote(row, _context(quoter, row, term, token, last), {token: group, last: group})
+        if any(marked == group for _, marked in pieces):
+            passages[row] = Passage(float(ratings[row]), pieces)
+        if len(passages) == PASSAGES_A_TERM:
+            break
+    return list(passages.values())
+
+
+def _context(quoter: Quoter, row: int, term: int, first: int, last: int) -> range:
+    """The sentence around a use, or as much of it as is near."""
+    roles = quoter.matches.stream.roles
+    reach = CONTEXT_TOKENS * (2 if quoter.matches.vocabulary.is_unspaced[term] else 1)
+    earliest, latest = max(first - reach, quoter.starts[row]), min(last + reach, quoter.starts[row + 1] - 1)
+    while first > earliest and roles[first - 1] < Role.FULL_STOP:
+        first -= 1
+    while last < latest and roles[last] < Role.FULL_STOP:
+        last += 1
+    return range(first, last + 1)

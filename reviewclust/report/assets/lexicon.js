@@ -1,0 +1,37 @@
+// The terms, as search/lexicon.py packs them. A term is its place in the columns; words count from 1.
+const rules = facts.rules;
+const pattern = once(() =>
+  Object.fromEntries(Object.entries(rules.patterns).map(([name, source]) => [name, new RegExp(source, "gv")])));
+const isUnspaced = (word) => word >= "\u0e00" && word.search(pattern().syllable) === 0;
+const termKey = (negated, first, second) => `${+negated} ${first} ${second}`;
+
+function decodeColumn([width, base64]) {
+  const binary = atob(base64), bytes = new Uint8Array(binary.length);
+  for (let place = 0; place < bytes.length; place++) bytes[place] = binary.charCodeAt(place);
+  return new { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array }[width](bytes.buffer);
+}
+
+const lexicon = once(() => {
+  const packed = readJson("lexicon"), words = ["", ...packed.words];
+  const columns = Object.fromEntries(Object.entries(packed.columns).map(([name, each]) => [name, decodeColumn(each)]));
+  const spellings = words.map((word, place) => packed.spellings[place] ?? word), unspaced = words.map(isUnspaced);
+  const terms = Array.from(columns.first.keys());
+  const texts = terms.map((term) => {
+    const first = columns.first[term], second = columns.second[term];
+    const space = second && !(unspaced[first] && unspaced[second]) ? " " : "";
+    return spellings[first] + space + spellings[second];
+  });
+  const labels = texts.map((text, term) => (columns.negated[term] ? rules.negationPrefix : "") + text);
+  const keyOf = (term) => termKey(columns.negated[term], columns.first[term], columns.second[term]);
+  return {
+    ...packed, words, columns, terms, texts, labels,
+    forms: new Map(Object.entries(packed.forms)),
+    wordPlaces: new Map(words.map((word, place) => [word, place])),
+    byKey: once(() => new Map(terms.map((term) => [keyOf(term), term]))),
+    byLabel: once(() => new Map(labels.map((label, term) => [label, term]))),
+  };
+});
+
+const groupOf = (task, term) => lexicon().columns[`groups${task}`][term];
+const reviewsOf = (task, term) => lexicon().columns[`reviews${task}`][term];
+const steadinessOf = (task, term) => lexicon().columns[`steadiness${task}`][term] / 100;

@@ -1,0 +1,89 @@
+// What each link opens. A view takes a task and the rest of its link, and gives a title and the parts below it.
+const LIST_KEY = "Effect is the rating points that one use adds to a typical review. “Chance it holds” is the chance that a model of as many new reviews would push the term the same way.";
+const termsOfLabels = (labels) => labels.map((label) => lexicon().byLabel().get(label)).filter((term) => term !== undefined);
+
+function quotesOf(task, terms) {
+  const quotes = facts.quotes?.[task] ?? {};
+  const found = terms.map((term) => lexicon().labels[term]).filter((label) => Object.hasOwn(quotes, label));
+  return found.flatMap((label) => quotes[label].slice(0, found.length > 2 ? 1 : 2)).slice(0, 4).map(quotation);
+}
+
+function termView(task, label) {
+  const [term] = termsOfLabels([label]);
+  if (term === undefined) return [wording(label), [leftOutNotice(true) || paragraph("", "The model has no such term.")]];
+  const group = groupOf(task, term), phrase = phraseOf(task, label), { sets } = listsOf(task);
+  const set = sets.findIndex((each) => each.terms.length > 1 && each.terms.includes(label));
+  const rows = facts.tasks.map(({ name }, each) => [
+    [facts.tasks.length > 1 ? isolated(name) : chip(each, term), originOf(each, term) && element("small", {}, originOf(each, term))],
+    ...termFigures(each, term),
+  ]);
+  return [wording(label), [
+    table([facts.tasks.length > 1 ? "Task" : "Term", ...TERM_TITLES], rows),
+    paragraph("key", facts.tasks.length > 1 && ["For ", isolated(facts.tasks[task].name), ": "],
+      phrase && ["Most often as in “", isolated(phrase), "”. "],
+      "In ", link(["group", task, "groups", group], group ? `group ${group} of ${facts.tasks[task].weights.length - 1}` : "the neutral group"),
+      set >= 0 && [", and in the synonym set ", link(["set", task, set], wording(sets[set].name))], "."),
+    ...quotesOf(task, [term]),
+    paragraph("quiet key", LIST_KEY),
+  ]];
+}
+
+function groupView(task, rest) {
+  const [method, number] = rest.split("/"), { terms, columns } = lexicon(), isOwn = method === "groups";
+  const members = commonestFirst(task, terms.filter((term) => columns[method + task][term] === +number));
+  const held = members.filter((term) => reviewsOf(task, term)), lacking = members.filter((term) => !reviewsOf(task, term));
+  const list = (items) => (isOwn ? termTable(task, items)
+    : longTable(["Term", "Reviews", "Effect in this report's model"], items, (term) => [termCell(task, term), ...termFigures(task, term).slice(0, 2)]));
+  const title = !isOwn ? `A group of ${method.toUpperCase()}` : +number ? `Group ${number}` : "Neutral terms";
+  const others = lacking.length > 0 && (+number
+    ? element("details", { open: !held.length }, element("summary", {}, `${count(lacking.length, "unseen term")}: no rated review here holds them, so they are no findings.`), list(lacking))
+    : paragraph("quiet", `${count(lacking.length, "more term")} stand only in other reviews.`));
+  return [title, [
+    held.length > 0 && paragraph("quiet", `${count(held.length, "term")}, the commonest first. ${LIST_KEY}`),
+    leftOutNotice(!isOwn || !+number), others, ...(held.length ? list(held) : []),
+  ]];
+}
+
+function setView(task, number) {
+  const set = listsOf(task).sets[number];
+  if (!set) return ["Synonym set", [paragraph("", "To stay small, this page leaves this set out; synonyms.csv has it.")]];
+  const terms = termsOfLabels(set.terms).filter((term) => reviewsOf(task, term));
+  return [["Synonyms of ", ...wording(set.name)], [
+    paragraph("", `${count(set.reviews, "review")} hold one of these terms. On average, one use adds `,
+      element("b", {}, figure(set.effect, placesFor(facts.tasks[task].effects))), " rating points.",
+      !set.steady && " There is too little evidence to call this set steady."),
+    ...quotesOf(task, terms), leftOutNotice(false), ...termTable(task, terms), paragraph("quiet key", LIST_KEY),
+  ]];
+}
+
+function setsView(task) {
+  const { sets, nSets } = listsOf(task), places = placesFor(facts.tasks[task].effects);
+  const cells = ([number, { name, terms, reviews, effect, steady }]) => [
+    [link(["set", task, number], wording(name)), !steady && element("small", {}, "not steady")],
+    whole(terms.length), whole(reviews), figure(effect, places),
+  ];
+  return ["Synonym sets", [
+    paragraph("quiet", "The most telling first.", sets.length < nSets && ` This page holds ${whole(sets.length)} of the ${whole(nSets)}; see synonyms.csv for more.`),
+    ...longTable(["Set", "Terms", "Reviews", "Effect"], [...sets.entries()], cells),
+  ]];
+}
+
+function segmentView(task, rest) {
+  const [breakdown, number] = rest.split("/"), { themes, breakdowns } = listsOf(task);
+  const { column, segments } = breakdowns[breakdown], segment = segments[number];
+  const places = placesFor(segment.themes.map(([, impact]) => impact));
+  const rows = segment.themes.map(([share, impact, low, high, elsewhere, differs], theme) => [
+    differs ? element("span", { className: `term differs ${impact < elsewhere ? "down2" : "up2"}` }, impact < elsewhere ? "▼ " : "▲ ", isolated(themes[theme])) : isolated(themes[theme]),
+    percent(share),
+    [element("b", {}, figure(impact, places)), element("br", {}), element("small", {}, `${figure(low, places)} to ${figure(high, places)}`)],
+    figure(elsewhere, places),
+  ]);
+  return [[isolated(column), ": ", isolated(segment.name)], [
+    paragraph("quiet", `Net rating points, averaged over this segment's ${count(segment.reviews, "review")}. ▼ and ▲ mark differences beyond chance. They are associations, not causes.`),
+    table(["Theme", "Share of reviews", "Here, with its range", "Elsewhere"], rows),
+  ]];
+}
+
+const matchesView = (task, text) => [["Terms that hold ", isolated(text)], [leftOutNotice(true), ...termTable(task, relatedTerms(task, text))]];
+
+const VIEWS = new Map(Object.entries({ term: termView, group: groupView, set: setView, sets: setsView, segment: segmentView, matches: matchesView }));

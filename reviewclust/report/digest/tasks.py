@@ -1,0 +1,118 @@
+"""All that the report says of one task."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from reviewclust.arrays import Ints
+from reviewclust.insights.excerpts.theme_passages import ThemePassages
+from reviewclust.model.rating_model import NEUTRAL_GROUP
+from reviewclust.report.digest.groups import BaselineGroups, GroupRow, as_task, group_rows
+from reviewclust.report.digest.methods import method_name
+from reviewclust.report.digest.segments import BreakdownView, breakdown_view, every_impact
+from reviewclust.report.digest.sets import SetRow, every_set, leading_sets
+from reviewclust.report.digest.terms import TermLists
+from reviewclust.report.digest.themes import ThemeRow, theme_rows
+from reviewclust.report.templating import shorten
+from reviewclust.selection.options import OURS
+from reviewclust.training.records import WEAK_GAIN
+from reviewclust.training.run import Run
+
+MOST_BREAKDOWNS = 8
+SET_BYTES = 600_000  # for the full lists of sets, of all tasks together
+
+
+@dataclass(frozen=True)
+class Detail:
+    """How much is shown of each task."""
+
+    sets: int  # of each sign
+    terms_a_group: int
+    theme_passages: int  # of each sign
+    baselines: tuple[str, ...]
+
+    @staticmethod
+    def for_tasks(n_tasks: int) -> "Detail":
+        return Detail(15, 12, 2, ("lsk", "oscar")) if n_tasks <= 8 else Detail(6, 6, 1, ())
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    miss: float
+    miss_of_mean: float
+    explained: float  # the share of the mean's squared error that the model removes
+    is_weak: bool
+
+
+@dataclass(frozen=True)
+class TaskView:
+    place: int
+    name: str
+    n_reviews: int
+    rating_mean: float
+    accuracy: Accuracy
+    n_weighted: int
+    n_groups: int
+    themes: list[ThemeRow]
+    n_themes: int
+    breakdowns: list[BreakdownView]
+    n_breakdowns: int
+    lowering: list[SetRow]
+    raising: list[SetRow]
+    n_sets: int
+    groups: list[GroupRow]
+    baselines: list[BaselineGroups]
+    lists: dict[str, Any]  # for the page's script to open in full
+
+
+def task_view(
+    run: Run, place: int, detail: Detail, passages: list[ThemePassages]
+) -> tuple[TaskView, dict[str, Ints]]:
+    """And each baseline's group numbers by term, under the name by which the page links to them."""
+    model, task = run.model, run.model.tasks[place]
+    lists = TermLists(model, task)
+    themes = theme_rows(lists, place, passages)
+    breakdowns = [each for each in run.breakdowns if each.task == place][:MOST_BREAKDOWNS]
+    baselines, baseline_groups = [], {}
+    for method, result in run.comparison.results.items():
+        if method in detail.baselines and result.fit:
+            other, n_groups = as_task(task, result.fit.weights[place, run.listed], result.fit.curves[place])
+            rows = group_rows(TermLists(model, other), detail.terms_a_group // 2, neutral=False)
+            baselines.append(BaselineGroups(method, method_name(method), n_groups, rows))
+            baseline_groups[f"{method}{place}"] = other.groups
+    view = TaskView(
+        place=place,
+        name=task.name,
+        n_reviews=task.n_reviews or 0,
+        rating_mean=task.rating_mean,
+        accuracy=_accuracy(run, place),
+        n_weighted=int(np.count_nonzero(task.groups != NEUTRAL_GROUP)),
+        n_groups=len(task.levels),
+        themes=themes,
+        n_themes=len(model.themes),
+        breakdowns=[breakdown_view(model, each) for each in breakdowns],
+        n_breakdowns=sum(each.task == place for each in run.breakdowns),
+        lowering=leading_sets(lists, -1, detail.sets),
+        raising=leading_sets(lists, +1, detail.sets),
+        n_sets=len(task.synonyms),
+        groups=group_rows(lists, detail.terms_a_group),
+        baselines=baselines,
+        lists={
+            "sets": every_set(lists, SET_BYTES // len(model.tasks)),
+            "nSets": len(task.synonyms),
+            "phrases": lists.phrases_by_label(),
+            "themes": [shorten(theme.name, 60) for theme in themes],
+            "breakdowns": [every_impact(each, [theme.number for theme in themes]) for each in breakdowns],
+        },
+    )
+    return view, baseline_groups
+
+
+def _accuracy(run: Run, place: int) -> Accuracy:
+    rows, results = run.comparison.held_out[place], run.comparison.results
+    errors = np.abs([results[method].predictions[place] - rows.ratings for method in (OURS, "mean")])
+    miss, miss_of_mean = np.average(errors, axis=1, weights=rows.weights).tolist()
+    squared, squared_of_mean = np.average(errors**2, axis=1, weights=rows.weights).tolist()
+    explained = 1 - squared / squared_of_mean if squared_of_mean else 0.0
+    return Accuracy(miss, miss_of_mean, explained, explained < WEAK_GAIN)

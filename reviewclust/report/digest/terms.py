@@ -1,0 +1,77 @@
+"""How a task's terms are shown: their wording and their colour."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewclust.arrays import Ints
+from reviewclust.model.rating_model import NEUTRAL_GROUP, RatingModel, Task
+from reviewclust.text.stream import NEGATION_PREFIX
+from reviewclust.text.tokens import PUNCTUATION
+
+SHADES = (0.0, 0.2, 0.4, 0.7)  # where each starts, as a share of the strongest weight of its sign
+CANDIDATES_A_PLACE = 4
+MOST_PHRASES = 5000  # that the script gets, of all tasks together
+
+
+@dataclass(frozen=True)
+class Term:
+    place: int  # in the vocabulary
+    label: str  # as the tables and the page's links write it
+    wording: str  # its commonest phrase, if it makes no sense alone
+    negated: bool  # and its wording does not say so
+    tone: str
+    steady: bool
+
+
+def tones(task: Task) -> list[str]:
+    """By group number, the CSS class that colours it. Praise is milder than blame, so each has its own scale."""
+    levels = task.levels
+    # A group of terms that no review holds would make all the others pale.
+    in_use = levels[np.bincount(task.groups[task.trust.reviews > 0], minlength=len(levels) + 1)[1:] > 0]
+    strongest = np.where(levels > 0, in_use.max(initial=0), in_use.min(initial=0))
+    shades = np.searchsorted(SHADES, levels / np.where(strongest == 0, levels, strongest))
+    named = [f"{'up' if level > 0 else 'down'}{shade}" for level, shade in zip(levels, shades, strict=True)]
+    return ["", *named]
+
+
+class TermLists:
+    """Makes the short lists of one task."""
+
+    def __init__(self, model: RatingModel, task: Task) -> None:
+        self.model, self.task, self.tones = model, task, tones(task)
+        self._phrases = {phrase.term: phrase.text for phrase in task.phrases}
+
+    def leading(self, ranked: Ints | Sequence[int], count: int) -> list[Term]:
+        """The first terms that the task's reviews hold and that add something to the list."""
+        places = np.asarray(ranked, np.int64)
+        places = places[self.task.trust.reviews[places] > 0][: CANDIDATES_A_PLACE * count]
+        terms = list(map(self._term, places.tolist(), self.model.vocabulary.labels_of(places)))
+        wholes = [term.wording for term in terms if self.model.vocabulary.is_unspaced[term.place]]
+        listed: dict[tuple[bool, str], Term] = {}
+        for term in terms:
+            if not self._holds_mark(term) and not self._is_fragment(term, wholes):
+                listed.setdefault((term.negated, term.wording), term)
+        return (list(listed.values()) or terms)[:count]
+
+    def phrases_by_label(self) -> dict[str, str]:
+        places = list(self._phrases)[: MOST_PHRASES // len(self.model.tasks)]
+        return dict(zip(self.model.vocabulary.labels_of(places), self._phrases.values(), strict=False))
+
+    def _term(self, place: int, label: str) -> Term:
+        words = label.removeprefix(NEGATION_PREFIX)
+        wording = self._phrases.get(place, words)
+        negated = words != label and wording.startswith(words)
+        group = self.task.groups[place]
+        steady = bool(group == NEUTRAL_GROUP or self.task.is_steady[place])
+        return Term(place, label, wording, negated, self.tones[group], steady)
+
+    def _holds_mark(self, term: Term) -> bool:
+        """A pair such as "awful ." only repeats its word."""
+        return not PUNCTUATION.isdisjoint(term.wording.split(" "))
+
+    def _is_fragment(self, term: Term, wholes: list[str]) -> bool:
+        return bool(self.model.vocabulary.is_unspaced[term.place]) and any(
+            term.wording in whole and term.wording != whole for whole in wholes
+        )

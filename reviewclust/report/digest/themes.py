@@ -1,0 +1,75 @@
+"""A task's themes."""
+
+from dataclasses import dataclass
+
+from reviewclust.insights.excerpts.theme_passages import ThemePassages
+from reviewclust.report.digest.quotes import Quote, toned
+from reviewclust.report.digest.sets import is_finding
+from reviewclust.report.digest.terms import TermLists
+
+MOST_THEMES, MOST_PHRASES, SETS_A_SIDE = 50, 40, 5
+
+
+@dataclass(frozen=True)
+class Side:
+    """A theme's complaints, or its praise."""
+
+    points: float
+    sets: list[tuple[int, str]]  # the number and name of those that drive it
+    quotes: list[Quote]
+
+
+@dataclass(frozen=True)
+class ThemeRow:
+    number: int  # its place among the model's themes
+    name: str
+    reviews: int
+    share: float
+    impact: float
+    impact_low: float
+    impact_high: float
+    reach: float  # how far from zero its bars and its interval go
+    cost: Side
+    gain: Side
+    phrases: list[str]
+    added: list[str]  # to the user's own
+    n_unlisted: int  # of both
+
+
+def theme_rows(lists: TermLists, task: int, passages: list[ThemePassages]) -> list[ThemeRow]:
+    """The costliest first. `passages` is by theme, or empty."""
+    rows = []
+    for number, theme in enumerate(lists.model.themes):
+        found = theme.impacts[task]
+        quoted = passages[number] if passages else ThemePassages([], [])
+        own = [phrase for phrase in theme.phrases if phrase not in theme.added][:MOST_PHRASES]
+        added = theme.added[:MOST_PHRASES]
+        cost_quotes, gain_quotes = (
+            [toned(passage, lists.tones) for passage in side] for side in (quoted.lowering, quoted.raising)
+        )
+        rows.append(
+            ThemeRow(
+                number=number,
+                name=theme.name,
+                reviews=found.reviews,
+                share=found.share,
+                impact=found.impact,
+                impact_low=found.impact_low,
+                impact_high=found.impact_high,
+                reach=max(-found.cost, found.gain, -found.impact_low, found.impact_high),
+                cost=Side(found.cost, _driving(lists, found.lowering_sets), cost_quotes),
+                gain=Side(found.gain, _driving(lists, found.raising_sets), gain_quotes),
+                phrases=own,
+                added=added,
+                n_unlisted=len(theme.phrases) - len(own) - len(added),
+            )
+        )
+    largest = sorted(rows, key=lambda row: row.cost.points - row.gain.points)[:MOST_THEMES]
+    return sorted(largest, key=lambda row: row.cost.points)
+
+
+def _driving(lists: TermLists, numbers: list[int]) -> list[tuple[int, str]]:
+    sets = lists.task.synonyms
+    return [(number, sets[number].name) for number in numbers if is_finding(lists, sets[number])][
+        :SETS_A_SIDE
+    ]

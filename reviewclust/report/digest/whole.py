@@ -1,0 +1,114 @@
+"""From a run to its digest."""
+
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from typing import Any
+
+from reviewclust.arrays import Ints
+from reviewclust.insights.excerpts.term_passages import term_passages
+from reviewclust.insights.excerpts.theme_passages import ThemePassages, theme_passages
+from reviewclust.model.findings import STEADY
+from reviewclust.model.rating_model import ORIGINS, RatingModel, Task
+from reviewclust.report.digest import plots
+from reviewclust.report.digest.charts import Chart
+from reviewclust.report.digest.clusters import Cluster, clusters
+from reviewclust.report.digest.methods import MethodRow, method_rows
+from reviewclust.report.digest.quotes import MissRow, miss_row, toned
+from reviewclust.report.digest.tasks import Detail, TaskView, task_view
+from reviewclust.report.digest.terms import tones
+from reviewclust.report.search.lexicon import Lexicon, make_lexicon
+from reviewclust.report.search.rules import reading_rules
+from reviewclust.report.templating import shorten
+from reviewclust.training.run import Run
+
+QUOTED_TERMS = 200  # of all tasks together
+
+
+@dataclass(frozen=True)
+class Digest:
+    summary: dict[str, Any]  # as in summary.json
+    n_terms: int
+    typical_length: int
+    has_excerpts: bool
+    tasks: list[TaskView]
+    clusters: list[Cluster]
+    methods: list[MethodRow]
+    error_plot: Chart | None
+    ridge_plot: Chart
+    prediction_plot: Chart
+    misses: list[MissRow]
+    search: dict[str, Any]  # for the page's script, with `lexicon`
+    lexicon: Lexicon
+
+
+def make_digest(run: Run, summary: dict[str, Any]) -> Digest:
+    model, detail = run.model, Detail.for_tasks(len(run.model.tasks))
+    by_theme: list[list[ThemePassages]] = [[] for _ in model.tasks]
+    if run.excerpts and model.themes:
+        by_theme = theme_passages(model, run.sample, detail.theme_passages)
+    views: list[TaskView] = []
+    baseline_groups: dict[str, Ints] = {}
+    for place, passages in enumerate(by_theme):
+        view, groups = task_view(run, place, detail, passages)
+        views.append(view)
+        baseline_groups |= groups
+    return Digest(
+        summary=summary,
+        n_terms=len(model.vocabulary),
+        typical_length=model.typical_length,
+        has_excerpts=run.excerpts,
+        tasks=views,
+        clusters=clusters(model),
+        methods=method_rows(run, summary["comparison"]),
+        error_plot=plots.error_by_groups(run),
+        ridge_plot=plots.ridge_against_levels(run),
+        prediction_plot=plots.predicted_against_true(run),
+        misses=[miss_row(model, miss) for miss in run.worst if run.excerpts],
+        search={
+            "rules": reading_rules(model),
+            "origins": ORIGINS,
+            "steady": STEADY,
+            "tasks": [_formula(model, task) for task in model.tasks],
+            "quotes": _term_quotes(run, views) if run.excerpts else None,
+        },
+        lexicon=make_lexicon(model, run.sample.matches.stream, baseline_groups),
+    )
+
+
+def _formula(model: RatingModel, task: Task) -> dict[str, Any]:
+    """Lists are by group number."""
+    return {
+        "name": shorten(task.name, 60),
+        "intercept": task.intercept,
+        "weights": [0, *task.levels.tolist()],
+        "effects": [0, *model.effects(task).tolist()],
+        "tones": tones(task),
+        "curve": [task.curve.scores.tolist(), task.curve.ratings.tolist()],
+    }
+
+
+def _term_quotes(run: Run, views: list[TaskView]) -> list[dict[str, Any]]:
+    """By task and label, passages for the terms that a reader is likeliest to open."""
+    wanted = [
+        _likeliest_opened(run.model.tasks[view.place], view)[: QUOTED_TERMS // len(views)] for view in views
+    ]
+    quotes = []
+    for task, by_term in zip(run.model.tasks, term_passages(run.model, run.sample, wanted), strict=True):
+        labels, by_group = run.model.vocabulary.labels_of(list(by_term)), tones(task)
+        quotes.append(
+            {
+                label: [vars(toned(passage, by_group)) for passage in passages]
+                for label, passages in zip(labels, by_term.values(), strict=True)
+            }
+        )
+    return quotes
+
+
+def _likeliest_opened(task: Task, view: TaskView) -> list[int]:
+    """The first term of every list on the page, then the second of each, and so on."""
+    sets = [row for pair in zip_longest(view.lowering, view.raising) for row in pair if row]
+    driving = [number for theme in view.themes for number, _ in theme.cost.sets + theme.gain.sets]
+    lists = [[term.place for term in row.terms] for row in sets]
+    lists += [task.synonyms[number].terms[:1] for number in driving]
+    lists += [[term.place for term in row.terms] for row in view.groups if row.weight]
+    return [term for term in dict.fromkeys(chain(*zip_longest(*lists))) if term is not None]

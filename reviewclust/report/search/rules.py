@@ -1,0 +1,48 @@
+"""The rules by which a model reads text, as data. `assets/reader.js` applies them."""
+
+from dataclasses import asdict
+from typing import Any
+
+from reviewclust.model import readability
+from reviewclust.model.rating_model import RatingModel
+from reviewclust.report.search.patterns import to_javascript
+from reviewclust.text import cleaning, roles, stream, tokens
+
+_PATTERNS = {
+    "tag": cleaning._TAG,
+    "longNumber": cleaning._LONG_NUMBER,
+    "dateOrAmount": cleaning._DATE_OR_AMOUNT,
+    "entity": cleaning._ENTITY,
+    "apostrophe": cleaning._APOSTROPHE,
+    "invisible": cleaning._INVISIBLE,
+    "surplusMarks": cleaning._SURPLUS_MARKS,
+    "normalisable": cleaning._NORMALISABLE,
+    "markup": cleaning._MARKUP,
+    "address": cleaning._ADDRESS,
+    "token": tokens.TOKEN,
+    "syllable": tokens._IS_SYLLABLE,
+}
+
+
+def reading_rules(model: RatingModel) -> dict[str, Any]:
+    settings = asdict(model.text)
+    del settings["exclude"]  # `Lexicon` has them, as words
+    return {
+        **settings,
+        "patterns": {name: to_javascript(each.pattern) for name, each in _PATTERNS.items()},
+        "mask": cleaning.MASK,
+        "sameMarks": tokens._SAME_MARK,
+        "sameLetters": {
+            chr(old): "" if new is None else chr(new) for old, new in tokens._SAME_LETTER.items()
+        },
+        "marks": sorted(tokens.PUNCTUATION),
+        "negators": sorted(roles.NEGATORS),
+        "contrasts": sorted(roles.CONTRASTS),
+        "negationScope": stream.NEGATION_SCOPE,
+        "negationPrefix": stream.NEGATION_PREFIX,
+        "readability": {
+            "shares": model.readability.known_shares.clip(max=readability.SUREST_SHARE).tolist(),
+            "leastPart": readability.LEAST_PART,
+            "leastDeviations": readability.LEAST_DEVIATIONS,
+        },
+    }
