@@ -1,7 +1,20 @@
 """Predict ratings from review text with a handful of shared word weights."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.2.0"
+
+if TYPE_CHECKING:
+    from reviewclust.errors import InputError as InputError
+    from reviewclust.estimators import ClusteredMultiTaskRegressor as ClusteredMultiTaskRegressor
+    from reviewclust.estimators import ClusteredRegressor as ClusteredRegressor
+    from reviewclust.estimators import ClusteredRegressorCV as ClusteredRegressorCV
+    from reviewclust.estimators import HardThresholdRegressor as HardThresholdRegressor
+    from reviewclust.estimators import OscarRegressor as OscarRegressor
+    from reviewclust.estimators import RidgeKMeansRegressor as RidgeKMeansRegressor
+    from reviewclust.estimators import SampleClusteredRegressor as SampleClusteredRegressor
+    from reviewclust.regressor import ReviewRegressor as ReviewRegressor
 
 # Imported on first use, so that the command line starts without scikit-learn.
 _HOMES = {
@@ -25,4 +38,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]

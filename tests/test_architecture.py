@@ -15,7 +15,7 @@ def imported_by(*arguments):
 @pytest.mark.parametrize("script", ["train.py", "predict.py"])
 def test_help_imports_no_numerical_library(root, script):
     modules = imported_by(root / "scripts" / script, "--help")
-    assert "typer" in modules
+    assert "click" in modules
     assert not modules & {"numpy", "scipy", "pandas", "pyarrow", "numba", "sklearn"}
 
 

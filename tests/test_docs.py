@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import typer
 
 from reviewclust.cli.app import app
 
@@ -40,7 +39,7 @@ def test_the_python_examples_run(root, checkout, page):
 
 def test_every_option_is_documented(root):
     page = (root / "docs" / "commands.md").read_text(encoding="utf-8")
-    for command in typer.main.get_command(app).commands.values():
+    for command in app.commands.values():
         for parameter in command.params:
             names = [name for name in (*parameter.opts, *parameter.secondary_opts) if name.startswith("--")]
             assert not names or any(name in page for name in names), names

@@ -1,29 +1,47 @@
 """The command line: arguments, progress and messages."""
 
+import atexit
+import gc
 import io
 import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import NoReturn
 
-from reviewclust.cli.messages import with_flags
+import click
+
+from reviewclust.cli.terminal.messages import printable, with_flags
 from reviewclust.errors import InputError
 
+INTERRUPTED = 130
+NEW_OBJECTS_PER_COLLECTION = 100_000
 
-def main(arguments: Sequence[str] | None = None) -> None:
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run as a program of its own; this changes settings of the whole process."""
     # Our threads already fill the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Most objects are made by imports and live to the end, so searching them for cycles only costs time.
+    gc.set_threshold(NEW_OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a legacy terminal cannot show every term
         sys.stdout.reconfigure(errors="replace")
     # Being told to stop cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    arguments = sys.argv[1:] if arguments is None else arguments
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
     from reviewclust.cli.app import app
 
     with friendly_errors():
-        app(list(arguments), prog_name="reviewclust", obj=list(arguments))
+        try:
+            app(arguments, prog_name="reviewclust", obj=list(arguments), standalone_mode=False)
+        except click.ClickException as misuse:
+            misuse.show()
+            sys.exit(misuse.exit_code)
+        except click.Abort:
+            sys.exit(INTERRUPTED)
+    sys.exit(0)
 
 
 @contextmanager
@@ -42,6 +60,6 @@ def friendly_errors() -> Iterator[None]:
         _fail("Out of memory. Use fewer reviews, --no-pairs or --no-baselines, or a cluster (--scheduler).")
 
 
-def _fail(message: str) -> None:
-    print(f"Error: {message}", file=sys.stderr)
+def _fail(message: str) -> NoReturn:
+    print(f"Error: {printable(message)}", file=sys.stderr)
     sys.exit(1)

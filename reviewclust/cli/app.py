@@ -1,258 +1,230 @@
 """The commands and their options. Each imports its work when it runs, so that `--help` is instant."""
 
 import shlex
-from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
+from reviewclust import __version__
+from reviewclust.cli.help import Command, option, switch
 from reviewclust.errors import InputError
-from reviewclust.selection.options import DEFAULT_BASELINES, PUBLISHED_BASELINES, TrainingOptions, check_jobs
-from reviewclust.text.settings import PLAIN_COUNTS, TextSettings
+from reviewclust.selection.options import DEFAULT_BASELINES, check_jobs
 
-app = typer.Typer(
-    help="Predict ratings from review text with a handful of shared word weights.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+INPUT, FINDINGS, MODEL, COMPARISON = "Input", "Findings", "Model", "Comparison"
+HELP, INGREDIENTS, OUTPUT, RUN = "Help for few ratings", "Ingredients", "Output", "Run"
+FORMATS = "FILE is CSV, TSV, JSON, JSON Lines, Parquet or a workbook; gzip, zip or a folder; or - for a pipe."
+FOLDER = "DIR is the folder that training wrote."
+METHODS = """\b
+Methods to compare with, all on the same terms and folds:
+  ls      least squares with a ridge penalty: each term has its own weight
+  lsk     ls, with its weights then rounded to a few values by k-means
+  oscar   a penalty that makes weights equal or zero, in any number of groups
+  pg, cg, cgpg
+          the published solvers for shared weights; they take minutes
+  all     those six
+  iht     keeps --max-terms terms, or 1,000, each with its own weight"""
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def _words(context: click.Context, parameter: click.Parameter, listed: str | None) -> list[str]:
+    return [word.strip() for word in listed.split(",")] if listed else []
+
+
+folder = click.argument("folder", metavar="DIR", type=PATH)
+files = click.argument("files", metavar="FILE...", type=PATH, nargs=-1, required=True)
+text = option(INPUT, "--text COL", "The text column; repeat it to join title and body.", multiple=True)
+rating = option(INPUT, "--rating COL", "The rating column; repeat it for several.", multiple=True)
+rating_range = option(
+    INPUT, "--rating-range LOW HIGH", "The scale; ratings outside it are skipped.", type=float, nargs=2
 )
+rating_order = option(
+    INPUT, "--rating-order WORDS", 'The words of a scale, worst first: "Poor,Fair,Good".', callback=_words
+)
+weight = option(INPUT, "--weight COL", "A column of survey weights.")
+encoding = option(INPUT, "--encoding NAME", "The files' encoding, if it is detected wrongly.")
+jobs = option(RUN, "--jobs N", "Threads to use. Default: all cores.", "n_jobs", default=-1)
+scheduler = option(RUN, "--scheduler ADDRESS", "Run on this Dask cluster.")
+task = option("Options", "--task NAME", "Which task, if the model has several.")
 
 
-def option(panel: str | None, help_text: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, help=help_text, rich_help_panel=panel, **more)
+class Commands(click.Group):
+    command_class = Command
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """In the order in which people use them."""
+        return list(self.commands)
 
 
-INPUT, MODEL, FEATURES, RUN = "Input", "Model", "Features", "Run"
-Files = Annotated[
-    list[Path],
-    typer.Argument(
-        metavar="FILE...", help="CSV, TSV, JSON, JSON Lines, Parquet or workbook; gzip, zip or a folder."
-    ),
-]
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder that training wrote.")]
-Text = Annotated[
-    list[str] | None, option(INPUT, "The text column; repeat it to join title and body.", metavar="COL")
-]
-Encoding = Annotated[str | None, option(INPUT, "The files' encoding, if it is detected wrongly.")]
-Jobs = Annotated[int, option(RUN, "Threads to use.", show_default="all cores")]
-Scheduler = Annotated[str | None, option(RUN, "Run on this Dask cluster.", metavar="ADDRESS")]
-TaskName = Annotated[str | None, option(None, "Which task, if the model has several.")]
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def app() -> None:
+    """Predict ratings from review text, and find which words and themes move them."""
 
 
-@app.command()
-def train(
-    context: typer.Context,
-    files: Files,
-    out: Annotated[Path, option(RUN, "Where the results go.", metavar="DIR")] = Path("results"),
-    text: Text = None,
-    rating: Annotated[
-        list[str] | None, option(INPUT, "The rating column; repeat it for one model each.", metavar="COL")
-    ] = None,
-    rating_range: Annotated[
-        tuple[float, float] | None,
-        option(INPUT, "The scale; ratings outside it are skipped.", metavar="LOW HIGH"),
-    ] = None,
-    rating_order: Annotated[
-        str | None, option(INPUT, 'The words of a scale, worst first: "Poor,Fair,Good".', metavar="WORDS")
-    ] = None,
-    weight: Annotated[str | None, option(INPUT, "A column of survey weights.", metavar="COL")] = None,
-    unrated: Annotated[
-        list[Path] | None,
-        option(INPUT, "Texts without ratings, to learn which words are alike.", metavar="FILE"),
-    ] = None,
-    encoding: Encoding = None,
-    fold_by: Annotated[
-        str | None, option(INPUT, "Keep rows that agree in this column in one fold.", metavar="COL")
-    ] = None,
-    task_by: Annotated[
-        str | None, option(INPUT, "Train one model for each value of this column.", metavar="COL")
-    ] = None,
-    themes: Annotated[
-        Path | None, option(MODEL, "Your own themes, a line each: delivery: courier, parcel", metavar="FILE")
-    ] = None,
-    by: Annotated[
-        list[str] | None, option(MODEL, "Break the themes down by this column.", metavar="COL")
-    ] = None,
-    groups: Annotated[
-        int | None, option(MODEL, "How many shared weights.", metavar="Q", show_default="chosen, at most 15")
-    ] = None,
-    max_terms: Annotated[
-        int | None, option(MODEL, "Give at most this many terms a weight.", metavar="K")
-    ] = None,
-    task_clusters: Annotated[
-        int | None, option(MODEL, "How many clusters the tasks form.", show_default="chosen")
-    ] = None,
-    methods: Annotated[
-        str | None,
-        option(
-            MODEL,
-            "What to compare with: ls, lsk, oscar, pg, cg, cgpg, iht, or all.",
-            metavar="LIST",
-            show_default="ls,lsk,oscar",
-        ),
-    ] = None,
-    no_baselines: Annotated[bool, option(MODEL, "Compare with the mean only.", "--no-baselines")] = False,
-    term_penalties: Annotated[bool, option(MODEL, "Penalise each term by its rarity and relevance.")] = True,
-    curve: Annotated[bool, option(MODEL, "Map scores to ratings by a fitted curve.")] = True,
-    neutral_terms: Annotated[bool, option(MODEL, "Give weight only to the terms that matter.")] = True,
-    prior: Annotated[
-        Path | None,
-        option(MODEL, "Start from an earlier model, or a term<TAB>weight lexicon.", metavar="PATH"),
-    ] = None,
-    priors: Annotated[bool, option(MODEL, "Let spelling and a starter lexicon help the ratings.")] = True,
-    stem: Annotated[
-        str | None, option(FEATURES, "Merge a word's forms, by this language's rules.", metavar="LANGUAGE")
-    ] = None,
-    exclude: Annotated[
-        Path | None, option(FEATURES, "Words and phrases to ban, one a line.", metavar="FILE")
-    ] = None,
-    min_reviews: Annotated[
-        int | None, option(FEATURES, "How many reviews must hold a term.", show_default="3, or 1 in 20,000")
-    ] = None,
-    pairs: Annotated[bool, option(FEATURES, "Count pairs of words too.")] = True,
-    negation: Annotated[bool, option(FEATURES, "Tell negated words from plain ones.")] = True,
-    punctuation: Annotated[bool, option(FEATURES, "Count punctuation as words.")] = True,
-    damping: Annotated[bool, option(FEATURES, "Use 1 + ln(count).")] = True,
-    length_scaling: Annotated[bool, option(FEATURES, "Divide by the root of the review's length.")] = True,
-    plain: Annotated[
-        bool, option(FEATURES, "Raw counts of single words, one penalty and no curve.", "--plain")
-    ] = False,
-    excerpts: Annotated[bool, option(RUN, "Quote reviews in the report.")] = True,
-    folds: Annotated[int, option(RUN, "Folds of cross-validation.")] = 5,
-    seed: Annotated[int, option(RUN, "Decides the folds.")] = 0,
-    jobs: Jobs = -1,
-    scheduler: Scheduler = None,
-) -> None:
-    """Learn word groups from rated reviews, compare with the baselines, and write a report."""
-    options = TrainingOptions(
-        groups=groups,
-        max_terms=max_terms,
-        baselines=_baselines(methods, no_baselines),
-        folds=folds,
-        seed=seed,
-        jobs=jobs,
-        term_penalties=term_penalties and not plain,
-        curve=curve and not plain,
-        priors=priors and not plain,
-        neutral_terms=neutral_terms and not plain,
-        min_reviews=min_reviews,
-        task_clusters=task_clusters,
-    )
-    if task_clusters and not task_by and len(rating or ()) < 2:
-        raise InputError("--task-clusters needs tasks. Add --task-by, or give --rating several times.")
-    from reviewclust.cli.train import TrainRequest, run_training
-    from reviewclust.training.sources import KeyColumns
-
-    settings = PLAIN_COUNTS if plain else TextSettings(pairs, negation, punctuation, damping, length_scaling)
-    request = TrainRequest(
-        files=files,
-        out=out,
-        columns={
-            "text": text or (),
-            "rating": rating or (),
-            "rating_range": rating_range,
-            "rating_order": [word.strip() for word in rating_order.split(",")] if rating_order else (),
-            "encoding": encoding,
-        },
-        keys=KeyColumns(fold_by, task_by, weight, tuple(dict.fromkeys(by or ()))),
-        themes=themes,
-        unrated=unrated or [],
-        prior=prior,
-        exclude=exclude,
-        excerpts=excerpts,
-        scheduler=scheduler,
-        command=shlex.join(["reviewclust", *context.obj]).encode(errors="replace").decode(),
-    )
-    run_training(request, replace(settings, stem=stem and stem.lower()), options)
-
-
-def _baselines(methods: str | None, no_baselines: bool) -> tuple[str, ...]:
-    if methods is None:
-        return () if no_baselines else DEFAULT_BASELINES
-    if no_baselines:
+@app.command(help=f"Learn from rated reviews, and write a model and a report.\n\n{FORMATS}", epilog=METHODS)
+@files
+@text
+@rating
+@rating_range
+@rating_order
+@weight
+@encoding
+@option(FINDINGS, "--themes FILE", 'Your own themes, a line each: "delivery: courier, next day".', type=PATH)
+@option(FINDINGS, "--by COL", "Break the themes down by this column; repeatable.", multiple=True)
+@switch(FINDINGS, "excerpts", "Quote no review in the report.")
+@option(MODEL, "--groups Q", "How many shared weights. Default: chosen, at most 15.", "n_groups", type=int)
+@option(MODEL, "--max-terms K", "Give at most this many terms a weight.", type=int)
+@option(MODEL, "--min-reviews N", "How many reviews must hold a term. Default: 3, or 1 in 20,000.", type=int)
+@option(MODEL, "--stem LANGUAGE", "Merge a word's forms, by this language's rules.")
+@option(MODEL, "--exclude FILE", "Words and phrases to ban, one a line.", type=PATH)
+@option(MODEL, "--task-by COL", "Train one model for each value of this column.")
+@option(MODEL, "--task-clusters N", "How many clusters the tasks form. Default: chosen.", type=int)
+@option(
+    HELP,
+    "--unrated FILE",
+    "Texts without ratings, to learn which words are alike; repeatable.",
+    type=PATH,
+    multiple=True,
+)
+@option(HELP, "--prior PATH", "Start from an earlier model, or a lexicon of term, tab and weight.", type=PATH)
+@switch(HELP, "priors", "Learn each term from the rated reviews alone.")
+@option(COMPARISON, "--methods LIST", "What to compare with; see below. Default: ls,lsk,oscar.")
+@option(COMPARISON, "--no-baselines", "Compare with the mean only, which is faster.")
+@option(COMPARISON, "--folds N", "Folds of cross-validation. Default: 5.", default=5)
+@option(COMPARISON, "--fold-by COL", "Keep rows that agree in this column in one fold.")
+@option(COMPARISON, "--seed N", "Decides the folds. Default: 0.", "random_state", default=0)
+@switch(INGREDIENTS, "pairs", "Count single words only.")
+@switch(INGREDIENTS, "negation", "Do not tell negated words from plain ones.")
+@switch(INGREDIENTS, "punctuation", "Do not count punctuation.")
+@switch(INGREDIENTS, "damping", "Use a term's count, not 1 + ln(count).")
+@switch(INGREDIENTS, "length-scaling", "Do not divide by the root of the review's length.")
+@switch(INGREDIENTS, "term-penalties", "Penalise all terms alike.")
+@switch(INGREDIENTS, "curve", "Take the score as the rating, with no fitted curve.")
+@switch(INGREDIENTS, "neutral-terms", "Give every term a weight.")
+@option(INGREDIENTS, "--plain", "All of these and --no-priors: the published method.")
+@option(RUN, "--out DIR", "Where the results go. Default: results.", type=PATH, default="results")
+@jobs
+@scheduler
+@click.pass_obj
+def train(arguments: list[str], methods: str | None, no_baselines: bool, **chosen: Any) -> None:
+    if methods is not None and no_baselines:
         raise InputError("--methods and --no-baselines contradict each other. Drop one.")
-    names = methods.lower().replace(",", " ").split() or [methods]
-    return tuple(
-        dict.fromkeys(each for name in names for each in (PUBLISHED_BASELINES if name == "all" else [name]))
-    )
+    if chosen["task_clusters"] and not chosen["task_by"] and len(chosen["rating"]) < 2:
+        raise InputError("--task-clusters needs tasks. Add --task-by, or give --rating several times.")
+    if methods is None:
+        chosen["baselines"] = () if no_baselines else DEFAULT_BASELINES
+    else:
+        chosen["baselines"] = methods.lower().replace(",", " ").split() or [methods]
+    from reviewclust.cli.train import run_training
+
+    run_training(chosen, shlex.join(["reviewclust", *arguments]))
 
 
-@app.command()
+@app.command(help=f"Copy the files' reviews, adding a predicted rating.\n\n{FOLDER} {FORMATS}")
+@folder
+@files
+@text
+@encoding
+@option(
+    OUTPUT,
+    "--out FILE",
+    "Its extension picks the format; - is CSV to a pipe. Default: DIR/predictions.csv.",
+    type=PATH,
+)
+@option(
+    OUTPUT,
+    "--interval SHARE",
+    "Add bounds that hold this share of true ratings, such as 0.9.",
+    "coverage",
+    type=float,
+)
+@option(OUTPUT, "--explain", "Add each row's strongest terms.")
+@option(OUTPUT, "--themes", "Add the rating points that each theme adds to the row.")
+@jobs
+@scheduler
 def predict(
-    folder: Folder,
-    files: Files,
-    out: Annotated[
-        Path | None,
-        option(
-            RUN,
-            "The output; its extension picks the format.",
-            metavar="FILE",
-            show_default="DIR/predictions.csv",
-        ),
-    ] = None,
-    text: Text = None,
-    encoding: Encoding = None,
-    interval: Annotated[
-        float | None, option(MODEL, "Add bounds that hold this share of true ratings, such as 0.9.")
-    ] = None,
-    explain: Annotated[bool, option(MODEL, "Add each row's strongest terms.", "--explain")] = False,
-    themes: Annotated[bool, option(MODEL, "Add the rating points that each theme adds.", "--themes")] = False,
-    jobs: Jobs = -1,
-    scheduler: Scheduler = None,
+    folder: Path, files: tuple[Path, ...], out: Path | None, scheduler: str | None, n_jobs: int, **chosen: Any
 ) -> None:
-    """Copy every row of the files, adding a predicted rating."""
-    check_jobs(jobs)
+    check_jobs(n_jobs)
     from reviewclust.cli.predict import run_prediction
     from reviewclust.model.scoring import ScoringOptions
 
-    run_prediction(
-        folder,
-        files,
-        out,
-        ScoringOptions(tuple(text or ()), encoding, interval, explain, themes, jobs),
-        scheduler,
+    run_prediction(folder, files, out, ScoringOptions(jobs=n_jobs, **chosen), scheduler)
+
+
+@app.command(help=f"Say whether a model still holds on new rated reviews.\n\n{FOLDER} {FORMATS}")
+@folder
+@files
+@text
+@rating
+@rating_range
+@rating_order
+@weight
+@encoding
+@option(
+    OUTPUT, "--out FILE", "List the rows by how far rating and text disagree; - is CSV to a pipe.", type=PATH
+)
+@option(
+    OUTPUT,
+    "--interval SHARE",
+    "The interval whose coverage is measured. Default: 0.9.",
+    "coverage",
+    default=0.9,
+)
+@option(OUTPUT, "--json", "Print JSON.", "as_json")
+@jobs
+def evaluate(folder: Path, files: tuple[Path, ...], out: Path | None, as_json: bool, **chosen: Any) -> None:
+    check_jobs(chosen["n_jobs"])
+    from reviewclust.cli.evaluate import run_evaluation
+    from reviewclust.model.evaluation.files import Truth
+    from reviewclust.model.scoring import ScoringOptions
+
+    options = ScoringOptions(
+        chosen["text"], chosen["encoding"], chosen["coverage"], explain=out is not None, jobs=chosen["n_jobs"]
     )
+    truth = Truth(chosen["rating"], chosen["rating_range"], chosen["rating_order"], chosen["weight"])
+    run_evaluation(folder, files, options, truth, out, as_json)
 
 
-@app.command()
-def explain(
-    folder: Folder,
-    text: Annotated[str, typer.Argument(metavar="TEXT", help="A review, in quotes.")],
-    as_json: Annotated[bool, option(None, "Print JSON.", "--json")] = False,
-    task: TaskName = None,
-) -> None:
-    """Show what each term adds to one review's rating."""
+@app.command(
+    help=f"Show what each term adds to one review's rating.\n\n{FOLDER} TEXT is a review, in quotes."
+)
+@folder
+@click.argument("text")
+@option("Options", "--json", "Print JSON.", "as_json")
+@task
+def explain(folder: Path, text: str, as_json: bool, task: str | None) -> None:
     from reviewclust.cli.inspect import run_explain
 
     run_explain(folder, text, task, as_json)
 
 
-@app.command()
-def report(
-    folder: Folder,
-    terms: Annotated[int, option(None, "Terms to show for each group.", min=1)] = 8,
-    task: TaskName = None,
-) -> None:
-    """Print the word groups."""
+@app.command(help=f"Print the synonym sets, themes and word groups.\n\n{FOLDER}")
+@folder
+@option(
+    "Options",
+    "--terms N",
+    "Terms to show for each set and group. Default: 8.",
+    type=click.IntRange(1),
+    default=8,
+)
+@task
+def report(folder: Path, terms: int, task: str | None) -> None:
     from reviewclust.cli.inspect import run_report
 
     run_report(folder, terms, task)
 
 
-@app.command()
-def export(
-    folder: Folder,
-    out: Annotated[
-        Path,
-        typer.Argument(
-            metavar="FILE", help=".xlsx for a sheet per group; .tsv or .txt for term<TAB>weight lines."
-        ),
-    ],
-    task: TaskName = None,
-) -> None:
-    """Write the lexicon for use elsewhere."""
+@app.command(
+    help=f"Write the weighted terms for use elsewhere.\n\n{FOLDER} FILE ends in .xlsx for a workbook with the "
+    "formula; in .tsv or .txt for lines of term, tab and weight; or in .csv, .json, .jsonl or .parquet for a "
+    "table. - is CSV to a pipe."
+)
+@folder
+@click.argument("out", metavar="FILE", type=PATH)
+@task
+def export(folder: Path, out: Path, task: str | None) -> None:
     from reviewclust.cli.inspect import run_export
 
     run_export(folder, out, task)

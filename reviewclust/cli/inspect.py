@@ -4,10 +4,15 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from reviewclust.cli import results, terminal
+from reviewclust.cli import results
+from reviewclust.cli.leftovers import writing_beside
+from reviewclust.cli.terminal.explanation import show_explanation
+from reviewclust.cli.terminal.findings import show_findings, show_groups
+from reviewclust.cli.terminal.messages import beside_data, counted, say
 from reviewclust.model.explanation import explain
 from reviewclust.model.export import export_lexicon
 from reviewclust.model.format import load_model
+from reviewclust.tables import STANDARD_STREAM
 
 
 def run_explain(folder: Path, text: str, task: str | None, as_json: bool) -> None:
@@ -17,17 +22,29 @@ def run_explain(folder: Path, text: str, task: str | None, as_json: bool) -> Non
     if as_json:
         print(json.dumps(asdict(explanation), indent=2))
     else:
-        terminal.show_explanation(explanation, chosen)
+        show_explanation(explanation, chosen)
 
 
 def run_report(folder: Path, n_terms: int, task: str | None) -> None:
     model = load_model(folder)
-    for each in model.tasks if task is None else [model.task(task)]:
-        terminal.show_groups(model, each, n_terms)
+    tasks = model.tasks if task is None else [model.task(task)]
+    show_findings(model, tasks, results.summary_of(model, folder), n_terms)
+    for each in tasks:
+        show_groups(model, each, n_terms)
 
 
 def run_export(folder: Path, out: Path, task: str | None) -> None:
     model = load_model(folder)
     results.refuse_to_replace([out], results.model_files(folder))
-    count = export_lexicon(model, model.task(task), out)
-    terminal.say(f"Wrote {count:,} terms to {out}.")
+    with writing_beside(out):
+        exported = export_lexicon(model, model.task(task), out)
+    with beside_data(out == STANDARD_STREAM):
+        say(f"Wrote {counted(exported.terms, 'term')} to {results.name_of(out)}.")
+        if exported.compound:
+            say(
+                f"{counted(exported.compound, 'is a pair or a negation', 'are pairs or negations')}, which a "
+                'word-by-word tool such as VADER cannot match, so it would misjudge phrases like "not good". '
+                "For such a tool, train with --no-pairs --no-negation."
+            )
+        if model.text.stem:
+            say("The terms are stems. For a tool that does not stem, train without --stem.")

@@ -1,29 +1,66 @@
 """The `predict` command."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from reviewclust.cli import results, terminal
+import pyarrow as pa
+
+from reviewclust.cli import results
+from reviewclust.cli.leftovers import writing_beside
+from reviewclust.cli.terminal.messages import beside_data, counted, say, say_notes
+from reviewclust.cli.terminal.progress import Bar
 from reviewclust.model.format import load_model, model_file
-from reviewclust.model.scoring import ScoringOptions, score_files
-from reviewclust.tables import TableWriter
+from reviewclust.model.scoring import ScoringOptions, Tally, score_files
+from reviewclust.tables import STANDARD_STREAM, TableWriter
 
 
 def run_prediction(
-    folder: Path, paths: list[Path], out: Path | None, options: ScoringOptions, scheduler: str | None
+    folder: Path, paths: Sequence[Path], out: Path | None, options: ScoringOptions, scheduler: str | None
 ) -> None:
     model, file = load_model(folder), model_file(folder)
     files = results.input_files(paths, file.parent)
     out = out or file.parent / results.PREDICTIONS
     results.refuse_to_replace([out], [*files, *results.model_files(folder)])
-    writer = TableWriter(out)
-    with terminal.progress() as step:
-        step("Predicting")
+    writer, is_piped = TableWriter(out), out == STANDARD_STREAM
+
+    def write(table: pa.Table) -> None:
+        writer.write(table)
+        bar.add_rows(len(table))
+
+    # What is piped may well end up on the same terminal as the bar.
+    with writing_beside(out), Bar("Predicting", hidden=is_piped) as bar:
         if scheduler is None:
             with writer:
-                tally = score_files(model, files, options, writer.write)
+                tally = score_files(model, files, options, write)
         else:
             from reviewclust.cluster import connect, score_on_workers
 
             with connect(scheduler) as client:
                 tally = score_on_workers(client, file, files, options, out)
-    terminal.show_tally(tally, out)
+    with beside_data(is_piped):
+        _show(tally, out)
+        if options.themes and not model.themes:
+            say(
+                "This model has no themes, so --themes added no column. "
+                "Train again, with more reviews or with --themes FILE.",
+                bold=True,
+            )
+
+
+def _show(tally: Tally, out: Path) -> None:
+    say_notes(tally.notes)
+    say(f"Text: {', '.join(map(repr, tally.text_columns))}")
+    say(
+        f"Wrote {counted(tally.rows, 'row')} to {results.name_of(out)}, adding {', '.join(tally.added_columns)}."
+    )
+    if tally.unscored:
+        say(
+            f"{counted(tally.unscored, 'row has', 'rows have')} no prediction: "
+            "the text is blank or unreadable, or the task unknown."
+        )
+    if tally.unreadable:
+        say(
+            f"{counted(tally.unreadable, 'row holds', 'rows hold')} too few words that the model knows, "
+            "and may be in another language.",
+            bold=True,
+        )

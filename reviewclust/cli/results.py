@@ -1,49 +1,76 @@
-"""The folder of results: what goes in it, and how nothing is lost on the way."""
+"""The files in a folder of results, and the checks that keep an output from replacing anything else."""
 
 import json
-import shutil
-import signal
+import os
+import sys
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from reviewclust.errors import InputError
 from reviewclust.model.format import MODEL_FILE, is_model_file, model_file
-from reviewclust.tables import list_files
+from reviewclust.model.rating_model import RatingModel
+from reviewclust.tables import STANDARD_STREAM, list_files
 
-GROUPS, COMPARISON, WEIGHTS, SUMMARY, REPORT = (
-    "groups.csv",
-    "comparison.csv",
-    "weights.csv",
-    "summary.json",
-    "report.html",
-)
-HELD_OUT, SYNONYMS, THEMES, SEGMENTS = "held_out.csv", "synonyms.csv", "themes.csv", "segments.csv"
-RESULT_FILES = (
-    SYNONYMS,
-    THEMES,
-    SEGMENTS,
-    GROUPS,
-    COMPARISON,
-    WEIGHTS,
-    HELD_OUT,
-    SUMMARY,
-    REPORT,
-    MODEL_FILE,
-)
+SUMMARY, REPORT = "summary.json", "report.html"
+GROUPS, COMPARISON, WEIGHTS = "groups.csv", "comparison.csv", "weights.csv"
+HELD_OUT, SYNONYMS, THEMES = "held_out.csv", "synonyms.csv", "themes.csv"
+SEGMENTS, BASELINE_GROUPS = "segments.csv", "baseline_groups.csv"
+# Every release has written these. A folder's summary lists which others its training wrote.
+CORE_FILES = (SUMMARY, GROUPS, COMPARISON, WEIGHTS, REPORT, MODEL_FILE)
+RESULT_FILES = (*CORE_FILES, HELD_OUT, SYNONYMS, THEMES, SEGMENTS, BASELINE_GROUPS)
 PREDICTIONS = "predictions.csv"
+OUTDATED_PREDICTIONS = "outdated-predictions-{}.csv"
+
+
+def name_of(out: Path) -> str:
+    return "standard output" if out == STANDARD_STREAM else str(out)
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    """Empty if there is none, as beside a model saved from Python."""
+    try:
+        summary = json.loads((folder / SUMMARY).read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return summary if isinstance(summary, dict) and "comparison" in summary else {}
+
+
+def summary_of(model: RatingModel, path: Path) -> dict[str, Any]:
+    """The summary beside a model; empty if it tells of another."""
+    summary = read_summary(model_file(path).parent)
+    intercepts = [each["intercept"] for each in summary.get("formula", ())]
+    return summary if intercepts == [task.intercept for task in model.tasks] else {}
+
+
+def earlier_results(folder: Path) -> list[str]:
+    """The names of the files there that a training wrote, and that the next may replace."""
+    summary = read_summary(folder)
+    ours = summary.get("results", CORE_FILES) if summary or is_model_file(folder / MODEL_FILE) else ()
+    return [name for name in RESULT_FILES if name in ours and (folder / name).is_file()]
 
 
 def refuse_to_replace(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    existing = [path for path in inputs if path.exists()]
+    sources = [status for path in inputs if (status := _status(path))]
     for output in outputs:
-        if output.exists() and any(output.samefile(path) for path in existing):
+        status = None if output == STANDARD_STREAM else _status(output)
+        if status and any(os.path.samestat(status, source) for source in sources):
             raise InputError(f"Writing {output} would replace an input. Choose another place for the output.")
 
 
-def check_folder(folder: Path, inputs: Iterable[Path]) -> None:
-    """Refuse, before the work starts, a folder where the results would replace anything but earlier ones."""
+def _status(path: Path) -> os.stat_result | None:
+    with suppress(OSError, ValueError):
+        # The shell may have put a file on standard input.
+        return os.fstat(sys.stdin.fileno()) if path == STANDARD_STREAM else path.stat()
+    return None
+
+
+def check_folder(folder: Path, names: Sequence[str], inputs: Iterable[Path]) -> None:
+    """Refuse a folder where files of these names would replace anything but earlier results."""
+    if folder == STANDARD_STREAM:
+        raise InputError("The results are several files, and cannot be piped. Give --out a folder.")
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file, but the results need a folder. Choose another with --out.")
@@ -53,72 +80,26 @@ def check_folder(folder: Path, inputs: Iterable[Path]) -> None:
         raise InputError(
             f"Cannot write in {nearest}: {error.strerror}. Choose another folder with --out."
         ) from error
-    refuse_to_replace((folder / name for name in RESULT_FILES), inputs)
-    ours = is_model_file(folder / MODEL_FILE) or "comparison" in read_summary(folder)
-    for path in (folder / name for name in RESULT_FILES):
-        if path.is_dir() or (path.exists() and not ours):
+    earlier = earlier_results(folder)
+    refuse_to_replace((folder / name for name in (*names, *earlier)), inputs)
+    for name in names:
+        if name not in earlier and os.path.lexists(folder / name):
             raise InputError(
-                f"{path} is not from an earlier training and would be replaced. Choose another folder with --out."
+                f"{folder / name} is not from an earlier training and would be replaced. "
+                "Move it, or choose another folder with --out."
             )
 
 
-def read_summary(folder: Path) -> dict:
-    """Empty if there is none, as beside a model saved from Python."""
-    try:
-        return dict(json.loads((folder / SUMMARY).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
-
-
-@contextmanager
-def staged(folder: Path) -> Iterator[Path]:
-    """A scratch folder whose files move into `folder` together, and only if all were written."""
-    folder.mkdir(parents=True, exist_ok=True)
-    stage = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
-    try:
-        yield stage
-        with _uninterrupted():
-            _swap(stage, folder)
-    finally:
-        shutil.rmtree(stage, ignore_errors=True)
-
-
-def _swap(stage: Path, folder: Path) -> None:
-    # A file open in a spreadsheet may refuse to move, so every move can be undone.
-    moves = [(folder / name, stage / f"{name}.old") for name in RESULT_FILES if (folder / name).exists()]
-    moves += [(stage / name, folder / name) for name in RESULT_FILES]
-    done: list[tuple[Path, Path]] = []
-    try:
-        for source, target in moves:
-            source.replace(target)
-            done.append((source, target))
-    except OSError:
-        for source, target in reversed(done):
-            target.replace(source)
-        raise
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    handlers = {number: signal.signal(number, signal.SIG_IGN) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-
-
-def input_files(paths: list[Path], folder: Path) -> list[Path]:
+def input_files(paths: Sequence[Path], folder: Path) -> list[Path]:
     """The files that the paths name. Results kept inside a folder of reviews are not reviews."""
-    ours = (
-        {(folder / name).resolve() for name in (*RESULT_FILES, PREDICTIONS)}
-        if is_model_file(folder / MODEL_FILE)
-        else set()
-    )
+    ours = set()
+    if earlier := earlier_results(folder):
+        predictions = [folder / PREDICTIONS, *folder.glob(OUTDATED_PREDICTIONS.format("*"))]
+        ours = {path.resolve() for path in (*(folder / name for name in earlier), *predictions)}
     return list_files([file for file in list_files(paths) if file in paths or file.resolve() not in ours])
 
 
 def model_files(folder: Path) -> list[Path]:
     """The model and the results beside it, which only training may replace."""
     file = model_file(folder)
-    return [file, *(file.parent / name for name in RESULT_FILES)]
+    return [file, *(file.parent / name for name in earlier_results(file.parent))]

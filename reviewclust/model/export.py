@@ -1,39 +1,88 @@
 """Write the lexicon for use elsewhere."""
 
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.errors import InputError
+from reviewclust.arrow import to_arrow, to_numpy
 from reviewclust.model.lexicon import groups_table, ranked_groups
 from reviewclust.model.rating_model import NEUTRAL_GROUP, RatingModel, Task
-from reviewclust.tables import replacing, write_workbook
+from reviewclust.model.synonyms import synonyms_table
+from reviewclust.tables import TableWriter, replacing, write_workbook
 
 
-def export_lexicon(model: RatingModel, task: Task, path: Path) -> int:
-    """Write the terms that have a weight, and count them."""
-    table = groups_table(model, [task])
-    table = table.filter(pc.not_equal(table["group"], NEUTRAL_GROUP))
+@dataclass(frozen=True)
+class Exported:
+    terms: int
+    compound: int  # pairs and negations, which a tool that looks up one word at a time cannot match
+
+
+def export_lexicon(model: RatingModel, task: Task, path: Path) -> Exported:
+    """Write the terms that have a weight."""
+    synonyms = synonyms_table(model, [task])
+    table = _with_sets(groups_table(model, [task]), synonyms)
+    table = table.filter(to_arrow(to_numpy(table["group"]) != NEUTRAL_GROUP))
     if path.suffix.lower() in (".tsv", ".txt"):
-        # No header and no quoting. A term that starts with a quotation mark would swallow the lines after
-        # it in a spreadsheet, so the mark is written in its curly form, which tokenises the same.
-        terms = pc.replace_substring(table["term"], '"', "”").to_pylist()
-        with replacing(path) as stream:
-            stream.write(
-                "".join(
-                    f"{term}\t{weight!r}\n"
-                    for term, weight in zip(terms, table["weight"].to_pylist(), strict=True)
-                ).encode()
-            )
+        _write_lines(table, path)
     elif path.suffix.lower() == ".xlsx":
-        groups = [group for group in ranked_groups(model, task) if group.number != NEUTRAL_GROUP]
-        sheets = {
-            f"Group {group.number} ({group.effect:+.2g})": table.filter(
-                pc.equal(table["group"], group.number)
-            ).to_pydict()
-            for group in groups
-        }
-        write_workbook(path, sheets or {"No groups": table.to_pydict()})
+        write_workbook(path, _sheets(model, task, table, synonyms))
     else:
-        raise InputError(f"Cannot tell the format of {path}. End the name with .xlsx, .tsv or .txt.")
-    return len(table)
+        with TableWriter(path) as writer:
+            writer.write(table)
+    compound = model.vocabulary.is_pair | model.vocabulary.negated
+    return Exported(len(table), int(np.count_nonzero(compound & (task.groups != NEUTRAL_GROUP))))
+
+
+def _with_sets(terms: pa.Table, synonyms: pa.Table) -> pa.Table:
+    places = pc.index_in(terms["term"], value_set=synonyms["term"].cast(terms["term"].type))
+    for name, column in (("set", "set"), ("set_name", "name")):
+        terms = terms.append_column(name, synonyms[column].take(places))
+    return terms
+
+
+def _write_lines(table: pa.Table, path: Path) -> None:
+    # No header and no quoting. A term that starts with a quotation mark would swallow the lines after
+    # it in a spreadsheet, so the mark is written in its curly form, which tokenises the same.
+    terms = pc.replace_substring(table["term"], '"', "”").to_pylist()
+    lines = (f"{term}\t{weight!r}\n" for term, weight in zip(terms, table["weight"].to_pylist(), strict=True))
+    with replacing(path) as stream:
+        stream.write("".join(lines).encode())
+
+
+def _sheets(model: RatingModel, task: Task, table: pa.Table, synonyms: pa.Table) -> dict[str, dict[str, Any]]:
+    first = table.to_pydict() | {
+        "intercept": [task.intercept],
+        "curve_score": task.curve.scores.tolist(),
+        "curve_rating": task.curve.ratings.tolist(),
+        "formula": _formula(model),
+    }
+    height = max(map(len, first.values()))
+    sheets = {
+        "All terms": {name: cells + [None] * (height - len(cells)) for name, cells in first.items()},
+        "Synonyms": synonyms.to_pydict(),
+    }
+    for group in ranked_groups(model, task):
+        if group.number != NEUTRAL_GROUP:
+            members = table.filter(to_arrow(to_numpy(table["group"]) == group.number))
+            sheets[f"Group {group.number} ({group.effect:+.2g})"] = members.to_pydict()
+    return sheets
+
+
+def _formula(model: RatingModel) -> list[str]:
+    text = model.text
+    value = ("(1 + ln count)" if text.damping else "count") + (" / √tokens" if text.length_scaling else "")
+    tokens = "words and punctuation marks" if text.punctuation else "words"
+    lines = {
+        f"score = intercept + Σ weight × {value}": True,
+        "rating = curve(score)": True,
+        "The sum runs over the terms of this sheet that a review holds; count is how often it does.": True,
+        f"tokens is the number of the review's {tokens}, listed or not.": text.length_scaling,
+        "The curve runs straight between the points (curve_score, curve_rating), and is flat beyond them.": True,
+        'NOT_ marks a word that closely follows a negator, such as "not".': text.negation,
+        f"Terms are stems, by the {text.stem} Snowball stemmer.": bool(text.stem),
+    }
+    return [line for line, applies in lines.items() if applies]

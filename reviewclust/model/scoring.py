@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,9 +15,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reviewclust.arrow import to_arrow
+from reviewclust.arrays import Floats
+from reviewclust.arrow import strings, to_arrow
 from reviewclust.model.intervals import check_coverage
-from reviewclust.model.prediction import predict
+from reviewclust.model.prediction import Predictions, predict
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.tables import Batch, has_text, read_batches
 
@@ -64,26 +65,32 @@ def score_files(
     model: RatingModel, files: Sequence[Path], options: ScoringOptions, write: Callable[[pa.Table], None]
 ) -> Tally:
     """Write every row, in order, with its prediction."""
-    keys = [model.task_column] if model.task_column else []
     notes: list[str] = []
-    batches = read_batches(
-        files,
-        trained_text=model.text_columns,
-        text=options.text,
-        encoding=options.encoding,
-        keys=keys,
-        on_notes=notes.extend,
-    )
-    threads = min(options.jobs if options.jobs > 0 else os.cpu_count() or 1, MAX_THREADS)
+    batches = batches_for(model, files, options, notes)
     total = Tally()
-    for table, tally in _map_ahead(partial(_score_batch, model, options), batches, threads):
+    for table, tally in map_ahead(partial(_score_batch, model, options), batches, options.jobs):
         write(table)
         total += tally
     return replace(total, notes=tuple(dict.fromkeys(notes)))
 
 
-def _map_ahead(function: Callable[[Batch], Any], batches: Iterable[Batch], threads: int) -> Iterator[Any]:
+def batches_for(
+    model: RatingModel, files: Sequence[Path], options: ScoringOptions, notes: list[str]
+) -> Iterator[Batch]:
+    """The rows, with the texts and tasks that the model needs. What the reader has to say joins `notes`."""
+    return read_batches(
+        files,
+        trained_text=model.text_columns,
+        text=options.text,
+        encoding=options.encoding,
+        keys=[model.task_column] if model.task_column else [],
+        on_notes=notes.extend,
+    )
+
+
+def map_ahead(function: Callable[[Batch], Any], batches: Iterable[Batch], jobs: int) -> Iterator[Any]:
     """Like `Executor.map`, which would read the whole input before giving a result."""
+    threads = min(jobs if jobs > 0 else os.cpu_count() or 1, MAX_THREADS)
     pending: deque[Future[Any]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for batch in batches:
@@ -103,32 +110,54 @@ def _score_batch(model: RatingModel, options: ScoringOptions, batch: Batch) -> t
         options.explain,
         options.themes,
     )
-    suffixes = [""] if found.ratings.shape[1] == 1 else [f"_{task.name}" for task in model.tasks]
-    numbers = {"predicted_rating": found.ratings}
-    if options.coverage is not None:
-        numbers["predicted_low"], numbers["predicted_high"] = found.low, found.high
-    for place, theme in enumerate(model.themes if options.themes else ()):
-        numbers[f"theme_{theme.name}"] = found.themes[:, :, place]
-    columns = {
-        name + suffix: to_arrow(values[:, output])
-        for name, values in numbers.items()
-        for output, suffix in enumerate(suffixes)
-    }
-    columns["known_terms"] = to_arrow(found.known_terms)
-    for suffix, terms in zip(suffixes, found.strongest_terms.T if options.explain else (), strict=False):
-        columns["strongest_terms" + suffix] = pa.array(terms.tolist(), pa.string())
-
-    table = batch.table
-    for name, column in columns.items():
-        # An input that was scored before keeps its old column.
-        names = (name if number == 1 else f"{name}_{number}" for number in count(1))
-        table = table.append_column(next(each for each in names if each not in table.column_names), column)
-    scored = ~np.isnan(found.ratings[:, 0])
-    added = tuple(table.column_names[-len(columns) :])
+    table = with_columns(batch.table, prediction_columns(model, found, options))
     return table, Tally(
-        len(table),
-        int((~scored).sum()),
-        int(has_text(batch.texts.filter(to_arrow(~found.readable))).sum()),
-        tuple(batch.text_columns),
-        added,
+        rows=len(table),
+        unscored=int(np.isnan(found.ratings[:, 0]).sum()),
+        unreadable=int(has_text(batch.texts.filter(to_arrow(~found.readable))).sum()),
+        text_columns=tuple(batch.text_columns),
+        added_columns=tuple(table.column_names[batch.table.num_columns :]),
     )
+
+
+def prediction_columns(
+    model: RatingModel, found: Predictions, options: ScoringOptions
+) -> dict[str, pa.Array]:
+    numbers = by_output(model, "predicted_rating", found.ratings)
+    if options.coverage is not None:
+        numbers |= by_output(model, "predicted_low", found.low)
+        numbers |= by_output(model, "predicted_high", found.high)
+    if options.themes:
+        numbers |= theme_columns(model, found)
+    columns = {name: to_arrow(values) for name, values in numbers.items()}
+    columns["known_terms"] = to_arrow(found.known_terms)
+    if options.explain:
+        for name, terms in by_output(model, "strongest_terms", found.strongest_terms).items():
+            columns[name] = strings([each or "" for each in terms])
+    return columns
+
+
+def theme_columns(model: RatingModel, found: Predictions) -> dict[str, Floats]:
+    columns: dict[str, Floats] = {}
+    for place, theme in enumerate(model.themes):
+        columns |= by_output(model, f"theme_{theme.name}", found.themes[:, :, place])
+    return columns
+
+
+def by_output(model: RatingModel, name: str, values: np.ndarray) -> dict[str, np.ndarray]:
+    """A column for each output of rows × outputs. If there are several, each ends in its rating's name."""
+    if values.shape[1] == 1:
+        return {name: values[:, 0]}
+    return {f"{name}_{task.name}": column for task, column in zip(model.tasks, values.T, strict=True)}
+
+
+def with_columns(table: pa.Table, columns: Mapping[str, pa.Array]) -> pa.Table:
+    """An input that was scored before keeps its old columns, and the new ones are numbered."""
+    taken, names = set(table.column_names), []
+    for name in columns:
+        candidates = (name if number == 1 else f"{name}_{number}" for number in count(1))
+        names.append(next(each for each in candidates if each not in taken))
+        taken.add(names[-1])
+    fields = [pa.field(name, column.type) for name, column in zip(names, columns.values(), strict=True)]
+    schema = pa.schema([*table.schema, *fields], table.schema.metadata)
+    return pa.Table.from_arrays([*table.columns, *columns.values()], schema=schema)

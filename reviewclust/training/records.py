@@ -1,13 +1,15 @@
 """A run's results as plain tables and a summary."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from reviewclust import __version__
 from reviewclust.arrays import Ints
 from reviewclust.arrow import strings, to_arrow
+from reviewclust.model.evaluation.figures import COVERAGE, Outcomes, measure, two_valued_figures
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.selection.dataset import Block
 from reviewclust.selection.options import OURS
@@ -17,10 +19,19 @@ from reviewclust.training.sources import ROW_COLUMN, TABLE_COLUMN, RatedTexts
 
 # With less of the mean's squared error removed than this, the groups are mostly noise.
 WEAK_GAIN = 0.1
+# The baselines that give many terms one weight.
+TYING_METHODS = ("lsk", "oscar", "pg", "cg", "cgpg")
 
 
 def comparison_rows(run: Run) -> list[dict[str, Any]]:
-    return [_comparison_row(result) for result in run.comparison.results.values()]
+    held_out = run.comparison.held_out
+    ratings = np.concatenate([task.ratings for task in held_out])
+    weights = np.concatenate([task.weights for task in held_out])
+    return [
+        _comparison_row(result)
+        | two_valued_figures(ratings, np.concatenate(result.predictions), weights, run.model.scale)
+        for result in run.comparison.results.values()
+    ]
 
 
 def _comparison_row(result: Result) -> dict[str, Any]:
@@ -49,6 +60,78 @@ def weights_table(run: Run) -> dict[str, Any]:
         if result.fit:
             columns[result.method] = to_arrow(result.fit.weights[:, run.listed].ravel())
     return columns
+
+
+def baseline_groups_table(run: Run) -> pa.Table:
+    """The groups of the TYING_METHODS that were run, of which there must be one, in the form of our own."""
+    fits = {name: run.comparison.results[name].fit for name in run.options.baselines if name in TYING_METHODS}
+    model, everything = run.model, run.comparison.everything
+    names = everything.vocabulary.take(everything.columns).names
+    is_listed = np.isin(np.arange(len(names)), run.listed)
+    parts = []
+    for place, task in enumerate(model.tasks):
+        reviews = run.corpus.dataset.reviews(place)[everything.columns]
+        for method, fit in fits.items():
+            assert fit is not None
+            order = np.lexsort((-reviews, fit.weights[place]))
+            order = order[is_listed[order] | (fit.weights[place, order] != 0)]
+            weights = fit.weights[place, order]
+            levels = np.unique(weights[weights != 0])
+            groups = np.where(weights == 0, 0, 1 + np.searchsorted(levels, weights))
+            effects = model.effects(replace(task, levels=levels, curve=fit.curves[place]))
+            columns = {
+                "term": names.take(to_arrow(order)),
+                "group": to_arrow(groups),
+                "weight": to_arrow(weights),
+                "reviews": to_arrow(reviews[order]),
+                "effect": to_arrow(np.array([0.0, *(float(f"{each:.3g}") for each in effects)])[groups]),
+                "method": pa.repeat(strings([method])[0], len(order)),
+            }
+            if len(model.tasks) > 1:
+                columns["task"] = pa.repeat(strings([task.name])[0], len(order))
+            parts.append(pa.Table.from_arrays(list(columns.values()), list(columns)))
+    return pa.concat_tables(parts)
+
+
+def held_out_figures(run: Run) -> list[dict[str, Any]]:
+    """By task, the figures that evaluation on new reviews is set beside."""
+    rows = []
+    predictions = run.comparison.results[OURS].predictions
+    for task, held_out, predicted in zip(run.model.tasks, run.comparison.held_out, predictions, strict=True):
+        covered = np.abs(predicted - held_out.ratings) <= task.errors.half_widths(predicted, COVERAGE)
+        outcomes = Outcomes(held_out.ratings, predicted, covered, held_out.weights)
+        rows.append({"task": task.name, **asdict(measure(outcomes, run.model.scale))})
+    return rows
+
+
+def segment_findings(run: Run) -> list[dict[str, Any]]:
+    """For each column and task, what stands apart beyond chance, the largest difference first."""
+    themes, findings = run.model.themes, []
+    for breakdown in run.breakdowns:
+        differences: list[dict[str, Any]] = [
+            {
+                "segment": segment.name,
+                "reviews": segment.reviews,
+                "theme": theme.name,
+                "impact": each.impact,
+                "impact_elsewhere": each.impact_elsewhere,
+            }
+            for segment in breakdown.segments
+            for theme, each in zip(themes, segment.impacts, strict=True)
+            if each.differs
+        ]
+        findings.append(
+            {
+                "column": breakdown.column,
+                "task": run.model.tasks[breakdown.task].name,
+                "segments": len(breakdown.segments),
+                "differences": sorted(
+                    differences, key=lambda row: -abs(row["impact"] - row["impact_elsewhere"])
+                ),
+                "changes": [asdict(each) | {"theme": themes[each.theme].name} for each in breakdown.changes],
+            }
+        )
+    return findings
 
 
 def held_out_table(run: Run) -> dict[str, Any]:
@@ -91,6 +174,7 @@ def rating_spellers(model: RatingModel) -> list[str]:
 def summary(run: Run, command: str | None = None) -> dict[str, Any]:
     source, model, corpus, results = run.source, run.model, run.corpus, run.comparison.results
     return {
+        "version": __version__,
         "files": list(source.files),
         "text_columns": list(source.text_columns),
         "rating_column": source.rating_columns[0],
@@ -101,6 +185,7 @@ def summary(run: Run, command: str | None = None) -> dict[str, Any]:
         "rows_read": source.rows_read,
         "rows_used": corpus.census.n_rows,
         "unrated_texts_used": len(corpus.unrated.texts),
+        "unrated_texts_shaped_weights": corpus.dataset.background.likeness is not None,
         "languages": run.sample.languages,
         "rows_skipped": source.rows_skipped,
         "repeated_texts": corpus.counts.n_copies,
@@ -121,11 +206,13 @@ def summary(run: Run, command: str | None = None) -> dict[str, Any]:
             if result.fit
         },
         "comparison": comparison_rows(run),
+        "held_out": held_out_figures(run),
         "mse_by_groups": {
             name: result.mse_by_groups for name, result in results.items() if result.mse_by_groups
         },
         "barely_beats_mean": barely_beats_mean(run),
         "terms_that_spell_the_rating": rating_spellers(model),
+        "by": segment_findings(run),
         "formula": [
             {
                 "task": task.name,

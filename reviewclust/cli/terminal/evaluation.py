@@ -1,0 +1,68 @@
+"""A model's figures on new reviews beside those of its training, and the verdict."""
+
+from typing import Any
+
+from reviewclust.cli.terminal.grid import show_table
+from reviewclust.cli.terminal.messages import counted, say, say_columns, say_notes, skipped_rows
+
+_VERDICTS = {
+    "holds": "The model still holds.",
+    "worse": "The model does worse here than in training.",
+    "fails": "The model does not hold here.",
+    "unknown": "It is unclear whether the model still holds.",
+}
+
+
+def show_evaluation(record: dict[str, Any]) -> None:
+    """`record` is what `--json` prints."""
+    say_notes(record["notes"])
+    say_columns(record["text_columns"], record["rating_columns"])
+    read, skipped, declined = record["rows_read"], record["rows_skipped"], record["rows_declined"]
+    say(f"Rows: {read:,} read, {read - sum(skipped.values()) - declined:,} scored, {skipped_rows(skipped)}")
+    if declined:
+        say(f"The model declined to rate {counted(declined, 'row')}, in which it knows too few words.")
+    if record["rows"]:
+        _show_figures(record)
+    if record["tasks"]:
+        rows = [
+            (
+                name,
+                f"{each['rows']:,}",
+                _figure(each["mse"]),
+                _figure(each["training"]["mse"]),
+                _figure(each["bias"], "+.2g"),
+                each["verdict"],
+            )
+            for name, each in record["tasks"].items()
+        ]
+        show_table("By task", ["task", "ratings", "MSE", "in training", "bias", "verdict"], rows, [0, 5])
+    say("")
+    say(f"{_VERDICTS[record['verdict']]} {record['reason']}", bold=True)
+    if record["verdict"] in ("worse", "fails"):
+        say("Train again, on reviews like these.")
+    if unseen := record["unseen_words"]:
+        listed = ", ".join(f"{word} ({count:,})" for word, count in unseen.items())
+        say(f"Common words that it has never seen, and in how many reviews: {listed}")
+
+
+def _show_figures(record: dict[str, Any]) -> None:
+    lines = {
+        "rows": ("ratings", ","),
+        "mse": ("mean squared error", ".4g"),
+        "mae": ("mean absolute error", ".3g"),
+        "r2": ("R²", ".3f"),
+        "bias": ("bias (predicted less true)", "+.2g"),
+        "coverage": (f"within the {100 * record['interval']:g}% interval", ".1%"),
+        "auc": ("AUC", ".3f"),
+        "accuracy": ("accuracy", ".1%"),
+    }
+    rows = [
+        (label, _figure(record[key], style), _figure(record["training"][key], style))
+        for key, (label, style) in lines.items()
+        if record[key] is not None
+    ]
+    show_table("Error", ["", "these reviews", "held out in training"], rows)
+
+
+def _figure(value: float | None, style: str = ".4g") -> str:
+    return "-" if value is None else format(value, style)

@@ -1,0 +1,31 @@
+"""One review in colour, and what each term adds to its score."""
+
+from rich.text import Text
+
+from reviewclust.cli.terminal.grid import Cell, coloured, show, show_table
+from reviewclust.cli.terminal.messages import say
+from reviewclust.model.explanation import Explanation
+from reviewclust.model.rating_model import Task
+
+
+def show_explanation(explanation: Explanation, task: Task) -> None:
+    weights = [0.0, *task.levels]
+    show(Text.assemble(*(coloured(piece.text, weights[piece.group or 0]) for piece in explanation.pieces)))
+    rows: list[tuple[Cell, ...]] = [
+        (
+            coloured(each.spelling, each.weight),
+            str(each.group or "neutral"),
+            str(each.count),
+            f"{each.contribution:+.4f}",
+        )
+        for each in explanation.contributions
+    ]
+    rows += [
+        ("(intercept)", "", "", f"{explanation.intercept:+.4f}"),
+        ("(score)", "", "", f"{explanation.score:.4f}"),
+    ]
+    show_table(
+        f"Predicted rating: {explanation.rating:.3g}", ["term", "group", "count", "contribution"], rows
+    )
+    if not explanation.readable:
+        say("The model knows too few of these words, so this rating says nothing about the text.", bold=True)

@@ -1,0 +1,144 @@
+"""What a model found: synonym sets, themes, segments that differ, and its groups."""
+
+from typing import Any
+
+from reviewclust.cli.terminal.grid import coloured, points, show_table
+from reviewclust.cli.terminal.messages import counted, say
+from reviewclust.model.findings import SynonymSet
+from reviewclust.model.lexicon import leading_terms, ranked_groups
+from reviewclust.model.rating_model import RatingModel, Task
+
+SETS_EACH_WAY, THEMES_EACH_WAY, DIFFERENCES = 6, 5, 5
+# With several tasks, each gets this many lines of each kind.
+BRIEF = 3
+
+
+def show_findings(model: RatingModel, tasks: list[Task], summary: dict[str, Any], n_terms: int) -> None:
+    """`summary` is that of the model's training, or empty."""
+    if tasks[0].n_reviews is None:
+        say("This model is from a release without synonym sets and themes. Train it again to get them.")
+        return
+    brief = len(tasks) > 1
+    for task in tasks:
+        _show_synonyms(model, task, BRIEF if brief else SETS_EACH_WAY, n_terms)
+        _show_themes(model, task, BRIEF if brief else THEMES_EACH_WAY)
+    if any(each.steady for task in tasks for each in task.synonyms) or model.themes:
+        say("")
+        say("Effect: the rating points that one use adds to a typical review.")
+    if model.themes:
+        say("Cost and gain: rating points, averaged over all reviews. Impact is their sum.")
+    names = [task.name for task in tasks]
+    for breakdown in summary.get("by", ()):
+        if breakdown["task"] in names:
+            _show_segments(model, breakdown, BRIEF if brief else DIFFERENCES)
+
+
+def _whose(model: RatingModel, task: Task) -> str:
+    parts = [task.name] if len(model.tasks) > 1 else []
+    if task.n_reviews is not None:
+        parts.append(counted(task.n_reviews, "review"))
+    return f" ({', '.join(parts)})" if parts else ""
+
+
+def _show_synonyms(model: RatingModel, task: Task, each_way: int, n_terms: int) -> None:
+    steady = [each for each in task.synonyms if each.steady and each.reviews]
+    if not steady:
+        say("")
+        say(f"There are too few reviews to find any steady synonym set{_whose(model, task)}.", bold=True)
+        return
+    lowering = [each for each in steady if each.effect < 0][:each_way]
+    raising = [each for each in steady if each.effect > 0][:each_way]
+    rows = [
+        (
+            points(each.effect, model.scale),
+            f"{each.reviews:,}",
+            coloured(" · ".join(_members(model, task, each)[:n_terms]), each.effect),
+        )
+        for each in sorted([*lowering, *raising], key=lambda each: each.effect)
+    ]
+    show_table(
+        f"Synonym sets that move the rating{_whose(model, task)}", ["effect", "reviews", "terms"], rows, [2]
+    )
+
+
+def _members(model: RatingModel, task: Task, found: SynonymSet) -> list[str]:
+    """The terms worth reading, each in its commonest phrase if it makes no sense alone."""
+    vocabulary = model.vocabulary
+    held = [term for term in found.terms if task.trust.reviews[term] > 0]
+    # A pair that shares a word with a listed term only repeats it. In an unspaced script, a pair is a word.
+    is_pair = vocabulary.is_pair & ~vocabulary.is_unspaced
+    seen = {vocabulary.first[term] for term in held if not is_pair[term]}
+    for term in [term for term in held if is_pair[term]]:
+        words = {vocabulary.first[term], vocabulary.second[term]}
+        if words & seen:
+            held.remove(term)
+        else:
+            seen |= words
+    phrases = {phrase.term: phrase.text for phrase in task.phrases}
+    labels = vocabulary.labels_of(held)
+    return list(dict.fromkeys(phrases.get(term, label) for term, label in zip(held, labels, strict=True)))
+
+
+def _show_themes(model: RatingModel, task: Task, each_way: int) -> None:
+    place = [each.name for each in model.tasks].index(task.name)
+    themes = [(theme.name, theme.impacts[place]) for theme in model.themes]
+    costly = sorted((each for each in themes if each[1].cost < 0), key=lambda each: each[1].cost)
+    rewarding = sorted((each for each in themes if each[1].gain > 0), key=lambda each: -each[1].gain)
+    for title, measure, sign, chosen in (("cost", "cost", -1, costly), ("earn", "gain", 1, rewarding)):
+        rows = [
+            (
+                name,
+                f"{found.share:.0%}",
+                points(found.cost if sign < 0 else found.gain, model.scale),
+                points(found.impact, model.scale),
+                coloured(_names(task, found.lowering_sets if sign < 0 else found.raising_sets), sign),
+            )
+            for name, found in chosen[:each_way]
+        ]
+        if rows:
+            columns = ["theme", "reviews", measure, "impact", "driven by"]
+            show_table(f"Themes that {title} most{_whose(model, task)}", columns, rows, [0, 4])
+
+
+def _names(task: Task, sets: list[int]) -> str:
+    return " · ".join([task.synonyms[place].name for place in sets if task.synonyms[place].steady][:BRIEF])
+
+
+def _show_segments(model: RatingModel, breakdown: dict[str, Any], most: int) -> None:
+    by = f"By {breakdown['column']}" + (f", for {breakdown['task']}" if len(model.tasks) > 1 else "")
+    differences = breakdown["differences"]
+    rows = [
+        (
+            each["segment"],
+            f"{each['reviews']:,}",
+            each["theme"],
+            coloured(points(each["impact"], model.scale), each["impact"] - each["impact_elsewhere"]),
+            points(each["impact_elsewhere"], model.scale),
+        )
+        for each in differences[:most]
+    ]
+    if rows:
+        title = f"{by}: {counted(len(differences), 'difference')} beyond chance (associations, not causes)"
+        show_table(title, ["segment", "reviews", "theme", "impact", "elsewhere"], rows, [0, 2])
+    else:
+        say("")
+        say(f"{by}: no theme differs beyond chance among {counted(breakdown['segments'], 'segment')}.")
+    for change in breakdown["changes"][:most]:
+        before, latest = (points(change[name], model.scale) for name in ("before", "latest"))
+        say(f"In {change['period']}, the impact of {change['theme']} went from {before} to {latest}.")
+
+
+def show_groups(model: RatingModel, task: Task, n_terms: int) -> None:
+    rows = [
+        (
+            str(group.number or "neutral"),
+            points(group.effect, model.scale),
+            f"{len(group.members):,}",
+            coloured(" · ".join(leading_terms(model, task, group, n_terms)), group.weight),
+        )
+        for group in ranked_groups(model, task)
+    ]
+    title = f"Word groups{_whose(model, task)}" + (
+        f", cluster {task.cluster}" if len(model.tasks) > 1 else ""
+    )
+    show_table(title, ["group", "effect", "terms", "leading terms"], rows, [3])

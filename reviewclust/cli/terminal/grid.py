@@ -1,0 +1,48 @@
+"""Tables and coloured text."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from reviewclust.cli.terminal.messages import printable, say
+
+# Orange lowers a rating and blue raises it; the pair is safe for colour-blind readers.
+LOWERS, RAISES = "dark_orange", "dodger_blue1"
+
+Cell = str | Text
+
+
+def coloured(text: str, effect: float) -> Text:
+    return Text(printable(text), LOWERS if effect < 0 else RAISES if effect > 0 else "")
+
+
+def show(content: Table | Text) -> None:
+    Console(markup=False, highlight=False, emoji=False).print(content)
+
+
+def show_table(
+    title: str, columns: Sequence[str], rows: Iterable[Sequence[Cell]], words: Sequence[int] = (0,)
+) -> None:
+    """The columns at the places in `words` hold text, and may wrap. The others hold figures."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1))
+    for place, column in enumerate(columns):
+        is_text = place in words
+        table.add_column(
+            printable(column), justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text
+        )
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) if isinstance(cell, str) else cell for cell in row))
+    say("")
+    say(title, bold=True)
+    show(table)
+
+
+def points(value: float, scale: tuple[float, float]) -> str:
+    """Rating points with their sign, to as many places as the scale calls for."""
+    span = scale[1] - scale[0]
+    places = 3 if span < 2 else 2 if span < 15 else 1
+    # An amount that would round to nothing still shows its first digit.
+    return f"{value:+.{places}f}" if round(value, places) or not value else f"{value:+.{places + 1}f}"

@@ -1,0 +1,61 @@
+"""Plain lines of text, in the command line's words."""
+
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, redirect_stdout
+from typing import Any
+
+import click
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_RENAMED = {
+    "n_groups": "groups",
+    "random_state": "seed",
+    "n_jobs": "jobs",
+    "baselines": "methods",
+    "coverage": "interval",
+    "sample_weight": "weight",
+}
+
+
+def with_flags(message: str) -> str:
+    """ "lower `n_groups`" becomes "lower --groups"."""
+    return re.sub(
+        r"`([a-z_]+)(=False)?`",
+        lambda name: ("--no-" if name[2] else "--") + _RENAMED.get(name[1], name[1]).replace("_", "-"),
+        message,
+    )
+
+
+def printable(text: str) -> str:
+    """Without the characters that would steer the terminal."""
+    return _CONTROL.sub(" ", text)
+
+
+def say(text: str, bold: bool = False) -> None:
+    click.echo(click.style(printable(text), bold=True) if bold else printable(text), sys.stdout)
+
+
+def say_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        say(with_flags(note))
+
+
+def say_columns(text: Iterable[str], ratings: Iterable[str]) -> None:
+    say(f"Text: {' + '.join(map(repr, text))}. Rating: {', '.join(map(repr, ratings))}")
+
+
+def beside_data(data_on_stdout: bool) -> AbstractContextManager[Any]:
+    """Within this, messages go to standard error if standard output is taken."""
+    return redirect_stdout(sys.stderr if data_on_stdout else sys.stdout)
+
+
+def counted(count: int, one: str, several: str | None = None) -> str:
+    """ "1 row", "2 rows"; or with both forms given, "1 row has", "2 rows have"."""
+    return f"{count:,} {one if count == 1 else several or one + 's'}"
+
+
+def skipped_rows(reasons: Mapping[str, int]) -> str:
+    listed = ", ".join(f"{reason}: {count:,}" for reason, count in reasons.items())
+    return f"{sum(reasons.values()):,} skipped" + (f" ({listed})" if reasons else "")

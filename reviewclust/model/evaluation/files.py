@@ -1,0 +1,226 @@
+"""Evaluate a model on files of rated reviews."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from reviewclust.arrays import Bools, Floats
+from reviewclust.arrow import to_arrow
+from reviewclust.errors import InputError
+from reviewclust.model.evaluation.figures import Figures, Outcomes, measure
+from reviewclust.model.evaluation.ratings import cells_of, column_named, rating_columns, read_ratings
+from reviewclust.model.evaluation.verdict import Verdict, judge
+from reviewclust.model.prediction import Predictions, output_tasks, predict_matches
+from reviewclust.model.rating_model import RatingModel
+from reviewclust.model.scoring import (
+    ScoringOptions,
+    batches_for,
+    by_output,
+    map_ahead,
+    prediction_columns,
+    with_columns,
+)
+from reviewclust.tables import STANDARD_STREAM, Batch, has_text, parse_numbers
+from reviewclust.text.roles import Role
+from reviewclust.text.texts import batches
+from reviewclust.text.vectorizer import Matches
+
+UNSEEN_WORDS = 20
+# A word is common in this many reviews, and this share of them. Rarer ones are typos and people's names.
+LEAST_HOLDERS, LEAST_SHARE = 3, 0.002
+
+
+@dataclass(frozen=True)
+class Truth:
+    """Where the true ratings are, and how to read them if not as training did."""
+
+    columns: Sequence[str] = ()
+    rating_range: tuple[float, float] | None = None
+    rating_order: Sequence[str] = ()
+    weight: str | None = None
+
+
+@dataclass(frozen=True)
+class Assessment:
+    figures: Figures
+    trained: Figures  # on the reviews that training held out
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    overall: Assessment
+    tasks: dict[str, Assessment]  # empty for a model of one task
+    rows_read: int
+    rows_skipped: dict[str, int]  # by reason, those with nothing to compare
+    rows_declined: int  # with a text and a rating, but too few words that the model knows
+    unseen_words: dict[str, int]  # with the number of reviews that hold each
+    text_columns: list[str]
+    rating_columns: list[str]
+    notes: list[str]
+    disagreements: pa.Table | None  # the scored rows, the worst predicted first
+
+
+@dataclass(frozen=True)
+class _Scored:
+    found: Predictions
+    written: Bools
+    cells: dict[str, pa.Array]
+    unseen: Counter[str]
+    table: pa.Table | None
+
+
+def evaluate_files(
+    model: RatingModel,
+    files: Sequence[Path],
+    options: ScoringOptions,
+    truth: Truth,
+    keep_rows: bool = False,
+    on_rows: Callable[[int], None] = lambda count: None,
+) -> Evaluation:
+    """Without `keep_rows`, no text stays in memory. `on_rows` hears the size of each batch that is done."""
+    notes: list[str] = []
+    read = batches_for(model, files, options, notes)
+    first = next(read)
+    first = next((batch for batch in chain([first], read) if len(batch.texts)), first)
+    where = "Standard input" if files[0] == STANDARD_STREAM else str(files[0])
+    names = rating_columns(model, first, truth.columns, where)
+    weight = [column_named(first, truth.weight, where)] if truth.weight else []
+    parts: list[_Scored] = []
+    score = partial(_score, model, options, [*names, *weight], keep_rows)
+    for part in map_ahead(score, chain([first], read), options.jobs):
+        parts.append(part)
+        on_rows(len(part.written))
+
+    found, written = Predictions.join([p.found for p in parts]), np.concatenate([p.written for p in parts])
+    cells = {name: pa.concat_arrays([part.cells[name] for part in parts]) for name in parts[0].cells}
+    ratings = np.full(found.ratings.shape, np.nan)
+    for output, name in enumerate(names):
+        own = cells[name].filter(to_arrow(written)).to_pylist()
+        parsed = read_ratings(model, own, name, truth.rating_range, truth.rating_order)
+        ratings[written, output] = parsed.ratings
+        notes += parsed.notes
+    weights = parse_numbers(cells[weight[0]]) if weight else np.ones(len(written))
+
+    usable, skipped = _usable_rows(model, found, written, ratings, weights)
+    ratings[~usable] = np.nan
+    overall, tasks = _assess(model, found, ratings, weights)
+    return Evaluation(
+        overall=overall,
+        tasks=tasks,
+        rows_read=len(written),
+        rows_skipped=skipped,
+        rows_declined=int((usable & ~found.readable).sum()),
+        unseen_words=_commonest(parts, int(written.sum())),
+        text_columns=first.text_columns,
+        rating_columns=names,
+        notes=list(dict.fromkeys(notes)),
+        disagreements=_disagreements(model, parts, found.ratings - ratings) if keep_rows else None,
+    )
+
+
+def _score(
+    model: RatingModel, options: ScoringOptions, columns: list[str], keep_rows: bool, batch: Batch
+) -> _Scored:
+    tasks = output_tasks(model, len(batch.texts), batch.keys.get(model.task_column or ""))
+    pieces, unseen = [], Counter[str]()
+    for texts in batches(batch.texts):
+        matches = model.vectorizer.read(texts)
+        own, tasks = tasks[: len(texts)], tasks[len(texts) :]
+        pieces.append(predict_matches(model, matches, own, options.coverage, options.explain, False))
+        unseen.update(_unseen_words(matches))
+    found = Predictions.join(pieces)
+    table = with_columns(batch.table, prediction_columns(model, found, options)) if keep_rows else None
+    return _Scored(
+        found, has_text(batch.texts), {name: cells_of(batch, name) for name in columns}, unseen, table
+    )
+
+
+def _unseen_words(matches: Matches) -> dict[str, int]:
+    """How many texts hold each word that the model lacks."""
+    stream, spellings = matches.stream, matches.stream.tokens.spellings
+    unseen = (
+        (matches.words == len(matches.vocabulary.words)) & stream.counted & (stream.roles <= Role.NEGATOR)
+    )
+    uses = np.unique(stream.rows()[unseen].astype(np.int64) * len(spellings) + stream.tokens.ids[unseen])
+    ids, holders = np.unique(uses % max(len(spellings), 1), return_counts=True)
+    return {spellings[place]: count for place, count in zip(ids.tolist(), holders.tolist(), strict=True)}
+
+
+def _commonest(parts: list[_Scored], n_texts: int) -> dict[str, int]:
+    holders = Counter[str]()
+    for part in parts:
+        holders.update(part.unseen)
+    least = max(LEAST_HOLDERS, LEAST_SHARE * n_texts)
+    return {word: count for word, count in holders.most_common(UNSEEN_WORDS) if count >= least}
+
+
+def _usable_rows(
+    model: RatingModel, found: Predictions, written: Bools, ratings: Floats, weights: Floats
+) -> tuple[Bools, dict[str, int]]:
+    """The rows with something to compare, and why the others have nothing."""
+    rated = ~np.isnan(ratings).all(axis=1)
+    if not (weights[rated] >= 0).all():
+        raise InputError("`sample_weight` must be a number of 0 or more for every rated review.")
+    needs = {
+        "blank text": written,
+        "no rating on the model's scale": rated,
+        "unknown task": found.tasks[:, 0] >= 0,
+        "weight of 0": weights > 0,
+    }
+    usable, skipped = np.ones(len(written), bool), {}
+    for reason, is_met in needs.items():
+        if count := int((usable & ~is_met).sum()):
+            skipped[reason] = count
+        usable &= is_met
+    if not usable.any():
+        reasons = (
+            ", ".join(f"{reason}: {count:,}" for reason, count in skipped.items()) or "there are no rows"
+        )
+        raise InputError(f"No row can be compared with a prediction ({reasons}). Give rated reviews.")
+    return usable, skipped
+
+
+def _assess(
+    model: RatingModel, found: Predictions, ratings: Floats, weights: Floats
+) -> tuple[Assessment, dict[str, Assessment]]:
+    """All tasks together, and each apart if there are several."""
+    rated, covered = ~np.isnan(ratings), (found.low <= ratings) & (ratings <= found.high)
+    means = np.array([task.rating_mean for task in model.tasks])
+
+    def assess(wanted: Bools) -> Assessment:
+        scored = wanted & found.readable[:, None]
+        rows, places = np.nonzero(scored)[0], found.tasks[scored]
+        outcomes = Outcomes(ratings[scored], found.ratings[scored], covered[scored], weights[rows])
+        shares = np.bincount(found.tasks[wanted], minlength=len(model.tasks))
+        trained = _trained_figures(model, shares)
+        verdict = judge(outcomes, means[places], trained.mse, int((wanted & ~scored).sum()))
+        return Assessment(measure(outcomes, model.scale), trained, verdict)
+
+    by_task = {task.name: rated & (found.tasks == place) for place, task in enumerate(model.tasks)}
+    several = by_task.items() if len(by_task) > 1 else ()
+    return assess(rated), {name: assess(wanted) for name, wanted in several if wanted.any()}
+
+
+def _trained_figures(model: RatingModel, shares: np.ndarray) -> Figures:
+    """What training would expect of reviews that fall among the tasks in these shares."""
+    errors = [task.held_out for task in model.tasks if task.held_out]
+    if not errors:
+        return Figures()
+    figures = [(each.mse, each.mae, each.mse_of_mean) for each in errors]
+    mse, mae, mse_of_mean = np.average(figures, axis=0, weights=shares).tolist()
+    return Figures(mse=mse, mae=mae, r2=1 - mse / mse_of_mean if mse_of_mean else None)
+
+
+def _disagreements(model: RatingModel, parts: list[_Scored], errors: Floats) -> pa.Table:
+    columns = {name: to_arrow(values) for name, values in by_output(model, "error", errors).items()}
+    table = with_columns(pa.concat_tables([part.table for part in parts]), columns)
+    distances = np.fmax.reduce(np.abs(errors), axis=1)
+    # Rows without an error sort last.
+    return table.take(to_arrow(np.argsort(-distances, kind="stable")[: np.isfinite(distances).sum()]))

@@ -1,0 +1,70 @@
+"""Find and read new ratings as a model's training read its own."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import pyarrow as pa
+
+from reviewclust.errors import InputError
+from reviewclust.model.rating_model import RatingModel
+from reviewclust.tables import Batch, ParsedRatings, as_text, parse_ratings
+from reviewclust.tables.infer.columns import find_rating, matching, resolve
+from reviewclust.tables.infer.names import unique_names
+from reviewclust.tables.input_table import InputTable
+
+# A model's scale may be only the span that training saw. New ratings may pass it by this share.
+SLACK = 0.15
+
+
+def rating_columns(model: RatingModel, batch: Batch, asked: Sequence[str], where: str) -> list[str]:
+    """A column for each of the model's outputs: as asked, or as in training, or else the one that fits."""
+    table = _as_input(batch.table, where)
+    n_outputs = 1 if model.task_column else len(model.tasks)
+    if asked and len(asked) != n_outputs:
+        names = ", ".join(task.name for task in model.tasks[:n_outputs])
+        raise InputError(
+            f"Give one `rating` column for each that the model predicts, in this order: {names}."
+        )
+    if asked or n_outputs > 1:
+        return resolve(table, asked or [task.name for task in model.tasks])
+    trained = [column for name in model.rating_columns for column in matching(table, name)]
+    if len(trained) == 1 and trained[0] not in batch.text_columns:
+        return trained
+    return [find_rating(table, [*batch.text_columns, *batch.keys], list(model.rating_words))]
+
+
+def column_named(batch: Batch, name: str, where: str) -> str:
+    return resolve(_as_input(batch.table, where), [name])[0]
+
+
+def cells_of(batch: Batch, column: str) -> pa.Array:
+    """Files that are read together may spell a name differently. Each fills only its own column."""
+    everything = _as_input(batch.table, "")
+    filled = [place for place, cells in enumerate(batch.table.columns) if cells.null_count < len(cells)]
+    own = _as_input(everything.sample.select(filled), "")
+    return as_text(everything.sample[next(iter(matching(own, column)), column)])
+
+
+def _as_input(table: pa.Table, where: str) -> InputTable:
+    named = table.rename_columns(unique_names(table.column_names))
+    return InputTable(where, table.column_names, named.schema, lambda: iter([named]), [])
+
+
+def read_ratings(
+    model: RatingModel,
+    cells: Sequence[object],
+    name: str,
+    rating_range: tuple[float, float] | None = None,
+    rating_order: Sequence[str] = (),
+) -> ParsedRatings:
+    """On the model's scale. A few ratings outside it are skipped, and many are refused."""
+    if rating_range or rating_order or model.rating_words:
+        return parse_ratings(cells, name, rating_range, rating_order or model.rating_words)
+    low, high = model.scale
+    slack = SLACK * (high - low)
+    with suppress(InputError):
+        found = parse_ratings(cells, name)
+        # A small training set may lack the rare 1, but a 0 below its ratings stands for "unrated".
+        if found.scale[0] >= min(low - slack, 1) and abs(found.scale[1] - high) <= slack:
+            return found
+    return parse_ratings(cells, name, model.scale)

@@ -1,0 +1,55 @@
+"""Whether a model still holds on new reviews."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewclust.arrays import Floats
+from reviewclust.model.evaluation.figures import Outcomes
+
+LEAST_ROWS = 30
+# A change counts only if it is large enough to matter, and beyond chance.
+TOLERATED_RISE = 1.2  # in the squared error
+TOLERATED_BIAS = 1 / 3  # as a share of the root of training's squared error
+TOLERATED_UNREADABLE = 0.1
+STANDARD_ERRORS = 2
+
+
+@dataclass(frozen=True)
+class Verdict:
+    name: str  # "holds", "worse", "fails" or "unknown"
+    reason: str
+
+
+def judge(outcomes: Outcomes, trained_means: Floats, trained_mse: float | None, n_unreadable: int) -> Verdict:
+    """`trained_means` gives, for each outcome, the average rating of its task in training."""
+    n_rows = len(outcomes.ratings)
+    unreadable = n_unreadable / max(n_rows + n_unreadable, 1)
+    cannot_read = f"It cannot read {unreadable:.0%} of these reviews. Are they in another language?"
+    if unreadable > 0.5:
+        return Verdict("fails", cannot_read)
+    if n_rows < LEAST_ROWS:
+        return Verdict("unknown", f"That takes at least {LEAST_ROWS} rated reviews, and there are {n_rows}.")
+
+    squares = outcomes.errors**2
+    mse, bias = outcomes.mean(squares), outcomes.mean(outcomes.errors)
+    mse_of_guess = outcomes.mean((trained_means - outcomes.ratings) ** 2)
+    # Where nearly every rating is the average, no model could beat the guess.
+    if mse >= mse_of_guess > (trained_mse or 0) / 2:
+        return Verdict("fails", "It does no better than guessing the average rating of its training reviews.")
+    if unreadable > TOLERATED_UNREADABLE:
+        return Verdict("worse", cannot_read)
+    if trained_mse is None:
+        return Verdict("unknown", "It beats a guess, but is too old to have recorded its error in training.")
+
+    ratio = f"Its squared error is {mse / max(trained_mse, 1e-12):.2f} times that in training"
+    if mse > max(
+        TOLERATED_RISE * trained_mse, trained_mse + STANDARD_ERRORS * outcomes.standard_error(squares)
+    ):
+        return Verdict("worse", f"{ratio}.")
+    chance = STANDARD_ERRORS * outcomes.standard_error(outcomes.errors)
+    if abs(bias) > max(TOLERATED_BIAS * np.sqrt(trained_mse), chance):
+        return Verdict("worse", f"It rates {abs(bias):.2g} too {'high' if bias > 0 else 'low'} on average.")
+    if mse > TOLERATED_RISE * trained_mse:
+        return Verdict("unknown", f"{ratio}, but on {n_rows:,} reviews that could be chance.")
+    return Verdict("holds", f"{ratio}.")
