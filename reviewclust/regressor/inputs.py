@@ -1,0 +1,142 @@
+"""From the arguments of `fit` to what training takes."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numpy as np
+import pandas as pd
+
+from reviewclust.arrays import Floats
+from reviewclust.errors import InputError
+from reviewclust.insights.themes.seeds import read_seeds
+from reviewclust.priors.lexicons import Entry, model_entries, read_entries
+from reviewclust.regressor.columns import as_list, columns_of
+from reviewclust.tables import ParsedRatings, has_text, read_lines
+from reviewclust.text.texts import Texts
+from reviewclust.training.choices import as_tuple
+from reviewclust.training.sources import MAX_TASKS, MIN_TASK_ROWS
+
+Fit = TypeVar("Fit", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Ratings:
+    values: Floats  # rows × columns; NaN where missing
+    names: list[str]
+    words: dict[str, float]
+    scale: tuple[float, float] | None  # None if it is just the span of the values
+
+
+def read_ratings(
+    y: Any, parse: Callable[[Sequence[object], str], ParsedRatings], parse_numbers: bool
+) -> Ratings:
+    """Numbers are taken as they are, unless `parse_numbers`. Anything else is read as in a file."""
+    if y is None or isinstance(y, str) or not np.iterable(y):
+        raise InputError("ReviewRegressor requires y to be passed: a rating for each text.")
+    columns = columns_of(y) or {getattr(y, "name", None) or "rating": y}
+    names = ["rating"] if list(columns) == [0] else [str(name) for name in columns]
+    values, parsed = [], []
+    for name, column in zip(names, columns.values(), strict=True):
+        cells = pd.Series(as_list(column), dtype=object)
+        cells = cells.where(cells.notna(), None)
+        if not parse_numbers and (numbers := _as_numbers(cells)) is not None:
+            values.append(numbers)
+        else:
+            parsed.append(parse(cells.tolist(), name))
+            values.append(parsed[-1].ratings)
+    ends = [end for each in parsed for end in each.scale]
+    scale = (
+        (float(min(ends)), float(max(ends)))
+        if len(parsed) == len(names) and np.isfinite(ends).all()
+        else None
+    )
+    return Ratings(np.column_stack(values), names, parsed[0].rating_words if parsed else {}, scale)
+
+
+def _as_numbers(cells: Any) -> Floats | None:
+    try:
+        return np.asarray(cells, dtype=float)
+    except (ValueError, TypeError):
+        return None
+
+
+def as_weights(sample_weight: Any) -> Floats:
+    weights = _as_numbers(sample_weight)
+    if weights is None or weights.ndim != 1:
+        raise InputError("`sample_weight` must be a number of 0 or more for each text.")
+    return weights
+
+
+def split_among_tasks(ratings: Floats, tasks: Texts, texts: Texts) -> tuple[Floats, list[str]]:
+    """A column of ratings for each task that has enough reviews, and their names."""
+    if ratings.shape[1] > 1:
+        raise InputError("Several columns of ratings and `task_by` cannot be combined. Use one or the other.")
+    by_row = np.array([name.strip() for name in tasks.to_pylist()], object)
+    sizes = Counter(by_row[has_text(texts) & ~np.isnan(ratings[:, 0])])
+    names = sorted(name for name, size in sizes.items() if name and size >= MIN_TASK_ROWS)
+    if not 2 <= len(names) <= MAX_TASKS:
+        raise InputError(
+            f"`task_by` needs from 2 to {MAX_TASKS} values with {MIN_TASK_ROWS} or more reviews each, "
+            f"but there are {len(names)}."
+        )
+    return np.where(by_row[:, None] == np.array(names, object), ratings, np.nan), names
+
+
+def read_banned(exclude: Any) -> tuple[str, ...]:
+    """A string is a word or phrase; only a `Path` is a file."""
+    return tuple(read_lines(Path(exclude))) if isinstance(exclude, PathLike) else as_tuple(exclude)
+
+
+def read_prior(prior: Any) -> list[Entry]:
+    if prior is None:
+        return []
+    if isinstance(prior, str | PathLike):
+        return read_entries(Path(prior))
+    if not hasattr(prior, "model_"):
+        raise InputError(
+            "`prior` takes the path of a model or a lexicon, or a fitted ReviewRegressor. "
+            "Cloning, as in cross-validation, unfits the latter: save it, and give its path."
+        )
+    return model_entries(prior.model_)
+
+
+def read_themes(themes: Any) -> dict[str, list[str]]:
+    if themes is None:
+        return {}
+    if isinstance(themes, str | PathLike):
+        return read_seeds(Path(themes))
+    if isinstance(themes, Mapping) and all(map(np.iterable, themes.values())):
+        seeds = {
+            str(name): [str(each).strip() for each in (words.split(",") if isinstance(words, str) else words)]
+            for name, words in themes.items()
+        }
+        if seeds and all(words and all(words) for words in seeds.values()):
+            return seeds
+    raise InputError(
+        '`themes` takes a path, or the words of each theme: {"delivery": ["courier", "next day"]}.'
+    )
+
+
+def third_by_kind(fit: Fit) -> Fit:
+    """An unnamed third argument is `sample_weight` if it holds floats, and `fold_by` if it holds labels."""
+
+    @wraps(fit)
+    def named(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        if len(arguments) != 3 or not np.iterable(arguments[2]):
+            return fit(self, *arguments, **keywords)
+        values = arguments[2] if isinstance(arguments[2], str) else as_list(arguments[2])
+        kind = "string" if isinstance(values, str) else pd.api.types.infer_dtype(values)
+        is_numeric = kind in ("floating", "mixed-integer-float", "decimal", "integer", "boolean")
+        # Identifiers that are taken for weights, or the reverse, would give a wrong model in silence.
+        if kind == "integer" or (is_numeric and pd.isna(values).any()):
+            raise InputError(
+                "These numbers could be weights or fold keys. Name them: `sample_weight` or `fold_by`."
+            )
+        return fit(self, *arguments[:2], **{"sample_weight" if is_numeric else "fold_by": values}, **keywords)
+
+    return cast(Fit, named)
