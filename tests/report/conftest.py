@@ -1,30 +1,33 @@
 import csv
-import json
 import os
 import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from reviewclust.arrow import strings
 from reviewclust.report.page import render_report
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory
-from reviewclust.text.counts import as_texts
 from reviewclust.text.settings import TextSettings
 from reviewclust.training import records
 from reviewclust.training.run import train
 from reviewclust.training.sources import RatedTexts, Source
 
 ROOT = Path(__file__).parents[2]
+QUICKLY = {"baselines": (), "jobs": 1, "folds": 2, "priors": False}
 
 
 @pytest.fixture(scope="session")
 def fit():
-    def fit(texts, ratings, source=None, text=None, excerpts=True, **options):
-        parts = InMemory([RatedTexts(as_texts(texts), np.array(ratings, float).reshape(len(texts), -1))])
-        options = TrainingOptions(**{"baselines": (), "jobs": 1, **options})
-        return train(parts, text or TextSettings(), options, source or Source(), excerpts)
+    def fit(texts, ratings, source=None, text=None, hints=None, by=None, excerpts=True, **options):
+        columns = {name: strings(cells) for name, cells in (by or {}).items()}
+        part = RatedTexts(strings(texts), np.array(ratings, float).reshape(len(texts), -1), columns=columns)
+        source = replace(source or Source(), segment_columns=list(columns))
+        options = TrainingOptions(**QUICKLY | options)
+        return train(InMemory([part]), text or TextSettings(), options, source, hints, excerpts)
 
     return fit
 
@@ -35,20 +38,27 @@ def render():
 
 
 @pytest.fixture(scope="session")
-def index_of():
-    return lambda html: json.loads(html.split('id="index">')[1].split("</script>")[0])
-
-
-@pytest.fixture(scope="session")
-def sample():
+def columns():
+    """Of the bundled sample."""
     with (ROOT / "data" / "sample_reviews.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
-    return [row["review"] for row in rows], [int(row["rating"]) for row in rows]
+    return {name: [row[name] for row in rows] for name in rows[0]}
 
 
 @pytest.fixture(scope="session")
-def sample_run(fit, sample):
-    return fit(*sample, baselines=("ls", "lsk"))
+def reviews(columns):
+    return columns["review"], [int(rating) for rating in columns["rating"]]
+
+
+@pytest.fixture(scope="session")
+def sample_run(fit, reviews, columns):
+    by = {name: columns[name] for name in ("meal", "date", "category")}
+    return fit(*reviews, by=by, baselines=("ls", "lsk", "oscar"))
+
+
+@pytest.fixture(scope="session")
+def sample_html(render, sample_run):
+    return render(sample_run)
 
 
 @pytest.fixture(scope="module")
@@ -62,17 +72,17 @@ def browser():
 
 @pytest.fixture
 def visit(browser, tmp_path):
-    """Opens a page, and fails the test on any request for something else, console message or dialog."""
+    """Opens a page, and fails the test on any request for something else, console message or alert."""
     context, faults, path = browser.new_context(offline=True), [], tmp_path / "report.html"
-    context.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
+    context.on("request", lambda request: request.url.startswith(path.as_uri()) or faults.append(request.url))
     context.on("console", lambda message: faults.append(message.text))
     context.on("weberror", lambda error: faults.append(error.error))
     context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
 
-    def visit(html):
+    def visit(html, address=""):
         path.write_text(html, encoding="utf-8")
         page = context.new_page()
-        page.goto(path.as_uri())
+        page.goto(path.as_uri() + address)
         return page
 
     yield visit

@@ -36,7 +36,7 @@ def _uses(sample: Sample, terms: list[int]) -> dict[int, Ints]:
     """By term, the tokens at which it starts."""
     is_wanted = np.zeros(len(sample.matches.vocabulary) + 1, bool)  # the last entry answers for NO_TERM
     is_wanted[terms] = True
-    uses = {}
+    uses: dict[int, Ints] = {}
     for by_token in (sample.matches.singles, sample.matches.pairs):
         tokens = np.flatnonzero(is_wanted.take(by_token))
         tokens = tokens[np.argsort(by_token[tokens], kind="stable")]

@@ -16,7 +16,7 @@ function element(tag, properties, ...children) {
 
 const isolated = (text) => element("bdi", {}, text);
 const paragraph = (className, ...children) => element("p", { className }, ...children);
-const link = (route, ...children) => element("a", { href: `#${route.map(encodeURIComponent).join("/")}` }, ...children);
+const link = (route, ...children) => element("a", { href: `#${route.map((part) => encodeURIComponent(String(part).toWellFormed())).join("/")}` }, ...children);
 
 const whole = (number) => number.toLocaleString("en");
 const count = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;

@@ -2,7 +2,7 @@
 // Each step of the history remembers its task, its query, and how many lists deep it is.
 const dialog = document.querySelector("dialog"), query = byId("query"), taskChoice = byId("task");
 let state = { task: 0, query: "", depth: 0 };
-let searched = "";
+let searched = "", pendingAddress;
 
 function currentRoute() {
   const [kind, task, ...rest] = location.hash.slice(1).split("/");
@@ -29,7 +29,15 @@ function showDialog(title, parts) {
   else dialog.showModal();
 }
 
+// Results stay as they are under a list, so that the focus can return to the link that opened it.
+function refreshSearch() {
+  const search = `${state.task}/${state.query}`;
+  if (search !== searched) showSearch(state.task, state.query);
+  searched = search;
+}
+
 function show() {
+  clearTimeout(pendingAddress);
   const { kind, task, rest } = currentRoute(), view = task !== undefined && VIEWS.get(kind);
   const target = task === undefined ? byId(kind) : null, isNew = !history.state;
   const isSearch = kind === "search" && task !== undefined;
@@ -38,17 +46,28 @@ function show() {
     query: isSearch ? rest : state.query,
     depth: view ? state.depth + 1 : 0,
   };
-  history.replaceState(state, "");
+  if (isNew) history.replaceState(state, "");
   showTask(state.task);
   if (query.value !== state.query) query.value = state.query;
-  // Results stay as they are under a list, so that the focus can return to the link that opened it.
-  const search = `${state.task}/${state.query}`;
-  if (search !== searched) showSearch(state.task, state.query);
-  searched = search;
+  refreshSearch();
   if (view) showDialog(...view(task, rest));
   else dialog.close();
   if (target?.matches("details")) target.open = true;
   if (isNew) (isSearch ? byId("search") : target)?.scrollIntoView();
+}
+
+function rememberQuery() {
+  const address = `#search/${state.task}/${encodeURIComponent(state.query.toWellFormed())}`;
+  history[location.hash.startsWith("#search/") ? "replaceState" : "pushState"](state, "", address);
+}
+
+// A whole query is one step of the history. Browsers refuse to rewrite that at every key.
+function typed() {
+  state = { ...state, query: query.value };
+  refreshSearch();
+  clearTimeout(pendingAddress);
+  if (location.hash.startsWith("#search/")) pendingAddress = setTimeout(rememberQuery, 300);
+  else rememberQuery();
 }
 
 function go(change, address, replace) {
@@ -69,12 +88,16 @@ function unfoldForPrint() {
   addEventListener("afterprint", () => folded.forEach((each) => (each.open = false)), { once: true });
 }
 
-const searchAddress = (task) => `#search/${task}/${encodeURIComponent(query.value.toWellFormed())}`;
-query.addEventListener("input", () => go({ query: query.value }, searchAddress(state.task), location.hash.startsWith("#search/")));
+query.addEventListener("input", typed);
+query.addEventListener("change", rememberQuery);
 taskChoice?.addEventListener("change", () => go({ task: taskChoice.selectedIndex }, `#answer-${taskChoice.selectedIndex}`));
 byId("close").addEventListener("click", closeDialog);
 dialog.addEventListener("cancel", closeDialog);
-dialog.addEventListener("click", (event) => event.target === dialog && closeDialog(event));
+dialog.addEventListener("click", (event) => {
+  if (event.target === dialog) closeDialog(event);
+  // A link to the open list adds no step to the history, so it must not count as one.
+  if (event.target.closest("a")?.href === location.href) event.preventDefault();
+});
 addEventListener("popstate", show);
 addEventListener("beforeprint", unfoldForPrint);
 // A page that opens on a list has no earlier step to go back to.

@@ -33,7 +33,7 @@ class Dots:
     x: Numbers
     y: Numbers
     style: str
-    label: str = ""  # written above the first
+    label: str = ""  # written at the top of an upright line through the first
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,8 @@ def make_chart(
         # A stroke of no length with round ends is a dot, and far shorter than a circle.
         paths.append((f"dots {each.style}", "".join(f"M{point}h0" for point in points(each.x, each.y))))
         if each.label:
-            labels.append(Label(each.label, across(each.x[0]), down(each.y[0]) - 14, "middle note"))
+            paths.append(("line guide", f"M{across(each.x[0])} {top + 14}V{bottom}"))
+            labels.append(Label(each.label, across(each.x[0]), top + 9, "middle note"))
     for line in lines:
         if line.band:
             lows, highs = (points(line.x, side) for side in zip(*line.band, strict=True))

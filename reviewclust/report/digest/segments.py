@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from reviewclust.insights.segments import Breakdown, Segment
+from reviewclust.insights.segments.division import BLANK, OTHER, PERIODS
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.report.digest.charts import Chart, Dots, Line, linear_axis, make_chart, named_axis
 from reviewclust.report.templating import shorten
@@ -36,6 +37,7 @@ class BreakdownView:
     is_over_time: bool
     rows: list[SegmentRow]
     n_unlisted: int
+    worst: tuple[str, Difference] | None  # the segment and theme to name in the answer
     latest_period: str
     changes: list[Difference]
     trends: list[tuple[str, Chart]]  # by title
@@ -43,16 +45,23 @@ class BreakdownView:
 
 def breakdown_view(model: RatingModel, breakdown: Breakdown) -> BreakdownView:
     names = [theme.name for theme in model.themes]
-    changes = sorted(breakdown.changes, key=lambda change: -abs(change.latest - change.before))
-    segments = _shown(breakdown)
+    latest = sorted(breakdown.changes, key=lambda change: -abs(change.latest - change.before))
+    changes = [Difference(names[change.theme], change.latest, change.before) for change in latest]
+    rows = [_row(names, segment) for segment in _shown(breakdown)]
+    is_over_time, period = breakdown.kind == PERIODS, latest[0].period if latest else ""
+    if is_over_time:
+        worse = [(period, change) for change in changes if change.here < change.elsewhere]
+    else:
+        worse = [(row.name, each) for row in rows if row.name not in (OTHER, BLANK) for each in row.worse]
     return BreakdownView(
         column=breakdown.column,
-        is_over_time=breakdown.kind == "periods",
-        rows=[_row(names, segment) for segment in segments],
-        n_unlisted=len(breakdown.segments) - len(segments),
-        latest_period=changes[0].period if changes else "",
-        changes=[Difference(names[change.theme], change.latest, change.before) for change in changes],
-        trends=_trends(names, breakdown, [change.theme for change in changes]),
+        is_over_time=is_over_time,
+        rows=rows,
+        n_unlisted=len(breakdown.segments) - len(rows),
+        worst=min(worse, key=lambda each: each[1].here - each[1].elsewhere, default=None),
+        latest_period=period,
+        changes=changes,
+        trends=_trends(names, breakdown, [change.theme for change in latest]) if is_over_time else [],
     )
 
 
@@ -78,7 +87,7 @@ def every_impact(breakdown: Breakdown, themes: list[int]) -> dict[str, Any]:
 def _shown(breakdown: Breakdown) -> list[Segment]:
     """Of too many, the latest periods, or the segments that stand apart and then the largest."""
     segments = breakdown.segments
-    if breakdown.kind == "periods":
+    if breakdown.kind == PERIODS:
         return segments[-MOST_SEGMENTS:]
     is_alike = [not any(each.differs for each in segment.impacts) for segment in segments]
     chosen = sorted(range(len(segments)), key=is_alike.__getitem__)[:MOST_SEGMENTS]
@@ -100,9 +109,8 @@ def _row(names: list[str], segment: Segment) -> SegmentRow:
 
 def _trends(names: list[str], breakdown: Breakdown, changed: list[int]) -> list[tuple[str, Chart]]:
     """The average rating, then the themes that changed lately, moved most, or else weigh most."""
-    # The pooled small periods and the blank have no place in time. Only a period's name starts with its year.
-    periods = [segment for segment in _shown(breakdown) if segment.name[:4].isdigit()]
-    if breakdown.kind != "periods" or len(periods) < 2:
+    periods = [segment for segment in _shown(breakdown) if segment.name not in (OTHER, BLANK)]
+    if len(periods) < 2:
         return []
 
     def movement(theme: int) -> tuple[float, float]:

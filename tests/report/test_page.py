@@ -1,0 +1,177 @@
+"""What the page holds, checked without a browser."""
+
+import json
+import re
+from dataclasses import asdict, replace
+
+import numpy as np
+import pytest
+
+from reviewclust.model.findings import Phrase, SynonymSet, Trust
+from reviewclust.report.digest.clusters import clusters
+from reviewclust.report.digest.sets import leading_sets
+from reviewclust.report.digest.terms import TermLists, tones
+from reviewclust.report.digest.whole import make_digest
+from reviewclust.report.notebook import groups_html
+from reviewclust.report.page import MAX_BYTES, render_digest
+from reviewclust.report.search.lexicon import make_lexicon
+from reviewclust.report.templating import figure
+from reviewclust.selection.options import BASELINES, OURS
+from reviewclust.text.settings import PLAIN_COUNTS
+from reviewclust.text.vocabulary import Vocabulary
+from reviewclust.training import records
+from reviewclust.training.corpus import Hints
+from reviewclust.training.sources import MAX_TASKS
+
+
+@pytest.fixture(scope="module")
+def digest(sample_run):
+    return make_digest(sample_run, records.summary(sample_run))
+
+
+def visible(html):
+    return re.sub(r"<(script|style).*?</\1>", "", html, flags=re.DOTALL)
+
+
+def model_of(model, words, n_tasks=1):
+    """With these single words for its terms, and random groups."""
+    rng, size, task = np.random.default_rng(0), len(words), model.tasks[0]
+    vocabulary = Vocabulary(words, words, np.arange(size), np.full(size, -1), np.zeros(size, bool))
+    trust = Trust(rng.integers(1, 10**7, size), *np.ones((3, size)), task.trust.spreads)
+    groups = rng.integers(1, len(task.levels) + 1, size)
+    tasks = [replace(task, groups=groups, trust=trust, synonyms=[], phrases=[])] * n_tasks
+    return replace(model, vocabulary=vocabulary, origins=np.zeros(size, int), tasks=tasks)
+
+
+def test_the_templates_get_plain_data(digest):
+    plain = asdict(digest)
+    del plain["lexicon"]  # columns of numbers, which the page cuts to fit
+    assert json.loads(json.dumps(plain, allow_nan=False))["tasks"][0]["themes"]
+
+
+@pytest.mark.parametrize(("n_terms", "length", "n_tasks"), [(300_000, 2, 1), (20_000, 60, MAX_TASKS)])
+def test_the_page_stays_under_its_limit(digest, sample_run, n_terms, length, n_tasks):
+    letters = [chr(0x20000 + each) for each in range(1000)]  # four bytes each
+    words = [letters[each // 1000] * (length - 1) + letters[each % 1000] for each in range(n_terms)]
+    lexicon = make_lexicon(model_of(sample_run.model, words, n_tasks), sample_run.sample.matches.stream, {})
+    summary = digest.summary | {
+        "files": ["<" * 300] * 5000,
+        "notes": ["&" * 5000] * 50,
+        "command": "'" * 10**6,
+    }
+    task = replace(digest.tasks[0], name="<" * 1000, themes=digest.tasks[0].themes * 5)
+    html = render_digest(replace(digest, summary=summary, tasks=[task] * n_tasks, lexicon=lexicon))
+    assert 0.7 * MAX_BYTES < len(html.encode()) < MAX_BYTES
+    assert 0 < int(re.search(r'"weightedLeftOut":(\d+)', html)[1]) < n_terms
+    assert ('id="tasks-left-out"' in html) == (n_tasks > 1)
+
+
+def test_the_same_run_gives_the_same_page(sample_run, sample_html, render):
+    assert render(sample_run) == sample_html
+
+
+def test_every_method_has_a_row_and_a_line(sample_run, render):
+    results = sample_run.comparison.results
+    baselines = {name: replace(results["lsk"], method=name) for name in (*BASELINES, "pooled")}
+    everything = {OURS: results[OURS], **baselines, "mean": results["mean"]}
+    html = render(replace(sample_run, comparison=replace(sample_run.comparison, results=everything)))
+    assert html.count('<th scope="row">') == len(everything)
+    assert html.count('class="leader ') == len(everything) - 1
+
+
+def test_notices_appear_only_when_due(fit, render, reviews, sample_html):
+    texts, ratings = (column[:300] for column in reviews)
+    assert not re.search("notice (weak|spellers)|too few reviews", visible(sample_html))
+    assert "notice weak" in render(fit(texts, np.random.default_rng(0).permutation(ratings)))
+    spelled = [f"{text} {rating} stars" for text, rating in zip(texts, ratings, strict=True)]
+    lists, rest = visible(render(fit(spelled, ratings))).split("notice spellers")
+    assert "5 stars" in rest.split("</p>")[0]
+    assert "5 stars" not in lists
+
+
+def test_only_steady_sets_and_terms_reach_a_headline(sample_run, render):
+    model, task = sample_run.model, sample_run.model.tasks[0]
+    steady = np.flatnonzero(task.is_steady & (task.weights > 0) & ~model.vocabulary.is_pair).tolist()
+    shaky = int(np.flatnonzero(~task.is_steady & (task.weights > 0))[0])
+    sets = [SynonymSet("a", steady[:1], 9, 0.1, False), SynonymSet("b", [shaky, steady[1]], 9, 0.1, True)]
+    (row,) = leading_sets(TermLists(model, replace(task, synonyms=sets)), +1, 5)
+    assert [term.place for term in row.terms] == [steady[1]]
+
+    unsure = replace(task, synonyms=[replace(each, steady=False) for each in task.synonyms])
+    html = render(replace(sample_run, model=replace(model, tasks=[unsure])))
+    assert "too few reviews to find any" in html
+    assert 'href="#set/' not in html
+
+
+def test_lists_show_phrases_and_whole_words(sample_run):
+    model = model_of(sample_run.model, ["圾", "垃", "好", "好吃", "love"])
+    task = replace(model.tasks[0], phrases=[Phrase(0, "垃圾"), Phrase(4, "wanted to love")])
+    terms = TermLists(model, task).leading(range(5), 5)
+    assert [term.wording for term in terms] == ["垃圾", "好吃", "wanted to love"]
+
+
+def test_each_sign_has_its_own_scale_of_colour(sample_run):
+    task = model_of(sample_run.model, list("abcd")).tasks[0]
+    task = replace(task, levels=np.array([-10, -1, 0.1, 1]), groups=np.arange(1, 5))
+    assert tones(task) == ["", "down4", "down1", "up1", "up4"]
+
+
+def test_a_theme_shows_the_words_added_to_the_users_own(fit, render, reviews):
+    run = fit(*reviews, hints=Hints(themes={"service": ["waiter"]}))
+    (theme,) = run.model.themes
+    added = re.search('<span class="added">(.*?)</span>', render(run))[1]
+    assert re.findall("<bdi>(.*?)</bdi>", added) == theme.added != []
+
+
+def test_the_terms_that_set_a_cluster_apart_need_support(sample_run):
+    model = model_of(sample_run.model, ["rare", "common"])
+    task = replace(model.tasks[0], trust=replace(model.tasks[0].trust, reviews=np.array([2, 200])))
+    low, high = (replace(task, groups=np.full(2, group), cluster=group) for group in (1, len(task.levels)))
+    first, second = clusters(replace(model, tasks=[low, low, high]))
+    assert (
+        [term.label for term in first.lower] == [term.label for term in second.higher] == ["common", "rare"]
+    )
+
+
+def test_the_notebook_fragment_has_no_script_and_scopes_its_styles(sample_run):
+    html = groups_html(sample_run.model)
+    assert "<script" not in html
+    assert html.count('class="rung"') == len(np.unique(sample_run.model.tasks[0].groups))
+    assert html.index('class="set"') < html.index('class="rung"')
+    css = re.sub(r"/\*.*?\*/", "", html.split("<style>")[1].split("</style>")[0])
+    selectors = [each.strip() for rule in re.findall(r"([^{}]+)\{", css) for each in rule.split(",")]
+    assert all(each.startswith((".reviewclust", "@container")) for each in selectors)
+
+
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        (20, {}),
+        (200, {"groups": 1}),
+        (200, {"max_terms": 1}),
+        (200, {"max_terms": 30, "curve": False}),
+        (200, {"text": PLAIN_COUNTS}),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_small_and_odd_runs_render(fit, render, reviews, columns, rows, options):
+    run = fit(reviews[0][:rows], reviews[1][:rows], by={"date": columns["date"][:rows]}, **options)
+    html = render(run)
+    assert html.count('class="rung"') == len(np.unique(run.model.tasks[0].groups))
+    assert not re.search(r"\b(nan|inf|None)\b", visible(html))
+    assert not re.search(r"[:,\[]-?(NaN|Infinity)", html)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_flat_curve_is_explained(sample_run, sample_html, render):
+    task = sample_run.model.tasks[0]
+    flat = replace(task, curve=replace(task.curve, ratings=np.full(len(task.curve.scores), 3.0)))
+    assert "Every effect is zero" in render(
+        replace(sample_run, model=replace(sample_run.model, tasks=[flat]))
+    )
+    assert "Every effect is zero" not in sample_html
+
+
+def test_figures_have_no_exponent_and_no_signed_zero():
+    assert [figure(each) for each in (0.00001234, 12345.6, -2, 0)] == ["0.0000123", "12,346", "−2.00", "0"]
+    assert [figure(each, 2, signed=True) for each in (-0.001, 0.001, 0.5)] == ["0.00", "0.00", "+0.50"]
