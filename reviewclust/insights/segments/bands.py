@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from reviewclust.arrays import Floats
+from reviewclust.arrays import Floats, Ints
 from reviewclust.insights.segments.division import BANDS, Division, Ranges, join_small, mostly
 
 N_BANDS = 6
@@ -66,7 +66,7 @@ def _is_grouped(digits: str, decimal_comma: bool) -> bool:
     return decimal_comma and re.fullmatch(r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+", digits) is not None
 
 
-def _round_borders(values: Floats, sizes: Floats) -> Floats:
+def _round_borders(values: Floats, sizes: Ints) -> Floats:
     """For bands of roughly equal size: the roundest number near each border."""
     below = np.cumsum(sizes) / sizes.sum()
     borders = set()

@@ -113,8 +113,8 @@ def _read(cell: str, reader: DateReader) -> date:
             month = 3 * parts["quarter"] - 2 if "quarter" in parts else parts["month"]
             return date(parts["year"], month, parts.get("day", 1))
     if match := _YEAR_LAST.fullmatch(cell):
-        day, month = (match[1], match[3]) if reader.day_first else (match[3], match[1])
-        return date(_full_year(match[4]), int(month), int(day))
+        day, month = map(int, match.group(1, 3) if reader.day_first else match.group(3, 1))
+        return date(_full_year(match[4]), month, day)
     if reader.bare_numbers and _BARE_NUMBER.fullmatch(cell):
         return _from_number(int(float(cell)))
     return _with_month_name(cell)

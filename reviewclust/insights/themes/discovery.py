@@ -5,6 +5,7 @@ from scipy import sparse
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.insights.sample import Sample
+from reviewclust.insights.synonyms.linkage import link
 from reviewclust.insights.themes.naming import name_theme
 from reviewclust.insights.themes.usage import Usage
 from reviewclust.insights.themes.widening import words_used_alike
@@ -13,10 +14,11 @@ from reviewclust.model.themes import Theme
 from reviewclust.text.vectorizer import Matches, length_factor
 
 MOST_THEMES, MOST_THINGS = 25, 300
-LEAST_LIKENESS = 0.25
+LEAST_LIKENESS = 0.23
 # Of a theme.
-LEAST_REVIEWS, LEAST_SHARE = 10, 0.005
-LEAST_OPINION = 0.3
+LEAST_REVIEWS, LEAST_SHARE = 12, 0.005
+# Its clauses move a score at least this much, in squares, beside those of the average theme.
+LEAST_OPINION = 0.1
 # With fewer things than this, the grammar is one that `word_kinds` does not know.
 LEAST_THINGS = 3
 
@@ -29,7 +31,7 @@ def find_themes(model: RatingModel, sample: Sample) -> list[Theme]:
     if len(things) == 0:
         return []
     vectors = usage.vectors[np.searchsorted(usage.topical_words, things)]
-    groups = [things[members] for members in _link(vectors @ vectors.T)]
+    groups = [things[members] for members in link(vectors @ vectors.T, LEAST_LIKENESS, len(things))]
     own = np.repeat(np.arange(len(groups)), list(map(len, groups))), np.concatenate(groups)
     members = sparse.csc_array(
         (np.ones(len(things), np.float32), own[::-1]), (len(usage.places), len(groups))
@@ -46,31 +48,12 @@ def find_themes(model: RatingModel, sample: Sample) -> list[Theme]:
     ]
 
     added = words_used_alike(usage, mentions, own)
-    themes = []
+    themes: list[Theme] = []
     for group in chosen:
         words = sorted([*groups[group].tolist(), *added[group]])
         phrases = [form for word in words for form in usage.forms(word)]
-        themes.append(
-            Theme(name_theme(usage, groups[group], [each.name for each in themes]), phrases, [], [])
-        )
+        themes.append(Theme(name_theme(usage, words, [each.name for each in themes]), phrases, [], []))
     return themes
-
-
-def _link(likeness: Floats) -> list[Ints]:
-    """Average linkage: join the two groups most alike, while any are alike enough."""
-    likeness = likeness.astype(float)
-    np.fill_diagonal(likeness, -np.inf)
-    groups = [[item] for item in range(len(likeness))]
-    while True:
-        kept, gone = sorted(divmod(int(likeness.argmax()), len(likeness)))
-        if likeness[kept, gone] < LEAST_LIKENESS:
-            return [np.sort(group) for group in groups if group]
-        sizes = len(groups[kept]), len(groups[gone])
-        likeness[kept] = likeness[:, kept] = (sizes[0] * likeness[kept] + sizes[1] * likeness[gone]) / sum(
-            sizes
-        )
-        likeness[gone] = likeness[:, gone] = -np.inf
-        groups[kept], groups[gone] = groups[kept] + groups[gone], []
 
 
 def _squared_scores(model: RatingModel, matches: Matches, piece_of_token: Ints) -> Floats:

@@ -27,14 +27,16 @@ _CUES = {
         verdicts="good great nice excellent amazing awesome wonderful fantastic perfect lovely beautiful "
         "gorgeous pretty cute fine decent superb outstanding exceptional fabulous best better bad poor "
         "terrible horrible awful pathetic worst worse average love loved favorite favourite disappointed "
-        "disappointing disappointment recommend recommended highlight downside drawback shame pleasure",
+        "disappointing disappointment recommend recommended highlight downside drawback shame pleasure "
+        "compliment complement well",
         vague="thing way time fact end lot bit little tad ton few couple day night week year month morning "
         "evening afternoon weekend monday tuesday wednesday thursday friday saturday sunday one part rest "
         "reason point kind sort type problem issue complaint experience review reviewer rating star opinion "
         "first second third last next previous same only other whole entire complete total overall right "
         "wrong usual real extra own future past moment everything nothing something anything someone "
         "everyone negative positive surprise expectation idea people person stuff today visit stay trip "
-        "world lack sense level result chance item option",
+        "world lack sense level result chance item option husband wife friend daughter son guy lady girl "
+        "woman man",
     ),
     "fr": Cues(
         articles="le la les l' du des au aux un une mon ma mes notre nos leur leurs votre vos",
@@ -96,11 +98,12 @@ _CUES = {
     "zh": Cues(
         articles="的",
         pointers="这 这个 这款 这家 这部 这本 这台 款 台",
-        predicates="很 也 都 非常 不错 太 比较 还 挺 真 特别 超级 一般 不 好 有点 超 方面 快 慢 差 大 小 高",
+        predicates="很 也 都 非常 不错 太 比较 还 挺 真 特别 超级 一般 好 有点 超 方面 快 慢 差 大 小 高",
         degrees="很 非常 太 比较 挺 特别 超级 有点 不 超 更 最 十分 蛮 相当",
         verdicts="不错 满意 喜欢 好评 差评 垃圾 失望 推荐 值得 给力 完美 一般 后悔",
         vague="东西 感觉 觉得 问题 总体 整体 其他 其它 方面 评价 体验 一直 目前 现在 已经 确实 效果 以后 "
-        "之前 之后 一点 一下 一次 每次 几次 应该 简直 刚刚 今天 昨天 地方 原因 时间 商品 产品 看着 起来 一星",
+        "之前 之后 一点 一下 一次 每次 几次 应该 简直 刚刚 今天 昨天 地方 原因 时间 商品 产品 看着 起来 一星 "
+        "根本 完全",
         particles="的 了 很 也 都 是 我 你 他 她 就 和 吧 啊 呢 吗 呀 哦 挺 太 又",
     ),
     "ja": Cues(

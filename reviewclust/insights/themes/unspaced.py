@@ -17,11 +17,12 @@ def find_words(syllables: Ints, n_kinds: int, stops: Bools) -> tuple[Ints, Ints]
 
     `syllables` is -1 for a token that cannot be part of one. `stops` is true at the first token of a text.
     """
-    runs, counts = [syllables], [np.bincount(syllables[syllables >= 0], minlength=n_kinds)]
+    runs = [syllables]
+    counts: list[Ints] = [np.bincount(syllables[syllables >= 0], minlength=n_kinds)]
     joins = np.append((syllables[:-1] >= 0) & (syllables[1:] >= 0) & ~stops[1:], False)
     # By length less 1: which run of syllables starts at each token, and how often each run is used.
     for length in range(2, LONGEST_WORD + 2):
-        starts = np.flatnonzero(runs[-1] >= 0)
+        starts: Ints = np.flatnonzero(runs[-1] >= 0)
         starts = starts[joins[starts + length - 2] & (counts[-1][runs[-1][starts]] >= LEAST_USES)]
         keys = runs[-1][starts].astype(np.int64) * n_kinds + syllables[starts + length - 1]
         _, places, uses = np.unique(keys, return_inverse=True, return_counts=True)

@@ -11,6 +11,7 @@ from scipy import sparse
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.themes.grammar import cues_of
+from reviewclust.insights.themes.proper_names import find_proper_names
 from reviewclust.insights.themes.word_kinds import WordKinds
 from reviewclust.insights.themes.wording import Wording
 from reviewclust.model.theme_scores.passages import comma_pieces, distinct_pairs
@@ -19,6 +20,7 @@ MOST_WORDS = 1500
 LEAST_REVIEWS = 5
 # Added to the observed and the expected count of two words together, so that a coincidence or two mean little.
 DOUBT = 2
+REVIEWS_FOR_HALF_TRUST = 10
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,10 @@ class Usage:
     wording: Wording
     places: Ints  # by word: its number in `wording`
     reviews: Ints  # by word: how many hold it
-    is_topical: Bools  # these three are as in `WordKinds`
+    is_topical: Bools  # these four are as in `WordKinds`
     is_thing: Bools
     is_quality: Bools
+    may_name: Bools
     piece_of_token: Ints
     holdings: sparse.csc_array  # pieces × words: 1 where the piece holds the word
 
@@ -38,7 +41,7 @@ class Usage:
     def of(cls, sample: Sample) -> Usage:
         stream, cues = sample.matches.stream, cues_of(sample.languages)
         wording = Wording.of(stream, cues.particles.split())
-        kinds = WordKinds.of(wording, cues, sample.languages)
+        kinds = WordKinds.of(wording, cues, sample.languages, find_proper_names(sample.texts))
         places = np.flatnonzero(kinds.is_telling)
         places = places[np.argsort(-wording.uses[places], kind="stable")[:MOST_WORDS]]
         numbers = np.full(len(wording.forms), -1, np.int32)
@@ -55,6 +58,7 @@ class Usage:
             is_topical,
             is_topical & kinds.is_thing[places],
             kinds.is_quality[places],
+            kinds.may_name[places],
             piece_of_token,
             _incidence(piece_of_token, tokens, words, len(places)),
         )
@@ -89,9 +93,11 @@ class Usage:
 
     @cached_property
     def vectors(self) -> Floats:
-        """The `company` of each of `topical_words`."""
+        """The `company` of each of `topical_words`, shortened where few reviews vouch for it."""
         words = self.topical_words
-        return self.company(self.together(self.holdings[:, words]), (np.arange(len(words)), words))
+        vectors = self.company(self.together(self.holdings[:, words]), (np.arange(len(words)), words))
+        trust = self.reviews[words] / (self.reviews[words] + REVIEWS_FOR_HALF_TRUST)
+        return vectors * np.sqrt(trust, dtype=np.float32)[:, None]
 
     @cached_property
     def _by_piece(self) -> sparse.csr_array:

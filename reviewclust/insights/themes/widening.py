@@ -14,7 +14,8 @@ from reviewclust.model.themes import Theme
 from reviewclust.text.stream import words_of
 
 MOST_ADDED = 12
-LEAST_LIKENESS = 0.3
+# Verbs and adverbs serve more topics than things and qualities do, so more is asked of them.
+LEAST_LIKENESS, LEAST_LIKENESS_OF_OTHERS = 0.3, 0.38
 # A word that is nearly as close to a second theme belongs to neither.
 LEAST_LEAD = 1.3
 
@@ -48,8 +49,12 @@ def words_used_alike(usage: Usage, mentions: sparse.csc_array, own: tuple[Ints, 
     likeness = usage.vectors @ usage.company(usage.together(mentions), own).T
     # The extra column is a runner-up for a lone theme.
     second, best = np.sort(np.pad(likeness, ((0, 0), (0, 1))), axis=1)[:, -2:].T
-    fits = (best >= LEAST_LIKENESS) & (best >= LEAST_LEAD * second) & ~np.isin(words, own[1])
+    least = np.where((usage.may_name | usage.is_quality)[words], LEAST_LIKENESS, LEAST_LIKENESS_OF_OTHERS)
+    fits = (best >= least) & (best >= LEAST_LEAD * second) & ~np.isin(words, own[1])
+    themes = likeness.argmax(axis=1)
+    # A word that is far commoner than its theme, as "looked" is beside "tent", would take the theme over.
+    fits &= usage.may_name[words] | (np.diff(usage.holdings.indptr)[words] <= mentions.sum(axis=0)[themes])
     closest_first = np.argsort(-best, kind="stable")
     closest_first = closest_first[fits[closest_first]]
-    themes = likeness[closest_first].argmax(axis=1)
+    themes = themes[closest_first]
     return [words[closest_first[themes == theme]][:MOST_ADDED].tolist() for theme in range(mentions.shape[1])]

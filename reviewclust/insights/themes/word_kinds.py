@@ -13,11 +13,11 @@ from reviewclust.text.languages import function_words, stop_words
 from reviewclust.text.vocabulary import Vocabulary
 
 # Shares of a word's uses.
-LEAST_AS_THING, LEAST_AS_QUALITY, LEAST_AS_SUBJECT = 0.2, 0.08, 0.08
+LEAST_AS_THING, LEAST_AS_QUALITY, LEAST_AS_SUBJECT = 0.2, 0.08, 0.05
 # Stop lists hold "room", "length" and "bill". Such a word must show itself a thing more plainly.
 NEARLY_ALWAYS, LEAST_BEFORE_PREDICATE = 0.8, 0.08
 # What is being reviewed is "this hotel" at least this often for each "the hotel".
-LEAST_POINTED_AT = 0.18
+LEAST_POINTED_AT, MOST_POINTINGS_BY_CHANCE = 0.18, 3.5
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,13 @@ class WordKinds:
     """Arrays are by word."""
 
     is_telling: Bools  # false for marks and function words
-    is_topical: Bools  # false also for verdicts, idle words, and what the reviews are of: "dress", "hotel"
+    is_topical: Bools  # false also for verdicts, idle words, names, and what is reviewed: "dress", "hotel"
     is_thing: Bools  # of the topical words, those such as "fabric", but not "itchy" or "shrank"
     is_quality: Bools
+    may_name: Bools  # topical, and a thing at least now and then
 
     @classmethod
-    def of(cls, wording: Wording, cues: Cues, languages: list[str]) -> WordKinds:
+    def of(cls, wording: Wording, cues: Cues, languages: list[str], proper_names: set[str]) -> WordKinds:
         def among(words: str) -> Bools:
             return wording.among(words.split(), any_form=True)
 
@@ -52,15 +53,20 @@ class WordKinds:
         ends_phrase = (after_article | after_adjective | wording.follows(is_quality)) & ~wording.follows(
             seems_thing, -1
         )
-        is_thing = may_be_thing & (wording.rate(ends_phrase | before_predicate) >= LEAST_AS_THING)
+        as_thing = may_be_thing * wording.rate(ends_phrase | before_predicate)
+        is_thing = as_thing >= LEAST_AS_THING
 
         is_plainly_thing = (with_article >= NEARLY_ALWAYS) | (
             (with_article >= LEAST_AS_THING) & (with_predicate >= LEAST_BEFORE_PREDICATE)
         )
         is_idle = wording.among(stop_words(languages)) & ~(is_thing & is_plainly_thing) & ~is_quality
         is_subject = (pointed_at > LEAST_AS_SUBJECT) & (pointed_at > LEAST_POINTED_AT * with_article)
-        is_topical = is_telling & ~(is_verdict | is_idle | is_subject | degrees | among(cues.vague))
-        return cls(is_telling, is_topical, is_topical & is_thing, is_quality)
+        is_subject &= pointed_at * wording.uses > MOST_POINTINGS_BY_CHANCE
+        is_possessive = np.array([bool(forms) and forms[0].endswith("'s") for forms in wording.forms])
+        is_other = degrees | is_possessive | among(cues.vague) | wording.among(proper_names)
+        is_topical = is_telling & ~(is_verdict | is_idle | is_subject | is_other)
+        may_name = is_topical & (as_thing >= LEAST_AS_THING / 2)
+        return cls(is_telling, is_topical, is_topical & is_thing, is_quality, may_name)
 
 
 def _are_function_words(wording: Wording, languages: list[str]) -> Bools:

@@ -14,6 +14,7 @@ from reviewclust.text.roles import Role
 from reviewclust.text.stream import Stream
 from reviewclust.text.tokens import fold, is_unspaced
 
+MOST_SPELLINGS = 5000
 _PLURALS, _SHORTEST_SINGULAR = ("s", "es", "x"), 3
 
 
@@ -21,7 +22,7 @@ _PLURALS, _SHORTEST_SINGULAR = ("s", "es", "x"), 3
 class Wording:
     """The forms of a word, such as its plural, count as one.
 
-    Word 0 stands for all the spellings that only a review or two hold, so those are never shown.
+    Word 0 stands for all the rare spellings, so what only a review or two say is never shown.
     """
 
     forms: list[list[str]]  # by word: its spellings, the commonest first
@@ -36,7 +37,8 @@ class Wording:
         n_spellings = len(row.spellings)
         uses = np.bincount(row.ids, minlength=n_spellings)
         is_common = _are_widespread(row.ids, stream.rows().take(row.tokens), uses)
-        common = [each for each in np.argsort(-uses, kind="stable").tolist() if is_common[each]]
+        commonest = np.argsort(-uses, kind="stable")[:MOST_SPELLINGS]
+        common = commonest[is_common[commonest]].tolist()
         known = {row.meanings[each] for each in common}
         forms: dict[str, list[str]] = {"": []}
         places = {"": 0}

@@ -1,6 +1,7 @@
 """Find given words and phrases in a stream, whether or not a model's vocabulary holds them."""
 
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -33,13 +34,13 @@ def find_phrases(stream: Stream, phrases: Sequence[Words]) -> tuple[Ints, Ints]:
 
     ids = stream.tokens.ids
     first_words = {phrase[0]: number for phrase, number in numbers.items() if len(phrase) == 1}
-    as_first = np.array([first_words.get(word, -1) for word in stream.words], np.int32)
-    as_later = np.array([later_words.get(word, len(later_words)) for word in stream.words], np.int32)
+    as_first = _look_up(stream.words, first_words, -1)
+    as_later = _look_up(stream.words, later_words, len(later_words))
     stops = np.zeros(len(ids) + 1, bool)
     stops[stream.tokens.starts] = stops[stream.tokens.line_starts] = True
 
     starts = np.flatnonzero((as_first >= 0).take(ids))
-    reached = as_first.take(ids.take(starts))
+    reached: Ints = as_first.take(ids.take(starts))
     found_starts, found_phrases = [], []
     for length in range(1, max(map(len, phrases), default=1) + 1):
         whole = reached < len(phrases)
@@ -50,3 +51,7 @@ def find_phrases(stream: Stream, phrases: Sequence[Words]) -> tuple[Ints, Ints]:
         reached = steps.find(pair_keys(reached[unfinished], as_later[ids[starts + length]]))
         starts, reached = starts[reached >= 0], reached[reached >= 0]
     return np.concatenate(found_starts), np.concatenate(found_phrases)
+
+
+def _look_up(words: list[str], numbers: dict[str, int], missing: int) -> Ints:
+    return np.fromiter(map(numbers.get, words, repeat(missing)), np.int32, len(words))

@@ -75,7 +75,7 @@ class Shares:
     def remainders(self) -> Floats:
         """By row: the points of the clauses that are about no theme."""
         outside = self.passages.of_tokens[self.uses.tokens] == len(self.passages.rows)
-        return np.bincount(self.uses.rows, self.by_use * outside, len(self.by_theme))
+        return np.bincount(self.uses.rows, self.by_use * outside, len(self.by_theme)).astype(float)
 
     def holders(self) -> Bools:
         """Rows × themes: whether the row mentions the theme."""
