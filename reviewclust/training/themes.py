@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import operator
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
+import pyarrow as pa
+from joblib import Parallel, delayed
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.arrow import to_arrow
@@ -26,6 +30,9 @@ from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.model.theme_scores import Shares
 from reviewclust.model.themes import ThemeImpact
 from reviewclust.selection.dataset import Block
+from reviewclust.selection.partitions import add_up
+from reviewclust.text.stream import Stream, read_stream
+from reviewclust.text.texts import batches
 from reviewclust.training.corpus import Corpus, even_sample
 from reviewclust.training.sources import RatedTexts
 from reviewclust.training.streams import Streams
@@ -97,8 +104,7 @@ def _sum_part(
     survey_scale: float,
 ) -> _Totals:
     kept = even_sample(block.first_row + np.arange(len(part.texts)), share)
-    if not kept.all():
-        streams = Streams(part.texts.filter(to_arrow(kept)), streams.settings, streams.jobs)
+    texts, held = (part.texts, streams.held) if kept.all() else (part.texts.filter(to_arrow(kept)), None)
     is_rated = ~np.isnan(part.ratings)
     tasks = np.broadcast_to(np.arange(len(model.tasks)), is_rated.shape)
     if model.task_column:
@@ -121,15 +127,17 @@ def _sum_part(
         )
         return _Totals([Sums.of(scored, of[rows], len(model.tasks), size) for of, size in columns], by_set)
 
-    totals, rows_left = None, np.flatnonzero(kept)
-    for stream in streams.map(lambda stream: stream):
-        rows, rows_left = np.split(rows_left, [stream.n_texts])
+    def sum_batch(batch: pa.Array | Stream, rows: Ints) -> _Totals:
+        stream = batch if isinstance(batch, Stream) else read_stream(batch, model.text, lines=True)
         by_output = Shares.of(model, model.vectorizer.match(stream), tasks[rows])
-        for shares, own_tasks in zip(by_output, tasks[rows].T, strict=True):
-            more = sum_output(shares, rows, own_tasks)
-            totals = more if totals is None else totals + more
-    assert totals is not None
-    return totals
+        return add_up([sum_output(each, rows, tasks[rows, output]) for output, each in enumerate(by_output)])
+
+    # Tokens that are no longer held are read a batch at a time, and dropped once they are summed.
+    all_batches = held or list(batches(texts))
+    sizes = [batch.n_texts if isinstance(batch, Stream) else len(batch) for batch in all_batches]
+    calls = map(delayed(sum_batch), all_batches, np.split(np.flatnonzero(kept), np.cumsum(sizes)[:-1]))
+    jobs = streams.jobs if len(sizes) > 1 else 1
+    return reduce(operator.add, Parallel(jobs, backend="threading", return_as="generator")(calls))
 
 
 def _impacts(task: Task, sums: Sums, by_set: Floats) -> list[ThemeImpact]:

@@ -12,6 +12,7 @@ from reviewclust.model.rating_model import Task
 RISK = 0.05
 # With fewer reviews than this, a mean is too far from normal to be compared.
 LEAST_COMPARED = 10
+EXTRA_MENTIONS = 4
 
 
 def margins(own: Sums, whole: Sums, task: Task) -> Floats:
@@ -20,8 +21,10 @@ def margins(own: Sums, whole: Sums, task: Task) -> Floats:
     Other reviews would say other things, and would also have taught the model other weights. The second
     is taken as the error of a mean rating, over the reviews that mention the theme.
     """
-    # A few reviews may all happen to be alike, so one more counts that varies as those of the whole do.
-    spread = own.spread + whole.spread / np.maximum(own.effective_reviews, 1)
+    # A segment that happens to lack the theme's few large cases would seem sure of itself. As in Agresti and
+    # Coull's interval, its spread is taken as if it had a few more mentions of the usual size.
+    of_a_mention = whole.spread / np.maximum(whole.share, 1e-9)
+    spread = own.spread + EXTRA_MENTIONS * of_a_mention / np.maximum(own.effective_reviews, 1)
     # `whole` may be a sample of the reviews that the model learned from.
     learned_from = whole.effective_reviews * (task.n_reviews or 0) / np.maximum(whole.rows, 1)
     noise = task.held_out.mse if task.held_out else 0.0

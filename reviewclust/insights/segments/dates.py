@@ -6,13 +6,14 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
 
 import numpy as np
+import pyarrow.compute as pc
 
 from reviewclust.arrays import Floats
+from reviewclust.arrow import strings
 from reviewclust.errors import InputError
-from reviewclust.insights.segments.division import mostly
+from reviewclust.insights.segments.division import distinct_cells, mostly
 
 _MONTH_NAMES = (
     "january jan janvier janv januar jänner enero ene gennaio gen janeiro januari",
@@ -29,10 +30,9 @@ _MONTH_NAMES = (
     "december dec décembre decembre déc dezember dez diciembre dic dicembre dezembro",
 )
 _MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-_LONGEST = 100
-_TIME = re.compile(
-    r"T?(?<!\d)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\s?(?:[AaPp][Mm])?\s?(?:Z|(?:GMT|UTC)?[+-]\d\d:?\d*)?"
-)
+_LONGEST, _CELLS_GLANCED_AT = 100, 500
+# In the syntax of Arrow's regular expressions.
+_TIME = r"T?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\s?(?:[AaPp][Mm])?\s?(?:Z|(?:GMT|UTC)?[+-]\d\d:?\d*)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 # A weekday, a zone or a label may stand around a date that has all its three numbers.
 _YEAR_FIRST = re.compile(rf"\D*{_YEAR}[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?(?P<day>\d\d?)\D*")
@@ -51,7 +51,7 @@ _DATE_HEADING = re.compile(
     r"date|time|datum|fecha|year|month|jahr|année|created|posted|日期|时间|年", re.IGNORECASE
 )
 _BIRTH_HEADING = re.compile(r"birth|born|naissance|geburt|出生", re.IGNORECASE)
-_BARE_NUMBER = re.compile(r"\d{4,13}(?:\.\d+)?")
+_BARE_NUMBER = re.compile(r"(?:\d{4,6}|\d{9,13})(?:\.\d+)?")
 _UNIX_EPOCH, _SPREADSHEET_EPOCH = date(1970, 1, 1).toordinal(), date(1899, 12, 30).toordinal()
 
 
@@ -66,6 +66,8 @@ class DateReader:
         bare_numbers = bool(_DATE_HEADING.search(column)) and not _BIRTH_HEADING.search(column)
         readers = cls(True, bare_numbers), cls(False, bare_numbers)
         texts = list(cells)
+        if all(np.isnan(reader(texts[:_CELLS_GLANCED_AT])).all() for reader in readers):
+            return None
         day_first, month_first = (reader(texts) for reader in readers)
         if not mostly(~np.isnan(day_first) | ~np.isnan(month_first), cells):
             return None
@@ -90,13 +92,12 @@ class DateReader:
 
     def __call__(self, cells: list[str]) -> Floats:
         """Each cell's day, as `date.toordinal` counts; NaN if it is no date. A month stands for its first."""
-        return np.array(
-            [_day(_TIME.sub(" ", cell).strip(), self) if len(cell) <= _LONGEST else np.nan for cell in cells],
-            float,
-        )
+        days, of_cells = distinct_cells(pc.replace_substring_regex(strings(cells), _TIME, " "))
+        return np.array([_day(day, self) if len(day) <= _LONGEST else np.nan for day in days], float)[
+            of_cells
+        ]
 
 
-@lru_cache(maxsize=1 << 14)
 def _day(cell: str, reader: DateReader) -> float:
     try:
         return _read(cell, reader).toordinal()
@@ -105,6 +106,8 @@ def _day(cell: str, reader: DateReader) -> float:
 
 
 def _read(cell: str, reader: DateReader) -> date:
+    if reader.bare_numbers and _BARE_NUMBER.fullmatch(cell):
+        return _from_number(int(float(cell)))
     for form in _UNAMBIGUOUS:
         if match := form.fullmatch(cell):
             parts = {name: int(digits) for name, digits in match.groupdict().items()}
@@ -115,8 +118,6 @@ def _read(cell: str, reader: DateReader) -> date:
     if match := _YEAR_LAST.fullmatch(cell):
         day, month = map(int, match.group(1, 3) if reader.day_first else match.group(3, 1))
         return date(_full_year(match[4]), month, day)
-    if reader.bare_numbers and _BARE_NUMBER.fullmatch(cell):
-        return _from_number(int(float(cell)))
     return _with_month_name(cell)
 
 

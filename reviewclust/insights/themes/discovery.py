@@ -21,12 +21,13 @@ LEAST_REVIEWS, LEAST_SHARE = 12, 0.005
 LEAST_OPINION = 0.1
 # With fewer things than this, the grammar is one that `word_kinds` does not know.
 LEAST_THINGS = 3
+LARGE_WEIGHT, CLOSE_COMPANY = 0.15, 0.6  # a share of the largest, and a likeness
 
 
 def find_themes(model: RatingModel, sample: Sample) -> list[Theme]:
     """Without their impacts."""
     usage = Usage.of(sample)
-    is_thing = usage.is_thing if usage.is_thing.sum() >= LEAST_THINGS else _mild_words(model, usage)
+    is_thing = usage.is_thing if usage.is_thing.sum() >= LEAST_THINGS else _likely_things(model, usage)
     things = np.flatnonzero(is_thing)[:MOST_THINGS]
     if len(things) == 0:
         return []
@@ -70,11 +71,15 @@ def _squared_scores(model: RatingModel, matches: Matches, piece_of_token: Ints) 
     return squares * length_factor(stream.lengths, model.text)[rows] ** 2
 
 
-def _mild_words(model: RatingModel, usage: Usage) -> Bools:
-    """In any language, a verdict has a large weight of its own, and a thing has little."""
-    vocabulary = model.vocabulary
+def _likely_things(model: RatingModel, usage: Usage) -> Bools:
+    """Without any grammar, a verdict shows by a large weight of its own and no close company."""
     strongest = np.abs([task.weights for task in model.tasks]).max(axis=0)
-    weights = dict(zip(vocabulary.labels.to_pylist(), strongest.tolist(), strict=True))
-    sizes = np.array([weights.get(usage.forms(word)[0], 0) for word in range(len(usage.places))])
-    candidates = usage.is_topical & ~usage.is_quality
-    return candidates & (sizes <= 0.25 * sizes[:MOST_THINGS].max(initial=0))
+    weights = dict(zip(model.vocabulary.labels.to_pylist(), strongest.tolist(), strict=True))
+    words = usage.topical_words[:MOST_THINGS]
+    sizes = np.array([weights.get(usage.forms(word)[0], 0) for word in words])
+    likeness = usage.vectors[: len(words)] @ usage.vectors[: len(words)].T
+    np.fill_diagonal(likeness, 0)
+    is_verdict = (sizes > LARGE_WEIGHT * sizes.max(initial=0)) & (
+        likeness.max(axis=1, initial=0) < CLOSE_COMPANY
+    )
+    return np.isin(np.arange(len(usage.places)), words[~is_verdict]) & ~usage.is_quality

@@ -95,6 +95,14 @@ _CUES = {
         verdicts="goed goede prima top perfect geweldig beste slecht slechte tevreden aanrader",
         vague="ding keer tijd dag week maand jaar einde probleem ervaring sterren eerste enige hele rest beetje",
     ),
+    "ru": Cues(
+        pointers="этот эта это этом этой эту этого",
+        predicates="очень был была было были",
+        degrees="очень слишком довольно самый",
+        verdicts="хороший хорошая хорошее хорошие хорошо отличный отличная отличное отличные отлично супер "
+        "плохой плохая плохое плохо ужасный ужасная ужасное ужасно рекомендую понравилось спасибо",
+        vague="раз время день дня неделю месяц год проблема отзыв звезд вещь",
+    ),
     "zh": Cues(
         articles="的",
         pointers="这 这个 这款 这家 这部 这本 这台 款 台",

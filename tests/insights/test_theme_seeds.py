@@ -1,0 +1,50 @@
+import pytest
+
+from reviewclust.errors import InputError
+from reviewclust.insights.themes.seeds import read_seeds
+
+TYPED = """# My themes
+
+Delivery : Courier,  next   day;parcel,
+- price: "cost", parcel.
+物流：快递，配送、送货；发货
+delivery: van, courier
+"""
+
+
+@pytest.mark.parametrize(
+    ("encoding", "line_end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+)
+def test_a_file_as_people_type_it(tmp_path, encoding, line_end):
+    (tmp_path / "themes.txt").write_text(TYPED, encoding, newline=line_end)
+    assert read_seeds(tmp_path / "themes.txt") == {
+        "Delivery": ["courier", "next day", "parcel", "van"],
+        "price": ["cost", "parcel"],
+        "物流": ["快递", "配送", "送货", "发货"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("delivery, courier", "no colon"),
+        (": courier", "needs a name"),
+        ("delivery: ,", "no words"),
+        ("delivery: van size: small", "second colon"),
+        ("delivery: deliver*", "wildcard"),
+        ("price: $$", "no word that a review could match"),
+        ("delivery: " + "van " * 20, "too long"),
+    ],
+)
+def test_a_bad_line_is_named(tmp_path, line, complaint):
+    (tmp_path / "themes.txt").write_text(f"food: soup\n\n{line}\n")
+    with pytest.raises(InputError, match=f"line 3.*{complaint}"):
+        read_seeds(tmp_path / "themes.txt")
+
+
+def test_a_file_without_themes_or_none_at_all(tmp_path):
+    (tmp_path / "themes.txt").write_text("# nothing yet\n")
+    with pytest.raises(InputError, match="no theme"):
+        read_seeds(tmp_path / "themes.txt")
+    with pytest.raises(InputError, match="missing"):
+        read_seeds(tmp_path / "missing.txt")
