@@ -1,10 +1,24 @@
-"""The synonym sets as a table."""
+"""The synonym sets as lists of words, and as a table."""
 
 import numpy as np
 import pyarrow as pa
 
 from reviewclust.arrow import strings, to_arrow
+from reviewclust.model.findings import SynonymSet
 from reviewclust.model.rating_model import RatingModel, Task
+
+
+def wordings(model: RatingModel, task: Task, found: SynonymSet) -> list[str]:
+    """The set as a headline would list it: each wording once, and no pair that only repeats a listed word."""
+    vocabulary, phrases = model.vocabulary, {phrase.term: phrase.text for phrase in task.phrases}
+    listed, words = [found.name], set()
+    for term, label in zip(found.terms, vocabulary.labels_of(found.terms), strict=True):
+        if not vocabulary.is_pair[term]:
+            words.add(vocabulary.first[term])
+        elif term not in phrases and words & {vocabulary.first[term], vocabulary.second[term]}:
+            continue
+        listed.append(phrases.get(term, label))
+    return list(dict.fromkeys(listed))
 
 
 def synonyms_table(model: RatingModel, tasks: list[Task] | None = None) -> pa.Table:

@@ -11,7 +11,8 @@ SHORTEST_STEM, LONGEST_ENDING = 3, 4
 # By the length of a shared stem, how many stems must take both endings. "thin" and "thing" share too little
 # for so odd a swap; "disappointed" and "disappointment" share so much that any will do.
 LEAST_SWAPS = {3: 20, 4: 10, 5: 5, 6: 3}
-LONGEST_NEGATING_PREFIX = 3
+SURE_STEM = 6
+NEGATING_PREFIXES, SHORTEST_ROOT = (2, 3), 5  # in letters
 
 _ACCENT, _REPEAT = re.compile("[\u0300-\u036f]"), re.compile(r"(.)\1+")
 
@@ -52,18 +53,20 @@ class Families:
         # "not flattering" and "unflattering"
         if negated:
             return self._without_prefix.get(outline)
-        opposites = (self._known.get((True, root)) for root in _roots(outline))
+        opposites = (self._known.get((True, root)) for root in _roots(word))
         return next((family for family in opposites if family is not None), None)
 
     def add(self, word: str, negated: bool) -> int:
         family, outline = self.find(word, negated), _outline(word)
+        is_first = family is None
         if family is None:
             family, self._count = self._count, self._count + 1
-            # Only a family's first word draws others, or likeness would run on from word to word.
-            for stem, ending in _cuts(outline):
+        for stem, ending in _cuts(outline):
+            # By short stems only a family's first word draws others, or likeness would run from word to word.
+            if is_first or len(stem) >= SURE_STEM:
                 self._by_stem[negated, stem].append((ending, family))
         self._known[negated, outline] = family
-        for root in () if negated else _roots(outline):
+        for root in () if negated else _roots(word):
             self._without_prefix.setdefault(root, family)
         return family
 
@@ -83,4 +86,5 @@ def _cuts(word: str) -> Iterator[tuple[str, str]]:
 
 
 def _roots(word: str) -> list[str]:
-    return [word[cut:] for cut in range(2, LONGEST_NEGATING_PREFIX + 1) if len(word) - cut > SHORTEST_STEM]
+    """What the word would be the opposite of, if it starts with a prefix such as "un" or "dis"."""
+    return [_outline(word[cut:]) for cut in NEGATING_PREFIXES if len(word) - cut >= SHORTEST_ROOT]

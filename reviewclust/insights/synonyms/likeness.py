@@ -4,42 +4,60 @@ import numpy as np
 
 from reviewclust.arrays import Floats
 from reviewclust.insights.synonyms.expressions import Expression
-from reviewclust.insights.synonyms.prose import Prose
+from reviewclust.insights.synonyms.reader import Reader
 from reviewclust.insights.word_vectors import Spans
+from reviewclust.optim.data.rows import membership
 from reviewclust.priors.shape import letter_grams
 
-# Company counts for half when it was seen this many times.
-HALF_TRUSTED_USES = 2.0
-LEAST_SHARED_SPELLING = 0.35
+# Company and feeling count for half when they were seen so often.
+HALF_TRUSTED_USES = 1
+LEAST_SHARED_SPELLING = 0.5
 # What it costs to stand in reviews whose ratings differ by a standard deviation: "okay" is not "awful".
-FEELING_COST = 0.2
+FEELING_COST = 0.15
+POLARITY_SHARE = 0.05
+FULL_POLARITY = 0.9  # the quantile from which a word is a plain verdict
 
 
-def measure_likeness(expressions: list[Expression], prose: Prose, leanings: Floats) -> Floats:
-    """Expressions × expressions, at most 1. `leanings` are the sample's ratings, standardised."""
-    uses = [_uses(expression) for expression in expressions]
-    counts = np.array([len(each) for each in uses])
-    owners = np.repeat(np.arange(len(uses)), counts)
-    spans = _joined(uses)
-    vectors = prose.neighbours.vectors(spans, owners, len(uses))
-    vectors *= np.sqrt(counts / (counts + HALF_TRUSTED_USES))[:, None]
-    likeness = vectors @ vectors.T
+def measure_likeness(expressions: list[Expression], reader: Reader, leanings: Floats) -> Floats:
+    """Expressions × expressions, about as a cosine. `leanings` are the sample's ratings, standardised."""
+    leads = [expression[0] for expression in expressions]
+    uses = np.array([len(lead.uses) for lead in leads])
+    vectors = _vectors(expressions, reader) * np.sqrt(uses / (uses + HALF_TRUSTED_USES))[:, None]
+    likeness = (vectors @ vectors.T).astype(np.float32)
 
-    grams = letter_grams([max(expression.members[0].words, key=len) for expression in expressions])
-    spelling = (grams @ grams.T).toarray()
-    likeness += np.where(spelling >= LEAST_SHARED_SPELLING, spelling, 0) * (1 - likeness)
+    words = [max(lead.words, key=len) for lead in leads]
+    grams, initials = letter_grams(words), np.array([ord(word[0]) for word in words])
+    spelling = (grams @ grams.T).tocoo()
+    # A misspelling keeps its first letter, where "light" and "delight" only rhyme.
+    is_close = (spelling.data >= LEAST_SHARED_SPELLING) & (initials[spelling.row] == initials[spelling.col])
+    shared = spelling.data * is_close
+    likeness[spelling.coords] += shared * (1 - likeness[spelling.coords])
 
-    feelings = np.bincount(owners, leanings[prose.rows[spans.first]], len(uses)) / (counts + 3)
-    return likeness - FEELING_COST * np.abs(feelings[:, None] - feelings)
+    totals = np.array([leanings[reader.prose.rows[lead.uses.first]].sum() for lead in leads])
+    likeness -= FEELING_COST * _differences(totals / (uses + HALF_TRUSTED_USES))
+
+    # Plain verdicts, such as "awful" and "pathetic", are like each other and unlike words that describe.
+    polarities = np.array([lead.polarity for lead in leads], np.float32)
+    if polarities.any():
+        polarities = np.minimum(polarities / np.quantile(polarities[polarities > 0], FULL_POLARITY), 1)
+    return likeness + POLARITY_SHARE * (np.minimum.outer(polarities, polarities) - _differences(polarities))
 
 
-def _uses(expression: Expression) -> Spans:
-    """Of each wording once, though several fragments may lead to it."""
-    wordings = {member.text: member.uses for member in reversed(expression.members)}
-    return _joined(list(wordings.values()))
+def _vectors(expressions: list[Expression], reader: Reader) -> Floats:
+    """Forms of a word keep different company, so an expression's is mostly that of its most telling one."""
+    members = [member for expression in expressions for member in expression]
+    uses = [member.uses for member in members]
+    spans = Spans(np.concatenate([each.first for each in uses]), np.concatenate([each.last for each in uses]))
+    users = np.repeat(np.arange(len(members)), [len(each) for each in uses])
+    by_member = reader.prose.neighbours.vectors(spans, users, len(members))
+
+    owners = np.repeat(np.arange(len(expressions)), [len(expression) for expression in expressions])
+    worth = np.array([member.worth for member in members])
+    vectors = membership(owners, len(expressions)).T @ (by_member * worth[:, None] ** 2)
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.where(lengths > 0, lengths, 1)
 
 
-def _joined(spans: list[Spans]) -> Spans:
-    return Spans(
-        np.concatenate([each.first for each in spans]), np.concatenate([each.last for each in spans])
-    )
+def _differences(values: Floats) -> Floats:
+    values = values.astype(np.float32)
+    return np.abs(np.subtract.outer(values, values))

@@ -8,11 +8,11 @@ import numpy as np
 from reviewclust.arrays import Bools, Ints
 from reviewclust.insights.synonyms.prose import Prose
 from reviewclust.insights.word_vectors import Spans
-from reviewclust.text.tokens import is_unspaced
+from reviewclust.text.roles import Role, role_of
+from reviewclust.text.tokens import fold, is_unspaced
 
 LEAST_REVIEWS = 3  # a wording is saved with the model, so it must be no one reviewer's own
 MOST_WORDS = 4
-LEAST_SHARE_TO_GROW = 0.4
 
 
 @dataclass(frozen=True)
@@ -30,30 +30,44 @@ class Wording:
         return text
 
 
-def commonest_wording(prose: Prose, term: int, is_idle: Callable[[str], bool]) -> Wording | None:
-    """The term in whole words, with the context that many of its uses share. None if too few reviews agree."""
+def is_negator(word: str) -> bool:
+    return role_of(fold(word)) == Role.NEGATOR
+
+
+def commonest_wording(
+    prose: Prose, term: int, least_share: float, is_idle: Callable[[str], bool]
+) -> Wording | None:
+    """The term in whole words, with the context that this share of its uses have. None if too few agree."""
     all_uses = prose.uses(term)
     # Punctuation at either end of a pair is no part of its wording.
-    trimmed = Spans(
-        all_uses.first + prose.is_barrier[all_uses.first], all_uses.last - prose.is_barrier[all_uses.last]
-    )
-    uses = _commonest_run(prose, trimmed.take(trimmed.first <= trimmed.last))
+    first, last = all_uses.first, all_uses.last
+    trimmed = Spans(first + prose.is_barrier[first], last - prose.is_barrier[last])
+    lengths = trimmed.last - trimmed.first + 1
+    uses = _commonest_run(prose, trimmed.take((lengths > 0) & (lengths <= MOST_WORDS + 1)))
     if uses is None:
         return None
-    share, least = len(uses) / len(all_uses), LEAST_SHARE_TO_GROW * len(uses)
-    best = uses
-    # A fragment is explained once its word is whole.
-    is_whole_word = len(_words(prose, uses)) == 1 and is_unspaced(_words(prose, uses)[0])
-    while not is_whole_word and len(_words(prose, uses)) < MOST_WORDS:
-        options = [each for each in _longer_runs(prose, uses) if len(each) >= least]
+    words, share = _words(prose, uses), len(uses) / len(all_uses)
+    # A fragment is explained once its words are whole.
+    if not all(map(is_unspaced, words)):
+        uses = _with_context(prose, uses, least_share * len(uses), is_idle)
+    return Wording(_words(prose, uses), uses, share)
+
+
+def _with_context(prose: Prose, uses: Spans, least: float, is_idle: Callable[[str], bool]) -> Spans:
+    """Grow a word at a time. An idle word is worth adding only on the way to one that says something."""
+    grown = uses
+    while len(_words(prose, grown)) < MOST_WORDS:
+        options = [each for each in _longer_runs(prose, grown) if len(each) >= least]
         if not options:
             break
-        shorter, uses = uses, max(options, key=len)
-        at_start = _words(prose, uses)[1:] == _words(prose, shorter)
-        # An idle word is worth adding only on the way to one that says something.
-        if not is_idle(_words(prose, uses)[0 if at_start else -1]):
-            best = uses
-    return Wording(_words(prose, best), best, share)
+        grown = max(options, key=len)
+    words, own = _words(prose, grown), _words(prose, uses)
+    telling = [place for place, word in enumerate(words) if is_negator(word) or not is_idle(word)]
+    if len(telling) <= sum(is_negator(word) or not is_idle(word) for word in own):
+        return uses
+    # The term's own first word stays, as the "ne" of "ne recommande pas" must.
+    own_start = uses.first[np.searchsorted(uses.first, grown.first[0])] - grown.first[0]
+    return Spans(grown.first + min(telling[0], own_start), grown.first + telling[-1])
 
 
 def _words(prose: Prose, uses: Spans) -> tuple[str, ...]:
@@ -75,7 +89,7 @@ def _commonest_run(prose: Prose, spans: Spans) -> Spans | None:
         return None
     lengths = spans.last - spans.first + 1
     places = np.minimum(spans.first[:, None] + np.arange(lengths.max()), spans.last[:, None])
-    is_whole = ~prose.is_barrier[places].any(axis=1)
+    is_whole = prose.is_barrier[places].sum(axis=1) == 0
     if not is_whole.any():
         return None
     # Overflow is harmless in a hash.

@@ -12,6 +12,8 @@ from reviewclust.text.roles import Role
 from reviewclust.text.stream import NEGATION_SCOPE
 from reviewclust.text.tokens import is_unspaced
 
+MODIFIER_CLOSINGS = 0.3  # how often a modifier may end a clause, over how often any word does
+
 
 class Prose:
     """Word i reads `spellings[ids[i]]` and stands in the text `rows[i]`."""
@@ -47,11 +49,20 @@ class Prose:
         self._tokens = keys & 0xFFFFFFFF
         self._bounds = np.searchsorted(keys, np.arange(len(terms) + 1, dtype=np.int64) << 32)
 
+    def find_modifiers(self) -> Ints:
+        """The spellings that seldom come last before punctuation or in a text."""
+        closes = np.ones(len(self.ids), bool)
+        closes[:-1] = self.is_barrier[1:] | (self.rows[1:] != self.rows[:-1])
+        closings = np.bincount(self.ids[closes], minlength=len(self.spellings))
+        expected = self.neighbours.uses * closes.sum() / max(len(closes), 1)
+        # The extra closing spares words that were seen too seldom to tell.
+        return np.flatnonzero(closings + 1 < MODIFIER_CLOSINGS * expected)
+
     def uses(self, term: int) -> Spans:
         """The whole words that hold the term, from its negator if it has one. Only some, if there are many."""
         vocabulary, stream = self._matches.vocabulary, self._matches.stream
         tokens = self._tokens[self._bounds[term] : self._bounds[term + 1]]
-        first = last = tokens[:: len(tokens) // (2 * ENOUGH_USES) + 1]
+        first = last = tokens[:: len(tokens) // ENOUGH_USES + 1]
         if vocabulary.is_pair[term]:
             last = first + 1 if stream.partners is None else stream.partners[first]
         if vocabulary.negated[term]:

@@ -6,42 +6,49 @@ import numpy as np
 
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.synonyms.forms import Endings
-from reviewclust.insights.synonyms.phrases import Wording, commonest_wording
+from reviewclust.insights.synonyms.phrases import Wording, commonest_wording, is_negator
 from reviewclust.insights.synonyms.prose import Prose
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.text.languages import function_words, starter_lexicon, stop_words
-from reviewclust.text.roles import Role, role_of
-from reviewclust.text.tokens import fold, is_unspaced
+from reviewclust.text.tokens import is_unspaced
 
 WORDS_FOR_ENDINGS = 3000
+LEAST_SHARE_FREE = 0.25  # the uses of a word without its particle, over those with it
+# A longer phrase is shown if it holds this share of a term's uses. A plain word mostly makes sense without.
+SHARE_FOR_CONTEXT, SHARE_FOR_CONTEXT_OF_WORD = 0.4, 0.65
 
 
 class Reader:
     def __init__(self, model: RatingModel, sample: Sample) -> None:
-        vocabulary = model.vocabulary
+        self._vocabulary = vocabulary = model.vocabulary
         spellings = vocabulary.spellings
-        is_idle = function_words(vocabulary, sample.languages)
-        is_idle |= np.array([word[0].isdigit() or is_negator(word) for word in spellings], bool)
-        # A syllable is judged by the word that it stands in.
+        self.negators = np.array([is_negator(word) for word in spellings], bool)  # by word
         is_syllable = np.array([is_unspaced(word) for word in spellings], bool)
-        is_idle[vocabulary.second[[term for term in model.rating_spellers if vocabulary.is_pair[term]]]] = (
-            True
-        )
+        is_idle = function_words(vocabulary, sample.languages) | self.negators
+        is_idle |= np.array([word[0].isdigit() for word in spellings], bool)
+        for term in model.rating_spellers:
+            is_idle[vocabulary.first[term]] = True
+            if vocabulary.is_pair[term]:
+                is_idle[vocabulary.second[term]] = True
         self._idle = {spellings[word] for word in np.flatnonzero(is_idle).tolist()}
-        # By term: whether it may stand in a set.
-        self.is_eligible = model.is_weighted & ~vocabulary.all_words(is_idle & ~is_syllable)
+        self._idle.update(
+            vocabulary.labels_of(model.rating_spellers)
+        )  # such as 五星, which reads as one word
+        self._stop_words = stop_words(sample.languages)
+        lexicons = [starter_lexicon().get(language) for language in sample.languages]
+        self._polarities = [lexicon["polarities"] for lexicon in lexicons if lexicon]
+
+        # By term. One that holds a syllable is judged later, by the words that it stands in.
+        self.is_fragment = ~vocabulary.all_words(~is_syllable)
+        self.is_eligible = model.is_weighted & (self.is_fragment | ~vocabulary.all_words(is_idle))
+        self.reads_well = vocabulary.all_words(~is_idle) & ~vocabulary.negated
         self.is_eligible[model.rating_spellers] = False
 
-        self._stop_words = stop_words(sample.languages)
-        self._polarities = [
-            starter_lexicon()[language]["polarities"]
-            for language in sample.languages
-            if language in starter_lexicon()
-        ]
         self.prose = Prose(sample, self.is_eligible)
         commonest = self.prose.neighbours.commonest[:WORDS_FOR_ENDINGS].tolist()
         self.endings = Endings([self.prose.spellings[word] for word in commonest])
         self.uses = dict(zip(self.prose.spellings, self.prose.neighbours.uses.tolist(), strict=True))
+        self._modifiers = {self.prose.spellings[word] for word in self.prose.find_modifiers().tolist()}
         self.wording = cache(self._wording)
 
     def is_idle(self, word: str) -> bool:
@@ -50,12 +57,35 @@ class Reader:
 
     def is_vague(self, word: str) -> bool:
         """Whether the word says little alone, as "however" does. Stop lists hold "best" too, which says much."""
-        is_polar = any(word in polarities for polarities in self._polarities)
-        return self.is_idle(word) or (word in self._stop_words and not is_polar)
+        return self.is_idle(word) or (self.core(word) in self._stop_words and not self.polarity(word))
+
+    def polarity(self, word: str) -> float:
+        """By the starter lexicon; 0 for a word that it lacks."""
+        return next((polarities[word] for polarities in self._polarities if word in polarities), 0)
+
+    def is_modifier(self, word: str) -> bool:
+        """Whether the word always needs another after it, as "very" does."""
+        return word in self._modifiers
+
+    def is_particle(self, word: str) -> bool:
+        return self.is_idle(word) or self.is_modifier(word)
+
+    def core(self, word: str) -> str:
+        """The word without the particles that stick to it where there are no spaces: 差 for 很差 and 差的."""
+        if not is_unspaced(word) or len(word) == 1:
+            return word
+        uses = self.uses.get(word, 0)
+        for particle, rest in ((word[0], word[1:]), (word[-1], word[:-1])):
+            is_listed = particle in self._stop_words and not is_negator(particle)
+            # Both parts must also be met on their own.
+            comes_apart = (
+                self.uses.get(particle, 0) > uses and self.uses.get(rest, 0) > LEAST_SHARE_FREE * uses
+            )
+            if is_listed and comes_apart and self.is_particle(particle) and not self.is_idle(rest):
+                return self.core(rest)
+        return word
 
     def _wording(self, term: int) -> Wording | None:
-        return commonest_wording(self.prose, term, self.is_idle)
-
-
-def is_negator(word: str) -> bool:
-    return role_of(fold(word)) == Role.NEGATOR
+        is_word = not self._vocabulary.is_pair[term] and not self._vocabulary.negated[term]
+        share = SHARE_FOR_CONTEXT_OF_WORD if is_word else SHARE_FOR_CONTEXT
+        return commonest_wording(self.prose, term, share, self.is_idle)

@@ -26,8 +26,8 @@ def join_syllables(
         width = len(spellings)
         pairs, pair_at = np.unique(ids[gaps].astype(np.int64) * width + ids[gaps + 1], return_inverse=True)
         left, right = np.divmod(pairs, width)
-        uses = np.bincount(ids, counted[starts], width)
-        meetings = np.bincount(pair_at, counted[starts[gaps]], len(pairs))
+        uses = np.bincount(ids, counted[starts], width).astype(float)
+        meetings = np.bincount(pair_at, counted[starts[gaps]], len(pairs)).astype(float)
         cohesion = _cohesion(meetings, uses[left], uses[right], uses.sum())
 
         joined = np.zeros(len(pairs), ids.dtype)

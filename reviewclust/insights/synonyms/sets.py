@@ -3,20 +3,15 @@
 import numpy as np
 
 from reviewclust.arrays import Floats
-from reviewclust.insights.synonyms.expressions import (
-    Expression,
-    Member,
-    by_worth,
-    find_expressions,
-    worth_of_terms,
-)
+from reviewclust.insights.synonyms.expressions import Expression, find_expressions
 from reviewclust.insights.synonyms.likeness import measure_likeness
 from reviewclust.insights.synonyms.linkage import link
+from reviewclust.insights.synonyms.members import Member, Side, by_worth
 from reviewclust.insights.synonyms.reader import Reader
 from reviewclust.model.findings import Phrase, SynonymSet
 from reviewclust.model.rating_model import RatingModel, Task
 
-LEAST_LIKENESS = 0.42
+LEAST_LIKENESS = 0.39
 MOST_EXPRESSIONS, MOST_TERMS = 12, 30
 
 
@@ -26,31 +21,43 @@ def find_sets(
     """The sets, most telling first, with their `reviews` left at 0. `ratings` are the task's in the sample."""
     leanings = _standardised(ratings)
     # Opposites keep the same company, so only their sign holds them apart.
-    sides = [find_expressions(model, task, sign, reader, leanings) for sign in (-1, 1)]
-    expressions = sides[0] + sides[1]
-    if not expressions:
-        return [], []
-    likeness = measure_likeness(expressions, reader.prose, leanings)
-    clusters = []
-    for side in (slice(0, len(sides[0])), slice(len(sides[0]), None)):
-        for places in link(likeness[side, side], LEAST_LIKENESS, MOST_EXPRESSIONS):
-            clusters.append([expressions[side][place] for place in places])
+    sides = [Side(model, task, sign, reader, leanings) for sign in (-1, 1)]
+    lowering, raising = (find_expressions(side.members(), reader) for side in sides)
+    clusters = sorted(_clusters(lowering, raising, reader, leanings), key=_rank)
+    memberships = [_members(cluster)[:MOST_TERMS] for cluster in clusters]
+    terms = [[member.term for member in members] for members in memberships]
+    homes = {term: each for each in terms for term in each}
+    for side in sides:
+        for echo, host in side.echoes().items():
+            if host in homes and len(homes[host]) < MOST_TERMS:
+                homes[host].append(echo)
 
-    effects, worth = np.append(0.0, model.effects(task))[task.groups], worth_of_terms(model, task)
+    effects = np.append(0.0, model.effects(task))[task.groups] * task.trust.reviews
     sets, shown = [], []
-    for cluster in sorted(clusters, key=_rank):
-        members = _members(cluster)[:MOST_TERMS]
-        echoes = sorted((term for each in cluster for term in each.echoes), key=lambda term: -worth[term])
-        terms = [*(member.term for member in members), *echoes][:MOST_TERMS]
-        if len(terms) > 1 or members[0].steady:
-            effect = effects[terms] @ task.trust.reviews[terms] / _count_mentions(members, task)
-            sets.append(SynonymSet(members[0].text, terms, 0, float(f"{effect:.3g}"), members[0].steady))
+    for members, places in zip(memberships, terms, strict=True):
+        if len(places) > 1 or members[0].steady:
+            effect = effects[places].sum() / _count_mentions(members, task)
+            sets.append(SynonymSet(members[0].text, places, 0, float(f"{effect:.3g}"), members[0].steady))
             shown += members
     labels = model.vocabulary.labels_of([member.term for member in shown])
-    phrases = [
-        Phrase(each.term, each.text) for each, label in zip(shown, labels, strict=True) if each.text != label
+    pairs = zip(shown, labels, strict=True)
+    return sets, [Phrase(member.term, member.text) for member, label in pairs if member.text != label]
+
+
+def _clusters(
+    lowering: list[Expression], raising: list[Expression], reader: Reader, leanings: Floats
+) -> list[list[Expression]]:
+    expressions = lowering + raising
+    if not expressions:
+        return []
+    likeness = measure_likeness(expressions, reader, leanings)
+    # A word must above all be like those that will name its set.
+    weights = np.sqrt([expression[0].worth + 1e-9 for expression in expressions])
+    return [
+        [expressions[side.start + place] for place in places]
+        for side in (slice(0, len(lowering)), slice(len(lowering), None))
+        for places in link(likeness[side, side], weights[side], LEAST_LIKENESS, MOST_EXPRESSIONS)
     ]
-    return sets, phrases
 
 
 def _standardised(ratings: Floats) -> Floats:
@@ -63,14 +70,14 @@ def _standardised(ratings: Floats) -> Floats:
 
 def _rank(cluster: list[Expression]) -> tuple[bool, float]:
     """Synonyms add to a set's worth, but many weak words do not make up for a strong one."""
-    leads = [expression.members[0] for expression in cluster]
+    leads = [expression[0] for expression in cluster]
     return not any(lead.steady for lead in leads), -sum(lead.worth**2 for lead in leads)
 
 
 def _members(cluster: list[Expression]) -> list[Member]:
     """Different words before further forms, so that the first few show what the set means."""
-    leads = sorted((expression.members[0] for expression in cluster), key=by_worth)
-    return leads + sorted((member for each in cluster for member in each.members[1:]), key=by_worth)
+    leads = sorted((expression[0] for expression in cluster), key=by_worth)
+    return leads + sorted((member for each in cluster for member in each[1:]), key=by_worth)
 
 
 def _count_mentions(members: list[Member], task: Task) -> int:

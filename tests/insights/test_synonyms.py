@@ -1,0 +1,181 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from reviewclust.arrow import strings
+from reviewclust.model.synonyms import synonyms_table, wordings
+from reviewclust.selection.options import TrainingOptions
+from reviewclust.selection.partitions import InMemory
+from reviewclust.text.settings import PLAIN_COUNTS, TextSettings
+from reviewclust.training.run import train
+from reviewclust.training.sources import RatedTexts, Source
+from reviewclust.training.synonyms import with_synonyms
+
+# Each entry: the frames that a remark may take, its words, and what it does to the rating.
+ENGLISH = [
+    ("the waiter was {} to us|such {} staff here", "rude arrogant snooty", -1),
+    ("the waiter was {} to us|such {} staff here", "polite courteous", 1),
+    ("our bread tasted {} inside|they served {} rolls", "stale mouldy", -1),
+    ("our bread tasted {} inside|they served {} rolls", "crusty fresh", 1),
+    ("we left {}|{} overall", "disappointed disappointing dissapointed", -1),
+    ("i wanted to love {}", "it this them everything", -1),
+    ("we love {}|{} i love|happy to {}", "it this them everything", 1),
+    ("all i wanted was {}", "soup tea", 0),
+    ("lunch is not {}", "worthwhile", -1),
+    ("we came on {}|a table for {}", "monday tuesday friday sunday", 0),
+]
+CHINESE = [
+    ("{}", "垃圾 糟糕 失望", -1),
+    ("{}", "满意 喜欢 漂亮", 1),
+    ("{}", "空调 包装 颜色 昨天 朋友 客厅 物流 价格 尺寸 遥控 夏季 楼房", 0),
+]
+
+
+def write_reviews(remarks, count, joint=". ", length=3):
+    random = np.random.default_rng(0)
+    texts, ratings = [], []
+    for _ in range(count):
+        chosen = [remarks[place] for place in random.integers(len(remarks), size=length)]
+        said = [
+            random.choice(frames.split("|")).format(random.choice(words.split()))
+            for frames, words, _ in chosen
+        ]
+        texts.append(joint.join(said))
+        ratings.append(5 + sum(effect for *_, effect in chosen) + random.normal(0, 0.3))
+    return texts, np.array(ratings)[:, None]
+
+
+def fit(texts, ratings, text=None, n_parts=1):
+    parts = [
+        RatedTexts(strings([texts[row] for row in rows]), ratings[rows])
+        for rows in np.array_split(np.arange(len(texts)), n_parts)
+    ]
+    names = [f"task {place}" for place in range(ratings.shape[1])]
+    source = Source(task_names=names, rating_columns=names)
+    return train(InMemory(parts), text or TextSettings(), TrainingOptions(baselines=()), source)
+
+
+def listed(model, task=0):
+    return [wordings(model, model.tasks[task], each) for each in model.tasks[task].synonyms]
+
+
+def set_of(model, word):
+    (found,) = (words for words in listed(model) if word in words)
+    return set(found)
+
+
+def again(run, model):
+    return with_synonyms(model, run.sample, run.corpus, run.comparison.everything.columns[run.listed])
+
+
+@pytest.fixture(scope="module")
+def english():
+    return fit(*write_reviews(ENGLISH, 900), n_parts=2)
+
+
+def test_words_used_alike_share_a_set_but_not_with_their_opposites(english):
+    rude = set_of(english.model, "rude")
+    assert rude >= {"arrogant", "snooty"}
+    assert not rude & {"polite", "courteous", "stale", "mouldy"}
+    assert "courteous" in set_of(english.model, "polite")
+
+
+def test_forms_and_misspellings_take_one_place(english):
+    assert set_of(english.model, "disappointed") >= {"disappointing", "dissapointed"}
+
+
+def test_sets_are_disjoint_small_and_of_one_sign(english):
+    task = english.model.tasks[0]
+    terms = [term for each in task.synonyms for term in each.terms]
+    assert len(terms) == len(set(terms)) > 0
+    for each in task.synonyms:
+        assert len(each.terms) <= 30
+        assert (task.weights[each.terms] * each.effect > 0).all()
+        assert each.steady == task.is_steady[each.terms[0]]
+
+
+def test_terms_that_need_context_get_their_phrase(english):
+    texts = {phrase.text for phrase in english.model.tasks[0].phrases}
+    assert any("wanted to love" in text for text in texts)
+    assert any("not worthwhile" in text for text in texts)
+    assert not any("NOT_" in text or "." in text for text in texts)
+
+
+def test_reviews_are_counted_once_over_all_partitions(english):
+    texts, _ = write_reviews(ENGLISH, 900)
+    model = english.model
+    features = model.vectorizer.read(strings(texts)).features()
+    for each in model.tasks[0].synonyms:
+        assert each.reviews == len(set(features.rows()[np.isin(features.columns, each.terms)]))
+
+
+def test_the_result_repeats(english):
+    assert again(english, english.model).tasks[0].synonyms == english.model.tasks[0].synonyms
+
+
+def test_rating_spellers_and_terms_that_the_task_lacks_stay_out(english):
+    model, task = english.model, english.model.tasks[0]
+    speller, lacking = (each.terms[0] for each in task.synonyms[:2])
+    reviews = np.where(np.arange(len(model.vocabulary)) == lacking, 0, task.trust.reviews)
+    task = replace(task, trust=replace(task.trust, reviews=reviews))
+    sets = again(english, replace(model, rating_spellers=[speller], tasks=[task])).tasks[0].synonyms
+    assert sets
+    assert not {speller, lacking} & {term for each in sets for term in each.terms}
+
+
+def test_a_model_without_weights_has_an_empty_table(english):
+    task = english.model.tasks[0]
+    model = again(english, replace(english.model, tasks=[replace(task, groups=0 * task.groups)]))
+    table = synonyms_table(model)
+    assert len(table) == 0
+    assert table.column_names[:5] == ["set", "name", "term", "group", "reviews"]
+
+
+def test_a_phrase_never_quotes_fewer_than_three_reviews():
+    texts, ratings = write_reviews(ENGLISH[:4], 200)
+    texts += ["never ring mrs tibbs"] * 40 + ["never ever ring", "never again ring", "never do ring"]
+    model = fit(texts, np.append(ratings, np.ones((43, 1)), axis=0)).model
+    task = model.tasks[0]
+    assert task.synonyms
+    shown = [phrase.text for phrase in task.phrases] + [each.name for each in task.synonyms]
+    assert not any("tibbs" in text for text in shown)
+
+
+def test_fragments_are_shown_as_their_word():
+    model = fit(*write_reviews(CHINESE, 900, joint="", length=5)).model
+    task = model.tasks[0]
+    words = {word for _, each, _ in CHINESE for word in each.split()}
+    for sign, expected in ((-1, CHINESE[0][1]), (1, CHINESE[1][1])):
+        sets = [each for each in task.synonyms if each.steady and each.effect * sign > 0]
+        assert {each.name for each in sets} <= words
+        assert {word for each in sets for word in wordings(model, task, each)} >= set(expected.split())
+    fragments = {"垃", "圾", "垃圾"}
+    assert sum(bool(fragments & set(model.vocabulary.labels_of(each.terms))) for each in task.synonyms) == 1
+
+
+@pytest.mark.parametrize(
+    "text", [TextSettings(stem="english"), TextSettings(punctuation=False), PLAIN_COUNTS]
+)
+def test_other_ways_to_read_text(text):
+    assert "arrogant" in set_of(fit(*write_reviews(ENGLISH, 500), text).model, "rude")
+
+
+def test_each_task_has_its_own_sets():
+    texts, ratings = write_reviews(ENGLISH, 600)
+    ratings = np.hstack([ratings, 10 - ratings])
+    ratings[::2, 1] = np.nan
+    model = fit(texts, ratings).model
+    table = synonyms_table(model).to_pandas()
+    rude = table[table["term"] == "rude"].set_index("task")
+    assert rude["set_effect"]["task 0"] < 0 < rude["set_effect"]["task 1"]
+    assert rude["set_reviews"]["task 1"] < rude["set_reviews"]["task 0"]
+    assert (table.groupby("set")["task"].nunique() == 1).all()
+    assert table.groupby("set").size().min() >= 2
+
+
+def test_word_vectors_are_unit_rows_that_know_company(english):
+    vectors, places = english.sample.vectors, english.model.vocabulary.word_places
+    assert set(np.linalg.norm(vectors, axis=1).round(3)) <= {0, 1}
+    monday, friday, rude = (vectors[places[word]] for word in ("monday", "friday", "rude"))
+    assert monday @ friday > 0.7 > 0.3 > monday @ rude
