@@ -1,6 +1,6 @@
 """Rebuild reviewclust/text/starter_lexicon.json. It takes about twenty minutes on one core.
 
-    pip install torch transformers wordfreq
+    pip install babel torch transformers wordfreq
     python scripts/build_starter_lexicon.py
 
 It downloads a public model of review ratings, and asks it to rate common words. Users need none of this.
@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import torch
 import wordfreq
+from babel import Locale
 from numpy.typing import NDArray
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
@@ -36,15 +37,17 @@ SENTENCES = {
 }
 WORDS_A_LANGUAGE = 20_000
 COMMON_WORDS = 200
-WORTH_A_SECOND_READING, LEAST_POLARITY = 0.45, 0.7
+WORTH_A_SECOND_READING, LEAST_POLARITY = 0.45, 1.0
 BATCH = 256
-# The model has opinions of groups of people too. Those must not reach anyone's predictions.
+# The model has opinions of groups of people too. This and `nations` keep those out of anyone's predictions.
 PEOPLE = re.compile(
     r"gay|gai|lesbi|homo|bise[xk]s?|trans(?:gen|sex|sek|ess|$)|queer|schwul|omosess|lgbt|mus[ul]+m|muslim|moslim|islam"
     r"|jew(?:s|ish)?$|juif|juive|jud[eíiaä]|jüd|ebre|jood|joden|christ|chrétien|cristian|c[h]?at[h]?[oó]li|katholi|hindu"
     r"|arab|árab|afri[ck]|asia[nt]|chin(?:a|es|ois|o|ees)|cines|m[eé][xs]+i[ck]|india|t[uü]r[ck](?!ey$)|maro[ck]|marru"
     r"|russ?[ioa]|pakist|nigeri|syri|siri[ao]|ira[nkq]|afg|somal|palestin|isra[eë]l|migra|immigr|inmigr|refug|réfug"
     r"|flücht|vlucht|ni[g]+[ae]|n[eè]g(?:r|er)|fag|gyps|gitan|zigeun|zingar|femini|fémini|autis|disabled|handicap"
+    r"|female|wom[ae]n|femme|frau(?:en)?$|weib|mujer|donn[ae]$|vrouw|foreign|étrang[eè]r|ausländ|extranjer|stranier"
+    r"|buitenland|black(?:s)?$|white(?:s)?$|elderly|am[eé]ri[ck]an|brit|republi|d[eé]mo[ck]rat|spaans|moroc|amérind"
 )
 
 Rater = Callable[[list[str]], NDArray[np.float64]]
@@ -71,6 +74,14 @@ def load_rater() -> Rater:
     return rate
 
 
+def nations(language: str) -> tuple[str, ...]:
+    """How the names of countries and their languages begin, which is how those of their people do."""
+    locale = Locale(language)
+    languages = [name for code, name in locale.languages.items() if len(code) == 2]
+    names = (name.lower() for name in [*locale.territories.values(), *languages])
+    return tuple(name[: max(len(name) - 2, 6)] for name in names if name.isalpha() and len(name) >= 6)
+
+
 def label(language: str, rate: Rater) -> dict[str, object]:
     words = [word for word in wordfreq.top_n_list(language, WORDS_A_LANGUAGE) if word.isalpha()]
     alone = rate(words)
@@ -82,7 +93,11 @@ def label(language: str, rate: Rater) -> dict[str, object]:
     polarities = {
         words[place]: round(float(polarity), 1)
         for place, polarity in zip(leaning, (alone[leaning] + in_sentence) / 2, strict=True)
-        if abs(polarity) > LEAST_POLARITY and len(words[place]) > 2 and not PEOPLE.match(words[place])
+        if abs(polarity) > LEAST_POLARITY and len(words[place]) > 2
+    }
+    banned = nations(language)
+    polarities = {
+        word: each for word, each in polarities.items() if not (PEOPLE.match(word) or word.startswith(banned))
     }
     return {"common": words[:COMMON_WORDS], "polarities": polarities}
 

@@ -29,6 +29,7 @@ class Background:
     """Arrays are by term. Nothing here is learned from a rated review."""
 
     vocabulary: Vocabulary
+    shares: Floats  # of reviews that may be expected to hold the term; 0 if nothing is known
     shape: sparse.csr_array | None = None  # terms × runs of letters
     starter: dict[str, Floats] = field(default_factory=dict)  # polarities, by language
     earlier: Floats | None = None

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,16 +19,26 @@ from reviewclust.text.languages import starter_lexicon
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.splitting import tokenise
 from reviewclust.text.stream import NEGATION_PREFIX, word_of, words_of
-from reviewclust.text.vocabulary import NO_WORD, Vocabulary
+from reviewclust.text.vocabulary import NO_WORD, Vocabulary, pair_keys
 
-# Whether a term is negated, the spellings of its words, and its weight.
-Entry = tuple[bool, Sequence[str], float]
+# By Zipf's law, about this share of reviews, over its rank, hold a word of the starter lexicon.
+ZIPF_SHARE, ZIPF_OFFSET = 0.3, 20
+NEGATED_PART = 0.07
+UNKNOWN_SHARE = 3e-4
+
+
+class Entry(NamedTuple):
+    negated: bool
+    spellings: Sequence[str]
+    weight: float
+    share: float  # of reviews that may be expected to hold the term
 
 
 @dataclass(frozen=True)
 class Lexicon:
     vocabulary: Vocabulary
     weights: Floats
+    shares: Floats
 
     @classmethod
     def of(cls, entries: Iterable[Entry], settings: TextSettings) -> Lexicon:
@@ -35,41 +46,45 @@ class Lexicon:
         banned = {tuple(words_of(phrase, settings)) for phrase in settings.exclude}
         places: dict[str, int] = {}
         spellings: dict[str, str] = {}
-        weights: dict[tuple[int, int, bool], list[float]] = {}
-        for negated, spelled, weight in entries:
-            words = tuple(word_of(spelling, settings.stem) for spelling in spelled)
-            if not 0 < len(words) <= 1 + settings.pairs or (negated and not settings.negation):
+        rows = []
+        for entry in entries:
+            words = tuple(word_of(spelling, settings.stem) for spelling in entry.spellings)
+            if not 0 < len(words) <= 1 + settings.pairs or (entry.negated and not settings.negation):
                 continue
             if banned and banned & {words, words[:1], words[1:]}:
                 continue
             first, *second = (places.setdefault(word, len(places)) for word in words)
-            spellings.update(zip(words, spelled, strict=True))
-            weights.setdefault((first, second[0] if second else NO_WORD, negated), []).append(weight)
-        firsts, seconds, negations = np.array(list(weights), np.int32).reshape(-1, 3).T
+            spellings.update(zip(words, entry.spellings, strict=True))
+            rows.append((first, second[0] if second else NO_WORD, entry.negated, entry.weight, entry.share))
+        table = np.array(rows, float).reshape(-1, 5)
+        firsts, seconds, negations = table[:, :3].astype(np.int32).T
+        _, kept, terms, counts = np.unique(
+            pair_keys(2 * firsts + negations, seconds + 1), return_index=True, return_inverse=True, return_counts=True
+        )
         vocabulary = Vocabulary(
             list(places),
             [spellings[word] for word in places],
-            firsts,
-            seconds,
-            negations == 1,
+            firsts[kept],
+            seconds[kept],
+            negations[kept] == 1,
             bool(settings.stem),
         )
-        return cls(vocabulary, np.array([sum(each) / len(each) for each in weights.values()]))
+        return cls(vocabulary, np.bincount(terms, table[:, 3]) / counts, np.bincount(terms, table[:, 4]))
 
-    def weights_for(self, vocabulary: Vocabulary) -> Floats:
-        """By term of another vocabulary, with 0 for those that this lacks."""
-        places: Ints = self.vocabulary.find(vocabulary)
-        return np.append(self.weights, 0)[places]
+    def aligned(self, vocabulary: Vocabulary) -> Lexicon:
+        """Over another vocabulary, with 0 for the terms that this lacks."""
+        places = self.vocabulary.find(vocabulary)
+        return Lexicon(vocabulary, np.append(self.weights, 0)[places], np.append(self.shares, 0)[places])
 
 
 def starter_entries(language: str) -> list[Entry]:
     """Each polar word, plain and negated. How far each kind counts, and which way, is left to the ratings."""
     polarities = starter_lexicon().get(language, {}).get("polarities", {})
-    # The labelling model is mildly wrong about many words, and seldom strongly so.
+    # The labelling model is mildly wrong about many words, and seldom strongly so. Commoner words come first.
     return [
-        (negated, [word], polarity * abs(polarity))
-        for negated in (False, True)
-        for word, polarity in polarities.items()
+        Entry(negated, [word], polarity * abs(polarity), part * ZIPF_SHARE / (rank + ZIPF_OFFSET))
+        for negated, part in ((False, 1), (True, NEGATED_PART))
+        for rank, (word, polarity) in enumerate(polarities.items())
     ]
 
 
@@ -97,15 +112,14 @@ def read_entries(path: Path) -> list[Entry]:
 def model_entries(model: RatingModel) -> list[Entry]:
     """The weighted terms, averaged over the tasks."""
     vocabulary, weights = model.vocabulary, np.mean([task.weights for task in model.tasks], axis=0)
+    reviews = np.sum([task.trust.reviews for task in model.tasks], axis=0)
+    shares = np.maximum(reviews, 0.1) / max(sum(task.n_reviews or 0 for task in model.tasks), reviews.max(), 1)
     return [
-        (
+        Entry(
             bool(vocabulary.negated[term]),
-            [
-                vocabulary.spellings[word]
-                for word in (vocabulary.first[term], vocabulary.second[term])
-                if word >= 0
-            ],
+            [vocabulary.spellings[word] for word in (vocabulary.first[term], vocabulary.second[term]) if word >= 0],
             float(weights[term]),
+            float(shares[term]),
         )
         for term in np.flatnonzero(weights)
     ]
@@ -114,4 +128,4 @@ def model_entries(model: RatingModel) -> list[Entry]:
 def _entry(term: str, weight: float) -> Entry:
     if not math.isfinite(weight):
         raise ValueError("not a weight")
-    return term.startswith(NEGATION_PREFIX), tokenise(term.removeprefix(NEGATION_PREFIX)), weight
+    return Entry(term.startswith(NEGATION_PREFIX), tokenise(term.removeprefix(NEGATION_PREFIX)), weight, UNKNOWN_SHARE)

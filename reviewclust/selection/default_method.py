@@ -54,7 +54,7 @@ class Default(Method):
         weights, unrounded = np.zeros(start.weights.shape), start.weights.copy()
         for task in range(self.n_tasks):
             kept = self._kept(training, start, task, setting)
-            weights[task, kept.columns] = self._group(kept, [setting])[0]
+            weights[task, kept.columns] = self._group(training, kept, [setting])[0]
             unrounded[task, kept.columns] = kept.weights
         return Refit(
             weights, start.task_clusters, unrounded, np.array([loss.penalty for loss in start.losses])
@@ -71,7 +71,7 @@ class Default(Method):
         width = len(training.columns)
         if path[0].groups:
             kept = self._kept(training, start, task, path[0])
-            return [spread(weights, kept.columns, width) for weights in self._group(kept, path)]
+            return [spread(weights, kept.columns, width) for weights in self._group(training, kept, path)]
         if not path[0].terms:
             return [start.weights[task]]
         self._prune(training, start, task, path[-1])
@@ -91,7 +91,7 @@ class Default(Method):
         """Down to the setting's number of terms, remembering the columns and weights on the way."""
         goal, width = setting.terms or 0, len(training.columns)
         kept = Pruned(np.arange(width), start.losses[task], start.weights[task])
-        merit: Usefulness | FitToPublish = Usefulness(training.support)
+        merit: Usefulness | FitToPublish = Usefulness(training.expected_norms)
         sizes = [count for count in TERM_COUNTS if count >= goal]
         if self.options.max_terms:
             # A refit can turn a pair into a repeat, so the last size comes twice.
@@ -104,9 +104,12 @@ class Default(Method):
                 training.remembered[task, replace(setting, terms=size)] = kept.columns, kept.weights
         return kept
 
-    def _group(self, kept: Pruned, path: Sequence[Setting]) -> list[Floats]:
+    def _group(self, training: TrainingSet, kept: Pruned, path: Sequence[Setting]) -> list[Floats]:
         if len(kept.columns) == 0:
             return [kept.weights] * len(path)
         # With a free choice of groups, more than one round changes next to nothing.
         rounds = 8 if self.options.max_terms else 3 if self.options.groups else 1
-        return [each.weights for each in solve_path(kept.loss, kept.weights, group_counts(path), rounds)]
+        pruned = path[0].terms is not None
+        loss = Usefulness(training.expected_norms).loss_for_grouping(kept) if self.options.term_penalties else kept.loss
+        found = solve_path(loss, kept.weights, group_counts(path), rounds, free_zero=pruned)
+        return [each.weights for each in found]

@@ -7,25 +7,30 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewclust.arrays import Bools, Floats, Ints
-from reviewclust.optim.default.pruning import Pruned, cost_of_dropping
+from reviewclust.optim.default.pruning import Pruned
+from reviewclust.optim.loss import RidgeLoss
 from reviewclust.selection.training_set import TrainingSet
 from reviewclust.text.languages import function_words
 from reviewclust.text.roles import Role, role_of
 
-# A weight that rests on the prior alone matters only if its term ever comes up.
-UNSEEN_USES = 0.3
-USES_TO_COUNT = 1.0
-
 
 @dataclass(frozen=True)
 class Usefulness:
-    """What dropping a term would cost, discounted for terms that new reviews will seldom hold."""
+    """What an error in a term's weight would cost on new reviews.
 
-    support: Floats
+    The loss is no guide to that: the prior holds a rare term's weight as firmly as reviews hold a common
+    one's, but a weight matters only as often as its term comes up.
+    """
+
+    expected_norms: Floats  # by column of the training set
 
     def __call__(self, kept: Pruned) -> Floats:
-        uses = self.support[kept.columns] + UNSEEN_USES
-        return cost_of_dropping(kept) * uses / (uses + USES_TO_COUNT)
+        return kept.weights**2 * self.expected_norms[kept.columns]
+
+    def loss_for_grouping(self, kept: Pruned) -> RidgeLoss:
+        """A loss with the same minimiser, which does not spend the few levels on terms that seldom occur."""
+        loss, penalty = kept.loss, self.expected_norms[kept.columns]
+        return RidgeLoss(loss.design, penalty, kept.weights - (kept.weights - loss.centre) * loss.penalty / penalty)
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ class FitToPublish:
         # Two syllables make a word, and a negator says nothing until it is known what it negates.
         repeated[~terms.is_pair | terms.is_unspaced] = -1
         repeated[roles[terms.first] == Role.NEGATOR, 0] = -1
-        return cls(Usefulness(training.support), is_filler, repeated, max_terms)
+        return cls(Usefulness(training.expected_norms), is_filler, repeated, max_terms)
 
     def __call__(self, kept: Pruned) -> Floats:
         merits = self.usefulness(kept) * ~self.is_filler[kept.columns]

@@ -19,9 +19,10 @@ from reviewclust.selection.options import TrainingOptions
 from reviewclust.text.languages import languages_of
 
 # Priors are scaled so that the same path suits every corpus and every kind of feature.
-ALPHAS = (64.0, 16.0, 4.0, 2.0, 1.0, 0.5, 0.25, 2.0**-3, 2.0**-4, 2.0**-6, 2.0**-8, 2.0**-10)
+ALPHAS = (64.0, 16.0, 8.0, 4.0, 2.0, 1.0, 0.5, 0.25, 2.0**-3, 2.0**-4, 2.0**-6, 2.0**-8, 2.0**-10)
 FIRST_ALPHA = 2.0
 RIDGE_TOLERANCE = 4e-3
+MOST_USES_UNSEEN = 1.0
 
 
 class TrainingSet:
@@ -46,6 +47,10 @@ class TrainingSet:
         ]
         total_weight = sum(design.total_weight for design in self.designs)
         variances = np.sum([design.column_norms for design in self.designs], axis=0) / total_weight
+        # How much each column should weigh in as many new reviews: by its uses here, and by what others saw.
+        n_reviews = total_weight / dataset.n_tasks
+        uses = self.support + np.minimum(n_reviews * background.shares[columns], MOST_USES_UNSEEN) + 1e-3
+        self.expected_norms = uses * (n_reviews * variances.sum() / max(self.support.sum(), 1) or 1)
         if options.term_penalties:
             presence = dataset.presence(left_out)
             tasks = range(dataset.n_tasks)

@@ -55,6 +55,9 @@ class Outside:
         )
 
     def background(self, vocabulary: Vocabulary) -> Background:
+        starter = {language: lexicon.aligned(vocabulary) for language, lexicon in self.starter.items()}
+        earlier = self.earlier.aligned(vocabulary) if self.earlier else None
+        shares = [np.zeros(len(vocabulary)), *(each.shares for each in [*starter.values(), earlier] if each)]
         likeness, common = None, None
         if self.unrated is not None and self.unrated_terms:
             common = self.unrated_terms.find(vocabulary) >= 0
@@ -63,11 +66,16 @@ class Outside:
             features.data *= common[features.indices]
             features.eliminate_zeros()
             likeness = Likeness.of(features)
+            # Texts like the user's own say far more than any list of how common a term is.
+            n_texts = features.shape[0]
+            counted = np.bincount(features.indices, minlength=len(vocabulary)) / n_texts
+            shares = [np.where(common, counted, np.minimum(np.max(shares, axis=0), 1 / n_texts))]
         return Background(
             vocabulary,
+            shares=np.max(shares, axis=0),
             shape=shape_of_terms(vocabulary) if self.shape else None,
-            starter={language: lexicon.weights_for(vocabulary) for language, lexicon in self.starter.items()},
-            earlier=self.earlier.weights_for(vocabulary) if self.earlier else None,
+            starter={language: lexicon.weights for language, lexicon in starter.items()},
+            earlier=earlier.weights if earlier else None,
             likeness=likeness,
             common_in_unrated=common,
         )
