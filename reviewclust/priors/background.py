@@ -17,8 +17,13 @@ from reviewclust.text.vocabulary import Vocabulary
 
 # Each part's share of the variance of a review's score, beside 1 for the terms' own weights.
 SHAPE_SHARE = 0.2
-LEXICON_SHARE, NEGATED_LEXICON_SHARE = 0.4, 0.04
-TOPIC_SHARE, COMPANY_SHARE = 0.6, 0.6
+TOPIC_SHARE, COMPANY_SHARE = 0.6, 0.3
+# A lexicon is a single direction that every review speaks to. Left free, it would be fitted in full while the
+# terms' own weights are shrunk, and so count for too much. Its share is therefore this many uses of a term
+# over all the uses in the training rows, which shrinks it alike on any amount of text.
+LEXICON_USES = 250
+LEAST_LEXICON_SHARE = 0.0005
+NEGATED_PART = 0.1
 # For want of ratings to say, a negated word is taken to mean a little of its opposite.
 NEGATED_GUESS = -0.3
 NOT_ADMITTED = -1
@@ -63,23 +68,27 @@ class Background:
         spaced_pairs = (vocabulary.is_pair & ~vocabulary.is_unspaced)[columns]
         own = idf**2 * relevance(by_task)[columns] * np.where(spaced_pairs, PAIR_VARIANCE, 1)
 
+        lexicon_share = LEXICON_USES / (presence.x[columns].sum() + LEXICON_USES) + LEAST_LEXICON_SHARE
+
         def scaled(direction: Floats, share: float) -> Floats:
             score_variance = variances @ direction[columns] ** 2
             return direction[columns, None] * (np.sqrt(share / score_variance) if score_variance > 0 else 0)
 
         runs = sparse.csr_array((len(columns), 0))
         if self.shape is not None:
-            runs = sparse.diags_array(idf) @ self.shape[columns]
-            runs = runs[:, np.unique(runs.indices)]
-            runs *= np.sqrt(SHAPE_SHARE / (variances @ (runs * runs).sum(axis=1) or 1))
+            # A run that no training row holds has nothing to pass on.
+            runs = self.shape[columns]
+            runs = runs[:, np.flatnonzero((variances > 0) @ runs)]
+            runs.data *= np.repeat(idf, np.diff(runs.indptr))
+            runs.data *= np.sqrt(SHAPE_SHARE / ((variances @ runs.power(2)).sum() or 1))
         directions: list[Floats] = [np.zeros((len(columns), 0))]
         lexicons = []
         if (polarities := self._polarities(languages)) is not None:
-            directions.append(scaled(polarities * ~vocabulary.negated, LEXICON_SHARE))
-            directions.append(scaled(polarities * vocabulary.negated, NEGATED_LEXICON_SHARE))
+            directions.append(scaled(polarities * ~vocabulary.negated, lexicon_share))
+            directions.append(scaled(polarities * vocabulary.negated, NEGATED_PART * lexicon_share))
             lexicons.append(polarities * np.where(vocabulary.negated, NEGATED_GUESS, 1))
         if self.earlier is not None:
-            directions.append(scaled(self.earlier, LEXICON_SHARE))
+            directions.append(scaled(self.earlier, lexicon_share))
             lexicons.append(self.earlier)
         if self.likeness is not None:
             directions.append(np.sqrt(TOPIC_SHARE) * self.likeness.topics[columns])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviewclust.arrays import Floats, Ints
+from reviewclust.arrays import Floats
 from reviewclust.errors import InputError
 from reviewclust.model.format import is_model_file, load_model, model_file
 from reviewclust.model.rating_model import RatingModel
@@ -59,7 +59,10 @@ class Lexicon:
         table = np.array(rows, float).reshape(-1, 5)
         firsts, seconds, negations = table[:, :3].astype(np.int32).T
         _, kept, terms, counts = np.unique(
-            pair_keys(2 * firsts + negations, seconds + 1), return_index=True, return_inverse=True, return_counts=True
+            pair_keys(2 * firsts + negations, seconds + 1),
+            return_index=True,
+            return_inverse=True,
+            return_counts=True,
         )
         vocabulary = Vocabulary(
             list(places),
@@ -113,11 +116,17 @@ def model_entries(model: RatingModel) -> list[Entry]:
     """The weighted terms, averaged over the tasks."""
     vocabulary, weights = model.vocabulary, np.mean([task.weights for task in model.tasks], axis=0)
     reviews = np.sum([task.trust.reviews for task in model.tasks], axis=0)
-    shares = np.maximum(reviews, 0.1) / max(sum(task.n_reviews or 0 for task in model.tasks), reviews.max(), 1)
+    shares = np.maximum(reviews, 0.1) / max(
+        sum(task.n_reviews or 0 for task in model.tasks), reviews.max(), 1
+    )
     return [
         Entry(
             bool(vocabulary.negated[term]),
-            [vocabulary.spellings[word] for word in (vocabulary.first[term], vocabulary.second[term]) if word >= 0],
+            [
+                vocabulary.spellings[word]
+                for word in (vocabulary.first[term], vocabulary.second[term])
+                if word >= 0
+            ],
             float(weights[term]),
             float(shares[term]),
         )
@@ -128,4 +137,6 @@ def model_entries(model: RatingModel) -> list[Entry]:
 def _entry(term: str, weight: float) -> Entry:
     if not math.isfinite(weight):
         raise ValueError("not a weight")
-    return Entry(term.startswith(NEGATION_PREFIX), tokenise(term.removeprefix(NEGATION_PREFIX)), weight, UNKNOWN_SHARE)
+    return Entry(
+        term.startswith(NEGATION_PREFIX), tokenise(term.removeprefix(NEGATION_PREFIX)), weight, UNKNOWN_SHARE
+    )

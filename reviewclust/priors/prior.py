@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from reviewclust.arrays import Floats
+from reviewclust.arrays import Floats, Ints
+from reviewclust.optim.data.columns import spread
 from reviewclust.optim.data.design import Design
 from reviewclust.optim.loss import RidgeLoss
+from reviewclust.optim.solution import warn_stalled
 from reviewclust.optim.solvers.ridge import solve_ridge
 
-MAX_STEPS = 500
+MAX_STEPS = 2000
 
 
 @dataclass(frozen=True)
@@ -42,45 +43,69 @@ class Prior:
         return RidgeLoss(design, alpha / self.variance, centre)
 
     def solve(self, design: Design, alpha: float, start: Posterior | None, tolerance: float) -> Posterior:
-        if self.runs.shape[1] + self.directions.shape[1] == 0:
+        if self.runs.shape[1] + self.directions.shape[1] == 0 or not design.column_norms.any():
             nothing = np.zeros(len(self.variance))
             first = None if start is None else start.weights.astype(np.float64)
             weights = solve_ridge(self.loss(design, alpha, nothing), first, tolerance).astype(np.float32)
             return Posterior(weights, nothing, nothing[:0])
+        # Terms that the rows lack take no part in the solve, and then get their part of the centre.
+        seen = np.flatnonzero(design.column_norms)
+        runs = self.runs[seen]
+        effects = _Effects(np.sqrt(self.variance[seen]), runs, runs.T, self.directions[seen])
+        causes = effects.likeliest_causes(
+            design, seen, alpha, None if start is None else start.causes, tolerance
+        )
+        own, by_run, by_direction = effects.split(causes)
+        centre = self.runs @ by_run + self.directions @ by_direction
+        weights = centre + spread(effects.deviations * own, seen, len(centre))
+        return Posterior(*(each.astype(np.float32) for each in (weights, centre, causes)))
+
+
+@dataclass(frozen=True)
+class _Effects:
+    """The linear map from standard normal causes to the weights: one for each term, run and direction."""
+
+    deviations: Floats
+    runs: sparse.csr_array
+    runs_transposed: sparse.csc_array
+    directions: Floats
+
+    def likeliest_causes(
+        self, design: Design, columns: Ints, alpha: float, start: Floats | None, tolerance: float
+    ) -> Floats:
+        """Ridge in the causes, scaled so that each is about equally stiff."""
         from scipy.sparse.linalg import LinearOperator, cg
 
-        # Ridge in the causes, scaled so that each is about equally stiff.
-        scale = 1 / np.sqrt(alpha + self._stiffness(design.column_norms))
+        norms = design.column_norms[columns]
+        # All the runs of one word push the same weight, so each counts as if it were all of them.
+        by_run = self.runs_transposed @ (norms * self.runs.sum(axis=1))
+        scale = (
+            alpha + np.concatenate([self.deviations**2 * norms, by_run, norms @ self.directions**2])
+        ) ** -0.5
 
         def product(scaled: Floats) -> Floats:
             causes = scale * scaled
-            return scale * (
-                self._to_causes(design.gram_product(np.add(*self._to_weights(causes)))) + alpha * causes
-            )
+            pull = design.gram_product(spread(self._to_weights(causes), columns, design.n_features))[columns]
+            return scale * (self._to_causes(pull) + alpha * causes)
 
         hessian = LinearOperator((len(scale), len(scale)), product, dtype=np.float64)
-        right = scale * self._to_causes(design.correlations)
-        first = None if start is None else start.causes / scale
-        causes = scale * cg(hessian, right, first, rtol=tolerance, maxiter=MAX_STEPS)[0]
-        own, centre = self._to_weights(causes)
-        return Posterior(
-            (own + centre).astype(np.float32), centre.astype(np.float32), causes.astype(np.float32)
+        right = scale * self._to_causes(design.correlations[columns])
+        scaled, stalled = cg(
+            hessian, right, None if start is None else start / scale, rtol=tolerance, maxiter=MAX_STEPS
         )
+        if stalled:
+            warn_stalled(f"Ridge regression with a prior had not converged after {MAX_STEPS} steps.")
+        return scale * scaled
 
-    @cached_property
-    def _deviation(self) -> Floats:
-        return np.sqrt(self.variance)
+    def split(self, causes: Floats) -> tuple[Floats, Floats, Floats]:
+        first_run, first_direction = len(self.deviations), len(self.deviations) + self.runs.shape[1]
+        return causes[:first_run], causes[first_run:first_direction], causes[first_direction:]
 
-    def _to_weights(self, causes: Floats) -> tuple[Floats, Floats]:
-        """The terms' own parts, and the centre."""
-        own, by_run, by_direction = np.split(causes, np.cumsum([len(self.variance), self.runs.shape[1]]))
-        return self._deviation * own, self.runs @ by_run + self.directions @ by_direction
+    def _to_weights(self, causes: Floats) -> Floats:
+        own, by_run, by_direction = self.split(causes)
+        return self.deviations * own + self.runs @ by_run + self.directions @ by_direction
 
     def _to_causes(self, by_term: Floats) -> Floats:
-        return np.concatenate([self._deviation * by_term, self.runs.T @ by_term, by_term @ self.directions])
-
-    def _stiffness(self, column_norms: Floats) -> Floats:
-        # All the runs of one word push the same weight, so each counts as if it were all of them.
-        sizes = abs(self.runs)
-        by_run = sizes.T @ (column_norms * sizes.sum(axis=1))
-        return np.concatenate([self.variance * column_norms, by_run, column_norms @ self.directions**2])
+        return np.concatenate(
+            [self.deviations * by_term, self.runs_transposed @ by_term, by_term @ self.directions]
+        )

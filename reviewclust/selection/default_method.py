@@ -110,6 +110,10 @@ class Default(Method):
         # With a free choice of groups, more than one round changes next to nothing.
         rounds = 8 if self.options.max_terms else 3 if self.options.groups else 1
         pruned = path[0].terms is not None
-        loss = Usefulness(training.expected_norms).loss_for_grouping(kept) if self.options.term_penalties else kept.loss
+        loss = (
+            Usefulness(training.expected_norms).loss_for_grouping(kept)
+            if self.options.term_penalties
+            else kept.loss
+        )
         found = solve_path(loss, kept.weights, group_counts(path), rounds, free_zero=pruned)
         return [each.weights for each in found]

@@ -30,7 +30,9 @@ class Usefulness:
     def loss_for_grouping(self, kept: Pruned) -> RidgeLoss:
         """A loss with the same minimiser, which does not spend the few levels on terms that seldom occur."""
         loss, penalty = kept.loss, self.expected_norms[kept.columns]
-        return RidgeLoss(loss.design, penalty, kept.weights - (kept.weights - loss.centre) * loss.penalty / penalty)
+        return RidgeLoss(
+            loss.design, penalty, kept.weights - (kept.weights - loss.centre) * loss.penalty / penalty
+        )
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,9 @@ from reviewclust.selection.partitions import add_up
 from reviewclust.selection.training_set import ALPHAS, FIRST_ALPHA, TrainingSet
 
 # The error that simplicity may cost, as a share of the best. Together they make about 1%.
-SLACK_FOR_TERMS, SLACK_FOR_GROUPS = 0.007, 0.003
+SLACK_FOR_TERMS, SLACK_FOR_GROUPS = 0.005, 0.003
 LEAST_GAIN = 0.0003
+RATINGS_TO_OVERRULE = 40
 # Q groups need about 4Q² reviews to be told apart, though these many are always allowed.
 REVIEWS_A_GROUP_SQUARED, ALWAYS_ALLOWED_GROUPS = 4, 5
 
@@ -58,6 +59,7 @@ class Tuner:
         self.training_sets: dict[Subfolds, TrainingSet] = dict(zip(left_outs, built, strict=True))
         self.scores: dict[tuple[str, Subfolds, Setting], Scores] = {}
         self._choices: dict[tuple[str, Nest, Setting], Choice] = {}
+        self._earlier_choices: dict[tuple[str, Nest], Choice] = {}
 
     def choose_alphas(self) -> dict[Nest, float]:
         """Each model walks down the path of penalties, or else up, while ridge's error on its splits falls."""
@@ -81,17 +83,16 @@ class Tuner:
     def tune(self, method: Method, alphas: dict[Nest, float]) -> dict[Nest, list[Setting]]:
         """Take each model through the method's stages. Gives the settings of its last, all of them scored."""
         paths = {nest: method.paths(alpha) for nest, alpha in alphas.items()}
-        earlier_errors = dict.fromkeys(self.nests, np.inf)
         while True:
             self.run(
                 method, [(left_out, path) for nest in paths for left_out in nest.fits for path in paths[nest]]
             )
             settings = {nest: [setting for path in paths[nest] for setting in path] for nest in paths}
-            chosen = {nest: self.choose(method, nest, settings[nest], earlier_errors[nest]) for nest in paths}
+            chosen = {nest: self.choose(method, nest, settings[nest]) for nest in paths}
             paths = {nest: [method.next_path(chosen[nest].setting, self.dataset.n_rows)] for nest in paths}
             if not paths[self.final_nest][0]:
                 return settings
-            earlier_errors = {nest: choice.error for nest, choice in chosen.items()}
+            self._earlier_choices |= {(method.name, nest): choice for nest, choice in chosen.items()}
 
     def run(self, method: Method, requests: Iterable[tuple[Subfolds, Sequence[Setting]]]) -> None:
         """Fit and score each path without those subfolds, unless that has been done."""
@@ -114,19 +115,40 @@ class Tuner:
             delayed(fit_paths)(each) for each in sorted(jobs, key=lambda each: (-len(jobs[each]), len(each)))
         )
 
-    def choose(
-        self, method: Method, nest: Nest, settings: Sequence[Setting], earlier_error: float = np.inf
-    ) -> Choice:
-        """The simplest setting whose error is practically the best, also of an earlier stage's."""
+    def choose(self, method: Method, nest: Nest, settings: Sequence[Setting]) -> Choice:
+        """The simplest setting whose error is practically the best, also of the stage before."""
         most_groups = max((self.dataset.n_rows / REVIEWS_A_GROUP_SQUARED) ** 0.5, ALWAYS_ALLOWED_GROUPS)
         allowed = [each for each in settings if (each.groups or 0) <= most_groups] or settings
+        allowed = sorted(allowed, key=lambda setting: (setting.groups or 0, setting.terms or 0))
         choices = [self.assess(method, nest, setting) for setting in allowed]
-        choices.sort(key=lambda choice: (choice.setting.groups or 0, choice.setting.terms or 0, choice.error))
-        errors, floor = [choice.error for choice in choices], 1e-4 * self.variance(nest)
-        if settings[0].groups:
+        simplest, fullest = allowed[0], allowed[-1]
+        if (simplest.groups, simplest.terms) == (fullest.groups, fullest.terms):
+            return min(choices, key=lambda choice: choice.error)
+
+        reference = self._earlier_choices.get((method.name, nest), choices[-1])
+        errors = [self._steadied_error(method, nest, choice, reference) for choice in choices]
+        floor = 1e-4 * self.variance(nest)
+        if fullest.groups:
             return choices[first_adequate(errors, SLACK_FOR_GROUPS, floor)]
-        place = first_adequate([*errors, earlier_error], SLACK_FOR_TERMS, floor)
+        place = first_adequate([*errors, reference.error], SLACK_FOR_TERMS, floor)
         return choices[place if place < len(choices) else int(np.argmin(errors))]
+
+    def _steadied_error(self, method: Method, nest: Nest, choice: Choice, reference: Choice) -> float:
+        """The error of a simplified model, with less noise than its own measurement has.
+
+        If the fuller model is right on average, simplifying adds the mean square of what it changes in the
+        predictions, which needs no ratings. The ratings overrule that as far as there are enough of them.
+        """
+        weights = np.concatenate([rows.weights for rows in self.tuning_rows[nest]])
+        change = self._predictions(method, nest, choice) - self._predictions(method, nest, reference)
+        added = float(np.average(change**2, weights=weights))
+        evidence = weights.sum() * added / RATINGS_TO_OVERRULE
+        believed = evidence / (evidence + reference.error + 1e-300)
+        return believed * choice.error + (1 - believed) * (reference.error + added)
+
+    def _predictions(self, method: Method, nest: Nest, choice: Choice) -> Floats:
+        scores = self.tuning_scores(method, nest, choice.setting)
+        return np.concatenate([curve(task) for curve, task in zip(choice.curves, scores, strict=True)])
 
     def assess(self, method: Method, nest: Nest, setting: Setting) -> Choice:
         key = method.name, nest, setting

@@ -20,6 +20,7 @@ _TELLING = (
     "too very but only would like good well trop très bien plus zu sehr gut muy demasiado molto troppo bene"
 )
 _TELLING += " erg goed 好 太 很 多 大 小 最 再"
+WORDS_LOOKED_AT = 1000
 LEAST_SHARE_OF_TEXT, LEAST_SHARE_OF_FIRST = 0.03, 0.1
 
 
@@ -51,7 +52,15 @@ def languages_of(vocabulary: Vocabulary, reviews: Floats) -> list[str]:
     """`reviews` says how many hold each term."""
     singles = ~vocabulary.is_pair
     by_word = np.bincount(vocabulary.first[singles], reviews[singles], len(vocabulary.words))
-    return find_languages(dict(zip(vocabulary.spellings, by_word.round(6).tolist(), strict=True)))
+    return find_languages(
+        {vocabulary.spellings[word]: round(float(by_word[word]), 6) for word in _commonest(by_word)}
+    )
+
+
+def _commonest(uses: Floats) -> list[int]:
+    """Words used more than the one in the place WORDS_LOOKED_AT."""
+    least = np.partition(uses, -WORDS_LOOKED_AT)[-WORDS_LOOKED_AT] if len(uses) > WORDS_LOOKED_AT else 0
+    return np.flatnonzero(uses > least).tolist()
 
 
 def function_words(vocabulary: Vocabulary, languages: list[str]) -> Bools:
