@@ -36,13 +36,13 @@ def test_linkage_agrees_with_scipy():
     points /= np.linalg.norm(points, axis=1, keepdims=True)
     labels = fcluster(linkage(points, "average", "cosine"), 0.5, "distance")
     expected = sorted(np.flatnonzero(labels == label).tolist() for label in set(labels))
-    assert sorted(link(points @ points.T, np.ones(60), 0.5, 60)) == expected
+    assert sorted(link(points @ points.T, 0.5, 60)) == expected
 
 
 def test_linkage_keeps_to_its_size():
-    clusters = link(np.ones((10, 10)), np.ones(10), 0.5, 4)
+    clusters = link(np.ones((10, 10)), 0.5, 4)
     assert sorted(map(len, clusters)) == [2, 4, 4]
-    assert link(np.ones((0, 0)), np.ones(0), 0.5, 4) == []
+    assert link(np.ones((0, 0)), 0.5, 4) == []
 
 
 def test_syllables_that_keep_together_become_words():

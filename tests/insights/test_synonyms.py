@@ -53,7 +53,12 @@ def fit(texts, ratings, text=None, n_parts=1):
     ]
     names = [f"task {place}" for place in range(ratings.shape[1])]
     source = Source(task_names=names, rating_columns=names)
-    return train(InMemory(parts), text or TextSettings(), TrainingOptions(baselines=()), source)
+    return train(
+        InMemory(parts),
+        text or TextSettings(),
+        TrainingOptions(groups=5, baselines=(), folds=2, jobs=1, priors=False),
+        source,
+    )
 
 
 def listed(model, task=0):

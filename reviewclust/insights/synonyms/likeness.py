@@ -14,6 +14,7 @@ HALF_TRUSTED_USES = 1
 LEAST_SHARED_SPELLING = 0.5
 # What it costs to stand in reviews whose ratings differ by a standard deviation: "okay" is not "awful".
 FEELING_COST = 0.15
+COMMON_REVIEWS, COMMON_COST = 1000, 0.15
 POLARITY_SHARE = 0.05
 FULL_POLARITY = 0.9  # the quantile from which a word is a plain verdict
 
@@ -24,6 +25,12 @@ def measure_likeness(expressions: list[Expression], reader: Reader, leanings: Fl
     uses = np.array([len(lead.uses) for lead in leads])
     vectors = _vectors(expressions, reader) * np.sqrt(uses / (uses + HALF_TRUSTED_USES))[:, None]
     likeness = (vectors @ vectors.T).astype(np.float32)
+
+    # Chance blurs a rare word's company, so the same cosine means less between two common ones.
+    commonness = np.sqrt(
+        np.minimum([lead.reviews for lead in leads], COMMON_REVIEWS) / COMMON_REVIEWS, dtype=np.float32
+    )
+    likeness -= COMMON_COST * np.outer(commonness, commonness)
 
     words = [max(lead.words, key=len) for lead in leads]
     grams, initials = letter_grams(words), np.array([ord(word[0]) for word in words])

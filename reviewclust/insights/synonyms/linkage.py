@@ -5,11 +5,11 @@ import numpy as np
 from reviewclust.arrays import Floats
 
 
-def link(likeness: Floats, weights: Floats, least: float, most_members: int) -> list[list[int]]:
+def link(likeness: Floats, least: float, most_members: int, weights: Floats | None = None) -> list[list[int]]:
     """Keep joining the two likest clusters, while their members are on weighted average at least this alike."""
     between = likeness.astype(np.float32)
     np.fill_diagonal(between, -np.inf)
-    weights = weights.astype(np.float32)
+    weights = np.ones(len(between), np.float32) if weights is None else weights.astype(np.float32)
     clusters = [[item] for item in range(len(between))]
     while clusters:
         one, other = sorted(divmod(int(between.argmax()), len(between)))

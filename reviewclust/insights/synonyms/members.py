@@ -32,6 +32,7 @@ class Member:
     words: tuple[str, ...]  # those that decide what it is a form of
     uses: Spans
     worth: float  # of a reader's attention
+    reviews: int
     steady: bool
     polarity: float  # how far the starter lexicon bears its sign out; 0 if not at all
     may_lead: bool  # if not, it is kept only as a form of some other member
@@ -117,7 +118,8 @@ class Side:
         # A word such as "looked" or "very" has its weight from whatever tends to follow it.
         is_dangling = not polarity and self._reader.is_modifier(text)
         worth = self._worth[term] * share * (DANGLING_WORTH if is_dangling else 1)
-        return Member(term, text, words, uses, worth, bool(self._task.is_steady[term]), polarity, may_lead)
+        reviews, steady = int(self._task.trust.reviews[term]), bool(self._task.is_steady[term])
+        return Member(term, text, words, uses, worth, reviews, steady, polarity, may_lead)
 
     def _is_proven(self, terms: Ints | int) -> np.ndarray:
         return self._task.trust.sign_steadiness[terms] >= LEAST_STEADINESS_OF_PHRASE

@@ -11,7 +11,7 @@ from reviewclust.insights.synonyms.reader import Reader
 from reviewclust.model.findings import Phrase, SynonymSet
 from reviewclust.model.rating_model import RatingModel, Task
 
-LEAST_LIKENESS = 0.39
+LEAST_LIKENESS = 0.355
 MOST_EXPRESSIONS, MOST_TERMS = 12, 30
 
 
@@ -36,7 +36,7 @@ def find_sets(
     sets, shown = [], []
     for members, places in zip(memberships, terms, strict=True):
         if len(places) > 1 or members[0].steady:
-            effect = effects[places].sum() / _count_mentions(members, task)
+            effect = effects[places].sum() / _count_mentions(members)
             sets.append(SynonymSet(members[0].text, places, 0, float(f"{effect:.3g}"), members[0].steady))
             shown += members
     labels = model.vocabulary.labels_of([member.term for member in shown])
@@ -56,7 +56,7 @@ def _clusters(
     return [
         [expressions[side.start + place] for place in places]
         for side in (slice(0, len(lowering)), slice(len(lowering), None))
-        for places in link(likeness[side, side], weights[side], LEAST_LIKENESS, MOST_EXPRESSIONS)
+        for places in link(likeness[side, side], LEAST_LIKENESS, MOST_EXPRESSIONS, weights[side])
     ]
 
 
@@ -80,9 +80,9 @@ def _members(cluster: list[Expression]) -> list[Member]:
     return leads + sorted((member for each in cluster for member in each[1:]), key=by_worth)
 
 
-def _count_mentions(members: list[Member], task: Task) -> int:
+def _count_mentions(members: list[Member]) -> int:
     """Terms with one wording are met together, as echoes are met with their word, and their effects add up."""
     mentions: dict[str, int] = {}
     for member in members:
-        mentions[member.text] = max(mentions.get(member.text, 0), int(task.trust.reviews[member.term]))
+        mentions[member.text] = max(mentions.get(member.text, 0), member.reviews)
     return sum(mentions.values())
