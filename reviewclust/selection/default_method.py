@@ -108,12 +108,13 @@ class Default(Method):
         if len(kept.columns) == 0:
             return [kept.weights] * len(path)
         # With a free choice of groups, more than one round changes next to nothing.
-        rounds = 8 if self.options.max_terms else 3 if self.options.groups else 1
-        pruned = path[0].terms is not None
+        rounds = 3 if self.options.max_terms or self.options.groups else 1
+        # Where the terms were not counted out by the user, more of them may turn neutral rather than take a level.
+        free_zero = bool(path[0].terms) and not self.options.max_terms
         loss = (
             Usefulness(training.expected_norms).loss_for_grouping(kept)
             if self.options.term_penalties
             else kept.loss
         )
-        found = solve_path(loss, kept.weights, group_counts(path), rounds, free_zero=pruned)
+        found = solve_path(loss, kept.weights, group_counts(path), rounds, free_zero=free_zero)
         return [each.weights for each in found]

@@ -11,7 +11,7 @@ import numpy as np
 from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.selection.options import TrainingOptions
-from reviewclust.selection.training_set import ALPHAS, TrainingSet
+from reviewclust.selection.training_set import TrainingSet
 
 GROUP_COUNTS = (2, 3, 5, 7, 10, 15)
 
@@ -77,7 +77,6 @@ def group_counts(path: Sequence[Setting]) -> list[int]:
     return [setting.groups for setting in path if setting.groups]
 
 
-def nearby(alpha: float, *offsets: int) -> list[float]:
-    """Neighbours on the path of penalties, which falls."""
-    places = {min(max(ALPHAS.index(alpha) + offset, 0), len(ALPHAS) - 1) for offset in offsets}
-    return [ALPHAS[place] for place in sorted(places)]
+def nearby(alpha: float, *halvings: int) -> list[float]:
+    """The penalty, halved so many times; doubled for -1."""
+    return [alpha / 2**count for count in halvings]

@@ -77,10 +77,11 @@ class TrainingSet:
     def _solve(self, alpha: float) -> list[Posterior]:
         """Always warm-started along the path from FIRST_ALPHA, so that the answer never depends on who asked."""
         if alpha not in self._posteriors:
-            place, first = ALPHAS.index(alpha), ALPHAS.index(FIRST_ALPHA)
             starts: list[Posterior] | list[None] = [None] * len(self.designs)
-            if place != first:
-                starts = self._solve(ALPHAS[place + (1 if place < first else -1)])
+            if alpha > FIRST_ALPHA:
+                starts = self._solve(max(each for each in ALPHAS if each < alpha))
+            elif alpha < FIRST_ALPHA:
+                starts = self._solve(min(each for each in ALPHAS if each > alpha))
             self._posteriors[alpha] = [
                 self.prior.solve(design, alpha, start, RIDGE_TOLERANCE)
                 for design, start in zip(self.designs, starts, strict=True)

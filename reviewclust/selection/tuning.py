@@ -23,7 +23,8 @@ from reviewclust.selection.training_set import ALPHAS, FIRST_ALPHA, TrainingSet
 
 # The error that simplicity may cost, as a share of the best. Together they make about 1%.
 SLACK_FOR_TERMS, SLACK_FOR_GROUPS = 0.005, 0.003
-LEAST_GAIN = 0.0003
+# A step along the path of penalties must save the error of this many rows, or it may be chance.
+LEAST_GAIN_IN_ROWS = 2
 RATINGS_TO_OVERRULE = 40
 # Q groups need about 4Q² reviews to be told apart, though these many are always allowed.
 REVIEWS_A_GROUP_SQUARED, ALWAYS_ALLOWED_GROUPS = 4, 5
@@ -64,21 +65,24 @@ class Tuner:
     def choose_alphas(self) -> dict[Nest, float]:
         """Each model walks down the path of penalties, or else up, while ridge's error on its splits falls."""
         ridge = Ridge("ls", self.options, self.dataset.n_tasks)
-        best = dict.fromkeys(self.nests, (np.inf, FIRST_ALPHA))
+        best = dict.fromkeys(self.nests, FIRST_ALPHA)
+        errors: dict[Nest, dict[float, float]] = {nest: {} for nest in self.nests}
         first = ALPHAS.index(FIRST_ALPHA)
         for alphas in (ALPHAS[first:], ALPHAS[:first][::-1]):
-            walking = [nest for nest in self.nests if best[nest][1] == FIRST_ALPHA]
+            walking = [nest for nest in self.nests if best[nest] == FIRST_ALPHA]
             for alpha in alphas:
                 # A model's own fit is needed only at the penalty that it ends with.
                 self.run(
                     ridge, [(split.left_out, (Setting(alpha),)) for nest in walking for split in nest.splits]
                 )
                 for nest in walking:
-                    error = self.assess(ridge, nest, Setting(alpha)).error
-                    if error < best[nest][0] * (1 - LEAST_GAIN):
-                        best[nest] = error, alpha
-                walking = [nest for nest in walking if best[nest][1] == alpha]
-        return {nest: alpha for nest, (_, alpha) in best.items()}
+                    errors[nest][alpha] = self.assess(ridge, nest, Setting(alpha)).error
+                    if errors[nest][alpha] < errors[nest][best[nest]] * (
+                        1 - LEAST_GAIN_IN_ROWS / self.dataset.n_rows
+                    ):
+                        best[nest] = alpha
+                walking = [nest for nest in walking if best[nest] == alpha]
+        return {nest: _refined(alpha, errors[nest]) for nest, alpha in best.items()}
 
     def tune(self, method: Method, alphas: dict[Nest, float]) -> dict[Nest, list[Setting]]:
         """Take each model through the method's stages. Gives the settings of its last, all of them scored."""
@@ -197,3 +201,15 @@ class Tuner:
             ]
             for subfold in left_out
         }
+
+
+def _refined(best: float, errors: dict[float, float]) -> float:
+    """The penalty halfway to a neighbour on the path, if a parabola through the three errors prefers that."""
+    tried = sorted(errors)
+    place = tried.index(best)
+    if place in (0, len(tried) - 1):
+        return best
+    around = np.log2(tried[place - 1 : place + 2])
+    parabola = np.polyfit(around, [errors[alpha] for alpha in tried[place - 1 : place + 2]], 2)
+    halfway = (around + around[1]) / 2
+    return float(2 ** halfway[np.argmin(np.polyval(parabola, halfway))])

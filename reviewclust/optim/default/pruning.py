@@ -39,7 +39,7 @@ def steps_down(size: int, goal: int) -> list[int]:
     """Sizes that get closer together near the goal, where the choice matters."""
     sizes = []
     while size > goal:
-        size = max(goal, int(size * (0.35 if size > 8 * goal else 0.7)))
+        size = max(goal, int(size * (0.35 if size > 8 * goal else 0.7 if size > 2 * goal else 0.85)))
         sizes.append(size)
     return sizes
 
