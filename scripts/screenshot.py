@@ -14,7 +14,7 @@ from playwright.sync_api import Browser, sync_playwright
 ROOT = Path(__file__).resolve().parent.parent
 CHROMIUM = shutil.which(os.environ.get("CHROMIUM", "chromium"))
 NO_CHROMIUM = "Chromium was not found. Put it on PATH, or set CHROMIUM to its path."
-TRAINING = "data/sample_reviews.csv --groups 7 --no-pairs"  # six planted groups of single words, and the rest
+TRAINING = "data/sample_reviews.csv --by meal --by date"
 WIDTH = 1160
 _OFFLINE = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
@@ -36,7 +36,7 @@ def main() -> None:
         subprocess.run(command, cwd=ROOT, check=True)
         page = browser.new_page(viewport={"width": WIDTH, "height": 800})
         page.goto((Path(folder) / "report.html").as_uri())
-        height = page.locator("#groups").evaluate("groups => groups.getBoundingClientRect().bottom + 16")
+        height = page.locator(".answer").evaluate("answer => answer.getBoundingClientRect().bottom + 16")
         page.set_viewport_size({"width": WIDTH, "height": round(height)})
         page.screenshot(path=ROOT / "docs" / "report.png")
 

@@ -66,6 +66,7 @@ TEMPLATES = Environment(
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
+    optimized=False,  # folding constants costs more than it saves in one rendering
 )
 TEMPLATES.filters.update(
     {each.__name__: each for each in (figure, decimals, places_for, shorten, count, percent, name, set_name)}

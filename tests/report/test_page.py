@@ -104,9 +104,9 @@ def test_only_steady_sets_and_terms_reach_a_headline(sample_run, render):
 
 
 def test_lists_show_phrases_and_whole_words(sample_run):
-    model = model_of(sample_run.model, ["圾", "垃", "好", "好吃", "love"])
+    model = model_of(sample_run.model, ["圾", "垃", "好吃", "很好吃", "love", "wanted"])
     task = replace(model.tasks[0], phrases=[Phrase(0, "垃圾"), Phrase(4, "wanted to love")])
-    terms = TermLists(model, task).leading(range(5), 5)
+    terms = TermLists(model, task).leading(range(6), 6)
     assert [term.wording for term in terms] == ["垃圾", "好吃", "wanted to love"]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from reviewclust.arrays import Ints
+from reviewclust.arrays import Bools, Ints
 from reviewclust.arrow import strings
 from reviewclust.model.rating_model import NEUTRAL_GROUP, RatingModel, Task
 from reviewclust.text.roles import Role
@@ -15,7 +15,7 @@ from reviewclust.text.vectorizer import NO_TERM, Matches
 
 PASSAGE_CHARACTERS, OPENING_CHARACTERS = 240, 1200
 # Most words of a large model have some weight, and marking them all would single out none.
-MARKED_SHARE = 0.25
+MARKED_SHARE, WEAKEST_OF_ONE_SIGN = 0.2, 0.4
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,13 @@ class Quoter:
         self.matches, self._texts, self._allowance = matches, texts, allowance
         self.starts = matches.stream.tokens.starts
         self._located: dict[int, tuple[str, Ints]] = {}
+        self._is_located = np.zeros(len(texts), bool)
 
     def rows_of(self, tokens: Ints) -> Ints:
         return np.searchsorted(self.starts, tokens, side="right") - 1
 
-    def can_quote(self, row: int) -> bool:
-        return self._allowance > 0 or row in self._located
+    def can_quote(self, rows: Ints | int) -> Bools:
+        return self._is_located[rows] | (self._allowance > 0)
 
     def last_token(self, token: int, term: int) -> int:
         """Of a use of the term that starts at this token."""
@@ -48,18 +49,18 @@ class Quoter:
         partners = self.matches.stream.partners
         return token + 1 if partners is None else int(partners[token])
 
-    def strongest_terms(self, task: Task, tokens: range) -> dict[int, int]:
-        """By token, the group of the strongest term that covers it; only for the strongest few."""
-        uses = [
-            (term, token)
-            for terms in (self.matches.singles, self.matches.pairs)
-            for token, term in zip(tokens, terms[tokens.start : tokens.stop].tolist(), strict=True)
-            if term != NO_TERM and task.groups[term] != NEUTRAL_GROUP
-        ]
+    def strongest_terms(self, task: Task, tokens: range, sign: int = 0) -> dict[int, int]:
+        """By token, the group of the strongest term that covers it: only the strongest few, of any or one sign."""
+        stretch = slice(tokens.start, tokens.stop)
+        terms = np.concatenate([self.matches.singles[stretch], self.matches.pairs[stretch]])
+        weights = np.where(terms == NO_TERM, 0, task.weights[terms])
+        strengths = sign * weights if sign else np.abs(weights)
+        least = max(WEAKEST_OF_ONE_SIGN * strengths.max(initial=0), 0) if sign else 0
         marks: dict[int, int] = {}
-        for term, token in sorted(uses, key=lambda use: -abs(task.weights[use[0]])):
-            if len(marks) >= MARKED_SHARE * len(tokens):
+        for use in np.argsort(-strengths, kind="stable").tolist():
+            if strengths[use] <= least or len(marks) >= MARKED_SHARE * len(tokens):
                 break
+            token, term = tokens[use % len(tokens)], terms[use]
             for covered in (token, self.last_token(token, term)):
                 marks.setdefault(covered, int(task.groups[term]))
         return marks
@@ -84,30 +85,27 @@ class Quoter:
             pieces.append(("…", NEUTRAL_GROUP))
         return _merged(pieces)
 
-    def count_within(self, row: int, characters: int) -> int:
-        """How many of a text's tokens end within its first characters."""
-        return int(np.searchsorted(self._locate(row)[1][:, 1], characters, side="right"))
-
     def _locate(self, row: int) -> tuple[str, Ints]:
         if row not in self._located:
             (text,), spans = locate_tokens(self._texts[row : row + 1])
             self._located[row] = text, spans
+            self._is_located[row] = True
             self._allowance -= len(text)
         return self._located[row]
 
     def _is_sentence_edge(self, row: int, token: int) -> bool:
         """Whether a sentence starts or ends just before this token."""
-        return token in self.starts[row : row + 2] or self.matches.stream.roles[token - 1] >= Role.FULL_STOP
+        is_text_edge = token in self.starts[row : row + 2].tolist()
+        return is_text_edge or int(self.matches.stream.roles[token - 1]) >= Role.FULL_STOP
 
 
-def quote_opening(model: RatingModel, task: Task, text: str) -> list[tuple[str, int]]:
-    """As much of a review as a page shows, with its strongest terms marked."""
-    texts = strings([text])
-    quoter = Quoter(texts, model.vectorizer.read(texts), len(text))
-    n_tokens = int(quoter.starts[1])
-    shown = range(quoter.count_within(0, OPENING_CHARACTERS))
-    marks = quoter.strongest_terms(task, shown)
-    return quoter.quote(0, range(n_tokens), marks, OPENING_CHARACTERS)
+def quote_opening(model: RatingModel, task: Task, cleaned: str) -> list[tuple[str, int]]:
+    """As much of a review as a page shows, with its strongest terms marked. It must have been cleaned."""
+    # A little more than is shown, so that the last word shown is whole.
+    texts = strings([cleaned[: OPENING_CHARACTERS + 100]])
+    quoter = Quoter(texts, model.vectorizer.read(texts), OPENING_CHARACTERS)
+    tokens = range(quoter.starts[1])
+    return quoter.quote(0, tokens, quoter.strongest_terms(task, tokens), OPENING_CHARACTERS)
 
 
 def _merged(pieces: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:

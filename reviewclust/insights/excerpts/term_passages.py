@@ -11,7 +11,7 @@ from reviewclust.model.rating_model import RatingModel
 from reviewclust.text.roles import Role
 
 PASSAGES_A_TERM = 2
-LOCATED_CHARACTERS = 100_000
+LOCATED_CHARACTERS = 70_000
 CONTEXT_TOKENS = 11
 
 
@@ -53,10 +53,11 @@ def _passages(quoter: Quoter, term: int, group: int, tokens: Ints, ratings: Floa
     if len(rows) == 0:
         return []
     distances = np.abs(ratings[rows] - ratings[rows].mean())
-    order = np.argsort(distances, kind="stable")
+    order = np.flatnonzero(quoter.can_quote(rows))
+    order = order[np.argsort(distances[order], kind="stable")[: 5 * PASSAGES_A_TERM]]
     passages: dict[int, Passage] = {}
     for token, row in zip(tokens[order].tolist(), rows[order].tolist(), strict=True):
-        if row in passages or not quoter.can_quote(row):
+        if row in passages:
             continue
         last = quoter.last_token(token, term)
         pieces = quoter.quote(row, _context(quoter, row, term, token, last), {token: group, last: group})
@@ -72,8 +73,8 @@ def _context(quoter: Quoter, row: int, term: int, first: int, last: int) -> rang
     roles = quoter.matches.stream.roles
     reach = CONTEXT_TOKENS * (2 if quoter.matches.vocabulary.is_unspaced[term] else 1)
     earliest, latest = max(first - reach, quoter.starts[row]), min(last + reach, quoter.starts[row + 1] - 1)
-    while first > earliest and roles[first - 1] < Role.FULL_STOP:
+    while first > earliest and int(roles[first - 1]) < Role.FULL_STOP:
         first -= 1
-    while last < latest and roles[last] < Role.FULL_STOP:
+    while last < latest and int(roles[last]) < Role.FULL_STOP:
         last += 1
     return range(first, last + 1)

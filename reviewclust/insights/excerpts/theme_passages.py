@@ -13,8 +13,9 @@ from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.model.theme_scores import theme_clauses
 
 SEARCHED_BYTES = 600_000
-LOCATED_CHARACTERS = 100_000
+LOCATED_CHARACTERS, LOCATED_IN_ALL = 70_000, 300_000  # for one task, and for all together
 FEWEST_TOKENS, MOST_TOKENS = 4, 32
+CANDIDATES = 20
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,10 @@ def theme_passages(model: RatingModel, sample: Sample, count: int) -> list[list[
     by_theme = [clauses[reads_well & (themes == theme)] for theme in range(len(model.themes))]
     n_themes = np.bincount(clauses, minlength=len(edges) - 1)
 
+    allowance = min(LOCATED_CHARACTERS, LOCATED_IN_ALL // len(model.tasks))
     found = []
     for place, task in enumerate(model.tasks):
-        quoter = Quoter(texts, matches, LOCATED_CHARACTERS // len(model.tasks))
+        quoter = Quoter(texts, matches, allowance)
         scored = _score(quoter, task, edges, n_themes, sample.ratings[rows, place])
         found.append(
             [
@@ -87,26 +89,23 @@ def _choose(
 ) -> list[Passage]:
     """Clear cases, each of another driving set if that can be had."""
     agrees = (sign * clauses.scores[own] > 0) & (sign * (clauses.ratings[own] - task.rating_mean) > 0)
-    own = own[agrees]
+    own = own[agrees & quoter.can_quote(clauses.rows[own])]
     sizes = clauses.edges[own + 1] - clauses.edges[own]
     # A long clause, or one about several themes, may owe its score to something else.
     clarity = sign * clauses.scores[own] / np.sqrt(sizes) / clauses.n_themes[own] ** 2
-    clearest = own[np.argsort(-clarity, kind="stable")].tolist()
-    candidates = [
-        (int(clauses.rows[clause]), range(clauses.edges[clause], clauses.edges[clause + 1]))
-        for clause in clearest[: max(len(clearest) // 2, 10 * count)][: 30 * count]
+    clearest = own[np.argsort(-clarity, kind="stable")[:CANDIDATES]].tolist()
+    tokens = {clause: range(*clauses.edges[clause : clause + 2].tolist()) for clause in clearest}
+    sets = {
+        clause: set(clauses.token_sets[each.start : each.stop].tolist()) for clause, each in tokens.items()
+    }
+    examples = [
+        next((clause for clause in clearest if wanted in sets[clause]), None) for wanted in driving_sets
     ]
+
     passages: dict[int, Passage] = {}
-    for wanted_set in [*driving_sets[:count], *[None] * count]:
-        for row, tokens in candidates:
-            if len(passages) == count:
-                break
-            if row in passages or not quoter.can_quote(row):
-                continue
-            if wanted_set is None or wanted_set in clauses.token_sets[tokens.start : tokens.stop].tolist():
-                rating = float(clauses.ratings[np.searchsorted(clauses.edges, tokens.start)])
-                passages[row] = Passage(
-                    rating, quoter.quote(row, tokens, quoter.strongest_terms(task, tokens))
-                )
-                break
+    for clause in [*(each for each in examples if each is not None), *clearest]:
+        row = int(clauses.rows[clause])
+        if len(passages) < count and row not in passages:
+            marks = quoter.strongest_terms(task, tokens[clause], sign)
+            passages[row] = Passage(float(clauses.ratings[clause]), quoter.quote(row, tokens[clause], marks))
     return list(passages.values())

@@ -33,10 +33,10 @@ function groupView(task, rest) {
   const members = commonestFirst(task, terms.filter((term) => columns[method + task][term] === +number));
   const held = members.filter((term) => reviewsOf(task, term)), lacking = members.filter((term) => !reviewsOf(task, term));
   const list = (items) => (isOwn ? termTable(task, items)
-    : longTable(["Term", "Reviews", "Effect in this report's model"], items, (term) => [termCell(task, term), ...termFigures(task, term).slice(0, 2)]));
+    : longTable(["Term", "Reviews", "Effect in this model"], items, (term) => [termCell(task, term), ...termFigures(task, term).slice(0, 2)]));
   const title = !isOwn ? `A group of ${method.toUpperCase()}` : +number ? `Group ${number}` : "Neutral terms";
   const others = lacking.length > 0 && (+number
-    ? element("details", { open: !held.length }, element("summary", {}, `${count(lacking.length, "unseen term")}: no rated review here holds them, so they are no findings.`), list(lacking))
+    ? element("details", { open: !held.length }, element("summary", {}, `${count(lacking.length, "borrowed term")}: no rated review here holds them, so they are no findings.`), list(lacking))
     : paragraph("quiet", `${count(lacking.length, "more term")} stand only in other reviews.`));
   return [title, [
     held.length > 0 && paragraph("quiet", `${count(held.length, "term")}, the commonest first. ${LIST_KEY}`),
@@ -50,7 +50,7 @@ function setView(task, number) {
   const terms = termsOfLabels(set.terms).filter((term) => reviewsOf(task, term));
   return [["Synonyms of ", ...wording(set.name)], [
     paragraph("", `${count(set.reviews, "review")} hold one of these terms. On average, one use adds `,
-      element("b", {}, figure(set.effect, placesFor(facts.tasks[task].effects))), " rating points.",
+      element("b", {}, figure(set.effect, placesFor(facts.tasks[task].effects))), " rating points, counting the pairs that come with it.",
       !set.steady && " There is too little evidence to call this set steady."),
     ...quotesOf(task, terms), leftOutNotice(false), ...termTable(task, terms), paragraph("quiet key", LIST_KEY),
   ]];
@@ -68,19 +68,23 @@ function setsView(task) {
   ]];
 }
 
+function themeName(name, direction) {
+  if (!direction) return isolated(name);
+  return element("span", { className: `term ${direction < 0 ? "down2" : "up2"}` }, direction < 0 ? "▼ " : "▲ ", isolated(name));
+}
+
 function segmentView(task, rest) {
   const [breakdown, number] = rest.split("/"), { themes, breakdowns } = listsOf(task);
   const { column, segments } = breakdowns[breakdown], segment = segments[number];
   const places = placesFor(segment.themes.map(([, impact]) => impact));
   const rows = segment.themes.map(([share, impact, low, high, elsewhere, differs], theme) => [
-    differs ? element("span", { className: `term differs ${impact < elsewhere ? "down2" : "up2"}` }, impact < elsewhere ? "▼ " : "▲ ", isolated(themes[theme])) : isolated(themes[theme]),
-    percent(share),
+    [themeName(themes[theme], differs && Math.sign(impact - elsewhere)), element("small", {}, `in ${percent(share)} of reviews`)],
     [element("b", {}, figure(impact, places)), element("br", {}), element("small", {}, `${figure(low, places)} to ${figure(high, places)}`)],
     figure(elsewhere, places),
   ]);
   return [[isolated(column), ": ", isolated(segment.name)], [
     paragraph("quiet", `Net rating points, averaged over this segment's ${count(segment.reviews, "review")}. ▼ and ▲ mark differences beyond chance. They are associations, not causes.`),
-    table(["Theme", "Share of reviews", "Here, with its range", "Elsewhere"], rows),
+    table(["Theme", "Here, with its range", "Elsewhere"], rows),
   ]];
 }
 

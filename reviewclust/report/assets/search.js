@@ -69,7 +69,7 @@ function showSearch(task, text) {
     leftOutNotice(false),
     excludedLeftOut > 0 && paragraph("notice", `This page leaves out ${count(excludedLeftOut, "excluded phrase")}, so its total may differ from the model's.`),
     counts && appliedTable(task, found),
-    counts && paragraph("quiet key", "The score is turned into the rating by a curve that keeps it on the scale.",
+    counts && paragraph("quiet key", "The score is turned into the rating by a curve fitted to the true ratings.",
       rules.length_scaling && " A term adds more to a short text than to a long one."),
     ...notes(task, found),
     ...(counts ? quotesOf(task, terms.slice(0, 1)) : []),

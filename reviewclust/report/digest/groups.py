@@ -6,9 +6,9 @@ import numpy as np
 
 from reviewclust.arrays import Floats
 from reviewclust.model.curve import Curve
-from reviewclust.model.lexicon import ranked_groups
+from reviewclust.model.lexicon import Group, ranked_groups
 from reviewclust.model.rating_model import NEUTRAL_GROUP, Task
-from reviewclust.report.digest.terms import Term, TermLists
+from reviewclust.report.digest.terms import CANDIDATES_A_PLACE, Term, TermLists, largest_first
 
 MOST_BASELINE_GROUPS = 16
 
@@ -20,7 +20,7 @@ class GroupRow:
     weight: float
     effect: float
     n_held: int  # terms that the task's reviews hold
-    n_unseen: int
+    n_borrowed: int
     terms: list[Term]
 
 
@@ -32,29 +32,28 @@ class BaselineGroups:
     rows: list[GroupRow]
 
 
-def group_rows(lists: TermLists, n_terms: int, neutral: bool = True) -> list[GroupRow]:
-    """Worst to best, with the neutral group at its place if it is wanted."""
-    rows = []
+def group_rows(lists: TermLists, n_terms: int) -> list[GroupRow]:
+    """Worst to best, with the neutral group at its place."""
+    vocabulary, rows = lists.model.vocabulary, []
     for group in ranked_groups(lists.model, lists.task):
-        ranked = group.members
         if group.number == NEUTRAL_GROUP:
-            if not neutral:
-                continue
-            # Evidence of an effect is no way to choose examples of having none.
-            words = ranked[~lists.model.vocabulary.is_pair[ranked]]
-            ranked = np.sort(words if len(words) else ranked)
-        n_held = int(np.count_nonzero(lists.task.trust.reviews[group.members]))
-        rows.append(
-            GroupRow(
-                number=group.number,
-                tone=lists.tones[group.number],
-                weight=group.weight,
-                effect=group.effect,
-                n_held=n_held,
-                n_unseen=len(group.members) - n_held,
-                terms=lists.leading(ranked, n_terms),
-            )
-        )
+            # Evidence of an effect is no way to choose examples of having none, so these are the commonest words.
+            is_word = (vocabulary.is_pair == vocabulary.is_unspaced)[group.members]
+            ranked = np.sort(group.members[is_word] if is_word.any() else group.members)
+        else:
+            ranked = lists.whole_words(group.members)
+        rows.append(_row(lists, group, lists.leading(ranked, n_terms)))
+    return rows
+
+
+def baseline_rows(lists: TermLists, n_terms: int) -> list[GroupRow]:
+    """For a task from `as_task`. Such groups can be huge, so only the leaders of each are ranked."""
+    task, rows = lists.task, []
+    for number, (weight, effect) in enumerate(zip(task.levels, lists.model.effects(task), strict=True), 1):
+        members = np.flatnonzero(task.groups == number)
+        leaders = largest_first(lists.whole_words(members), task.trust.evidence, CANDIDATES_A_PLACE * n_terms)
+        group = Group(number, float(weight), 0.0, float(effect), members)
+        rows.append(_row(lists, group, lists.leading(leaders, n_terms)))
     return rows
 
 
@@ -69,5 +68,12 @@ def as_task(task: Task, weights: Floats, curve: Curve) -> tuple[Task, int]:
     groups = np.zeros(len(weights), np.int32)
     for number, level in enumerate(levels, 1):
         groups[weights == level] = number
-    trust = replace(task.trust, spreads=np.zeros(len(levels)))
-    return replace(task, levels=levels, groups=groups, curve=curve, trust=trust), len(every)
+    return replace(task, levels=levels, groups=groups, curve=curve), len(every)
+
+
+def _row(lists: TermLists, group: Group, terms: list[Term]) -> GroupRow:
+    n_held = int(np.count_nonzero(lists.task.trust.reviews[group.members]))
+    tone = lists.tones[group.number]
+    return GroupRow(
+        group.number, tone, group.weight, group.effect, n_held, len(group.members) - n_held, terms
+    )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from reviewclust.arrays import Floats
-from reviewclust.report.digest.terms import Term, TermLists
+from reviewclust.report.digest.terms import CANDIDATES_A_PLACE, Term, TermLists, largest_first
 from reviewclust.selection.options import OURS
 from reviewclust.training.run import Run
 
@@ -49,8 +49,5 @@ def method_rows(run: Run, comparison: list[dict[str, Any]]) -> list[MethodRow]:
 
 def _heaviest(lists: TermLists, weights: Floats) -> list[Term]:
     """What the method itself puts first; among equal weights, the commonest terms."""
-    reviews = lists.task.trust.reviews
-    places = np.flatnonzero((weights > 0) & (reviews > 0))
-    if (surplus := len(places) - 5 * LEADING_TERMS) > 0:
-        places = places[weights[places] >= np.partition(weights[places], surplus)[surplus]]
-    return lists.leading(places[np.lexsort((-reviews[places], -weights[places]))], LEADING_TERMS)
+    terms = np.flatnonzero((weights > 0) & (lists.task.trust.reviews > 0))
+    return lists.leading(largest_first(terms, weights, CANDIDATES_A_PLACE * LEADING_TERMS), LEADING_TERMS)

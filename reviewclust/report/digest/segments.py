@@ -120,7 +120,9 @@ def _trends(names: list[str], breakdown: Breakdown, changed: list[int]) -> list[
 
     themes = list(dict.fromkeys([*changed, *sorted(range(len(names)), key=movement, reverse=True)]))[:TRENDS]
     times = list(range(len(periods)))
-    x = named_axis("", times, {0: periods[0].name, times[-1]: periods[-1].name})
+    # Thin periods are joined, under names such as "2020-08 to 2021-04".
+    first, last = periods[0].name.split(" to ")[0], periods[-1].name.split(" to ")[-1]
+    x = named_axis("", times, {0: first, times[-1]: last})
     ratings = [period.rating_mean for period in periods]
     charts = [
         ("Average rating", make_chart(x, linear_axis("", ratings, 4), [Line(times, ratings)], small=True))

@@ -7,8 +7,9 @@ import numpy as np
 
 from reviewclust.arrays import Ints
 from reviewclust.insights.excerpts.theme_passages import ThemePassages
+from reviewclust.model.evaluation.figures import two_valued_figures
 from reviewclust.model.rating_model import NEUTRAL_GROUP
-from reviewclust.report.digest.groups import BaselineGroups, GroupRow, as_task, group_rows
+from reviewclust.report.digest.groups import BaselineGroups, GroupRow, as_task, baseline_rows, group_rows
 from reviewclust.report.digest.methods import method_name
 from reviewclust.report.digest.segments import BreakdownView, breakdown_view, every_impact
 from reviewclust.report.digest.sets import SetRow, every_set, leading_sets
@@ -43,6 +44,7 @@ class Accuracy:
     miss_of_mean: float
     explained: float  # the share of the mean's squared error that the model removes
     is_weak: bool
+    right_side: float | None  # for a rating with two values, the share predicted nearer the true one
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def task_view(
     for method, result in run.comparison.results.items():
         if method in detail.baselines and result.fit:
             other, n_groups = as_task(task, result.fit.weights[place, run.listed], result.fit.curves[place])
-            rows = group_rows(TermLists(model, other), detail.terms_a_group // 2, neutral=False)
+            rows = baseline_rows(TermLists(model, other), detail.terms_a_group // 2)
             baselines.append(BaselineGroups(method, method_name(method), n_groups, rows))
             baseline_groups[f"{method}{place}"] = other.groups
     view = TaskView(
@@ -115,4 +117,7 @@ def _accuracy(run: Run, place: int) -> Accuracy:
     miss, miss_of_mean = np.average(errors, axis=1, weights=rows.weights).tolist()
     squared, squared_of_mean = np.average(errors**2, axis=1, weights=rows.weights).tolist()
     explained = 1 - squared / squared_of_mean if squared_of_mean else 0.0
-    return Accuracy(miss, miss_of_mean, explained, explained < WEAK_GAIN)
+    two_valued = two_valued_figures(
+        rows.ratings, results[OURS].predictions[place], rows.weights, run.model.scale
+    )
+    return Accuracy(miss, miss_of_mean, explained, explained < WEAK_GAIN, two_valued.get("accuracy"))

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviewclust.arrays import Ints
+from reviewclust.arrays import Floats, Ints
 from reviewclust.model.rating_model import NEUTRAL_GROUP, RatingModel, Task
 from reviewclust.text.stream import NEGATION_PREFIX
-from reviewclust.text.tokens import PUNCTUATION
+from reviewclust.text.tokens import PUNCTUATION, is_unspaced
 
 SHADES = (0.0, 0.2, 0.4, 0.7)  # where each starts, as a share of the strongest weight of its sign
 CANDIDATES_A_PLACE = 4
@@ -36,24 +36,41 @@ def tones(task: Task) -> list[str]:
     return ["", *named]
 
 
+def largest_first(terms: Ints, merit: Floats, count: int) -> Ints:
+    """The best few of these terms. Of equals the commonest leads, as it does in the vocabulary."""
+    if (surplus := len(terms) - count) > 0:
+        terms = terms[merit[terms] >= np.partition(merit[terms], surplus)[surplus]]
+    return terms[np.argsort(-merit[terms], kind="stable")[:count]]
+
+
 class TermLists:
     """Makes the short lists of one task."""
 
     def __init__(self, model: RatingModel, task: Task) -> None:
         self.model, self.task, self.tones = model, task, tones(task)
         self._phrases = {phrase.term: phrase.text for phrase in task.phrases}
+        self._is_in_a_set = np.zeros(len(task.groups), bool)
+        self._is_in_a_set[[term for each in task.synonyms for term in each.terms]] = True
 
     def leading(self, ranked: Ints | Sequence[int], count: int) -> list[Term]:
         """The first terms that the task's reviews hold and that add something to the list."""
         places = np.asarray(ranked, np.int64)
         places = places[self.task.trust.reviews[places] > 0][: CANDIDATES_A_PLACE * count]
         terms = list(map(self._term, places.tolist(), self.model.vocabulary.labels_of(places)))
-        wholes = [term.wording for term in terms if self.model.vocabulary.is_unspaced[term.place]]
-        listed: dict[tuple[bool, str], Term] = {}
+        listed: list[Term] = []
         for term in terms:
-            if not self._holds_mark(term) and not self._is_fragment(term, wholes):
-                listed.setdefault((term.negated, term.wording), term)
-        return (list(listed.values()) or terms)[:count]
+            if (
+                len(listed) < count
+                and not _holds_mark(term)
+                and not any(_repeats(term, each) for each in listed)
+            ):
+                listed.append(term)
+        return listed or terms[:count]
+
+    def whole_words(self, ranked: Ints) -> Ints:
+        """Less the terms of unspaced scripts that no synonym set has worded, which may be fragments."""
+        kept = ranked[~self.model.vocabulary.is_unspaced[ranked] | self._is_in_a_set[ranked]]
+        return kept if len(kept) else ranked
 
     def phrases_by_label(self) -> dict[str, str]:
         places = list(self._phrases)[: MOST_PHRASES // len(self.model.tasks)]
@@ -67,11 +84,17 @@ class TermLists:
         steady = bool(group == NEUTRAL_GROUP or self.task.is_steady[place])
         return Term(place, label, wording, negated, self.tones[group], steady)
 
-    def _holds_mark(self, term: Term) -> bool:
-        """A pair such as "awful ." only repeats its word."""
-        return not PUNCTUATION.isdisjoint(term.wording.split(" "))
 
-    def _is_fragment(self, term: Term, wholes: list[str]) -> bool:
-        return bool(self.model.vocabulary.is_unspaced[term.place]) and any(
-            term.wording in whole and term.wording != whole for whole in wholes
-        )
+def _holds_mark(term: Term) -> bool:
+    return not PUNCTUATION.isdisjoint(term.wording.split(" "))
+
+
+def _repeats(term: Term, earlier: Term) -> bool:
+    """As "very flattering" repeats "flattering", and 圾 repeats 垃圾."""
+    if is_unspaced(term.wording):
+        is_longer = len(earlier.wording) > 1 and earlier.wording in term.wording
+        return term.negated == earlier.negated and (is_longer or term.wording in earlier.wording)
+    shorter, longer = sorted((f" {term.wording} ", f" {earlier.wording} "), key=len)
+    return (term.negated == earlier.negated and shorter in longer) or term.label.startswith(
+        f"{earlier.label} "
+    )

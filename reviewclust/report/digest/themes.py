@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from reviewclust.insights.excerpts.quoting import Passage
 from reviewclust.insights.excerpts.theme_passages import ThemePassages
+from reviewclust.model.themes import Theme
 from reviewclust.report.digest.quotes import Quote, toned
 from reviewclust.report.digest.sets import is_finding
 from reviewclust.report.digest.terms import TermLists
 
-MOST_THEMES, MOST_PHRASES, SETS_A_SIDE = 50, 40, 5
+MOST_THEMES, MOST_PHRASES, SETS_A_SIDE, TELLING_SETS = 50, 40, 5, 2
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,7 @@ class Side:
 
     points: float
     sets: list[tuple[int, str]]  # the number and name of those that drive it
+    telling: list[str]  # the first of their names that the theme's own does not say already
     quotes: list[Quote]
 
 
@@ -44,9 +47,6 @@ def theme_rows(lists: TermLists, task: int, passages: list[ThemePassages]) -> li
         quoted = passages[number] if passages else ThemePassages([], [])
         own = [phrase for phrase in theme.phrases if phrase not in theme.added][:MOST_PHRASES]
         added = theme.added[:MOST_PHRASES]
-        cost_quotes, gain_quotes = (
-            [toned(passage, lists.tones) for passage in side] for side in (quoted.lowering, quoted.raising)
-        )
         rows.append(
             ThemeRow(
                 number=number,
@@ -57,8 +57,8 @@ def theme_rows(lists: TermLists, task: int, passages: list[ThemePassages]) -> li
                 impact_low=found.impact_low,
                 impact_high=found.impact_high,
                 reach=max(-found.cost, found.gain, -found.impact_low, found.impact_high),
-                cost=Side(found.cost, _driving(lists, found.lowering_sets), cost_quotes),
-                gain=Side(found.gain, _driving(lists, found.raising_sets), gain_quotes),
+                cost=_side(lists, theme, found.cost, found.lowering_sets, quoted.lowering),
+                gain=_side(lists, theme, found.gain, found.raising_sets, quoted.raising),
                 phrases=own,
                 added=added,
                 n_unlisted=len(theme.phrases) - len(own) - len(added),
@@ -68,8 +68,9 @@ def theme_rows(lists: TermLists, task: int, passages: list[ThemePassages]) -> li
     return sorted(largest, key=lambda row: row.cost.points)
 
 
-def _driving(lists: TermLists, numbers: list[int]) -> list[tuple[int, str]]:
+def _side(lists: TermLists, theme: Theme, points: float, driving: list[int], passages: list[Passage]) -> Side:
     sets = lists.task.synonyms
-    return [(number, sets[number].name) for number in numbers if is_finding(lists, sets[number])][
-        :SETS_A_SIDE
-    ]
+    named = [(number, sets[number].name) for number in driving if is_finding(lists, sets[number])]
+    telling = [name for _, name in named if name not in theme.name.split()]
+    quotes = [toned(passage, lists.tones) for passage in passages]
+    return Side(points, named[:SETS_A_SIDE], telling[:TELLING_SETS], quotes)

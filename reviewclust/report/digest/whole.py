@@ -27,6 +27,7 @@ QUOTED_TERMS = 200  # of all tasks together
 @dataclass(frozen=True)
 class Digest:
     summary: dict[str, Any]  # as in summary.json
+    rating_words: list[tuple[str, float]]  # of a scale in words
     n_terms: int
     typical_length: int
     has_excerpts: bool
@@ -54,6 +55,7 @@ def make_digest(run: Run, summary: dict[str, Any]) -> Digest:
         baseline_groups |= groups
     return Digest(
         summary=summary,
+        rating_words=sorted(model.rating_words.items(), key=lambda each: each[1]),
         n_terms=len(model.vocabulary),
         typical_length=model.typical_length,
         has_excerpts=run.excerpts,
