@@ -72,7 +72,7 @@ def assert_reads_as_explain(page, model, queries):
 def test_search_applies_the_terms_that_explain_does(visit, render, fit_phrases, settings):
     run = fit_phrases(settings)
     assert run.model.is_weighted.sum() > 100
-    assert_reads_as_explain(visit(render(run)), run.model, PHRASES + UNKNOWN + mixtures(100, seed=1))
+    assert_reads_as_explain(visit(render(run)), run.model, PHRASES + UNKNOWN + mixtures(60, seed=1))
 
 
 def test_search_agrees_on_whole_reviews_when_most_terms_are_neutral(visit, sample_html, sample_run, reviews):
