@@ -70,7 +70,14 @@ def test_amounts_as_people_write_them(spell):
 
 @pytest.mark.parametrize(
     ("column", "spelling"),
-    [("Clothing ID", "{}"), ("productId", "{}"), ("store", "{}"), ("area", "{:05}"), ("age", "{}-99")],
+    [
+        ("Clothing ID", "{}"),
+        ("productId", "{}"),
+        ("商品ID", "{}"),
+        ("store", "{}"),
+        ("area", "{:05}"),
+        ("age", "{}-99"),
+    ],
 )
 def test_numbers_that_are_names(column, spelling):
     assert bands([spelling.format(number) for number in range(100)], column) is None
@@ -113,6 +120,7 @@ def test_the_order_of_day_and_month_is_never_guessed():
         periods(["01/02/2024", "03/04/2024"])
     with pytest.raises(InputError, match="day first in '13/02/2024', but the month first in '02/13/2024'"):
         periods(["13/02/2024", "02/13/2024"])
+    assert periods(["01/12/2023"] * 30 + ["01/02/2024"] * 30) == {"2023-12": 30, "2024-02": 30}
     assert periods(["01.02.2024"] * 30 + ["01.03.2024"] * 30) == {"2024-02": 30, "2024-03": 30}
 
 

@@ -177,8 +177,12 @@ def test_each_task_has_its_own_figures(english, task_column):
         assert each.column_names[-1] == "task" and set(each["task"].to_pylist()) == {"a", "b"}
 
 
-def test_reviews_that_are_only_verdicts_have_no_themes():
-    rows = [("good", 5.0, "north", 1), ("very bad", 1, "south", 1), ("great !", 5, "south", 1)] * 30
+def test_verdicts_and_a_repeated_placeholder_make_no_themes():
+    rows = [
+        ("good", 5.0, "north", 1),
+        ("very bad", 1, "south", 1),
+        ("The form was blank", 2, "south", 1),
+    ] * 30
     run = fit(pd.DataFrame(rows, columns=["review", "rating", "region", "weight"]))
     assert run.model.themes == []
     assert len(themes_table(run.model)) == len(segments_table(run.model, run.breakdowns)) == 0

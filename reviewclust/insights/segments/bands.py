@@ -14,17 +14,17 @@ N_BANDS = 6
 MOST_SINGLE_VALUES = 12
 _NUMBER = re.compile(r"[$€£¥₹]?\s?([+-]?(?:\d[\d.,\s']{0,24}|\.\d+)(?:[eE][+-]?\d\d?)?)[$€£¥₹%]?")
 _SURE_DECIMAL_COMMA = re.compile(r",(?:\d{1,2}|\d{4,})(?![\d.,])|\.\d{3},|(?<!\d)0,")
-# Numbers under such a heading, or with a zero in front, are names.
+# Numbers are names if they stand under such a heading, have a zero in front, or are very long.
 _IDENTIFIER = re.compile(
     r"(?:^|[\W_])(?i:id|code|sku|ean|upc|zip|zipcode|postcode|no|nr|number|ref|store|shop|branch|product|item"
-    r"|hotel)\W*$|[a-z](?:ID|Id)$|^(?i:id)[\W_]|[号码]$"
+    r"|hotel)\W*$|[^A-Z](?:ID|Id)$|^(?i:id)[\W_]|[号码]$"
 )
-_LEADING_ZERO = re.compile(r"0\d{2,}")
+_CODE = re.compile(r"0\d{2,}|\d{11,}")
 
 
 def into_bands(column: str, cells: Counter[str]) -> Division | None:
     """None unless the cells are quantities."""
-    if _IDENTIFIER.search(column) or any(map(_LEADING_ZERO.fullmatch, cells)):
+    if _IDENTIFIER.search(column) or any(map(_CODE.fullmatch, cells)):
         return None
     read = partial(
         read_numbers, decimal_comma=any(map(_SURE_DECIMAL_COMMA.search, filter(_NUMBER.fullmatch, cells)))

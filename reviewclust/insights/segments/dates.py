@@ -81,6 +81,9 @@ class DateReader:
             )
         if len(only_day_first) or len(only_month_first):
             return readers[len(only_day_first) == 0]
+        for reader, days in zip(readers, (day_first, month_first), strict=True):
+            if _are_whole_months(days):
+                return reader
         # Nobody puts the month first between points.
         doubtful = [texts[each] for each in np.flatnonzero(np.abs(day_first - month_first) > 0)]
         if doubtful := [cell for cell in doubtful if not re.search(r"\d\. ?\d\d?\.", cell)]:
@@ -96,6 +99,12 @@ class DateReader:
         return np.array([_day(day, self) if len(day) <= _LONGEST else np.nan for day in days], float)[
             of_cells
         ]
+
+
+def _are_whole_months(days: Floats) -> bool:
+    """Firsts of months in several years are no reviews from the first twelve days of each January."""
+    dates = [date.fromordinal(int(day)) for day in np.unique(days[~np.isnan(days)])]
+    return all(each.day == 1 for each in dates) and len({each.year for each in dates}) > 1
 
 
 def _day(cell: str, reader: DateReader) -> float:

@@ -14,7 +14,8 @@ from reviewclust.model.themes import Theme
 from reviewclust.text.vectorizer import Matches, length_factor
 
 MOST_THEMES, MOST_THINGS = 25, 300
-LEAST_LIKENESS = 0.23
+# Of the things in a theme: at all, and beside the likeness of a typical thing to its nearest.
+LEAST_LIKENESS, LEAST_SHARE_OF_NEAREST = 0.23, 0.5
 # Of a theme.
 LEAST_REVIEWS, LEAST_SHARE = 12, 0.005
 # Its clauses move a score at least this much, in squares, beside those of the average theme.
@@ -31,8 +32,7 @@ def find_themes(model: RatingModel, sample: Sample) -> list[Theme]:
     things = np.flatnonzero(is_thing)[:MOST_THINGS]
     if len(things) == 0:
         return []
-    vectors = usage.vectors[np.searchsorted(usage.topical_words, things)]
-    groups = [things[members] for members in link(vectors @ vectors.T, LEAST_LIKENESS, len(things))]
+    groups = _group(usage, things)
     own = np.repeat(np.arange(len(groups)), list(map(len, groups))), np.concatenate(groups)
     members = sparse.csc_array(
         (np.ones(len(things), np.float32), own[::-1]), (len(usage.places), len(groups))
@@ -41,12 +41,11 @@ def find_themes(model: RatingModel, sample: Sample) -> list[Theme]:
 
     squares = _squared_scores(model, sample.matches, usage.piece_of_token)
     influence, counts = mentions.T @ squares, mentions.sum(axis=0)
-    least_reviews = max(LEAST_REVIEWS, LEAST_SHARE * len(sample.texts))
+    least_reviews = max(LEAST_REVIEWS, LEAST_SHARE * usage.n_reviews)
     matters = influence >= LEAST_OPINION * counts * influence.sum() / counts.sum()
     matters &= [usage.reviews[group].sum() >= least_reviews for group in groups]
-    chosen = [group for group in np.argsort(-influence, kind="stable").tolist() if matters[group]][
-        :MOST_THEMES
-    ]
+    most_influential = np.argsort(-influence, kind="stable")
+    chosen = most_influential[matters[most_influential]][:MOST_THEMES].tolist()
 
     added = words_used_alike(usage, mentions, own)
     themes: list[Theme] = []
@@ -57,17 +56,25 @@ def find_themes(model: RatingModel, sample: Sample) -> list[Theme]:
     return themes
 
 
+def _group(usage: Usage, things: Ints) -> list[Ints]:
+    vectors = usage.vectors[np.searchsorted(usage.topical_words, things)]
+    likeness = vectors @ vectors.T
+    np.fill_diagonal(likeness, 0)
+    # In texts of few and set phrases, all words are more alike.
+    least = max(LEAST_LIKENESS, LEAST_SHARE_OF_NEAREST * float(np.median(likeness.max(axis=1))))
+    return [things[members] for members in link(likeness, least, len(things))]
+
+
 def _squared_scores(model: RatingModel, matches: Matches, piece_of_token: Ints) -> Floats:
-    """By piece: roughly the square of what it adds to a score, summed over the tasks' clusters."""
+    """By piece: roughly the square of what it adds to a score, summed over one task of each cluster."""
     stream = matches.stream
     first_tokens = np.flatnonzero(np.diff(piece_of_token, prepend=-1))
     rows = np.searchsorted(stream.tokens.starts, first_tokens, side="right") - 1
     squares = np.zeros(len(first_tokens))
     for task in {task.cluster: task for task in model.tasks}.values():
         weights = np.append(task.weights, 0).astype(np.float32)
-        squares += (
-            np.add.reduceat(weights.take(matches.singles) + weights.take(matches.pairs), first_tokens) ** 2
-        )
+        by_token = weights.take(matches.singles) + weights.take(matches.pairs)
+        squares += np.add.reduceat(by_token, first_tokens) ** 2
     return squares * length_factor(stream.lengths, model.text)[rows] ** 2
 
 
@@ -79,7 +86,6 @@ def _likely_things(model: RatingModel, usage: Usage) -> Bools:
     sizes = np.array([weights.get(usage.forms(word)[0], 0) for word in words])
     likeness = usage.vectors[: len(words)] @ usage.vectors[: len(words)].T
     np.fill_diagonal(likeness, 0)
-    is_verdict = (sizes > LARGE_WEIGHT * sizes.max(initial=0)) & (
-        likeness.max(axis=1, initial=0) < CLOSE_COMPANY
-    )
+    has_company = likeness.max(axis=1, initial=0) >= CLOSE_COMPANY
+    is_verdict = (sizes > LARGE_WEIGHT * sizes.max(initial=0)) & ~has_company
     return np.isin(np.arange(len(usage.places)), words[~is_verdict]) & ~usage.is_quality

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pyarrow.compute as pc
 from scipy import sparse
 
 from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.arrow import to_numpy
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.themes.grammar import cues_of
 from reviewclust.insights.themes.proper_names import find_proper_names
@@ -29,6 +31,7 @@ class Usage:
 
     wording: Wording
     places: Ints  # by word: its number in `wording`
+    n_reviews: int  # a text that is repeated, such as a placeholder, counts once here and in the next
     reviews: Ints  # by word: how many hold it
     is_topical: Bools  # these four are as in `WordKinds`
     is_thing: Bools
@@ -48,12 +51,15 @@ class Usage:
         numbers[places] = np.arange(len(places))
         words = numbers.take(wording.words)
         tokens, words = wording.tokens[words >= 0], words[words >= 0]
-        reviews = np.bincount(distinct_pairs(stream.rows().take(tokens), words)[1], minlength=len(places))
+        _, firsts = np.unique(to_numpy(pc.dictionary_encode(sample.texts).indices), return_index=True)
+        rows, held = distinct_pairs(stream.rows().take(tokens), words)
+        reviews = np.bincount(held[np.isin(rows, firsts, kind="table")], minlength=len(places))
         piece_of_token = comma_pieces(stream, stream.clauses())
         is_topical = kinds.is_topical[places] & (reviews >= LEAST_REVIEWS)
         return cls(
             wording,
             places,
+            len(firsts),
             reviews,
             is_topical,
             is_topical & kinds.is_thing[places],

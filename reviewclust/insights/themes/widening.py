@@ -33,7 +33,8 @@ def widen(seeds: dict[str, list[str]], model: RatingModel, sample: Sample) -> li
     words = {meaning(form): word for word in range(len(usage.places)) for form in usage.forms(word)}
     own = [[words[key] for key in map(meaning, theme.phrases) if key in words] for theme in themes]
     pairs = np.array([(theme, word) for theme, each in enumerate(own) for word in each], int).reshape(-1, 2)
-    alike = words_used_alike(usage, mentions, (pairs[:, 0], pairs[:, 1]))
+    # "Clean" is so much commoner than "dirty" that their theme as a whole is nothing like "stain".
+    alike = words_used_alike(usage, mentions, (pairs[:, 0], pairs[:, 1]), loosely=True)
     given = {meaning(phrase) for theme in themes for phrase in theme.phrases}
     widened = []
     for theme, seed_words, more in zip(themes, own, alike, strict=True):
@@ -43,10 +44,19 @@ def widen(seeds: dict[str, list[str]], model: RatingModel, sample: Sample) -> li
     return widened
 
 
-def words_used_alike(usage: Usage, mentions: sparse.csc_array, own: tuple[Ints, Ints]) -> list[list[int]]:
-    """By theme, further words, the closest first. `own` pairs themes with the words that they already have."""
+def words_used_alike(
+    usage: Usage, mentions: sparse.csc_array, own: tuple[Ints, Ints], loosely: bool = False
+) -> list[list[int]]:
+    """By theme, further words, the closest first. `own` pairs themes with the words that they already have.
+
+    A word must be like the theme as a whole; or, `loosely`, like any one of its words.
+    """
     words = usage.topical_words
     likeness = usage.vectors @ usage.company(usage.together(mentions), own).T
+    for theme, word in zip(*own, strict=True):
+        if loosely and usage.is_topical[word]:
+            to_word = usage.vectors @ usage.vectors[np.searchsorted(words, word)]
+            likeness[:, theme] = np.maximum(likeness[:, theme], to_word)
     # The extra column is a runner-up for a lone theme.
     second, best = np.sort(np.pad(likeness, ((0, 0), (0, 1))), axis=1)[:, -2:].T
     least = np.where((usage.may_name | usage.is_quality)[words], LEAST_LIKENESS, LEAST_LIKENESS_OF_OTHERS)

@@ -40,19 +40,16 @@ class WordKinds:
         is_verdict = among(cues.verdicts)
         is_quality = is_telling & (is_verdict | (wording.rate(wording.follows(degrees)) > LEAST_AS_QUALITY))
 
-        after_article, before_predicate = (
-            wording.follows(articles),
-            wording.follows(among(cues.predicates), -1),
-        )
+        after_article = wording.follows(articles)
+        before_predicate = wording.follows(among(cues.predicates), -1)
         with_article, with_predicate = wording.rate(after_article), wording.rate(before_predicate)
         pointed_at = wording.rate(wording.follows(pointers))
         may_be_thing = is_telling & ~is_quality
         seems_thing = may_be_thing & (with_article + with_predicate + pointed_at >= LEAST_AS_THING)
         # "The usual size" and "great service" end in a thing, which "the main course" does not begin with.
         after_adjective = np.roll(after_article, 1) & wording.follows(is_telling & ~seems_thing)
-        ends_phrase = (after_article | after_adjective | wording.follows(is_quality)) & ~wording.follows(
-            seems_thing, -1
-        )
+        ends_phrase = after_article | after_adjective | wording.follows(is_quality)
+        ends_phrase &= ~wording.follows(seems_thing, -1)
         as_thing = may_be_thing * wording.rate(ends_phrase | before_predicate)
         is_thing = as_thing >= LEAST_AS_THING
 
