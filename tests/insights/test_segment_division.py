@@ -120,7 +120,7 @@ def test_the_order_of_day_and_month_is_never_guessed():
         periods(["01/02/2024", "03/04/2024"])
     with pytest.raises(InputError, match="day first in '13/02/2024', but the month first in '02/13/2024'"):
         periods(["13/02/2024", "02/13/2024"])
-    assert periods(["01/12/2023"] * 30 + ["01/02/2024"] * 30) == {"2023-12": 30, "2024-02": 30}
+    assert periods(["01/12/2023"] * 60 + ["01/02/2024"] * 60) == {"2023-12": 60, "2024-02": 60}
     assert periods(["01.02.2024"] * 30 + ["01.03.2024"] * 30) == {"2024-02": 30, "2024-03": 30}
 
 
