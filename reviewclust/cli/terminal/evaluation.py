@@ -3,7 +3,7 @@
 from typing import Any
 
 from reviewclust.cli.terminal.grid import show_table
-from reviewclust.cli.terminal.messages import counted, say, say_columns, say_notes, skipped_rows
+from reviewclust.cli.terminal.messages import say, say_columns, say_notes, skipped_rows
 
 _VERDICTS = {
     "holds": "The model still holds.",
@@ -18,9 +18,11 @@ def show_evaluation(record: dict[str, Any]) -> None:
     say_notes(record["notes"])
     say_columns(record["text_columns"], record["rating_columns"])
     read, skipped, declined = record["rows_read"], record["rows_skipped"], record["rows_declined"]
-    say(f"Rows: {read:,} read, {read - sum(skipped.values()) - declined:,} scored, {skipped_rows(skipped)}")
+    say(
+        f"Rows: {read:,} read, {read - sum(skipped.values()) - declined:,} scored, {declined:,} declined, {skipped_rows(skipped)}"
+    )
     if declined:
-        say(f"The model declined to rate {counted(declined, 'row')}, in which it knows too few words.")
+        say("The model declines to rate a review in which it knows too few words.")
     if record["rows"]:
         _show_figures(record)
     if record["tasks"]:
@@ -30,7 +32,7 @@ def show_evaluation(record: dict[str, Any]) -> None:
                 f"{each['rows']:,}",
                 _figure(each["mse"]),
                 _figure(each["training"]["mse"]),
-                _figure(each["bias"], "+.2g"),
+                _figure(each["bias"], "+.3f"),
                 each["verdict"],
             )
             for name, each in record["tasks"].items()
@@ -51,7 +53,7 @@ def _show_figures(record: dict[str, Any]) -> None:
         "mse": ("mean squared error", ".4g"),
         "mae": ("mean absolute error", ".3g"),
         "r2": ("R²", ".3f"),
-        "bias": ("bias (predicted less true)", "+.2g"),
+        "bias": ("bias (predicted less true)", "+.3f"),
         "coverage": (f"within the {100 * record['interval']:g}% interval", ".1%"),
         "auc": ("AUC", ".3f"),
         "accuracy": ("accuracy", ".1%"),

@@ -1,5 +1,6 @@
 """What a model found: synonym sets, themes, segments that differ, and its groups."""
 
+from functools import partial
 from typing import Any
 
 from reviewclust.cli.terminal.grid import coloured, points, show_table
@@ -24,7 +25,7 @@ def show_findings(model: RatingModel, tasks: list[Task], summary: dict[str, Any]
         _show_themes(model, task, BRIEF if brief else THEMES_EACH_WAY)
     if any(each.steady for task in tasks for each in task.synonyms) or model.themes:
         say("")
-        say("Effect: the rating points that one use adds to a typical review.")
+        say("Effect: the rating points that one use of a term adds to a typical review.")
     if model.themes:
         say("Cost and gain: rating points, averaged over all reviews. Impact is their sum.")
     names = [task.name for task in tasks]
@@ -80,6 +81,7 @@ def _members(model: RatingModel, task: Task, found: SynonymSet) -> list[str]:
 
 
 def _show_themes(model: RatingModel, task: Task, each_way: int) -> None:
+    averaged = partial(points, scale=model.scale, averaged=True)
     place = [each.name for each in model.tasks].index(task.name)
     themes = [(theme.name, theme.impacts[place]) for theme in model.themes]
     costly = sorted((each for each in themes if each[1].cost < 0), key=lambda each: each[1].cost)
@@ -89,8 +91,8 @@ def _show_themes(model: RatingModel, task: Task, each_way: int) -> None:
             (
                 name,
                 f"{found.share:.0%}",
-                points(found.cost if sign < 0 else found.gain, model.scale),
-                points(found.impact, model.scale),
+                averaged(found.cost if sign < 0 else found.gain),
+                averaged(found.impact),
                 coloured(_names(task, found.lowering_sets if sign < 0 else found.raising_sets), sign),
             )
             for name, found in chosen[:each_way]
@@ -106,14 +108,15 @@ def _names(task: Task, sets: list[int]) -> str:
 
 def _show_segments(model: RatingModel, breakdown: dict[str, Any], most: int) -> None:
     by = f"By {breakdown['column']}" + (f", for {breakdown['task']}" if len(model.tasks) > 1 else "")
+    averaged = partial(points, scale=model.scale, averaged=True)
     differences = breakdown["differences"]
     rows = [
         (
             each["segment"],
             f"{each['reviews']:,}",
             each["theme"],
-            coloured(points(each["impact"], model.scale), each["impact"] - each["impact_elsewhere"]),
-            points(each["impact_elsewhere"], model.scale),
+            coloured(averaged(each["impact"]), each["impact"] - each["impact_elsewhere"]),
+            averaged(each["impact_elsewhere"]),
         )
         for each in differences[:most]
     ]
@@ -124,7 +127,7 @@ def _show_segments(model: RatingModel, breakdown: dict[str, Any], most: int) -> 
         say("")
         say(f"{by}: no theme differs beyond chance among {counted(breakdown['segments'], 'segment')}.")
     for change in breakdown["changes"][:most]:
-        before, latest = (points(change[name], model.scale) for name in ("before", "latest"))
+        before, latest = (averaged(change[name]) for name in ("before", "latest"))
         say(f"In {change['period']}, the impact of {change['theme']} went from {before} to {latest}.")
 
 

@@ -40,9 +40,7 @@ def show_table(
     show(table)
 
 
-def points(value: float, scale: tuple[float, float]) -> str:
-    """Rating points with their sign, to as many places as the scale calls for."""
+def points(value: float, scale: tuple[float, float], averaged: bool = False) -> str:
+    """Rating points, to as many places as the scale calls for. An average over all reviews needs one more."""
     span = scale[1] - scale[0]
-    places = 3 if span < 2 else 2 if span < 15 else 1
-    # An amount that would round to nothing still shows its first digit.
-    return f"{value:+.{places}f}" if round(value, places) or not value else f"{value:+.{places + 1}f}"
+    return f"{value:+.{(3 if span < 2 else 2 if span < 15 else 1) + averaged}f}"

@@ -25,7 +25,9 @@ def judge(outcomes: Outcomes, trained_means: Floats, trained_mse: float | None, 
     """`trained_means` gives, for each outcome, the average rating of its task in training."""
     n_rows = len(outcomes.ratings)
     unreadable = n_unreadable / max(n_rows + n_unreadable, 1)
-    cannot_read = f"It cannot read {unreadable:.0%} of these reviews. Are they in another language?"
+    cannot_read = (
+        f"It cannot read {n_unreadable:,} of {n_rows + n_unreadable:,} reviews. Are they in another language?"
+    )
     if unreadable > 0.5:
         return Verdict("fails", cannot_read)
     if n_rows < LEAST_ROWS:
