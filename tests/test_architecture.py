@@ -1,7 +1,10 @@
 import subprocess
 import sys
+from importlib import resources
 
 import pytest
+
+SLOW_TO_IMPORT = {"pandas", "scipy", "numba", "joblib", "jinja2", "rich", "sklearn", "nltk", "distributed"}
 
 
 def imported_by(*arguments):
@@ -16,11 +19,26 @@ def imported_by(*arguments):
 def test_help_imports_no_numerical_library(root, script):
     modules = imported_by(root / "scripts" / script, "--help")
     assert "click" in modules
-    assert not modules & {"numpy", "scipy", "pandas", "pyarrow", "numba", "sklearn"}
+    assert not modules & {"numpy", "pyarrow", *SLOW_TO_IMPORT}
 
 
-def test_training_and_prediction_import_no_library_that_they_do_not_need(root, sample_file, tmp_path):
-    modules = imported_by(root / "scripts" / "train.py", sample_file, "--out", tmp_path, "--no-baselines")
+def test_training_imports_no_library_that_it_does_not_need(root, sample, tmp_path):
+    sample[:200].to_csv(tmp_path / "in.csv", index=False)
+    modules = imported_by(
+        root / "scripts" / "train.py", tmp_path / "in.csv", "--out", tmp_path / "out", "--folds", 2
+    )
     assert not modules & {"sklearn", "nltk", "distributed"}
-    modules = imported_by(root / "scripts" / "predict.py", tmp_path, sample_file)
-    assert not modules & {"sklearn", "nltk", "distributed", "jinja2", "reviewclust.optim"}
+
+
+@pytest.mark.parametrize("options", [(), ("--interval", 0.9, "--explain", "--themes")])
+def test_prediction_imports_nothing_slow(root, trained, sample_file, tmp_path, options):
+    (tmp_path / "in.csv").write_bytes(sample_file.read_bytes() + ",3,,,\n=1+1 很好,3,,,\n".encode())
+    modules = imported_by(
+        root / "scripts" / "predict.py", trained, tmp_path / "in.csv", "--out", tmp_path / "out.csv", *options
+    )
+    assert "pyarrow" in modules
+    assert not modules & {*SLOW_TO_IMPORT, "reviewclust.optim", "reviewclust.training"}
+
+
+def test_the_package_says_that_it_is_typed():
+    assert resources.files("reviewclust").joinpath("py.typed").is_file()

@@ -2,11 +2,16 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.base import clone
+from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
+from sklearn.metrics import r2_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import get_tags
 
 from reviewclust import InputError, ReviewRegressor
 
@@ -14,6 +19,20 @@ from reviewclust import InputError, ReviewRegressor
 @pytest.fixture(scope="module")
 def model(sample):
     return ReviewRegressor().fit(sample.review, sample.rating)
+
+
+@pytest.fixture(scope="module")
+def few(sample):
+    return sample[:200]
+
+
+@pytest.fixture(scope="module")
+def small_model(few):
+    return quick().fit(few.review, few.rating)
+
+
+def quick(**options):
+    return ReviewRegressor(folds=2, **options)
 
 
 def test_planted_words_are_ranked(model):
@@ -88,21 +107,185 @@ def test_a_rare_accident_does_not_lead_its_group(sample):
     assert groups[groups.group == 3].term.head(10).isin(["zebra"]).sum() == 0
 
 
-def test_blank_texts_and_ratings_are_skipped(sample):
-    texts, ratings = [*sample.review[:100], None, " ", "tasty"], [*sample.rating[:100], 1, 1, None]
-    model, clean = ReviewRegressor().fit(texts, ratings), ReviewRegressor().fit(texts[:100], ratings[:100])
-    assert np.isnan(model.predict(texts)).tolist() == [False] * 100 + [True, True, False]
-    assert model.score(texts, ratings) == clean.score(texts[:100], ratings[:100])
-    assert model.predict([]).shape == (0,)
+def test_blank_texts_and_ratings_are_skipped(few, small_model):
+    fitted = quick().fit([*few.review, None, " ", "tasty"], [*few.rating, 1, 1, None])
+    assert fitted.predict(few.review) == pytest.approx(small_model.predict(few.review))
+    assert fitted.predict([]).shape == (0,)
+
+
+def test_a_row_that_cannot_be_rated_gets_the_average_and_wide_bounds(model, sample):
+    texts, ratings = ["Superb soup", "", None, "совсем другое", "A rude waiter"], [5, 1, 5, 3, 1]
+    assert model.can_rate(texts).tolist() == [True, False, False, False, True]
+    assert model.predict(texts)[1:4] == pytest.approx(sample.rating.mean())
+    assert model.score([*texts, "tasty"], [*ratings, None]) == r2_score(ratings, model.predict(texts))
+    for coverage in (0.5, 0.9):
+        low, high = model.predict_interval([""], coverage)
+        assert sample.rating.between(low[0], high[0]).mean() >= coverage
+        assert 1 <= low[0] < high[0] <= 5
+    assert (model.predict_themes(texts)[1:4] == 0).all(axis=None)
+
+
+def test_the_tables_are_those_of_the_command(model, trained):
+    for table, name in ((model.synonyms_, "synonyms"), (model.themes_, "themes"), (model.groups_, "groups")):
+        written = pd.read_csv(trained / f"{name}.csv", keep_default_na=False)
+        pd.testing.assert_frame_equal(table, written, check_dtype=False)
+
+
+def test_own_themes_by_segment(sample):
+    themes = {"wait": ["wait", "queue"], "price": "price, bill"}
+    fitted = quick(themes=themes, by="meal").fit(sample[["review", "meal"]], sample.rating)
+    assert fitted.model_.text_columns == ["review"]
+    assert fitted.themes_.theme.tolist() == list(themes)
+    assert fitted.segments_.set_index(["segment", "theme"]).differs["Brunch", "wait"]
+    scores = fitted.predict_themes(pd.Series(["The wait was endless.", "The bill was steep."], ["a", "b"]))
+    assert scores.theme_wait["a"] < 0 == scores.theme_wait["b"]
+    assert scores.theme_price["b"] < 0 == scores.theme_price["a"]
+
+
+def test_weights_decide_between_reviews_that_disagree(few):
+    texts = [*few.review, *(f"The soup was odd at table {number}" for number in range(60))]
+    weights = [1] * len(few) + [20, 0.05] * 30
+    high = quick().fit(texts, [*few.rating, *[5, 1] * 30], sample_weight=weights)
+    low = quick().fit(texts, [*few.rating, *[1, 5] * 30], weights)
+    assert low.predict(texts[-1:]) < 2 < 4 < high.predict(texts[-1:])
+
+
+def test_an_unnamed_third_argument_is_never_misread(few):
+    named = quick().fit(few[["review", "category"]], few.rating, fold_by="category")
+    assert quick().fit(few.review, few.rating, few.category).comparison_.mse[0] == named.comparison_.mse[0]
+    with pytest.raises(InputError, match="weights or fold keys"):
+        quick().fit(few.review, few.rating, np.arange(len(few)) % 7)
+    with pytest.raises(InputError, match="sample_weight"):
+        quick().fit(few.review, few.rating, sample_weight=few.category)
+
+
+def test_text_columns_are_joined_and_found_again_by_name(few):
+    columns = {"title": few.meal.tolist(), "body": few.review.tolist()}
+    fitted = quick().fit(pl.DataFrame(columns), pl.Series(few.rating.tolist()))
+    assert (fitted.feature_names_in_.tolist(), fitted.n_features_in_) == (["title", "body"], 2)
+    frame = pd.DataFrame(columns)
+    expected = fitted.predict(frame.title + "\u2029" + frame.body)
+    for X in (pl.DataFrame(columns), pa.table(columns), frame.assign(n=1).iloc[:, ::-1], frame.to_numpy()):
+        assert (fitted.predict(X) == expected).all()
+    with pytest.raises(InputError, match="trained on the text columns"):
+        fitted.predict(frame.rename(columns={"body": "other"}))
+    with pytest.raises(InputError, match="'rating' holds"):
+        quick().fit(few, few.rating)
+
+
+def test_ratings_are_read_as_in_a_file(few, small_model):
+    words = np.array(["Dire", "Meh", "Fine", "Neat", "Wow"])
+    for options, texts, ratings in (
+        ({"rating_order": words}, few.review, words[few.rating - 1]),
+        ({}, few.review, few.rating.astype(str) + " stars"),
+        ({"rating_range": (1, 5)}, [*few.review, "tasty"], [*few.rating, 0]),
+    ):
+        fitted = quick(**options).fit(texts, ratings)
+        assert fitted.score(texts, ratings) == pytest.approx(small_model.score(few.review, few.rating))
+    assert quick().fit(few.review, np.where(few.rating > 3, "yes", "no")).comparison_.auc[0] > 0.8
+
+
+def test_tasks_come_from_a_column_or_an_argument(few, tmp_path):
+    X = few[["review"]].assign(side=few.index % 2)
+    ratings = few.rating.where(X.side == 0, 6 - few.rating)
+    quick(task_by="side").fit(X, ratings).save(tmp_path)
+    loaded = ReviewRegressor.load(tmp_path)
+    plain, flipped, unknown = loaded.predict(["A rude waiter, and stale bread."] * 3, tasks=[0, 1, 7])
+    assert plain < 3 < flipped
+    assert unknown == pytest.approx(ratings.mean())
+    assert loaded.can_rate(["tasty"] * 2, tasks=[0.0, np.nan]).tolist() == [True, False]
+    assert (clone(loaded).fit(X.review, ratings, tasks=X.side).predict(X) == loaded.predict(X)).all()
+    with pytest.raises(InputError, match="tasks"):
+        loaded.predict(["tasty"])
+
+
+def test_load_restores_the_options(few, tmp_path):
+    words = ("Dire", "Meh", "Fine", "Neat", "Wow")
+    options = {
+        "stem": "english",
+        "exclude": ("soup",),
+        "priors": False,
+        "neutral_terms": False,
+        "pairs": False,
+    }
+    options |= {"n_groups": 4, "min_reviews": 2, "random_state": 3, "rating_order": words}
+    quick(**options | {"stem": "English"}).fit(few.review, np.array(words)[few.rating - 1]).save(tmp_path)
+    assert ReviewRegressor.load(tmp_path).get_params() == quick(**options).get_params()
+
+
+def test_a_prior_and_unrated_texts_reach_the_model(model, sample, few, small_model):
+    new = sample[1000:]
+    assert quick(prior=model).fit(few.review, few.rating).score(new, new.rating) > small_model.score(
+        new, new.rating
+    )
+    unrated = [f"A quirkish room at table {number}. {text}" for number, text in enumerate(new.review[:300])]
+    weights = quick().fit(few.review, few.rating, unrated=unrated).groups_.set_index("term").weight
+    assert weights.to_dict() != small_model.groups_.set_index("term").weight.to_dict()
+
+
+def test_the_sums_by_group_give_the_score(model, sample):
+    sums, (task,) = model.transform([*sample.review[:20], ""]), model.model_.tasks
+    assert sums[:20] @ task.levels + task.intercept == pytest.approx(
+        [model.explain(text).score for text in sample.review[:20]]
+    )
+    assert not sums[20].any()
+    assert model.get_feature_names_out().tolist() == [f"group_{n + 1}" for n in range(sums.shape[1])]
+    assert model.transform([]).shape == (0, sums.shape[1])
+
+
+def test_works_beside_other_columns(few):
+    columns = make_column_transformer((quick(), "review"), remainder="passthrough").set_output(
+        transform="pandas"
+    )
+    table = columns.fit_transform(few[["review"]].assign(discount=1), few.rating)
+    assert (table.columns[0], table.columns[-1]) == ("reviewregressor__group_1", "remainder__discount")
+
+
+def test_the_tags_are_true():
+    tags = get_tags(ReviewRegressor())
+    assert tags.estimator_type == "regressor"
+    assert tags.input_tags.string and tags.input_tags.two_d_array and tags.input_tags.allow_nan
+    assert tags.target_tags.multi_output and tags.target_tags.required and tags.transformer_tags
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"n_groups": 0},
+        {"folds": 1},
+        {"n_jobs": 0},
+        {"baselines": ["lasso"]},
+        {"rating_range": (5, 1)},
+        {"task_by": "shop"},
+        {"by": "shop"},
+        {"themes": {"empty": []}},
+        {"prior": ReviewRegressor()},
+        {"prior": "results", "priors": False},
+    ],
+)
+def test_errors_use_pythons_names(few, options):
+    with pytest.raises(InputError, match=f"`{next(iter(options))}`") as raised:
+        ReviewRegressor(**options).fit(few.review, few.rating)
+    assert "--" not in str(raised.value)
+
+
+def test_save_replaces_only_a_model(model, tmp_path):
+    (tmp_path / "reviews.csv").write_text("review,rating")
+    with pytest.raises(InputError, match="not a reviewclust model"):
+        model.save(tmp_path / "reviews.csv")
+    assert (tmp_path / "reviews.csv").read_text() == "review,rating"
 
 
 def test_works_in_a_grid_search(sample):
+    texts = sample[["review"]][:400].copy()
+    texts[::100] = ""
     search = GridSearchCV(
-        make_pipeline(ReviewRegressor(folds=3)), {"reviewregressor__n_groups": [1, 7]}, cv=2
+        make_pipeline(ReviewRegressor(folds=3)),
+        {"reviewregressor__n_groups": [1, 7]},
+        cv=2,
+        scoring="neg_mean_squared_error",
     )
-    assert search.fit(sample[["review"]][:600], sample.rating[:600]).best_params_ == {
-        "reviewregressor__n_groups": 7
-    }
+    assert search.fit(texts, sample.rating[:400]).best_params_ == {"reviewregressor__n_groups": 7}
 
 
 def test_a_notebook_shows_the_groups(model):

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -79,8 +80,9 @@ def test_every_row_is_kept_as_typed(command, trained, tmp_path):
     rows[3][1] = "'=revolting"
     assert table.iloc[:, :3].to_numpy().tolist() == rows
     assert table.iloc[1, 3:].tolist() == ["", "", "", "0", ""]
-    assert table.known_terms[2] == "0"
-    assert "1 rows hold no term" in done.out
+    assert table.iloc[2, 3:].tolist() == ["", "", "", "0", ""]
+    assert "2 rows have no prediction" in done.out
+    assert "1 row holds too few words" in done.out
     assert (
         1
         <= float(table.predicted_rating[3])
@@ -109,7 +111,7 @@ def test_scoring_twice_keeps_the_first_prediction(command, trained, sample_file,
         "predicted_rating_2"
         in command("predict", trained, tmp_path / "once.csv", "--out", tmp_path / "twice.csv").out
     )
-    pd.testing.assert_frame_equal(read(tmp_path / "twice.csv").iloc[:, :5], read(tmp_path / "once.csv"))
+    pd.testing.assert_frame_equal(read(tmp_path / "twice.csv").iloc[:, :-2], read(tmp_path / "once.csv"))
 
 
 def test_prediction_replaces_neither_its_input_nor_the_results(command, trained, tmp_path):
@@ -120,7 +122,7 @@ def test_prediction_replaces_neither_its_input_nor_the_results(command, trained,
 
 
 def test_a_failed_prediction_leaves_the_earlier_output(command, trained, sample_file, tmp_path):
-    (tmp_path / "in.csv").write_text(sample_file.read_text() + "good, but slow,4,x\nfine,3,x\n")
+    (tmp_path / "in.csv").write_text(sample_file.read_text() + "good, but slow,4,x,y,z\nfine,3,x,y,z\n")
     (tmp_path / "out.csv").write_text("earlier")
     assert "line 2002" in command("predict", trained, tmp_path / "in.csv", "--out", tmp_path / "out.csv").err
     assert (tmp_path / "out.csv").read_text() == "earlier"
@@ -142,18 +144,70 @@ def test_explain_and_report_print_text_as_text(command, trained):
     assert printed.index("revolting") < printed.index("flawless")
 
 
-def test_export(command, trained, tmp_path):
-    groups = read(trained / "groups.csv")
-    command("export", trained, tmp_path / "lexicon.tsv")
-    command("export", trained, tmp_path / "lexicon.xlsx")
+def test_report_leads_with_steady_sets_and_themes(command, trained):
+    printed = command("report", trained).out
+    titles = ["Synonym sets that move the rating (2,000 reviews)", "cost most", "earn most", "Word groups"]
+    assert sorted(titles, key=printed.index) == titles
+    costs = pd.read_csv(trained / "themes.csv").set_index("theme").cost
+    assert printed.split("cost most")[1].splitlines()[3].strip().startswith(costs.idxmin())
+
+
+def test_a_model_of_the_first_format_says_what_it_lacks(command, root, sample_file, tmp_path):
+    old = root / "tests" / "model" / "fixtures" / "format-1.json"
+    assert "Train it again" in command("report", old).out
+    assert (
+        "has no themes" in command("predict", old, sample_file, "--themes", "--out", tmp_path / "out.csv").out
+    )
+    assert command("export", old, tmp_path / "lexicon.xlsx").status == 0
+
+
+def test_themes_add_a_column_each(command, trained, sample_file, tmp_path):
+    command("predict", trained, sample_file, "--themes", "--out", tmp_path / "out.csv")
+    themes = pd.read_csv(trained / "themes.csv").set_index("theme").impact
+    means = pd.read_csv(tmp_path / "out.csv").filter(like="theme_").mean()
+    assert means.to_dict() == pytest.approx(themes.add_prefix("theme_").to_dict(), abs=0.01)
+
+
+@pytest.fixture
+def weighted(trained):
+    return read(trained / "groups.csv").query("group != '0'").astype({"weight": float})
+
+
+def test_export_as_lines_says_what_other_tools_cannot_match(command, trained, weighted, tmp_path):
+    printed = command("export", trained, tmp_path / "lexicon.tsv").out
     lines = [line.split("\t") for line in (tmp_path / "lexicon.tsv").read_text(encoding="utf-8").splitlines()]
-    assert {term: float(weight) for term, weight in lines} == groups.set_index("term").weight.astype(
-        float
-    ).to_dict()
-    sheets = [
-        [row[0] for row in sheet.values][1:] for sheet in openpyxl.load_workbook(tmp_path / "lexicon.xlsx")
-    ]
-    assert sheets == groups.groupby("group", sort=False).term.apply(list).tolist()
+    assert {term: float(weight) for term, weight in lines} == weighted.set_index("term").weight.to_dict()
+    assert f"{weighted.term.str.contains(' |NOT_').sum():,} are pairs or negations" in printed
+    assert "--no-pairs --no-negation" in printed
+
+
+@pytest.mark.parametrize(
+    ("name", "reader"),
+    [("a.csv", read), ("a.parquet", pd.read_parquet), ("a.jsonl", partial(pd.read_json, lines=True))],
+)
+def test_an_exported_table_carries_the_synonym_sets(command, trained, weighted, tmp_path, name, reader):
+    command("export", trained, tmp_path / name)
+    exported, sets = reader(tmp_path / name), read(trained / "synonyms.csv").set_index("term").name
+    assert exported.term.tolist() == weighted.term.tolist()
+    assert exported.set_name.fillna("").tolist() == exported.term.map(sets).fillna("").tolist()
+    assert exported.set_index("term").set_name["rude"]
+
+
+def test_a_workbook_opens_on_all_that_a_prediction_needs(command, trained, weighted, tmp_path):
+    command("export", trained, tmp_path / "lexicon.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "lexicon.xlsx", read_only=True).active.title == "All terms"
+    first, synonyms, *groups = pd.read_excel(
+        tmp_path / "lexicon.xlsx", None, keep_default_na=False, na_values="", engine="calamine"
+    ).values()
+    assert first.term.tolist() == weighted.term.tolist()
+    assert first.formula[0] == "score = intercept + Σ weight × (1 + ln count) / √tokens"
+    score = first.intercept[0] + first.set_index("term").weight["rude"]
+    rating = np.interp(score, first.curve_score.dropna(), first.curve_rating.dropna())
+    assert rating == pytest.approx(ReviewRegressor.load(trained).predict(["rude"])[0])
+    assert synonyms.term.tolist() == read(trained / "synonyms.csv").term.tolist()
+    assert [sheet.term.tolist() for sheet in groups] == weighted.groupby("group", sort=False).term.apply(
+        list
+    ).tolist()
 
 
 def test_a_legacy_terminal(trained):

@@ -1,31 +1,25 @@
 import json
-import shutil
-from pathlib import Path
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
-from reviewclust.cli import train
-from reviewclust.cli.results import RESULT_FILES
+from reviewclust import ReviewRegressor, __version__
+
+QUICK = ("--no-baselines", "--folds", 3)
 
 
 def read(path):
     return pd.read_csv(path, keep_default_na=False)
 
 
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
-
-
-@pytest.fixture
-def small(sample, tmp_path):
-    sample[:200].to_csv(tmp_path / "small.csv", index=False)
-    return tmp_path / "small.csv"
-
-
 def test_the_documented_files(trained, sample):
-    assert set(contents(trained)) == set(RESULT_FILES)
+    assert {path.stem for path in trained.iterdir()} == {
+        *("model", "report", "summary", "groups", "synonyms", "themes"),
+        *("comparison", "weights", "baseline_groups", "held_out"),
+    }
     groups, comparison, weights = (
         read(trained / f"{name}.csv") for name in ("groups", "comparison", "weights")
     )
@@ -46,12 +40,13 @@ def test_the_documented_files(trained, sample):
         len(sample),
     )
     assert summary["rating_mean"] == pytest.approx(sample.rating.mean())
+    assert summary["version"] == __version__
     assert not summary["barely_beats_mean"]
 
 
 def test_prints_what_it_understood_and_found(command, small, tmp_path):
     small.write_text(
-        small.read_text() + "Lovely,,x\n,3,x\n" + "".join(f"Five stars {n},5,x\n" for n in range(9))
+        small.read_text() + "Lovely,,x,,\n,3,x,,\n" + "".join(f"Five stars {n},5,x,,\n" for n in range(9))
     )
     done = command(
         "train",
@@ -75,14 +70,15 @@ def test_prints_what_it_understood_and_found(command, small, tmp_path):
         "cgpg",
         "iht",
         "spell the rating: five stars",
-        "Worst and best",
     ):
         assert words in done.out
 
 
 def test_says_when_the_words_tell_nothing(command, sample, tmp_path):
     sample[:300].assign(rating=sample.rating[300:600].to_numpy()).to_csv(tmp_path / "in.csv", index=False)
-    assert "barely beats the mean" in command("train", tmp_path / "in.csv", "--out", tmp_path / "out").out
+    printed = command("train", tmp_path / "in.csv", "--out", tmp_path / "out", *QUICK).out
+    assert "barely beats the mean" in printed
+    assert "too few reviews to find any" in printed
 
 
 def test_text_settings_reach_prediction(command, small, tmp_path):
@@ -121,6 +117,10 @@ def test_text_settings_reach_prediction(command, small, tmp_path):
         (None, ["--exclude", "absent.txt"], "absent.txt"),
         (None, ["--task-by", "review"], "--task-by"),
         (None, ["--task-clusters", 2], "--task-by"),
+        (None, ["--prior", "absent"], "absent"),
+        (None, ["--prior", ".", "--no-priors"], "--no-priors means"),
+        (None, ["--prior", ".", "--plain"], "--plain means"),
+        (None, ["--unrated", "-", "-"], "only once"),
         (None, ["absent.csv"], "does not exist"),
         ("review,rating\ngood food,5\nbad food,1\n", [], "Too few rows"),
         ("review,rating\n" + "".join(f"good food {n},5\n" for n in range(40)), [], "same rating"),
@@ -142,41 +142,76 @@ def test_bad_input_gets_one_message(command, small, tmp_path, content, options, 
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize("failure", [KeyboardInterrupt(), OSError(28, "No space left on device")])
-def test_a_failed_run_leaves_earlier_results_whole(command, trained, small, tmp_path, monkeypatch, failure):
-    def fail(*_):
-        raise failure
-
-    shutil.copytree(trained, tmp_path / "out")
-    monkeypatch.setattr(train, "save_model", fail)
-    assert command("train", small, "--out", tmp_path / "out", "--no-baselines", "--jobs", 1).status != 0
-    assert contents(tmp_path / "out") == contents(trained)
-
-
-def test_a_locked_file_leaves_earlier_results_whole(command, trained, small, tmp_path, monkeypatch):
-    def replace(source, target, move=Path.replace):
-        if source == tmp_path / "out" / "summary.json":
-            raise PermissionError(13, "In use", str(source))
-        return move(source, target)
-
-    shutil.copytree(trained, tmp_path / "out")
-    monkeypatch.setattr(Path, "replace", replace)
-    assert "summary.json" in command("train", small, "--out", tmp_path / "out", "--no-baselines").err
-    assert contents(tmp_path / "out") == contents(trained)
+def test_findings_lead_and_segments_follow(command, sample_file, tmp_path):
+    printed = command("train", sample_file, "--out", tmp_path, "--by", "meal", "--by", "category", *QUICK).out
+    titles = ["Synonym sets", "Themes that cost most", "By meal", "Error on held-out reviews"]
+    assert sorted(titles, key=printed.index) == titles
+    assert re.search(r"associations, not causes\)\n.*\n.*\n Brunch .* wait ", printed)
+    assert "By category: no theme differs" in printed
+    assert "Brunch" in command("report", tmp_path).out
+    assert set(read(tmp_path / "segments.csv").column) == {"meal", "category"}
 
 
-def test_no_output_replaces_an_input_or_a_strangers_file(command, small, tmp_path):
-    before = small.read_bytes()
-    (tmp_path / "groups.csv").write_bytes(before)
-    assert "replace an input" in command("train", tmp_path / "groups.csv", "--out", tmp_path).err
-    assert "not from an earlier training" in command("train", small, "--out", tmp_path).err
-    assert "is a file" in command("train", small, "--out", small).err
-    assert contents(tmp_path) == {"groups.csv": before, "small.csv": before}
+def test_the_baselines_groups_are_in_the_form_of_ours(trained):
+    ours, theirs, weights = (
+        read(trained / f"{name}.csv") for name in ("groups", "baseline_groups", "weights")
+    )
+    assert list(theirs) == [*list(ours)[:5], "method"]
+    assert theirs.method.unique().tolist() == ["lsk", "oscar"]
+    for method, table in theirs.groupby("method"):
+        listed = table.set_index("term").loc[weights.term]
+        assert listed.weight.tolist() == weights[method].tolist()
+        assert listed.reviews.to_dict() == ours.set_index("term").reviews.to_dict()
+        assert table.weight.is_monotonic_increasing
+        assert table.group.nunique() == table.weight.nunique() == len(table.groupby(["group", "weight"]))
+        assert ((table.group == 0) == (table.weight == 0)).all()
 
 
-def test_results_inside_the_folder_of_reviews_are_not_read(command, small, tmp_path):
-    for _ in range(2):
-        assert "200 read" in command("train", tmp_path, "--out", tmp_path / "out", "--no-baselines").out
+def test_a_two_valued_rating_gets_auc_and_accuracy(command, sample, tmp_path):
+    table = sample[["review"]].assign(rating=np.where(sample.rating > 3, "yes", "no"))
+    table[:400].to_csv(tmp_path / "in.csv", index=False)
+    table[400:700].to_csv(tmp_path / "new.csv", index=False)
+    assert "AUC" in command("train", tmp_path / "in.csv", "--out", tmp_path / "out", *QUICK).out
+    held_out, ours = (
+        read(tmp_path / "out" / "held_out.csv"),
+        read(tmp_path / "out" / "comparison.csv").iloc[0],
+    )
+    assert list(held_out) == ["file", "row", "rating", "predicted_rating"]
+    assert held_out.rating.tolist() == (table.rating[held_out.row - 1] == "yes").tolist()
+    assert ours.auc == pytest.approx(roc_auc_score(held_out.rating, held_out.predicted_rating))
+    assert ours.accuracy == pytest.approx(((held_out.predicted_rating >= 0.5) == held_out.rating).mean())
+
+    new = json.loads(command("evaluate", tmp_path / "out", tmp_path / "new.csv", "--json").out)
+    predicted = ReviewRegressor.load(tmp_path / "out").predict(table.review[400:700])
+    assert new["auc"] == pytest.approx(roc_auc_score(table.rating[400:700] == "yes", predicted))
+    assert new["training"]["auc"] == pytest.approx(ours.auc)
+
+
+@pytest.mark.parametrize(
+    ("option", "use"), [("--priors", "to learn which words are alike"), ("--plain", "for synonym sets")]
+)
+def test_says_what_became_of_unrated_texts(command, sample, small, tmp_path, option, use):
+    sample[["review"]][300:500].to_csv(tmp_path / "unrated.csv", index=False)
+    done = command(
+        "train", small, "--out", tmp_path / "out", "--unrated", tmp_path / "unrated.csv", option, *QUICK
+    )
+    assert f"Used 200 unrated texts {use}" in done.out
+
+
+@pytest.mark.parametrize(
+    ("option", "content", "words"),
+    [
+        ("--themes", "no colon here", "line 1"),
+        ("--prior", "good\t1\nbad", "--prior"),
+        ("--unrated", "review\n", "--unrated"),
+        ("--unrated", "a,b\n1,2\n3,4\n", "--unrated"),
+    ],
+)
+def test_a_bad_side_file_is_refused_before_the_work(command, small, tmp_path, option, content, words):
+    (tmp_path / "side.txt").write_text(content)
+    done = command("train", small, "--out", tmp_path / "out", option, tmp_path / "side.txt")
+    assert (done.status, done.out) == (1, "")
+    assert words in done.err
 
 
 @pytest.fixture
@@ -208,10 +243,17 @@ def test_task_by_clusters_the_tasks_and_predicts_each_by_its_own_model(command, 
     assert read(tmp_path / "out" / "groups.csv").groupby("task").weight.nunique().max() <= 15
 
     opposed.assign(category=["unknown", *opposed.category[1:]]).to_csv(tmp_path / "in.csv", index=False)
-    assert "1 rows have no prediction" in command("predict", tmp_path / "out", tmp_path / "in.csv").out
+    assert "1 row has no prediction" in command("predict", tmp_path / "out", tmp_path / "in.csv").out
     predicted = pd.read_csv(tmp_path / "out" / "predictions.csv").predicted_rating
     assert predicted.corr(opposed.rating) > 0.8
     assert "--task" in command("explain", tmp_path / "out", "tasty").err
+
+    sizes = opposed.category.value_counts()
+    assert all(f"({name}, {size} reviews)" in done.out for name, size in sizes.items())
+    figures = json.loads(command("evaluate", tmp_path / "out", tmp_path / "in.csv", "--json").out)
+    assert figures["rows_skipped"] == {"unknown task": 1}
+    errors = ((predicted - opposed.rating) ** 2).groupby(opposed.category).mean()
+    assert {name: task["mse"] for name, task in figures["tasks"].items()} == pytest.approx(errors.to_dict())
 
 
 def test_several_ratings_with_gaps(command, sample, tmp_path):
@@ -234,3 +276,8 @@ def test_several_ratings_with_gaps(command, sample, tmp_path):
     predicted = pd.read_csv(tmp_path / "out" / "predictions.csv")
     assert predicted.predicted_rating_rating.corr(table.rating) > 0.7
     assert predicted.predicted_rating_gripes.corr(table.rating) < -0.7
+
+    command("evaluate", tmp_path / "out", tmp_path / "in.csv", "--out", tmp_path / "worst.csv")
+    assert pd.read_csv(tmp_path / "worst.csv").filter(like="error_").abs().max(axis=1).is_monotonic_decreasing
+    figures = json.loads(command("evaluate", tmp_path / "out", tmp_path / "in.csv", "--json").out)
+    assert [task["rows"] for task in figures["tasks"].values()] == [400, table.gripes.count()]

@@ -18,9 +18,8 @@ def show_evaluation(record: dict[str, Any]) -> None:
     say_notes(record["notes"])
     say_columns(record["text_columns"], record["rating_columns"])
     read, skipped, declined = record["rows_read"], record["rows_skipped"], record["rows_declined"]
-    say(
-        f"Rows: {read:,} read, {read - sum(skipped.values()) - declined:,} scored, {declined:,} declined, {skipped_rows(skipped)}"
-    )
+    scored = read - sum(skipped.values()) - declined
+    say(f"Rows: {read:,} read, {scored:,} scored, {declined:,} declined, {skipped_rows(skipped)}")
     if declined:
         say("The model declines to rate a review in which it knows too few words.")
     if record["rows"]:
