@@ -1,10 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test
+.PHONY: demo test lowest
 
 demo: .venv/.installed
-	$(BIN)/python scripts/train.py data/sample_reviews.csv --out results/demo
+	$(BIN)/python scripts/train.py data/sample_reviews.csv --out results/demo --by meal --by date
 
 test: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -12,6 +12,9 @@ test: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
+
+lowest: .venv/.installed-dev
+	.ci/lowest $(BIN)/python
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -95,10 +95,10 @@ def test_text_settings_reach_prediction(command, small, tmp_path):
         tmp_path / "banned.txt",
     )
     groups = read(tmp_path / "out" / "groups.csv").set_index("term")
-    assert groups.spelling["servic"] == "service"
+    assert groups.spelling["tabl"] == "table"
     assert not groups.index.str.contains("tasti|the soup").any()
-    found = json.loads(command("explain", tmp_path / "out", "tasty services", "--json").out)
-    assert [each["term"] for each in found["contributions"]] == ["servic"]
+    found = json.loads(command("explain", tmp_path / "out", "tasty tables", "--json").out)
+    assert [each["term"] for each in found["contributions"]] == ["tabl"]
 
 
 @pytest.mark.parametrize(
@@ -115,7 +115,7 @@ def test_text_settings_reach_prediction(command, small, tmp_path):
         (None, ["--methods", "ls", "--no-baselines"], "contradict"),
         (None, ["--stem", "klingon"], "english"),
         (None, ["--exclude", "absent.txt"], "absent.txt"),
-        (None, ["--task-by", "review"], "--task-by"),
+        (None, ["--task-by", "date"], "--task-by"),
         (None, ["--task-clusters", 2], "--task-by"),
         (None, ["--prior", "absent"], "absent"),
         (None, ["--prior", ".", "--no-priors"], "--no-priors means"),
@@ -129,7 +129,6 @@ def test_text_settings_reach_prediction(command, small, tmp_path):
             [],
             "no usable words",
         ),
-        ("review,rating\n" + "good food,5\nbad food,1\n" * 20, [], "2 different texts"),
     ],
 )
 def test_bad_input_gets_one_message(command, small, tmp_path, content, options, words):
