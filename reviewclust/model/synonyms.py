@@ -9,10 +9,12 @@ from reviewclust.model.rating_model import RatingModel, Task
 
 
 def wordings(model: RatingModel, task: Task, found: SynonymSet) -> list[str]:
-    """The set as a headline would list it: each wording once, and no pair that only repeats a listed word."""
+    """The set as a headline would list it: each steady wording once, and no pair that only repeats a word."""
     vocabulary, phrases = model.vocabulary, {phrase.term: phrase.text for phrase in task.phrases}
     listed, words = [found.name], set()
     for term, label in zip(found.terms, vocabulary.labels_of(found.terms), strict=True):
+        if found.steady and not task.is_steady[term]:
+            continue
         if not vocabulary.is_pair[term]:
             words.add(vocabulary.first[term])
         elif term not in phrases and words & {vocabulary.first[term], vocabulary.second[term]}:

@@ -95,6 +95,8 @@ class Side:
             return None
         if reader.is_fragment[term]:
             return self._fragment(term, wording) if wording.share >= LEAST_SHARE_OF_FRAGMENT else None
+        if reader.is_idle(wording.words[-1]) and reader.is_modifier(wording.words[-1]):
+            return None  # as "took a": it breaks off, and no one ending is common
         return self._member(
             term, wording.text, wording.words, wording.uses, self._is_strong(term, wording.words)
         )

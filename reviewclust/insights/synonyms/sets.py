@@ -11,7 +11,7 @@ from reviewclust.insights.synonyms.reader import Reader
 from reviewclust.model.findings import Phrase, SynonymSet
 from reviewclust.model.rating_model import RatingModel, Task
 
-LEAST_LIKENESS = 0.355
+LEAST_LIKENESS = 0.365
 MOST_EXPRESSIONS, MOST_TERMS = 12, 30
 
 
