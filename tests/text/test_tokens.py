@@ -1,17 +1,19 @@
 import unicodedata
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewclust.text.counts import as_texts, count_terms
-from reviewclust.text.settings import TextSettings
-from reviewclust.text.words import locate_words, split_words
+from reviewclust.text.cleaning import clean
+from reviewclust.text.splitting import locate_tokens, split_tokens, tokenise
+from reviewclust.text.texts import as_texts
+from reviewclust.text.tokens import fold
 
 
 def tokens(text):
-    words = split_words(as_texts([text]))
-    return [words.spellings[word] for word in words.ids]
+    found = split_tokens(as_texts([text]))
+    return [found.spellings[token] for token in found.ids]
 
 
 @pytest.mark.parametrize(
@@ -29,11 +31,14 @@ def tokens(text):
         ("❤️ 👍🏽", "❤ 👍"),
         (unicodedata.normalize("NFD", "très réussi"), "très réussi"),
         ("ｇｏｏｄ！！！", "good!"),
+        ("was\\nsuperb\\r\\nfood", "was superb food"),
+        ("[h1]Verdict[/h1] [url=x.y]good[/URL]", "verdict good"),
+        ("good,,, :-))) =( ㅋㅋㅋㅋ", "good, :) :( ㅋㅋ"),
         ("won\u00adder\u200eful…", "wonderful....."),
     ],
 )
 def test_variants_give_the_tokens_of_the_plain_spelling(text, plain):
-    assert tokens(text) == tokens(plain) != []
+    assert list(map(fold, tokens(text))) == list(map(fold, tokens(plain))) != []
 
 
 @pytest.mark.parametrize(
@@ -48,6 +53,9 @@ def test_variants_give_the_tokens_of_the_plain_spelling(text, plain):
         ("4.5/5, a well-made 'toy'", "4.5/5 , a well made toy"),
         ("price <cheap but good> salt&not", "price cheap but good salt not"),
         ("None", "none"),
+        ("fine:) meh :/ wow :D <3 ;)", "fine :) meh :/ wow :D <3 ;)"),
+        ("pros:(1) size:D [sic]", "pros : ( 1 ) size : d sic"),
+        ("좋아요ㅋㅋㅠㅠ", "좋아요 ㅋㅋ ㅠㅠ"),
         ("=SUM(A1) @you +1 -2", "sum ( a1 ) you 1 2"),
     ],
 )
@@ -55,19 +63,65 @@ def test_tokens(text, expected):
     assert tokens(text) == expected.split()
 
 
-TRICKY = st.sampled_from([*"'’`&;#<>/.,! \n\u00a0\u0301\u200dเกา很İßl1", "&#10;", "&amp;", "<br>", "not"])
-TEXTS = st.lists(st.one_of(st.characters(), st.characters(categories=["Cs"]), TRICKY), max_size=30).map(
-    "".join
+@pytest.mark.parametrize(
+    "detail",
+    [
+        "first.last+shop@mail.example.org",
+        "ming1234567@example.cn",
+        "https://example.org/a?b=1&c=2",
+        "WWW.example.org",
+        "example.com/orders/12",
+        "07700900456",
+        "+44 (0)7700 900 456",
+        "(555) 010-0199",
+        "06.12.34.56.78",
+        "06\u00a012\u00a034\u00a056\u00a078",
+        "１３８００１３８０００",
+        "4111 1111 1111 1111",
+        "4111-1111-1111-1111",
+    ],
 )
+def test_contact_details_are_masked(detail):
+    assert clean(f"Try {detail}, please") == "Try █, please"
+    assert tokens(f"请联系{detail}谢谢") == [*"请联系█谢谢"]
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=400)
-@given(st.lists(TEXTS, max_size=4))
-def test_any_text_is_tokenised_and_alike_for_counting_and_display(texts):
-    fast, (located, cleaned, spans) = split_words(as_texts(texts)), locate_words(as_texts(texts))
-    assert [fast.spellings[word] for word in fast.ids] == [located.spellings[word] for word in located.ids]
-    assert fast.rows.tolist() == located.rows.tolist()
-    assert all(cleaned[row][start:end].strip() for row, (start, end) in zip(located.rows, spans, strict=True))
-    terms = count_terms(as_texts(texts), TextSettings()).terms.to_pylist()
-    assert len(set(terms)) == len(terms)
-    assert not any(term[0] in "=+-@" for term in terms)
+@pytest.mark.parametrize(
+    "text", ["on 2019-03-12", "12.03.2019", "2018-2019", "34-26-36", "$1,299.99", "booking.com"]
+)
+def test_dates_sizes_prices_and_brands_are_not_masked(text):
+    assert clean(text) == text
+
+
+def test_a_run_of_marks_is_cut_short():
+    assert len(clean("a" + "\u0301\u0323" * 50_000)) < 12
+
+
+TRICKY = st.sampled_from(
+    [
+        *"'’`&;#<>/.,!:()@ \n\u00a0\u0301\u200d\u2029\x01|เกา很İßl1ㅋ",
+        "&#10;",
+        "&amp;",
+        "<br>",
+        "not",
+        "123",
+        "www.",
+        "[b]",
+    ]
+)
+TEXTS = st.lists(
+    st.one_of(st.characters(), st.characters(categories=["Cs"]), TRICKY, TRICKY), max_size=30
+).map("".join)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=600)
+@given(st.lists(TEXTS, max_size=4), st.booleans())
+def test_any_text_is_tokenised_and_alike_for_counting_and_display(texts, lines):
+    column = as_texts(texts)
+    fast, (cleaned, spans) = split_tokens(column, lines), locate_tokens(column)
+    expected = [tokenise(text) for text in column.to_pylist()]
+    assert [fast.spellings[token] for token in fast.ids] == [token for text in expected for token in text]
+    assert np.diff(fast.starts).tolist() == [len(text) for text in expected]
+    rows = np.repeat(np.arange(len(texts)), np.diff(fast.starts))
+    assert all(cleaned[row][start:end] for row, (start, end) in zip(rows, spans, strict=True))
+    assert all(fold(spelling) and spelling[0] not in "=+-@" for spelling in fast.spellings)

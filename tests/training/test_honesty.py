@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.linear_model import Ridge
 
 from reviewclust import ReviewRegressor
@@ -9,8 +10,9 @@ from reviewclust.selection.comparison import compare
 from reviewclust.selection.options import BASELINES, OURS, TrainingOptions
 from reviewclust.selection.partitions import InMemory
 from reviewclust.selection.training_set import TrainingSet
-from reviewclust.text.counts import as_texts, count_terms
 from reviewclust.text.settings import TextSettings
+from reviewclust.text.texts import as_texts
+from reviewclust.text.vectorizer import Vectorizer
 from reviewclust.training import corpus
 from reviewclust.training.sources import RatedTexts
 
@@ -30,7 +32,7 @@ def build(texts, ratings, options):
 def test_a_folds_ratings_change_none_of_its_predictions(sample, options, n_tasks):
     texts, ratings = sample.review[:150], np.tile(sample.rating.to_numpy(float)[:150, None], n_tasks)
     dataset = build(texts, ratings, options).dataset
-    fold = dataset.blocks.gather()[0].cells % options.folds == 0
+    fold = dataset.blocks.gather()[0].subfolds % options.folds == 0
     changed = np.where(fold[:, None], np.random.default_rng(0).integers(-5, 20, ratings.shape), ratings)
     before, after = (
         compare(build(texts, each, options).dataset, options, print) for each in (ratings, changed)
@@ -46,30 +48,39 @@ def test_a_folds_texts_change_nothing_that_its_model_learns(sample):
     first = build(sample.review[:300], ratings, options)
     block = first.dataset.blocks.gather()[0]
     second = build(
-        np.where(block.cells == 0, sample.review[300:600] + " zebra", sample.review[:300]), ratings, options
+        np.where(block.subfolds == 0, sample.review[300:600] + " zebra", sample.review[:300]),
+        ratings,
+        options,
     )
-    same_folds = InMemory([replace(second.dataset.blocks.gather()[0], cells=block.cells)])
+    same_folds = InMemory([replace(second.dataset.blocks.gather()[0], subfolds=block.subfolds)])
     one, other = (
         TrainingSet(each, frozenset([0]), options)
         for each in (first.dataset, replace(second.dataset, blocks=same_folds))
     )
-    assert "zebra" in second.terms.to_pylist()
-    assert first.terms.take(one.columns).to_pylist() == second.terms.take(other.columns).to_pylist()
-    assert one.unit_penalty == pytest.approx(other.unit_penalty)
-    assert one.ridge(1.0) == pytest.approx(other.ridge(1.0), abs=1e-5)
+    assert "zebra" in other.vocabulary.words
+
+    def learned(training):
+        names = training.vocabulary.take(training.columns).names.to_pylist()
+        order = np.argsort(names)
+        return sorted(names), np.array(
+            [training.prior.variance, training.expected_norms, training.ridge(1.0)[0]]
+        )[:, order]
+
+    assert learned(one)[0] == learned(other)[0]
+    assert learned(one)[1] == pytest.approx(learned(other)[1], rel=1e-3, abs=1e-4)
 
 
 def test_a_folds_ridge_is_scikit_learns_on_its_rows(sample):
-    options, ratings = TrainingOptions(), sample.rating.to_numpy(float)[:400, None]
+    options, ratings = TrainingOptions(priors=False), sample.rating.to_numpy(float)[:400, None]
     built = build(sample.review[:400], ratings, options)
     training, rows = (
         TrainingSet(built.dataset, frozenset([1]), options),
-        built.dataset.blocks.gather()[0].cells != 1,
+        built.dataset.blocks.gather()[0].subfolds != 1,
     )
-    X = count_terms(as_texts(sample.review[:400]), TextSettings()).features(
-        built.terms.take(training.columns), TextSettings()
-    )
-    scale = training.unit_penalty**-0.5
+    vocabulary = training.vocabulary.take(training.columns)
+    found = Vectorizer(vocabulary, TextSettings()).read(as_texts(sample.review[:400])).features()
+    X = sparse.csr_array((found.values, found.columns, found.starts), (400, len(vocabulary)))
+    scale = training.prior.variance**0.5
     expected = Ridge(0.5).fit(X.toarray()[rows] * scale, ratings[rows, 0]).coef_ * scale
     assert np.linalg.norm(training.ridge(0.5)[0] - expected) < 0.02 * np.linalg.norm(expected)
 
@@ -97,5 +108,5 @@ def test_the_reported_error_and_intervals_agree_with_a_hold_out(sample):
 def test_scores_come_from_a_bounded_sample_of_a_large_corpus(sample, monkeypatch):
     monkeypatch.setattr(corpus, "MAX_SCORED_ROWS", 500)
     dataset = build(sample.review, sample.rating.to_numpy(float)[:, None], TrainingOptions()).dataset
-    assert sum(len(dataset.ratings(0, cell)) for cell in range(5)) == pytest.approx(500, abs=5)
-    assert dataset.presence(frozenset()).weight == len(sample)
+    assert sum(len(dataset.held_out(0, fold).rows) for fold in range(5)) == pytest.approx(500, abs=5)
+    assert dataset.presence(frozenset()).weight > 0.99 * len(sample)

@@ -17,7 +17,29 @@ def test_every_released_format_opens_whole(file):
     assert model.predict(texts, tasks).tolist() == pytest.approx(expected["ratings"], abs=1e-12)
     assert model.predict_interval(texts, 0.8, tasks)[0].tolist() == pytest.approx(expected["lows"], abs=1e-12)
     assert model.groups_.iloc[0].to_dict().items() >= expected["first_term"].items()
-    assert set(model.groups_.term) == set(json.loads(saved.read_bytes())["terms"])
+    content = json.loads(saved.read_bytes())
+    assert set(model.groups_.term) == set(content["terms"] if "terms" in content else expected["terms"])
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-1-multitask", "format-1-scripts", "format-1-short"])
+def test_an_upgraded_model_keeps_every_figure_and_can_be_saved_again(name, tmp_path):
+    content = json.loads((FIXTURES / f"{name}.json").read_bytes())
+    ReviewRegressor.load(FIXTURES / f"{name}.json").save(tmp_path)
+    model = ReviewRegressor.load(tmp_path).model_
+    order = [content["terms"].index(term) for term in model.vocabulary.names.to_pylist()]
+    for task, old in zip(model.tasks, content["tasks"], strict=True):
+        assert task.groups.tolist() == [old["groups"][place] for place in order]
+        assert task.trust.spreads.tolist() == old["trust"].pop("spreads")
+        for figure, values in old["trust"].items():
+            assert getattr(task.trust, figure).tolist() == [values[place] for place in order]
+
+
+def test_saving_replaces_only_a_model(tmp_path):
+    model, file = ReviewRegressor.load(FIXTURES / "format-1.json"), tmp_path / "reviews.csv"
+    file.write_text('review,rating\n"reviewclust",5\n')
+    with pytest.raises(InputError, match="not a reviewclust model"):
+        model.save(file)
+    assert file.read_text().startswith("review,rating")
 
 
 def test_an_old_model_keeps_its_settings():
@@ -44,10 +66,11 @@ def damaged(content, path):
         yield (*path, key), copy
 
 
-def test_any_damage_is_refused_clearly_or_does_no_harm(tmp_path):
+@pytest.mark.parametrize("name", ["format-1.json", "format-2.json"])
+def test_any_damage_is_refused_clearly_or_does_no_harm(tmp_path, name):
     texts, file, refused = ["tasty soup, not rude"], tmp_path / "model.json", 0
-    expected = ReviewRegressor.load(FIXTURES / "format-1.json").predict(texts)
-    for place, content in damaged(json.loads((FIXTURES / "format-1.json").read_bytes()), ()):
+    expected = ReviewRegressor.load(FIXTURES / name).predict(texts)
+    for place, content in damaged(json.loads((FIXTURES / name).read_bytes()), ()):
         file.write_text(json.dumps(content))
         try:
             model = ReviewRegressor.load(file)

@@ -1,7 +1,12 @@
 import numpy as np
 import pytest
+from scipy.optimize import nnls
 
-from reviewclust.selection.curve import fit_curve
+from reviewclust.selection import curve_fitting
+
+
+def fit_curve(scores, ratings):
+    return curve_fitting.fit_curve(scores, ratings, np.ones(len(scores)))
 
 
 def test_recovers_a_planted_curve():
@@ -26,3 +31,18 @@ def test_is_monotone_and_stays_on_the_scale(seed):
 def test_a_falling_relation_gives_the_mean():
     scores = np.linspace(0, 1, 200)
     assert fit_curve(scores, 5 - 4 * scores)(scores) == pytest.approx(3)
+
+
+def test_a_row_of_no_weight_does_not_bend_the_curve():
+    scores = np.tile(np.linspace(0, 1, 300), 2)
+    curve = curve_fitting.fit_curve(
+        scores, np.append(scores[:300], 1 - scores[300:]), np.repeat([1, 1e-9], 300)
+    )
+    assert curve(np.array([0.2, 0.8])) == pytest.approx([0.2, 0.8], abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_non_negative_minimum_is_scipys(seed):
+    rng = np.random.default_rng(seed)
+    A, b = np.cumsum(rng.normal(size=(60, 24)), axis=1), rng.normal(size=60)
+    assert curve_fitting.non_negative_minimum(A.T @ A, A.T @ b) == pytest.approx(nnls(A, b)[0], abs=1e-6)
