@@ -38,10 +38,12 @@ def measure_trust(
     share = found.column_norms / curvature
     expected = np.sqrt(share) * found.weights
     deviation = posterior_deviation * np.sqrt(share + share**2 + 1e-12)
-    # To have any weight, a term must stand in enough of them, and be as strong as the weakest kept here.
+    # To have any weight, a term must stand in enough of them, and be stronger than those left neutral here.
     admitted = _normal_below((found.support - found.min_support + 0.5) / np.sqrt(found.support + 1e-9))
-    strengths = np.abs(found.weights[~is_neutral]) / posterior_deviation[~is_neutral]
-    least = posterior_deviation * (np.quantile(strengths, 0.02) if is_neutral.any() and len(strengths) else 0)
+    root_uses = np.sqrt(found.support + 0.5)
+    strengths = np.abs(found.weights) * root_uses
+    weakest = np.quantile(strengths[~is_neutral], 0.02) if not is_neutral.all() else np.inf
+    least = min(weakest, strengths[is_neutral].max(initial=0)) / root_uses
 
     def chance_between(low: Floats | float, high: Floats | float) -> Floats:
         below_high, below_low = (_normal_below((end - expected) / deviation) for end in (high, low))

@@ -16,7 +16,7 @@ from reviewclust.selection.training_set import RIDGE_TOLERANCE, TrainingSet
 
 TERM_COUNTS = (20_000, 10_000, 5000, 2500, 1200, 600, 300, 150, 75, 40)
 # Counts below one term for this many reviews are not tried.
-REVIEWS_A_TERM = 20
+REVIEWS_A_TERM = 60
 
 
 @dataclass(frozen=True)

@@ -38,10 +38,11 @@ _NORMALISABLE = regex.compile("[^ㄱ-ㅣ]+")
 _NAME = rf"[\p{{Latin}}\p{{Cyrillic}}\d{MASK}_-]"
 _ADDRESS = regex.compile(
     rf"(?:{_NAME}|[.+%']){{1,64}}+@{_NAME}{{1,63}}+(?:\.{_NAME}{{1,63}}+)+"
-    rf"|(?i:(?:https?|ftp)://|\bwww\.|\b[a-z\d.-]{{1,63}}\.(?:com|org|net|ly|io|be|me|gl)/(?=\w))"
+    rf"|(?i:(?:https?|ftp)://|(?<![a-z\d])www\.|(?<![a-z\d.-])[a-z\d.-]{{1,63}}\.(?:com|org|net|ly|io|be|me|gl)/(?=\w))"
     rf"(?:[!-~]|{_NAME})*(?:{_NAME}|/)"
 )
-_NEEDS_CLEANING = regex.compile(r"[^ -~]|[&`\[\\@/]|[wW]{3}\.")
+# Likewise for `clean_within_words`.
+NEEDS_CLEANING_WITHIN_WORDS = r"[^ -~]|[&`\[\\@/]|[wW]{3}\."
 
 
 def clean_across_spaces(text: str) -> str:
@@ -51,9 +52,7 @@ def clean_across_spaces(text: str) -> str:
 
 def clean_within_words(text: str) -> str:
     """The other rules. They do the same to a whole text as to each of its stretches between spaces."""
-    if not _NEEDS_CLEANING.search(text):
-        return text
-    text = _ENTITY.sub(lambda match: html.unescape("&" + match[1]), text)
+    text = _ENTITY.sub(lambda match: html.unescape("&" + match[1]).replace("\n", " "), text)
     text = _APOSTROPHE.sub("'", text)
     if not text.isascii():
         text = _SURPLUS_MARKS.sub(r"\1", _INVISIBLE.sub("", text))

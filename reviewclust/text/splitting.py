@@ -1,25 +1,32 @@
 """Split a batch of texts into tokens, held as integers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import regex
 
 from reviewclust.arrays import Ints
-from reviewclust.arrow import strings, to_numpy
+from reviewclust.arrow import strings, to_arrow, to_numpy
 from reviewclust.text.cleaning import (
     NEEDS_CLEANING_ACROSS_SPACES,
+    NEEDS_CLEANING_WITHIN_WORDS,
     clean,
     clean_across_spaces,
     clean_within_words,
 )
+from reviewclust.text.memo import Memo
 from reviewclust.text.tokens import TOKEN, spell
 
-_LONGEST_REMEMBERED = 40
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 400_000, 30
 # Signs that no token is spelled with. The second survives a split on white space, in a line break's place.
-_END_OF_CHUNK, _LINE_BREAK = "|", "\x01"
+_END_OF_CHUNK, _LINE_BREAK = " | ", "\x01"
+_TOKEN_OR_LINE_END = regex.compile(r"\n|" + TOKEN.pattern, TOKEN.flags)
+_spelled_chunks: dict[str, str] = {}
+_spellings = Memo(spell)
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,7 @@ def tokenise(text: str) -> list[str]:
 
 def split_tokens(texts: pa.Array, lines: bool = False) -> Tokens:
     # No token spans a space, so native code splits on spaces, and the full rules see each chunk once.
-    texts = _clean_across_spaces(texts)
+    texts = _cleaned(texts, NEEDS_CLEANING_ACROSS_SPACES, clean_across_spaces)
     if lines:
         texts = pc.replace_substring(texts, "\n", f" {_LINE_BREAK} ")
     chunked = pc.ascii_split_whitespace(texts)
@@ -64,37 +71,42 @@ def locate_tokens(texts: pa.Array) -> tuple[list[str], Ints]:
     return cleaned, np.fromiter(edges, np.int32).reshape(-1, 2)
 
 
-def _clean_across_spaces(texts: pa.Array) -> pa.Array:
-    flagged = pc.match_substring_regex(texts, NEEDS_CLEANING_ACROSS_SPACES)
+def _cleaned(texts: pa.Array, needs_it: str, rule: Callable[[str], str]) -> pa.Array:
+    """Native code finds the few texts that a cleaning rule could change."""
+    flagged = pc.match_substring_regex(texts, needs_it)
     if not flagged.true_count:
         return texts
-    cleaned = strings([clean_across_spaces(text) for text in texts.filter(flagged).to_pylist()])
+    cleaned = strings([rule(text) for text in texts.filter(flagged).to_pylist()])
     return pc.replace_with_mask(texts, flagged, cleaned.cast(texts.type))
 
 
 def _tokenise_chunks(chunks: list[str]) -> tuple[list[str], Ints, pa.Array]:
     """The distinct spellings, where each chunk's tokens start, and each token's place among the spellings."""
-    spelled = [
-        _remembered(chunk) if len(chunk) <= _LONGEST_REMEMBERED else _spell_out(chunk) for chunk in chunks
-    ]
+    spelled = list(map(_spelled_chunks.get, chunks))
+    if None in spelled:
+        places = [place for place, known in enumerate(spelled) if known is None]
+        for place, new in zip(places, _spell_out([chunks[place] for place in places]), strict=True):
+            spelled[place] = new
     # The sign comes first too, so that it gets the id 0.
-    tokens = pc.dictionary_encode(
-        pc.ascii_split_whitespace(strings([_END_OF_CHUNK + "".join(spelled)])).values
+    joined = strings(
+        [_END_OF_CHUNK.join(["", *cast(list[str], spelled), ""] if chunks else ["", ""]).strip(" ")]
     )
+    tokens = pc.dictionary_encode(pc.ascii_split_whitespace(joined).values)
     ids = to_numpy(tokens.indices)
     ends = np.flatnonzero(ids == 0)
     starts = (ends - np.arange(len(ends))).astype(np.int32)
-    ids = ids[ids != 0] - 1
-    return (
-        tokens.dictionary[1:].to_pylist(),
-        starts,
-        pa.Array.from_buffers(pa.int32(), len(ids), [None, pa.py_buffer(ids)]),
+    return tokens.dictionary[1:].to_pylist(), starts, to_arrow(ids[ids != 0] - 1)
+
+
+def _spell_out(chunks: list[str]) -> list[str]:
+    """Each chunk's spellings, with spaces between them. One pass serves them all, a line each."""
+    cleaned = _cleaned(strings(chunks), NEEDS_CLEANING_WITHIN_WORDS, clean_within_words)
+    spelled = " ".join(_spellings.each(_TOKEN_OR_LINE_END.findall("\n".join(cleaned.to_pylist())))).split(
+        "\n"
     )
-
-
-def _spell_out(chunk: str) -> str:
-    return " ".join(["", *map(_spelling, TOKEN.findall(clean_within_words(chunk))), _END_OF_CHUNK])
-
-
-_remembered = lru_cache(maxsize=1 << 18)(_spell_out)
-_spelling = lru_cache(maxsize=1 << 16)(spell)
+    if len(_spelled_chunks) > _MOST_REMEMBERED:
+        _spelled_chunks.clear()
+    _spelled_chunks.update(
+        pair for pair in zip(chunks, spelled, strict=True) if len(pair[0]) <= _LONGEST_REMEMBERED
+    )
+    return spelled

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 import pyarrow as pa
 
 from reviewclust.arrays import Bools, Ints
+from reviewclust.text.memo import Memo
 from reviewclust.text.roles import Role, role_of
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.splitting import Tokens, split_tokens, tokenise
@@ -17,6 +18,7 @@ from reviewclust.text.tokens import fold
 
 NEGATION_PREFIX = "NOT_"
 NEGATION_SCOPE = 3
+_roles = Memo(lambda spelling: int(role_of(fold(spelling))))
 
 
 @dataclass(frozen=True)
@@ -64,9 +66,8 @@ class Stream:
 def read_stream(texts: pa.Array, settings: TextSettings, lines: bool = False) -> Stream:
     """Read one of `batches`. Ask for `lines` if the clauses will be needed."""
     tokens = split_tokens(texts, lines)
-    meanings = [_meaning(spelling, settings.stem) for spelling in tokens.spellings]
-    words = [word for word, _ in meanings]
-    roles = np.frombuffer(bytes([role for _, role in meanings]), np.uint8).take(tokens.ids)
+    words = _words(settings.stem).each(tokens.spellings)
+    roles = np.frombuffer(bytes(_roles.each(tokens.spellings)), np.uint8).take(tokens.ids)
     # One entry past the tokens, so that a look beyond the last finds a text's start.
     is_first = np.zeros(len(roles) + 1, bool)
     is_first[tokens.starts] = True
@@ -92,17 +93,16 @@ def read_stream(texts: pa.Array, settings: TextSettings, lines: bool = False) ->
 
 def word_of(spelling: str, language: str | None) -> str:
     """What a spelling counts as: itself, folded, and stemmed if there is a language."""
-    return _meaning(spelling, language)[0]
+    return _words(language)[spelling]
 
 
 def words_of(phrase: str, settings: TextSettings) -> list[str]:
     return [word_of(spelling, settings.stem) for spelling in tokenise(phrase)]
 
 
-@lru_cache(maxsize=1 << 17)
-def _meaning(spelling: str, language: str | None) -> tuple[str, int]:
-    folded = fold(spelling)
-    return stem(folded, language), int(role_of(folded))
+@cache
+def _words(language: str | None) -> Memo[str]:
+    return Memo(lambda spelling: stem(fold(spelling), language))
 
 
 def _negated(roles: Ints, is_first: Bools) -> Bools:

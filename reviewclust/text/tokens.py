@@ -23,14 +23,14 @@ _SMILEY = rf"(?:[:;=]-?\)+|[:=]['-]?\(+|(?<![\p{{L}}\p{{N}}])(?::-?[DPp/]|<3))(?
 TOKEN = regex.compile(
     "|".join(
         [
-            r"[a-zA-Z]{1,64}+(?=[ ,.!?)-]|$)",  # a shortcut for the commonest case of the rule for words
+            r"[a-zA-Z]{1,64}+(?=[\n ,.!?)-])",  # a shortcut for the commonest case of the rule for words
             r"\d{1,9}(?:[.,/⁄]\d{1,9}){1,3}",
             rf"(?=\w{{1,6}}'){_ELISION}",
             rf"{_LETTER}{_LETTER_OR_MARK}{{0,63}}(?:'{_LETTER}{_LETTER_OR_MARK}{{0,15}}){{0,2}}",
             _SMILEY,
             r"!+|\?+|\.+|,+|[;:()\"“”„«»。、।،؛؟]",
             _SYLLABLE,
-            rf"{_KOREAN_LETTER}{{1,64}}",
+            "[ㄱ-ㅎ]{1,64}|[ㅏ-ㅣ]{1,64}",
             rf"\p{{Regional_Indicator}}{{2}}|[\p{{So}}{JOINT}--\ufffd]",
         ]
     ),
