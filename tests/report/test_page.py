@@ -11,6 +11,7 @@ from reviewclust.model.findings import Phrase, SynonymSet, Trust
 from reviewclust.report.digest.clusters import clusters
 from reviewclust.report.digest.sets import leading_sets
 from reviewclust.report.digest.terms import TermLists, tones
+from reviewclust.report.digest.themes import relevant_themes
 from reviewclust.report.digest.whole import make_digest
 from reviewclust.report.notebook import groups_html
 from reviewclust.report.page import MAX_BYTES, render_digest
@@ -121,6 +122,14 @@ def test_a_theme_shows_the_words_added_to_the_users_own(fit, render, reviews):
     (theme,) = run.model.themes
     added = re.search('<span class="added">(.*?)</span>', render(run))[1]
     assert re.findall("<bdi>(.*?)</bdi>", added) == theme.added != []
+
+
+def test_a_task_lists_no_theme_that_only_other_tasks_mention(sample_run):
+    theme = sample_run.model.themes[0]
+    absent = replace(theme.impacts[0], reviews=0)
+    themes = [replace(theme, impacts=[theme.impacts[0], absent]), replace(theme, impacts=[absent, absent])]
+    model = replace(sample_run.model, themes=themes)
+    assert [relevant_themes(model, task) for task in (0, 1)] == [[0, 1], [1]]
 
 
 def test_the_terms_that_set_a_cluster_apart_need_support(sample_run):

@@ -58,7 +58,7 @@ def breakdown_view(model: RatingModel, breakdown: Breakdown) -> BreakdownView:
         is_over_time=is_over_time,
         rows=rows,
         n_unlisted=len(breakdown.segments) - len(rows),
-        worst=min(worse, key=lambda each: each[1].here - each[1].elsewhere, default=None),
+        worst=min(worse, key=lambda each: _urgency(each[1]), default=None),
         latest_period=period,
         changes=changes,
         trends=_trends(names, breakdown, [change.theme for change in latest]) if is_over_time else [],
@@ -82,6 +82,11 @@ def every_impact(breakdown: Breakdown, themes: list[int]) -> dict[str, Any]:
         ]
         segments.append({"name": shorten(segment.name, 60), "reviews": segment.reviews, "themes": rows})
     return {"column": shorten(breakdown.column, 60), "segments": segments}
+
+
+def _urgency(difference: Difference) -> tuple[bool, float]:
+    """Lowest first: a theme that costs comes before one that merely earns less."""
+    return difference.here >= 0, difference.here - difference.elsewhere
 
 
 def _shown(breakdown: Breakdown) -> list[Segment]:

@@ -14,7 +14,7 @@ from reviewclust.report.digest.methods import method_name
 from reviewclust.report.digest.segments import BreakdownView, breakdown_view, every_impact
 from reviewclust.report.digest.sets import SetRow, every_set, leading_sets
 from reviewclust.report.digest.terms import TermLists
-from reviewclust.report.digest.themes import ThemeRow, theme_rows
+from reviewclust.report.digest.themes import ThemeRow, relevant_themes, theme_rows
 from reviewclust.report.templating import shorten
 from reviewclust.selection.options import OURS
 from reviewclust.training.records import WEAK_GAIN
@@ -92,7 +92,7 @@ def task_view(
         n_weighted=int(np.count_nonzero(task.groups != NEUTRAL_GROUP)),
         n_groups=len(task.levels),
         themes=themes,
-        n_themes=len(model.themes),
+        n_themes=len(relevant_themes(model, place)),
         breakdowns=[breakdown_view(model, each) for each in breakdowns],
         n_breakdowns=sum(each.task == place for each in run.breakdowns),
         lowering=leading_sets(lists, -1, detail.sets),

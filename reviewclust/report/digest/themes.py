@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from reviewclust.insights.excerpts.quoting import Passage
 from reviewclust.insights.excerpts.theme_passages import ThemePassages
+from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.themes import Theme
 from reviewclust.report.digest.quotes import Quote, toned
 from reviewclust.report.digest.sets import is_finding
@@ -39,10 +40,20 @@ class ThemeRow:
     n_unlisted: int  # of both
 
 
+def relevant_themes(model: RatingModel, task: int) -> list[int]:
+    """Not those that only other tasks mention. A user's theme that no review mentions is worth seeing."""
+    return [
+        number
+        for number, theme in enumerate(model.themes)
+        if theme.impacts[task].reviews or not any(each.reviews for each in theme.impacts)
+    ]
+
+
 def theme_rows(lists: TermLists, task: int, passages: list[ThemePassages]) -> list[ThemeRow]:
     """The costliest first. `passages` is by theme, or empty."""
     rows = []
-    for number, theme in enumerate(lists.model.themes):
+    for number in relevant_themes(lists.model, task):
+        theme = lists.model.themes[number]
         found = theme.impacts[task]
         quoted = passages[number] if passages else ThemePassages([], [])
         own = [phrase for phrase in theme.phrases if phrase not in theme.added][:MOST_PHRASES]
