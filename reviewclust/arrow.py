@@ -29,11 +29,20 @@ def to_arrow(values: NDArray[Any]) -> pa.Array:
 
 def to_numpy(values: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
     """Numbers or truth values, none of them missing. The result is read-only."""
-    if isinstance(values, pa.ChunkedArray):
-        values = values.combine_chunks()
+    values = as_one_array(values)
     if values.type == pa.bool_():
         return np.from_dlpack(values.cast(pa.uint8())).view(bool)
     return np.from_dlpack(values)
+
+
+def as_one_array(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(values, pa.ChunkedArray):
+        return values
+    return (
+        values.chunk(0)
+        if values.num_chunks == 1
+        else pa.concat_arrays([pa.nulls(0, values.type), *values.chunks])
+    )
 
 
 def _bits(mask: NDArray[np.bool_]) -> pa.Buffer:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrow import TEXT, to_numpy
+from reviewclust.arrow import TEXT, as_one_array, to_numpy
 
 # A batch's working arrays should stay near the processor's cache.
 BATCH_BYTES = 3_000_000
@@ -37,4 +37,4 @@ def batches(texts: Texts) -> Iterator[pa.Array]:
         bounds = np.flatnonzero(np.diff(sizes // even_size)) + 1
     for start, end in pairwise([0, *bounds, len(texts)]):
         batch = texts[start:end]
-        yield batch.combine_chunks() if isinstance(batch, pa.ChunkedArray) else batch
+        yield as_one_array(batch)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from reviewclust.arrays import Bools, Ints
-from reviewclust.arrow import TEXT, to_arrow
+from reviewclust.arrow import TEXT, as_one_array, strings, to_arrow
 from reviewclust.errors import InputError
 from reviewclust.optim.data.rows import SparseRows
 from reviewclust.priors.lexicons import Entry
@@ -117,7 +117,8 @@ def _sample_unrated(
     jobs: int,
 ) -> Streams:
     share = MOST_UNRATED_BYTES / (1 + census.unrated_bytes + sum(texts.nbytes for texts in hints.unrated))
-    found = parts.total(_some_unrated, share) + [_some(texts, share) for texts in hints.unrated]
+    found = [strings([]), *parts.total(_some_unrated, share)]
+    found += [_some(texts, share) for texts in hints.unrated]
     streams = Streams.read(pa.chunked_array(found, TEXT), text, jobs)
     if len(streams.texts) == 0:
         return streams
@@ -130,8 +131,7 @@ def _some_unrated(part: RatedTexts, share: float) -> list[pa.Array]:
 
 
 def _some(texts: Texts, share: float) -> pa.Array:
-    some = texts.filter(to_arrow(even_sample(np.arange(len(texts)), share))).cast(TEXT)
-    return some.combine_chunks() if isinstance(some, pa.ChunkedArray) else some
+    return as_one_array(texts.filter(to_arrow(even_sample(np.arange(len(texts)), share))).cast(TEXT))
 
 
 def _block(
