@@ -11,7 +11,7 @@ from distributed import Client, LocalCluster
 from reviewclust.cluster import jobs
 from reviewclust.cluster.partitions import OnWorkers
 
-OPTIONS = ("--no-baselines", "--folds", 3, "--groups", 7, "--jobs", 4)
+OPTIONS = ("--no-baselines", "--folds", 2, "--groups", 7, "--no-neutral-terms", "--by", "meal", "--jobs", 4)
 
 
 @pytest.fixture(scope="module")
@@ -67,13 +67,16 @@ def test_training_matches_the_local_run_though_a_worker_dies(command, client, sh
         for name in ("local", "remote")
     )
     assert remote == local
+    local, remote = (pd.read_csv(tmp_path / name / "segments.csv") for name in ("local", "remote"))
+    assert len(local) > 0
+    pd.testing.assert_frame_equal(remote, local, atol=0.01)
 
 
 @pytest.mark.parametrize("kill", [False, True])
 def test_predictions_are_identical_and_in_order(
     command, client, trained, shards, tmp_path, monkeypatch, kill
 ):
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=60)
     command("predict", trained, shards, "--out", tmp_path / "local.csv", "--explain")
     killed = kill_a_worker_at(int(kill), client, monkeypatch)
     done = command(
