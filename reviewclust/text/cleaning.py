@@ -25,7 +25,7 @@ NEEDS_CLEANING_ACROSS_SPACES = rf"<|&lt;|(?:{_DIGIT}{_BETWEEN_DIGITS}{{0,3}}){{7
 _ENTITY = regex.compile(r"&(?:amp;)*(#?[0-9A-Za-z]{1,30};)")
 _FORUM_TAG = (
     r"\[/?(?i:[bius*]|h[1-6r]|url|img|list|olist|quote|spoiler|strike|code|noparse|colou?r|size|center|table|t[rhd])"
-    r"(?:=[^\s\]]{1,500})?\]"
+    r"(?:=[^\x00-\x20\]]{1,500})?\]"
 )
 _MARKUP = regex.compile(rf"{_FORUM_TAG}|\\{{1,2}}[nr]")  # and line breaks written out
 _APOSTROPHE = regex.compile("[’‘ʼ`´′＇]")
@@ -41,7 +41,7 @@ _ADDRESS = regex.compile(
     rf"|(?i:(?:https?|ftp)://|(?<![a-z\d])www\.|(?<![a-z\d.-])[a-z\d.-]{{1,63}}\.(?:com|org|net|ly|io|be|me|gl)/(?=\w))"
     rf"(?:[!-~]|{_NAME})*(?:{_NAME}|/)"
 )
-# Likewise for `clean_within_words`.
+# It finds the chunks that `clean_within_words` could change.
 NEEDS_CLEANING_WITHIN_WORDS = r"[^ -~]|[&`\[\\@/]|[wW]{3}\."
 
 

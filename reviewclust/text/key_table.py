@@ -3,9 +3,9 @@
 import numpy as np
 
 from reviewclust.arrays import Ints
+from reviewclust.text.chunks import slots_of
 
 _EMPTY = -1
-_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 
 
 class KeyTable:
@@ -16,9 +16,8 @@ class KeyTable:
 
     def __init__(self, keys: Ints, values: Ints) -> None:
         # A table that is mostly empty settles nearly every key at the first probe.
-        bits = (8 * len(keys) + 1).bit_length()
-        self._shift = np.uint64(64 - bits)
-        homes = self._homes(keys)
+        self._bits = bits = (8 * len(keys) + 1).bit_length()
+        homes = slots_of(keys, self._bits)
         order = np.argsort(homes, kind="stable")
         # Each key takes its home, or else the slot after the key before it.
         ranks = np.arange(len(keys))
@@ -29,7 +28,7 @@ class KeyTable:
 
     def find(self, keys: Ints) -> Ints:
         """Each key's value, or -1."""
-        slots = self._homes(keys)
+        slots = slots_of(keys, self._bits)
         found = self._keys.take(slots)
         unsettled = np.flatnonzero((found != keys) & (found != _EMPTY))
         while len(unsettled):
@@ -37,8 +36,3 @@ class KeyTable:
             found = self._keys[slots[unsettled]]
             unsettled = unsettled[(found != keys[unsettled]) & (found != _EMPTY)]
         return self._values.take(slots)
-
-    def _homes(self, keys: Ints) -> Ints:
-        mixed = keys.view(np.uint64) * _GOLDEN_RATIO
-        mixed >>= self._shift
-        return mixed.view(np.int64)

@@ -18,7 +18,6 @@ from reviewclust.text.tokens import fold
 
 NEGATION_PREFIX = "NOT_"
 NEGATION_SCOPE = 3
-_roles = Memo(lambda spelling: int(role_of(fold(spelling))))
 
 
 @dataclass(frozen=True)
@@ -26,12 +25,17 @@ class Stream:
     """The tokens of a batch of texts, ready to form terms. Arrays have an entry for each token."""
 
     tokens: Tokens
-    words: list[str]  # by spelling: the folded and stemmed word that it stands for
+    language: str | None  # of the stems
     roles: Ints
     negated: Bools
     counted: Bools  # false for breaks, excluded words and dropped punctuation
     partners: Ints | None  # the token that each pairs with; None if that is always the next
     paired: Bools  # whether a pair starts here
+
+    @cached_property
+    def words(self) -> list[str]:
+        """By spelling: the folded and stemmed word that it stands for."""
+        return _words(self.language).each(self.tokens.spellings)
 
     @property
     def n_texts(self) -> int:
@@ -66,15 +70,14 @@ class Stream:
 def read_stream(texts: pa.Array, settings: TextSettings, lines: bool = False) -> Stream:
     """Read one of `batches`. Ask for `lines` if the clauses will be needed."""
     tokens = split_tokens(texts, lines)
-    words = _words(settings.stem).each(tokens.spellings)
-    roles = np.frombuffer(bytes(_roles.each(tokens.spellings)), np.uint8).take(tokens.ids)
+    roles = tokens.apply(_role_of_spelling).astype(np.uint8).take(tokens.ids)
     # One entry past the tokens, so that a look beyond the last finds a text's start.
     is_first = np.zeros(len(roles) + 1, bool)
     is_first[tokens.starts] = True
     negated = _negated(roles, is_first) if settings.negation else np.zeros(len(roles), bool)
     counted = roles != Role.BREAK
     if settings.exclude:
-        counted &= ~_excluded(tokens, words, negated, settings)
+        counted &= ~_excluded(tokens, negated, settings)
 
     partners, paired = None, np.zeros(len(roles), bool)
     if settings.punctuation:
@@ -88,12 +91,12 @@ def read_stream(texts: pa.Array, settings: TextSettings, lines: bool = False) ->
         partners = np.zeros(len(roles), np.int32)
         partners[first] = second
         paired[first] = counted[first] & counted[second] & (rows[first] == rows[second])
-    return Stream(tokens, words, roles, negated, counted, partners, paired & settings.pairs)
+    return Stream(tokens, settings.stem, roles, negated, counted, partners, paired & settings.pairs)
 
 
 def word_of(spelling: str, language: str | None) -> str:
     """What a spelling counts as: itself, folded, and stemmed if there is a language."""
-    return _words(language)[spelling]
+    return fold(spelling) if language is None else _words(language)[spelling]
 
 
 def words_of(phrase: str, settings: TextSettings) -> list[str]:
@@ -103,6 +106,10 @@ def words_of(phrase: str, settings: TextSettings) -> list[str]:
 @cache
 def _words(language: str | None) -> Memo[str]:
     return Memo(lambda spelling: stem(fold(spelling), language))
+
+
+def _role_of_spelling(spelling: str) -> int:
+    return role_of(fold(spelling))
 
 
 def _negated(roles: Ints, is_first: Bools) -> Bools:
@@ -116,9 +123,10 @@ def _negated(roles: Ints, is_first: Bools) -> Bools:
     return negated
 
 
-def _excluded(tokens: Tokens, words: list[str], negated: Bools, settings: TextSettings) -> Bools:
+def _excluded(tokens: Tokens, negated: Bools, settings: TextSettings) -> Bools:
     """True for each token that is part of an excluded word or phrase."""
     index: dict[str, int] = {}
+    words = _words(settings.stem).each(tokens.spellings)
     ids = np.array([index.setdefault(word, len(index)) for word in words], np.int32)[tokens.ids]
     order = np.argsort(ids, kind="stable")
     bounds = np.searchsorted(ids[order], np.arange(len(index) + 1))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import repeat
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,7 @@ from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.text.key_table import KeyTable
 from reviewclust.text.roles import Role
 from reviewclust.text.settings import TextSettings
-from reviewclust.text.stream import Stream, read_stream
+from reviewclust.text.stream import Stream, read_stream, word_of
 from reviewclust.text.vocabulary import Vocabulary, pair_keys
 
 NO_TERM = -1
@@ -116,6 +116,7 @@ class Vectorizer:
     def __init__(self, vocabulary: Vocabulary, settings: TextSettings, wanted: Bools | None = None) -> None:
         self.vocabulary, self.settings = vocabulary, settings
         self._unknown = len(vocabulary.words)
+        self._place_of = partial(_place_of, vocabulary.word_places, self._unknown, settings.stem)
         places = np.array([vocabulary.word_places[word] for word in vocabulary.words], np.int64)
         heads = 2 * places[vocabulary.first] + vocabulary.negated
         # Backwards, so that the first of two terms with the same words is the one that stays.
@@ -130,13 +131,16 @@ class Vectorizer:
         return self.match(read_stream(texts, self.settings, lines))
 
     def match(self, stream: Stream) -> Matches:
-        places = map(self.vocabulary.word_places.get, stream.words, repeat(self._unknown))
-        words = np.fromiter(places, np.int32, len(stream.words)).take(stream.tokens.ids)
+        words = stream.tokens.apply(self._place_of).take(stream.tokens.ids)
         words[~stream.counted] = self._unknown
         heads = 2 * words + stream.negated
         pairs = self._pairs.find(pair_keys(heads, stream.at_partner(words)))
         pairs[~stream.paired] = NO_TERM
         return Matches(stream, self.settings, self.vocabulary, words, self._singles.take(heads), pairs)
+
+
+def _place_of(places: dict[str, int], unknown: int, language: str | None, spelling: str) -> int:
+    return places.get(word_of(spelling, language), unknown)
 
 
 def damp(counts: Ints, settings: TextSettings) -> Floats:
