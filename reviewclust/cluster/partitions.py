@@ -14,12 +14,14 @@ from reviewclust.optim.data.rows import SparseRows
 from reviewclust.selection.dataset import Block
 from reviewclust.selection.partitions import InMemory, Partitions
 from reviewclust.tables import Reviews
+from reviewclust.text.frequencies import Frequencies
 from reviewclust.text.splitting import Tokens
 from reviewclust.text.stream import Stream
 from reviewclust.training.allotment import Identities
 from reviewclust.training.copies import Sketches
 from reviewclust.training.sources import RatedTexts
 from reviewclust.training.streams import Streams
+from reviewclust.training.survey import Survey
 
 MERGE_WIDTH = 8
 SHARED_BYTES = 100_000
@@ -75,5 +77,17 @@ def _run(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 # Dask would take these for a few bytes, and think them free to move between workers.
-for _kind in (Reviews, RatedTexts, Streams, Stream, Tokens, Identities, Sketches, Block, SparseRows):
+for _kind in (
+    Reviews,
+    RatedTexts,
+    Streams,
+    Stream,
+    Tokens,
+    Survey,
+    Frequencies,
+    Identities,
+    Sketches,
+    Block,
+    SparseRows,
+):
     sizeof.register(_kind, lambda part: sum(map(sizeof, vars(part).values())))

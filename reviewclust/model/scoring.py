@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
@@ -21,6 +18,7 @@ from reviewclust.model.intervals import check_coverage
 from reviewclust.model.prediction import Predictions, predict
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.tables import Batch, has_text, read_batches
+from reviewclust.threads import count_threads, map_in_threads
 
 # Each batch in flight holds memory, and beyond this many the one reading thread is the limit.
 MAX_THREADS = 3
@@ -89,16 +87,7 @@ def batches_for(
 
 
 def map_ahead(function: Callable[[Batch], Any], batches: Iterable[Batch], jobs: int) -> Iterator[Any]:
-    """Like `Executor.map`, which would read the whole input before giving a result."""
-    threads = min(jobs if jobs > 0 else os.cpu_count() or 1, MAX_THREADS)
-    pending: deque[Future[Any]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for batch in batches:
-            pending.append(pool.submit(function, batch))
-            if len(pending) > threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+    return map_in_threads(function, batches, min(count_threads(jobs), MAX_THREADS))
 
 
 def _score_batch(model: RatingModel, options: ScoringOptions, batch: Batch) -> tuple[pa.Table, Tally]:

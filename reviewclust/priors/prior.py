@@ -12,7 +12,7 @@ from reviewclust.optim.data.columns import spread
 from reviewclust.optim.data.design import Design
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.solution import warn_stalled
-from reviewclust.optim.solvers.ridge import solve_ridge
+from reviewclust.optim.solvers.ridge import RidgeMemory, solve_ridge
 
 MAX_STEPS = 2000
 
@@ -42,11 +42,20 @@ class Prior:
         """`alpha` is the variance of the noise, on this prior's scale."""
         return RidgeLoss(design, alpha / self.variance, centre)
 
-    def solve(self, design: Design, alpha: float, start: Posterior | None, tolerance: float) -> Posterior:
+    def solve(
+        self,
+        design: Design,
+        alpha: float,
+        start: Posterior | None,
+        tolerance: float,
+        memory: RidgeMemory | None = None,
+    ) -> Posterior:
         if self.runs.shape[1] + self.directions.shape[1] == 0 or not design.column_norms.any():
             nothing = np.zeros(len(self.variance))
-            first = None if start is None else start.weights.astype(np.float64)
-            weights = solve_ridge(self.loss(design, alpha, nothing), first, tolerance).astype(np.float32)
+            first = None if start is None or memory else start.weights.astype(np.float64)
+            weights = solve_ridge(self.loss(design, alpha, nothing), first, tolerance, memory=memory).astype(
+                np.float32
+            )
             return Posterior(weights, nothing, nothing[:0])
         # Terms that the rows lack take no part in the solve, and then get their part of the centre.
         seen = np.flatnonzero(design.column_norms)

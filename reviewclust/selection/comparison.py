@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from joblib import Parallel
 from threadpoolctl import threadpool_limits
 
 from reviewclust.arrays import Floats
@@ -36,10 +35,10 @@ class Comparison:
 def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> Comparison:
     methods = _methods(options, dataset.n_tasks)
     # Threads share the one matrix, and the kernels release the GIL; BLAS must not add threads of its own.
-    with threadpool_limits(1), Parallel(options.jobs, backend="threading", batch_size=1) as parallel:
+    with threadpool_limits(1):
         progress("Choosing the penalty")
         start = time.perf_counter()
-        tuner = Tuner(dataset, options, parallel)
+        tuner = Tuner(dataset, options)
         alphas = tuner.choose_alphas()
         shared_seconds = time.perf_counter() - start
 

@@ -17,6 +17,7 @@ from reviewclust.selection.training_set import RIDGE_TOLERANCE, TrainingSet
 TERM_COUNTS = (20_000, 10_000, 5000, 2500, 1200, 600, 300, 150, 75, 40)
 # Counts below one term for this many reviews are not tried.
 REVIEWS_A_TERM = 60
+MOST_ENTRIES_REFINED = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -107,8 +108,12 @@ class Default(Method):
     def _group(self, training: TrainingSet, kept: Pruned, path: Sequence[Setting]) -> list[Floats]:
         if len(kept.columns) == 0:
             return [kept.weights] * len(path)
-        # With a free choice of groups, more than one round changes next to nothing.
-        rounds = 3 if self.options.max_terms or self.options.groups else 1
+        # With a free choice of groups, more than one round changes next to nothing, and on a large corpus even one.
+        rounds = (
+            3
+            if self.options.max_terms or self.options.groups
+            else int(training.support.sum() < MOST_ENTRIES_REFINED)
+        )
         # Where the terms were not counted out by the user, more of them may turn neutral rather than take a level.
         free_zero = bool(path[0].terms) and not self.options.max_terms
         loss = (

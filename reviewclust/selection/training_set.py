@@ -11,6 +11,7 @@ from reviewclust.optim.data.columns import ColumnView
 from reviewclust.optim.data.design import Design
 from reviewclust.optim.default.pruning import best_places
 from reviewclust.optim.loss import RidgeLoss
+from reviewclust.optim.solvers.ridge import RidgeMemory
 from reviewclust.priors.background import NOT_ADMITTED, uniform_prior
 from reviewclust.priors.prior import Posterior
 from reviewclust.selection.dataset import Dataset
@@ -42,7 +43,9 @@ class TrainingSet:
             support[columns].astype(np.float32),
         )
         self.designs = [
-            Design(ColumnView(dataset.training_rows(task, left_out), columns, dataset.n_features))
+            Design(
+                ColumnView(dataset.training_rows(task, left_out), columns, dataset.n_features, self.support)
+            )
             for task in range(dataset.n_tasks)
         ]
         total_weight = sum(design.total_weight for design in self.designs)
@@ -58,6 +61,8 @@ class TrainingSet:
             self.prior = background.prior(columns, self.languages, variances, presence, by_task)
         else:
             self.prior = uniform_prior(variances)
+        # It pays for its room only where a product is dear, which is where a task has all the rows.
+        self._memories = [RidgeMemory() if dataset.n_tasks == 1 else None for _ in self.designs]
         self._posteriors: dict[float, list[Posterior]] = {}
         self.remembered: dict[Any, Any] = {}  # what a method keeps from one stage of its tuning for the next
 
@@ -83,7 +88,7 @@ class TrainingSet:
             elif alpha < FIRST_ALPHA:
                 starts = self._solve(min(each for each in ALPHAS if each > alpha))
             self._posteriors[alpha] = [
-                self.prior.solve(design, alpha, start, RIDGE_TOLERANCE)
-                for design, start in zip(self.designs, starts, strict=True)
+                self.prior.solve(design, alpha, start, RIDGE_TOLERANCE, memory)
+                for design, start, memory in zip(self.designs, starts, self._memories, strict=True)
             ]
         return self._posteriors[alpha]

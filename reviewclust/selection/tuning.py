@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from reviewclust.arrays import Floats
 from reviewclust.model.curve import Curve
@@ -20,6 +20,7 @@ from reviewclust.selection.nesting import NOTHING, Nest, Subfolds, nest_models
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import add_up
 from reviewclust.selection.training_set import ALPHAS, FIRST_ALPHA, TrainingSet
+from reviewclust.threads import map_in_threads
 
 # The error that simplicity may cost, as a share of the best. Together they make about 1%.
 SLACK_FOR_TERMS, SLACK_FOR_GROUPS = 0.005, 0.003
@@ -40,8 +41,8 @@ class Choice:
 
 
 class Tuner:
-    def __init__(self, dataset: Dataset, options: TrainingOptions, parallel: Parallel) -> None:
-        self.dataset, self.options, self.parallel = dataset, options, parallel
+    def __init__(self, dataset: Dataset, options: TrainingOptions) -> None:
+        self.dataset, self.options = dataset, options
         self.fold_nests, self.final_nest = nest_models(dataset.n_folds, dataset.n_subfolds, dataset.n_rows)
         self.nests = [*self.fold_nests, self.final_nest]
         self.held_out = {
@@ -56,7 +57,7 @@ class Tuner:
             for nest in self.nests
         }
         left_outs = list(dict.fromkeys(left_out for nest in self.nests for left_out in nest.fits))
-        built = parallel(delayed(TrainingSet)(dataset, left_out, options) for left_out in left_outs)
+        built = self._for_each(lambda left_out: TrainingSet(dataset, left_out, options), left_outs)
         self.training_sets: dict[Subfolds, TrainingSet] = dict(zip(left_outs, built, strict=True))
         self.scores: dict[tuple[str, Subfolds, Setting], Scores] = {}
         self._choices: dict[tuple[str, Nest, Setting], Choice] = {}
@@ -115,9 +116,7 @@ class Tuner:
                     self.scores[method.name, left_out, setting] = self._score(training, left_out, weights)
 
         # The longest jobs go first, so that the last worker is not left alone with one.
-        self.parallel(
-            delayed(fit_paths)(each) for each in sorted(jobs, key=lambda each: (-len(jobs[each]), len(each)))
-        )
+        self._for_each(fit_paths, sorted(jobs, key=lambda each: (-len(jobs[each]), len(each))))
 
     def choose(self, method: Method, nest: Nest, settings: Sequence[Setting]) -> Choice:
         """The simplest setting whose error is practically the best, also of the stage before."""
@@ -186,6 +185,9 @@ class Tuner:
             for rows in tasks
         )
         return float(total / sum(rows.weights.sum() for rows in tasks))
+
+    def _for_each(self, function: Callable[[Subfolds], Any], left_outs: list[Subfolds]) -> list[Any]:
+        return list(map_in_threads(function, left_outs, self.options.jobs, ahead=len(left_outs)))
 
     def _fit(self, method: Method, training: TrainingSet, path: Sequence[Setting]) -> Iterable[Floats]:
         if len(training.columns) == 0:  # a tiny fold may have no vocabulary

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from reviewclust.arrays import Ints
 from reviewclust.arrow import to_arrow, to_numpy
 from reviewclust.text.stream import Stream, word_of
+from reviewclust.text.tokens import PUNCTUATION
 from reviewclust.text.vocabulary import Vocabulary, pair_keys
 
 
@@ -54,7 +55,7 @@ class Frequencies:
         for part in parts:
             spellings.update(part.spellings)
             new_places = np.fromiter(map(places.__getitem__, part.words), np.int32, len(part.words))
-            heads, seconds = np.divmod(part.keys, 1 << 32)
+            heads, seconds = part.keys >> 32, part.keys & 0xFFFFFFFF
             keys.append(
                 pair_keys(2 * new_places[heads >> 1] + (heads & 1), np.append(0, new_places + 1)[seconds])
             )
@@ -66,6 +67,11 @@ class Frequencies:
         """Once all batches are merged, the rare terms can go."""
         kept = self.uses >= min_uses
         return replace(self, keys=self.keys[kept], uses=self.uses[kept])
+
+    def has_words(self) -> bool:
+        """Whether any term is more than punctuation."""
+        singles = self.keys[self.keys & 0xFFFFFFFF == 0] >> 33
+        return any(self.words[word] not in PUNCTUATION for word in singles)
 
     def vocabulary(self, min_uses: int, language: str | None) -> Vocabulary:
         """After `merge`. The commonest terms come first, so that their weights share the processor's cache."""

@@ -15,7 +15,6 @@ from reviewclust.selection.folds import NO_SUBFOLD, Folds, assign_folds
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.training.copies import Copies, Sketches, find_originals, weigh_copies
 from reviewclust.training.sources import RatedTexts
-from reviewclust.training.streams import Streams
 
 NO_KEY = -1
 
@@ -29,11 +28,10 @@ class Identities:
     keys: Ints | None  # hashes of the `fold_by` column
 
     @classmethod
-    def of(cls, part: RatedTexts, streams: Streams) -> Identities:
+    def of(cls, part: RatedTexts, sketches: Sketches) -> Identities:
         # A row with several ratings counts as the rarest of them.
         rated = ~np.isnan(part.ratings)
         tasks = np.argmax(rated / (1 + rated.sum(axis=0)), axis=1).astype(np.int16)
-        sketches = Sketches.join(list(streams.map(Sketches.of)))
         if part.fold_keys is None:
             return cls(sketches, tasks, None)
         keys = pc.utf8_trim_whitespace(part.fold_keys)

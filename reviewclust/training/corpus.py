@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 import numpy as np
 import pyarrow as pa
@@ -26,6 +27,7 @@ from reviewclust.training.copies import Sketches
 from reviewclust.training.outside import Outside
 from reviewclust.training.sources import RatedTexts
 from reviewclust.training.streams import Streams
+from reviewclust.training.survey import Survey
 
 MIN_REVIEWS = 3
 # Asking for a share of the reviews too keeps the vocabulary bounded, however large the corpus.
@@ -63,14 +65,18 @@ def build_corpus(
 
     jobs = options.jobs if len(census.part_sizes) == 1 else 1  # several partitions already fill their workers
     streams = parts.map(_read, text, jobs)
-    identities = parts.map(Identities.of, streams).merge(Identities.join)
+    surveys = parts.map(Survey.of, streams)
+    identities = surveys.map(attrgetter("identities")).merge(Identities.join)
     allotment = identities.map(Allotment.of, options)
     unrated = _sample_unrated(parts, census, hints, identities, text, options.jobs)
 
     frequencies = (
-        streams.map(_frequencies).merge(Frequencies.merge).map(Frequencies.common, min_support).gather()[0]
+        surveys.map(attrgetter("frequencies"))
+        .merge(Frequencies.merge)
+        .map(Frequencies.common, min_support)
+        .gather()[0]
     )
-    if not frequencies.vocabulary(min_support, None).holds_word.any():
+    if not frequencies.has_words():
         raise InputError(
             f"No word stands in {min_support} or more reviews, so there are no usable words to learn from. "
             "Check that the text column is the right one, or add reviews."
@@ -81,7 +87,9 @@ def build_corpus(
     vocabulary = frequencies.vocabulary(min_support, text.stem)
 
     first_rows = InMemory(np.cumsum([0, *census.part_sizes[:-1]]).tolist())
-    blocks = parts.map(_block, streams, vocabulary, allotment, first_rows, census)
+    n_tokens = surveys.map(attrgetter("n_tokens"))
+    del surveys, identities  # the matrix needs their room
+    blocks = parts.map(_block, streams, n_tokens, vocabulary, allotment, first_rows, census)
     counts = allotment.map(Allotment.counts).gather()[0]
     dataset = Dataset(
         blocks=blocks,
@@ -92,7 +100,7 @@ def build_corpus(
         n_subfolds=counts.n_subfolds,
         min_support=min_support,
     )
-    return Corpus(dataset, parts, streams.map(Streams.lightened), unrated, census, counts)
+    return Corpus(dataset, parts, streams, unrated, census, counts)
 
 
 def even_sample(rows: Ints, share: float) -> Bools:
@@ -102,10 +110,6 @@ def even_sample(rows: Ints, share: float) -> Bools:
 
 def _read(part: RatedTexts, text: TextSettings, jobs: int) -> Streams:
     return Streams.read(part.texts, text, jobs)
-
-
-def _frequencies(streams: Streams) -> Frequencies:
-    return Frequencies.merge(list(streams.map(Frequencies.of)))
 
 
 def _sample_unrated(
@@ -137,6 +141,7 @@ def _some(texts: Texts, share: float) -> pa.Array:
 def _block(
     part: RatedTexts,
     streams: Streams,
+    n_tokens: int,
     vocabulary: Vocabulary,
     allotment: Allotment,
     first_row: int,
@@ -145,7 +150,7 @@ def _block(
     own = np.arange(first_row, first_row + len(part.texts))
     # The user's weights average 1, so that the same penalties suit them at any scale.
     weights = allotment.copies.weights[own] * part.row_weights * (census.n_rows / census.row_weight)
-    features = streams.features(Vectorizer(vocabulary, streams.settings))
+    features = streams.features(Vectorizer(vocabulary, streams.settings), n_tokens)
     return Block(
         rows=SparseRows.of(features, np.nanmean(part.ratings, axis=1), weights),
         ratings=np.ascontiguousarray(part.ratings.T),

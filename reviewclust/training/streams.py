@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed
 from scipy import sparse
 
 from reviewclust.arrays import Ints
@@ -15,9 +14,10 @@ from reviewclust.text.settings import TextSettings
 from reviewclust.text.stream import Stream, read_stream
 from reviewclust.text.texts import Texts, batches
 from reviewclust.text.vectorizer import Vectorizer
+from reviewclust.threads import map_in_threads
 
 # Beyond this, reading the texts again is cheaper than holding their tokens while the model is fitted.
-MOST_TOKENS_HELD = 10_000_000
+MOST_BYTES_HELD = 50_000_000
 
 Found = TypeVar("Found")
 
@@ -32,27 +32,23 @@ class Streams:
     @classmethod
     def read(cls, texts: Texts, settings: TextSettings, jobs: int) -> Streams:
         unread = cls(texts, settings, jobs)
+        if texts.nbytes > MOST_BYTES_HELD:
+            return unread
         return replace(unread, held=list(unread.map(lambda stream: stream)))
-
-    @property
-    def n_tokens(self) -> int:
-        return sum(self.map(lambda stream: len(stream.roles)))
-
-    def lightened(self) -> Streams:
-        return self if self.n_tokens <= MOST_TOKENS_HELD else replace(self, held=None)
 
     def map(self, function: Callable[[Stream], Found]) -> Iterator[Found]:
         """The function of each batch's stream, in order. There is at least one."""
         if self.held is not None:
-            calls = [delayed(function)(stream) for stream in self.held]
-        else:
-            read = delayed(lambda batch: function(read_stream(batch, self.settings, lines=True)))
-            calls = [read(batch) for batch in batches(self.texts)]
-        return Parallel(self.jobs if len(calls) > 1 else 1, backend="threading", return_as="generator")(calls)
+            return map_in_threads(function, self.held, self.jobs)
+        return map_in_threads(
+            lambda batch: function(read_stream(batch, self.settings, lines=True)),
+            batches(self.texts),
+            self.jobs,
+        )
 
-    def features(self, vectorizer: Vectorizer) -> sparse.csr_array:
+    def features(self, vectorizer: Vectorizer, n_tokens: int | None = None) -> sparse.csr_array:
         # Each token gives at most a word and a pair. Pages past the entries used are never touched.
-        room = 2 * self.n_tokens
+        room = 2 * (sum(self.map(lambda stream: len(stream.roles))) if n_tokens is None else n_tokens)
         columns, values = np.empty(room, np.int32), np.empty(room, np.float32)
         starts: list[Ints] = [np.zeros(1, np.int64)]
         end = 0

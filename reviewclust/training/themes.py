@@ -10,7 +10,6 @@ from functools import reduce
 
 import numpy as np
 import pyarrow as pa
-from joblib import Parallel, delayed
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.arrow import to_arrow
@@ -33,6 +32,7 @@ from reviewclust.selection.dataset import Block
 from reviewclust.selection.partitions import add_up
 from reviewclust.text.stream import Stream, read_stream
 from reviewclust.text.texts import batches
+from reviewclust.threads import map_in_threads
 from reviewclust.training.corpus import Corpus, even_sample
 from reviewclust.training.sources import RatedTexts
 from reviewclust.training.streams import Streams
@@ -135,9 +135,8 @@ def _sum_part(
     # Tokens that are no longer held are read a batch at a time, and dropped once they are summed.
     all_batches = held or list(batches(texts))
     sizes = [batch.n_texts if isinstance(batch, Stream) else len(batch) for batch in all_batches]
-    calls = map(delayed(sum_batch), all_batches, np.split(np.flatnonzero(kept), np.cumsum(sizes)[:-1]))
-    jobs = streams.jobs if len(sizes) > 1 else 1
-    return reduce(operator.add, Parallel(jobs, backend="threading", return_as="generator")(calls))
+    numbered = zip(all_batches, np.split(np.flatnonzero(kept), np.cumsum(sizes)[:-1]), strict=True)
+    return reduce(operator.add, map_in_threads(lambda each: sum_batch(*each), numbered, streams.jobs))
 
 
 def _impacts(task: Task, sums: Sums, by_set: Floats) -> list[ThemeImpact]:

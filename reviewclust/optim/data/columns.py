@@ -8,6 +8,9 @@ import numpy as np
 from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.data.rows import Moments, Rows
 
+# A copy of fewer columns makes products faster, but each thread would hold one.
+MOST_ENTRIES_COPIED = 10_000_000
+
 
 def spread(values: Any, columns: Ints, width: int, fill: float = 0) -> Any:
     """A vector of this width that holds the values at these columns."""
@@ -23,6 +26,7 @@ class ColumnView:
     rows: Rows
     columns: Ints
     width: int
+    sizes: Floats | None = None  # by column, about how many entries it has, if that is known
 
     def moments(self) -> Moments:
         return self.rows.moments().take(self.columns)
@@ -34,4 +38,6 @@ class ColumnView:
         return self.rows.group_gram(spread(labels, self.columns, self.width, fill=-1), n_groups)
 
     def restrict(self, columns: Ints) -> Rows:
+        if self.sizes is not None and self.sizes[columns].sum() > MOST_ENTRIES_COPIED:
+            return ColumnView(self.rows, self.columns[columns], self.width, self.sizes[columns])
         return self.rows.restrict(self.columns[columns])
