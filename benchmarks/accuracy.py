@@ -19,6 +19,7 @@ from reviewclust.text.settings import PLAIN_COUNTS, TextSettings
 from reviewclust.text.texts import batches
 from reviewclust.text.tokens import is_unspaced
 from reviewclust.text.vectorizer import Vectorizer
+from reviewclust.training.corpus import Hints
 from reviewclust.training.run import Run, train
 from reviewclust.training.sources import RatedTexts, Source
 
@@ -50,8 +51,8 @@ class Split:
             )
         )
 
-    def train(self, text: TextSettings, options: TrainingOptions) -> Run:
-        return train(InMemory([self.known]), text, options, Source())
+    def train(self, text: TextSettings, options: TrainingOptions, hints: Hints | None = None) -> Run:
+        return train(InMemory([self.known]), text, options, Source(), hints)
 
     def error(self, predictions: Floats) -> float:
         return float(np.mean((predictions - self.unknown.ratings[:, 0]) ** 2))
@@ -73,9 +74,9 @@ class Split:
         return self.error(peer.predict(self.unknown.texts.to_pylist()))
 
 
-def measure(split: Split, ingredients: bool) -> dict[str, str]:
+def measure(split: Split, ingredients: bool, vowpal: bool = False) -> dict[str, str]:
     errors = {}
-    options = TrainingOptions(baselines=("ls",), term_penalties=False, curve=False)
+    options = TrainingOptions(baselines=("ls",), term_penalties=False, curve=False, priors=False)
     text = PLAIN_COUNTS
     if ingredients:
         for step, switches in TEXT_STEPS.items():
@@ -83,23 +84,33 @@ def measure(split: Split, ingredients: bool) -> dict[str, str]:
             errors[f"LS, {step}"] = split.method_error(split.train(text, options), "ls")
         penalised = split.train(text, replace(options, term_penalties=True))
         errors["LS, + per-term penalties"] = split.method_error(penalised, "ls")
+        curved = split.train(text, replace(options, term_penalties=True, curve=True))
+        errors["LS, + rating curve"] = split.method_error(curved, "ls")
     run = split.train(TextSettings(), TrainingOptions(baselines=("ls", "lsk")))
     lexicon = split.train(TextSettings(), TrainingOptions(groups=7, max_terms=1000, baselines=("iht",)))
     errors |= {
-        "LS, + rating curve" if ingredients else "LS": split.method_error(run, "ls"),
+        "LS, + priors" if ingredients else "LS": split.method_error(run, "ls"),
         "LSK": split.method_error(run, "lsk"),
         "default": split.method_error(run, OURS),
         "1,000 terms, own weights (IHT)": split.method_error(lexicon, "iht"),
         "1,000 terms in 7 groups": split.method_error(lexicon, OURS),
     }
+    if vowpal:
+        from benchmarks.vowpal import held_out_predictions
+
+        errors["Vowpal Wabbit"] = split.error(
+            held_out_predictions(split.known.texts, split.known.ratings[:, 0], split.unknown.texts)
+        )
     peer = split.peer_error()
     figures = {name: f"{error / peer:.3f}" for name, error in errors.items()}
     figures["default's groups"] = str(len(run.model.tasks[0].levels))
+    figures["default's weighted terms"] = f"{run.model.is_weighted.sum():,}"
     figures["default's MSE, cross-validated"] = f"{run.comparison.results[OURS].mse:.4g}"
     figures["default's MSE, held out"] = f"{errors['default']:.4g}"
     truth = split.unknown.ratings
     for coverage in COVERAGES:
         found = predict(run.model, split.unknown.texts, coverage=coverage)
+        # A row that gets no rating counts as missed.
         figures[f"coverage of --interval {coverage}"] = (
             f"{np.mean((found.low <= truth) & (truth <= found.high)):.3f}"
         )
@@ -111,8 +122,12 @@ def main() -> None:
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--rows", type=int, help="train on this many reviews at most")
     parser.add_argument("--ingredients", action="store_true", help="add the model's ingredients one by one")
+    parser.add_argument("--vowpal", action="store_true", help="add Vowpal Wabbit's error")
     arguments = parser.parse_args()
     with friendly_errors():
-        columns = [measure(Split.of(path, arguments.rows), arguments.ingredients) for path in arguments.files]
+        columns = [
+            measure(Split.of(path, arguments.rows), arguments.ingredients, arguments.vowpal)
+            for path in arguments.files
+        ]
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
     print_table(__doc__, ["", *(path.stem for path in arguments.files)], rows)

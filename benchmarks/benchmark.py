@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ import psutil
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from benchmarks.peer import Peer
 from benchmarks.printing import print_table
 from reviewclust.cli import friendly_errors
 from reviewclust.errors import InputError
@@ -24,16 +26,19 @@ from reviewclust.optim.data.design import Design
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.projections.kmeans import kmeans_1d
 from reviewclust.optim.solvers.oscar import solve_oscar, vanishing_strength
+from reviewclust.regressor import ReviewRegressor
 from reviewclust.tables import Reviews, read_reviews, write_table
 
-PARTS = ("train", "predict", "baselines", "kmeans", "oscar", "compile")
+PARTS = ("train", "predict", "baselines", "one", "kmeans", "oscar", "compile")
+PEERS = {"ridge": "benchmarks.peer", "vowpal": "benchmarks.vowpal"}
+ROOT = Path(__file__).parent.parent
 Job = Callable[[], object]
 
 
 def run_module(*arguments: object, **environment: str) -> str:
     """Run Python on a module, and return the peak memory of all its processes together."""
     command = [sys.executable, "-m", *map(str, arguments)]
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment)
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment, cwd=ROOT)
     peak, status = 0, None
     while status is None:
         with suppress(psutil.NoSuchProcess):
@@ -41,7 +46,7 @@ def run_module(*arguments: object, **environment: str) -> str:
                 peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True)))
             )
         with suppress(psutil.TimeoutExpired):
-            status = process.wait(0.1)
+            status = process.wait(0.05)
     if status:
         raise InputError(f"This command failed: {' '.join(command)}")
     return f"{peak / 1e9:.2f} GB"
@@ -58,6 +63,20 @@ def race(name: str, ours: Job, peer: Job, repeats: int) -> list[str]:
         for side in zip(*pairs, strict=True)
     ]
     return [name, *cells, f"{statistics.median(mine[0] / theirs[0] for mine, theirs in pairs):.2f}"]
+
+
+def single_review_jobs(reviews: Reviews) -> tuple[Job, Job]:
+    """Neither model has seen the texts that it is asked about, and no text is asked about twice."""
+    texts, ratings = reviews.texts[:5000].to_pylist(), reviews.ratings[:5000, 0]
+    half = len(texts) // 2
+
+    def job(model: ReviewRegressor | Peer) -> Job:
+        new = cycle(texts[half:])
+        return lambda: [model.predict([text]) for text in islice(new, 200)]
+
+    return job(ReviewRegressor().fit(texts[:half], ratings[:half])), job(
+        Peer.fit(texts[:half], ratings[:half])
+    )
 
 
 def oscar_jobs(reviews: Reviews) -> tuple[Job, Job]:
@@ -90,7 +109,7 @@ def oscar_jobs(reviews: Reviews) -> tuple[Job, Job]:
 
 
 def measure(
-    reviews: Reviews, rows: int | None, parts: list[str], repeats: int, folder: Path
+    reviews: Reviews, rows: int | None, parts: list[str], repeats: int, peer_name: str, folder: Path
 ) -> Iterator[list[str]]:
     source, small, model, peer, out = (
         folder / name for name in ("in.csv", "small.csv", "model", "peer", "out.csv")
@@ -98,7 +117,7 @@ def measure(
     order = np.random.default_rng(0).permutation(len(reviews.texts))
     for path, kept in ((source, np.sort(order[:rows])), (small, order[:500])):
         write_table(path, {"review": reviews.texts.take(kept), "rating": reviews.ratings[kept, 0]})
-    ours, theirs = partial(run_module, "reviewclust"), partial(run_module, "benchmarks.peer")
+    ours, theirs = partial(run_module, "reviewclust"), partial(run_module, PEERS[peer_name])
     warm_up = partial(ours, "train", small, "--out", model)
     warm_up()
     train, peer_train = partial(ours, "train", source, "--out", model), partial(theirs, "train", source, peer)
@@ -113,6 +132,8 @@ def measure(
         )
     if "baselines" in parts:
         yield race("train with LS, LSK and OSCAR", train, peer_train, repeats)
+    if "one" in parts:
+        yield race("200 single reviews from Python", *single_review_jobs(reviews), repeats)
     if "kmeans" in parts:
         from ckmeans import ckmeans
 
@@ -137,11 +158,14 @@ def main() -> None:
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--rows", type=int, help="use a sample of this many reviews")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--peer", choices=PEERS, default="ridge", help="for train and predict")
     parser.add_argument("--repeats", type=int, default=3)
     arguments = parser.parse_args()
     with friendly_errors(), tempfile.TemporaryDirectory() as folder:
         reviews = read_reviews(arguments.files)
-        rows = measure(reviews, arguments.rows, arguments.only, arguments.repeats, Path(folder))
+        rows = measure(
+            reviews, arguments.rows, arguments.only, arguments.repeats, arguments.peer, Path(folder)
+        )
         print_table(
             f"{arguments.rows or len(reviews.texts):,} reviews", ["work", "ours", "peer", "ratio"], rows
         )

@@ -18,12 +18,14 @@ def strings(values: Sequence[str]) -> pa.Array:
     return pa.Array.from_buffers(TEXT, len(encoded), buffers)
 
 
-def to_arrow(values: NDArray[Any]) -> pa.Array:
-    """Numbers or truth values. NaN becomes a missing value."""
-    if values.dtype == bool:
-        return pa.Array.from_buffers(pa.bool_(), len(values), [None, _bits(values)])
-    present = _bits(~np.isnan(values)) if values.dtype.kind == "f" else None
-    buffers = [present, pa.py_buffer(np.ascontiguousarray(values))]
+def to_arrow(values: NDArray[Any], present: NDArray[np.bool_] | None = None) -> pa.Array:
+    """Numbers, times or truth values. Unless `present` says which are missing, those that are NaN."""
+    if present is None and values.dtype.kind == "f":
+        present = ~np.isnan(values)
+    content = (
+        _bits(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values).view(np.uint8))
+    )
+    buffers = [None if present is None else _bits(present), content]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 

@@ -306,7 +306,9 @@ def test_misuse_is_named(model):
 
 
 def test_copies_of_one_review_are_not_evidence(sample):
-    copied = "A zebra stood at the crossing outside, and we watched it from our table until the kitchen closed."
+    copied = (
+        "A zebra stood at the crossing outside, and we watched it from our table until the kitchen closed."
+    )
     texts, ratings = [*sample.review[:600], *[copied] * 40], [*sample.rating[:600], *[1] * 40]
     groups = ReviewRegressor().fit(texts, ratings).groups_.set_index("term")
     assert "zebra" not in groups.index

@@ -1,12 +1,10 @@
 """A bounded sample of the corpus, which is all that most insights need, however large it is."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import pyarrow as pa
 
 from reviewclust.arrays import Floats
-from reviewclust.insights.word_vectors import word_vectors
 from reviewclust.text.vectorizer import Matches
 
 
@@ -19,8 +17,3 @@ class Sample:
     weights: Floats  # by row; under 1 for a placeholder that stands very often
     matches: Matches  # of all the texts as one stream, with its lines, against the model's whole vocabulary
     languages: list[str]  # see `text.languages`
-
-    @cached_property
-    def vectors(self) -> Floats:
-        """By word of the vocabulary."""
-        return word_vectors(self.matches)

@@ -72,7 +72,11 @@ class Lexicon:
             negations[kept] == 1,
             bool(settings.stem),
         )
-        return cls(vocabulary, np.bincount(terms, table[:, 3]) / counts, np.bincount(terms, table[:, 4]))
+        return cls(
+            vocabulary,
+            np.bincount(terms, table[:, 3]) / counts,
+            np.bincount(terms, table[:, 4]).astype(float),
+        )
 
     def aligned(self, vocabulary: Vocabulary) -> Lexicon:
         """Over another vocabulary, with 0 for the terms that this lacks."""

@@ -57,9 +57,7 @@ class Default(Method):
             kept = self._kept(training, start, task, setting)
             weights[task, kept.columns] = self._group(training, kept, [setting])[0]
             unrounded[task, kept.columns] = kept.weights
-        return Refit(
-            weights, start.task_clusters, unrounded, np.array([loss.penalty for loss in start.losses])
-        )
+        return Refit(weights, start.task_clusters, unrounded)
 
     def ungrouped(self, training: TrainingSet, setting: Setting) -> Ungrouped:
         return Ungrouped(

@@ -33,9 +33,7 @@ class Refit:
 
     weights: Floats
     task_clusters: Ints
-    # The product's own model also says what its weights were before they were grouped, and how stiffly held.
-    unrounded: Floats | None = None
-    penalties: Floats | None = None
+    unrounded: Floats | None = None  # the product's own weights before they were grouped
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Read users' files, find their columns, parse their ratings, and write tables."""
 
 from reviewclust.tables.batches import Batch, NoReviews, conform, read_batches, union
-from reviewclust.tables.cells import JOINT, as_text, has_text, join_texts, strings, to_array, to_arrow_mask
+from reviewclust.tables.cells import JOINT, as_text, has_text, join_texts, to_array
 from reviewclust.tables.infer.ratings import ParsedRatings, parse_numbers, parse_ratings
 from reviewclust.tables.infer.scale_changes import refuse_different_scales, spans_of
 from reviewclust.tables.read.decoding import read_lines
@@ -49,9 +49,7 @@ __all__ = [
     "scratch_folder",
     "settle",
     "spans_of",
-    "strings",
     "to_array",
-    "to_arrow_mask",
     "to_reviews",
     "union",
     "write_table",

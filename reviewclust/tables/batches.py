@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from reviewclust.arrow import TEXT
 from reviewclust.errors import InputError
-from reviewclust.tables.cells import TEXT, as_text, join_texts
+from reviewclust.tables.cells import as_text, join_texts
 from reviewclust.tables.infer.columns import (
     NoSuchColumn,
     find_text,

@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from reviewclust.arrays import Bools
+from reviewclust.arrow import TEXT, as_one_array, strings, to_arrow, to_numpy
 
-TEXT = pa.large_string()
 # The paragraph separator. It stands between joined columns, and neither negation nor pairs cross it.
 JOINT = "\u2029"
 # Marks a text column that holds JSON lists, so that they are lists again in JSON output.
@@ -34,24 +33,6 @@ ARROW_TYPES = {
 NUMPY_TYPES = {pa.bool_(): np.bool_, pa.int64(): np.int64, pa.float64(): np.float64}
 
 
-def strings(values: Sequence[str]) -> pa.Array:
-    # JSON can spell half of a surrogate pair, which UTF-8 cannot.
-    encoded = [value.encode("utf-8", "replace") for value in values]
-    offsets = np.zeros(len(encoded) + 1, dtype=np.int64)
-    np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(TEXT, len(encoded), buffers)
-
-
-def to_arrow_mask(mask: Bools) -> pa.Array:
-    bits = np.packbits(mask, bitorder="little")
-    return pa.Array.from_buffers(pa.bool_(), len(mask), [None, pa.py_buffer(bits)])
-
-
-def to_numpy_mask(mask: pa.Array) -> Bools:
-    return np.from_dlpack(mask.cast(pa.uint8())).astype(bool)
-
-
 def has_text(texts: pa.Array | pa.ChunkedArray) -> Bools:
     """Which texts hold more than spaces and invisible characters. A null holds nothing."""
     texts = as_text(texts)
@@ -65,8 +46,8 @@ def has_text(texts: pa.Array | pa.ChunkedArray) -> Bools:
     unsure = found.copy()
     unsure[found] = (first <= ord(" ")) | (first > ord("~"))
     if unsure.any():
-        visible = pc.match_substring_regex(texts.filter(to_arrow_mask(unsure)), r"[^\s\p{Z}\p{Cc}\p{Cf}]")
-        found[unsure] = to_numpy_mask(visible)
+        visible = pc.match_substring_regex(texts.filter(to_arrow(unsure)), r"[^\s\p{Z}\p{Cc}\p{Cf}]")
+        found[unsure] = to_numpy(visible)
     return found
 
 
@@ -87,10 +68,7 @@ def without_nan(column: pa.Array) -> pa.Array:
 
 def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Any column as one array of text, with "" for what is missing."""
-    if isinstance(column, pa.ChunkedArray):
-        if not column.num_chunks:
-            return strings([])
-        column = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    column = as_one_array(column)
     try:
         texts = without_nan(column).cast(TEXT)
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
@@ -107,9 +85,9 @@ def join_texts(columns: Sequence[pa.Array | pa.ChunkedArray]) -> pa.Array:
     for texts in map(as_text, columns):
         filled = has_text(texts)
         if not filled.all():
-            texts = pc.if_else(to_arrow_mask(filled), texts, nothing)
+            texts = pc.if_else(to_arrow(filled), texts, nothing)
         if joined is not None:
-            joints = pc.if_else(to_arrow_mask(started & filled), joint, nothing)
+            joints = pc.if_else(to_arrow(started & filled), joint, nothing)
             texts = pc.binary_join_element_wise(joined, texts, joints)
         joined, started = texts, started | filled
     return joined
@@ -130,12 +108,6 @@ def field_for(name: str, kinds: set[type]) -> pa.Field:
     return pa.field(name, ARROW_TYPES.get(frozenset(kinds), TEXT), metadata=metadata)
 
 
-def _from_numpy(values: NDArray[Any], present: Bools) -> pa.Array:
-    content = to_arrow_mask(values).buffers()[1] if values.dtype == bool else pa.py_buffer(values)
-    buffers = [to_arrow_mask(present).buffers()[1], content]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
-
-
 def typed_array(values: Sequence[Any], arrow_type: pa.DataType) -> pa.Array:
     """Python values as a column of the type that `field_for` chose. None is missing."""
     if arrow_type == TEXT and set(map(type, values)) <= {str}:
@@ -143,13 +115,11 @@ def typed_array(values: Sequence[Any], arrow_type: pa.DataType) -> pa.Array:
     present = np.array([value is not None for value in values], dtype=bool)
     if arrow_type == TEXT:
         texts = strings([value if type(value) is str else spell(value) for value in values])
-        return pa.Array.from_buffers(
-            TEXT, len(texts), [to_arrow_mask(present).buffers()[1], *texts.buffers()[1:]]
-        )
+        return pa.Array.from_buffers(TEXT, len(texts), [to_arrow(present).buffers()[1], *texts.buffers()[1:]])
     if pa.types.is_temporal(arrow_type):
-        return _from_numpy(np.array(values, "datetime64[ms]"), present).cast(arrow_type)
+        return to_arrow(np.array(values, "datetime64[ms]"), present).cast(arrow_type)
     numbers = values if present.all() else [value or 0 for value in values]
-    return _from_numpy(np.array(numbers, NUMPY_TYPES[arrow_type]), present)
+    return to_arrow(np.array(numbers, NUMPY_TYPES[arrow_type]), present)
 
 
 def to_array(values: Any) -> pa.Array | pa.ChunkedArray:
@@ -157,7 +127,7 @@ def to_array(values: Any) -> pa.Array | pa.ChunkedArray:
     if isinstance(values, pa.Array | pa.ChunkedArray):
         return values
     if isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
-        return _from_numpy(np.ascontiguousarray(values), values == values)
+        return to_arrow(values)
     values = values.tolist() if isinstance(values, np.ndarray) else list(values)
     if any(issubclass(kind, np.generic) for kind in set(map(type, values))):
         values = [value.item() if isinstance(value, np.generic) else value for value in values]

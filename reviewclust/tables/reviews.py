@@ -14,8 +14,9 @@ import numpy as np
 import pyarrow as pa
 
 from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.arrow import TEXT, to_arrow
 from reviewclust.errors import InputError
-from reviewclust.tables.cells import TEXT, as_text, has_text, join_texts, to_arrow_mask
+from reviewclust.tables.cells import as_text, has_text, join_texts
 from reviewclust.tables.infer.columns import (
     NoSuchColumn,
     find_rating,
@@ -255,7 +256,7 @@ def to_reviews(cells: Cells, reading: Reading) -> Reviews:
     row_tables = np.repeat(np.arange(len(sizes)), np.diff(starts))[kept]
 
     def keep(column: pa.ChunkedArray) -> pa.ChunkedArray:
-        return column if kept.all() else column.filter(to_arrow_mask(kept))
+        return column if kept.all() else column.filter(to_arrow(kept))
 
     return Reviews(
         texts=keep(cells.texts),
@@ -265,7 +266,7 @@ def to_reviews(cells: Cells, reading: Reading) -> Reviews:
         rating_columns=columns.rating,
         scale=reading.span,
         rating_words=reading.scales[0].words,
-        unrated=cells.texts.filter(to_arrow_mask(written & ~kept & (reason == BLANK))),
+        unrated=cells.texts.filter(to_arrow(written & ~kept & (reason == BLANK))),
         row_tables=row_tables,
         row_numbers=np.flatnonzero(kept) - starts[row_tables] + 1,
         table_names=list(sizes),

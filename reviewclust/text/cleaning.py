@@ -10,33 +10,33 @@ MASK = "█"
 JOINT = "\u2029"
 
 # A tag has no attributes or at least one with a value, so "<cheap but good>" stays text.
-_TAG = regex.compile(
+TAG = regex.compile(
     r"(?:<|&lt;)/?[a-zA-Z][a-zA-Z0-9]*+(?:\s[^<>=]{0,200}+=[^<>]{0,2000}?)?\s{0,9}/?(?:>|&gt;)"
 )
 _DIGIT, _BETWEEN_DIGITS = "[0-9０-９٠-٩۰-۹]", "[ \u00a0\u202f.()（）‐‑–－-]"
-_LONG_NUMBER = regex.compile(rf"[+(]{{0,2}}{_DIGIT}(?:{_BETWEEN_DIGITS}{{0,3}}{_DIGIT}){{6,}}")
-_DATE_OR_AMOUNT = regex.compile(
+LONG_NUMBER = regex.compile(rf"[+(]{{0,2}}{_DIGIT}(?:{_BETWEEN_DIGITS}{{0,3}}{_DIGIT}){{6,}}")
+DATE_OR_AMOUNT = regex.compile(
     r"\(?(?:(?:19|20)\d\d ?[-–] ?(?:19|20)\d\d|(?:19|20)\d\d[-.][01]?\d[-.][0-3]?\d"
     r"|[0-3]?\d[-.][0-3]?\d[-.](?:19|20)\d\d|[1-9]\d?[ .]\d\d\d[ .]000)"
 )
 # In the syntax of Arrow's regular expressions: it finds the few texts that `clean_across_spaces` would change.
 NEEDS_CLEANING_ACROSS_SPACES = rf"<|&lt;|(?:{_DIGIT}{_BETWEEN_DIGITS}{{0,3}}){{7}}"
 
-_ENTITY = regex.compile(r"&(?:amp;)*(#?[0-9A-Za-z]{1,30};)")
+ENTITY = regex.compile(r"&(?:amp;)*(#?[0-9A-Za-z]{1,30};)")
 _FORUM_TAG = (
     r"\[/?(?i:[bius*]|h[1-6r]|url|img|list|olist|quote|spoiler|strike|code|noparse|colou?r|size|center|table|t[rhd])"
     r"(?:=[^\x00-\x20\]]{1,500})?\]"
 )
-_MARKUP = regex.compile(rf"{_FORUM_TAG}|\\{{1,2}}[nr]")  # and line breaks written out
-_APOSTROPHE = regex.compile("[’‘ʼ`´′＇]")
+MARKUP = regex.compile(rf"{_FORUM_TAG}|\\{{1,2}}[nr]")  # and line breaks written out
+APOSTROPHE = regex.compile("[’‘ʼ`´′＇]")
 # Joiners, direction marks, emoji styles, skin tones and Arabic stretching do not change a word.
-_INVISIBLE = regex.compile(r"[[\p{Cf}\p{Variation_Selector}\p{Emoji_Modifier}\u0640™®]--\u200b]", regex.V1)
+INVISIBLE = regex.compile(r"[[\p{Cf}\p{Variation_Selector}\p{Emoji_Modifier}\u0640™®]--\u200b]", regex.V1)
 # No script needs more marks on a letter, and normalising a long run of them takes quadratic time.
-_SURPLUS_MARKS = regex.compile(r"([\p{M}\uff9e\uff9f]{8})[\p{M}\uff9e\uff9f]+")
+SURPLUS_MARKS = regex.compile(r"([\p{M}\uff9e\uff9f]{8})[\p{M}\uff9e\uff9f]+")
 # Normalising would turn the Korean letters of ㅋㅋ and ㅠㅠ into parts of syllables.
-_NORMALISABLE = regex.compile("[^ㄱ-ㅣ]+")
+NORMALISABLE = regex.compile("[^ㄱ-ㅣ]+")
 _NAME = rf"[\p{{Latin}}\p{{Cyrillic}}\d{MASK}_-]"
-_ADDRESS = regex.compile(
+ADDRESS = regex.compile(
     rf"(?:{_NAME}|[.+%']){{1,64}}+@{_NAME}{{1,63}}+(?:\.{_NAME}{{1,63}}+)+"
     rf"|(?i:(?:https?|ftp)://|(?<![a-z\d])www\.|(?<![a-z\d.-])[a-z\d.-]{{1,63}}\.(?:com|org|net|ly|io|be|me|gl)/(?=\w))"
     rf"(?:[!-~]|{_NAME})*(?:{_NAME}|/)"
@@ -47,18 +47,18 @@ NEEDS_CLEANING_WITHIN_WORDS = r"[^ -~]|[&`\[\\@/]|[wW]{3}\."
 
 def clean_across_spaces(text: str) -> str:
     """The rules whose matches may hold a space: HTML tags, and telephone and card numbers."""
-    return _LONG_NUMBER.sub(_mask_number, _TAG.sub(" ", text))
+    return LONG_NUMBER.sub(_mask_number, TAG.sub(" ", text))
 
 
 def clean_within_words(text: str) -> str:
     """The other rules. They do the same to a whole text as to each of its stretches between spaces."""
-    text = _ENTITY.sub(lambda match: html.unescape("&" + match[1]).replace("\n", " "), text)
-    text = _APOSTROPHE.sub("'", text)
+    text = ENTITY.sub(lambda match: html.unescape("&" + match[1]).replace("\n", " "), text)
+    text = APOSTROPHE.sub("'", text)
     if not text.isascii():
-        text = _SURPLUS_MARKS.sub(r"\1", _INVISIBLE.sub("", text))
-        text = _NORMALISABLE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    text = _MARKUP.sub(" ", text)
-    return _ADDRESS.sub(MASK, text) if "@" in text or "/" in text or "www." in text.lower() else text
+        text = SURPLUS_MARKS.sub(r"\1", INVISIBLE.sub("", text))
+        text = NORMALISABLE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    text = MARKUP.sub(" ", text)
+    return ADDRESS.sub(MASK, text) if "@" in text or "/" in text or "www." in text.lower() else text
 
 
 def clean(text: str) -> str:
@@ -67,4 +67,4 @@ def clean(text: str) -> str:
 
 
 def _mask_number(match: regex.Match) -> str:
-    return match[0] if _DATE_OR_AMOUNT.fullmatch(match[0]) else MASK
+    return match[0] if DATE_OR_AMOUNT.fullmatch(match[0]) else MASK

@@ -36,10 +36,10 @@ TOKEN = regex.compile(
     ),
     regex.V1,
 )
-_SAME_MARK = dict(zip(";“”„«»。、।،؛؟", ',""""".,.,,?', strict=True)) | {JOINT: MASK}
-_IS_SYLLABLE = regex.compile(_UNSPACED, regex.V1)
+SAME_MARK = dict(zip(";“”„«»。、।،؛؟", ',""""".,.,,?', strict=True)) | {JOINT: MASK}
+IS_SYLLABLE = regex.compile(_UNSPACED, regex.V1)
 # Letters that keyboards and capitals confuse, and the vowel marks that Arabic and Hebrew mostly leave out.
-_SAME_LETTER = str.maketrans("ıیک", "iيك") | dict.fromkeys(
+SAME_LETTER = str.maketrans("ıیک", "iيك") | dict.fromkeys(
     [*range(0x064B, 0x0653), 0x0670, *range(0x0591, 0x05BE), 0x05C1, 0x05C2]
 )
 
@@ -53,16 +53,16 @@ def spell(token: str) -> str:
         return (";" if first == ";" else ":") + token[-1].upper()
     if "ㄱ" <= first <= "ㅣ":
         return token[:2]
-    return _SAME_MARK.get(token) or token.lower().replace("i\u0307", "i")
+    return SAME_MARK.get(token) or token.lower().replace("i\u0307", "i")
 
 
 def fold(spelling: str) -> str:
     """The one word behind spellings that differ only as "Straße" and "STRASSE" do."""
     if spelling.isascii():
         return spelling
-    return unicodedata.normalize("NFC", spelling.casefold().translate(_SAME_LETTER))
+    return unicodedata.normalize("NFC", spelling.casefold().translate(SAME_LETTER))
 
 
 def is_unspaced(word: str) -> bool:
     """Whether the word is of a script that writes no spaces, where a token is about a syllable."""
-    return word >= "\u0e00" and _IS_SYLLABLE.match(word) is not None
+    return word >= "\u0e00" and IS_SYLLABLE.match(word) is not None

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from reviewclust.arrays import Ints
+from reviewclust.arrays import Floats, Ints
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.spelled_ratings import find_rating_spellers
 from reviewclust.insights.trust import Estimates, measure_trust
@@ -16,6 +16,8 @@ from reviewclust.priors.rarity import rating_surplus
 from reviewclust.selection.comparison import Comparison
 from reviewclust.selection.nesting import NOTHING
 from reviewclust.selection.options import OURS, TrainingOptions
+from reviewclust.selection.results import FinalFit
+from reviewclust.selection.training_set import TrainingSet
 from reviewclust.text.vocabulary import Vocabulary
 from reviewclust.training.corpus import Corpus
 from reviewclust.training.sources import Source
@@ -75,8 +77,8 @@ def _task(
 ) -> Task:
     dataset, census = corpus.dataset, corpus.census
     result, everything, held_out = comparison.results[OURS], comparison.everything, comparison.held_out[place]
-    fit, design, columns = result.fit, everything.designs[place], everything.columns[listed]
-    assert fit is not None and fit.refit.unrounded is not None and fit.refit.penalties is not None
+    fit, columns = result.fit, everything.columns[listed]
+    assert fit is not None and fit.refit.unrounded is not None
     weights, curve, scores = fit.weights[place, listed], fit.curves[place], fit.fold_scores[place]
     levels = np.unique(weights[weights != 0])
     groups = np.where(weights == 0, 0, 1 + np.searchsorted(levels, weights))
@@ -89,8 +91,8 @@ def _task(
     presence = dataset.presence(NOTHING, place).take(columns)
     estimates = Estimates(
         weights=fit.refit.unrounded[place, listed],
-        column_norms=design.column_norms[listed],
-        penalties=fit.refit.penalties[place, listed],
+        column_norms=_pooled_norms(everything, fit, place)[listed],
+        penalties=fit.setting.alpha / everything.prior.variance[listed],
         noise=mean((scores - held_out.ratings) ** 2),
         support=everything.support[listed]
         if dataset.n_tasks == 1
@@ -111,3 +113,15 @@ def _task(
         n_reviews=int(census.n_rated[place]),
         held_out=HeldOutError(mean(errors**2), mean(np.abs(errors)), mean(errors_of_mean**2)),
     )
+
+
+def _pooled_norms(everything: TrainingSet, fit: FinalFit, task: int) -> Floats:
+    """How much the reviews say of each weight: the task's own, and in part those of the tasks it is drawn to."""
+    norms, clusters = (
+        np.array([design.column_norms for design in everything.designs]),
+        fit.refit.task_clusters,
+    )
+    others = norms[clusters == clusters[task]].sum(axis=0) - norms[task]
+    # However many the others' reviews, they say nothing of the part of a weight that is the task's own.
+    own_variance = everything.prior.variance / fit.setting.alpha / (1 + (fit.setting.task_pull or 0))
+    return norms[task] + others / (1 + others * own_variance)

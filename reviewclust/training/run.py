@@ -1,6 +1,10 @@
 """From rated texts to a model, and the record of how it compares."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
+from typing import Any
 
 from reviewclust.arrays import Ints
 from reviewclust.errors import InputError
@@ -13,13 +17,14 @@ from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import Partitions
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.stemming import check_language
+from reviewclust.threads import map_in_threads
 from reviewclust.training.assembly import assemble, listed_terms
 from reviewclust.training.corpus import Corpus, Hints, build_corpus
 from reviewclust.training.examples import Miss, worst_predicted
 from reviewclust.training.sampling import draw_sample
 from reviewclust.training.sources import RatedTexts, Source
 from reviewclust.training.synonyms import with_synonyms
-from reviewclust.training.themes import with_themes
+from reviewclust.training.themes import choose_themes, divide, with_impacts
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,8 @@ def train(
     progress("Counting terms")
     corpus = build_corpus(parts, text, options, hints)
     _check_tasks(corpus.dataset, source)
+    # A column that cannot be divided is refused before the long work.
+    divisions = [divide(corpus, column) for column in dict.fromkeys(source.segment_columns)]
     comparison = compare(corpus.dataset, options, progress)
 
     progress("Reading the model")
@@ -65,10 +72,12 @@ def train(
         corpus, everything.vocabulary.take(everything.columns[listed]), text, everything.languages
     )
     model = assemble(corpus, comparison, listed, sample, options, source)
-    model = with_synonyms(model, sample, corpus, everything.columns[listed])
-    model, breakdowns = with_themes(
-        model, sample, corpus, hints.themes if hints else {}, source.segment_columns
-    )
+    readings: list[Callable[[], Any]] = [
+        partial(with_synonyms, model, sample, corpus, everything.columns[listed]),
+        partial(choose_themes, model, sample, hints.themes if hints else {}),
+    ]
+    model, themes = map_in_threads(call, readings, options.jobs)
+    model, breakdowns = with_impacts(replace(model, themes=themes), corpus, divisions)
     worst = worst_predicted(corpus, comparison) if excerpts else []
     return Run(model, comparison, listed, corpus, sample, source, options, breakdowns, excerpts, worst)
 

@@ -27,7 +27,7 @@ from reviewclust.insights.themes.drivers import driving_sets, points_by_set, set
 from reviewclust.insights.themes.widening import widen
 from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.model.theme_scores import Shares
-from reviewclust.model.themes import ThemeImpact
+from reviewclust.model.themes import Theme, ThemeImpact
 from reviewclust.selection.dataset import Block
 from reviewclust.selection.partitions import add_up
 from reviewclust.text.stream import Stream, read_stream
@@ -53,13 +53,16 @@ class _Totals:
         return _Totals([own + more for own, more in pairs], self.by_set + other.by_set)
 
 
-def with_themes(
-    model: RatingModel, sample: Sample, corpus: Corpus, seeds: dict[str, list[str]], by: Sequence[str]
+def choose_themes(model: RatingModel, sample: Sample, seeds: dict[str, list[str]]) -> list[Theme]:
+    """`seeds` are the user's own themes, if any."""
+    return widen(seeds, model, sample) if seeds else find_themes(model, sample)
+
+
+def with_impacts(
+    model: RatingModel, corpus: Corpus, divisions: list[Division]
 ) -> tuple[RatingModel, list[Breakdown]]:
-    """`seeds` are the user's own themes, if any. `by` names some of the parts' further columns."""
-    divisions = [divide(corpus, column) for column in dict.fromkeys(by)]
-    model = replace(model, themes=widen(seeds, model, sample) if seeds else find_themes(model, sample))
-    share = 1.0 if by else MOST_REVIEWS_SUMMED / corpus.census.n_rated.min()
+    """The model with its themes sized and ordered from the costliest, and their breakdown by each column."""
+    share = 1.0 if divisions else MOST_REVIEWS_SUMMED / corpus.census.n_rated.min()
     survey_scale = corpus.census.n_rows / corpus.census.row_weight
     totals = corpus.parts.total(
         _sum_part, corpus.streams, corpus.dataset.blocks, model, tuple(divisions), share, survey_scale

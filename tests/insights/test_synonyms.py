@@ -177,10 +177,3 @@ def test_each_task_has_its_own_sets():
     assert rude["set_reviews"]["task 1"] < rude["set_reviews"]["task 0"]
     assert (table.groupby("set")["task"].nunique() == 1).all()
     assert table.groupby("set").size().min() >= 2
-
-
-def test_word_vectors_are_unit_rows_that_know_company(english):
-    vectors, places = english.sample.vectors, english.model.vocabulary.word_places
-    assert set(np.linalg.norm(vectors, axis=1).round(3)) <= {0, 1}
-    monday, friday, rude = (vectors[places[word]] for word in ("monday", "friday", "rude"))
-    assert monday @ friday > 0.7 > 0.3 > monday @ rude

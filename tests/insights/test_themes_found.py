@@ -16,7 +16,7 @@ from reviewclust.training import themes as theme_training
 from reviewclust.training.corpus import Hints, build_corpus
 from reviewclust.training.run import train
 from reviewclust.training.sources import RatedTexts, Source
-from reviewclust.training.themes import with_themes
+from reviewclust.training.themes import divide, with_impacts
 
 OPTIONS = TrainingOptions(baselines=(), folds=2, jobs=1)
 # Each kind of sentence, as choices for its slots, and what it does to a rating. The last is an aside.
@@ -119,7 +119,7 @@ def test_partitions_give_the_same_sums(english):
     parts = InMemory([as_part(rows) for rows in (table[:100], table[100:100], table[100:])])
     corpus = build_corpus(parts, TextSettings(), OPTIONS)
     corpus = replace(corpus, streams=corpus.streams.map(lambda streams: replace(streams, held=None)))
-    model, breakdowns = with_themes(run.model, run.sample, corpus, {}, ["region"])
+    model, breakdowns = with_impacts(run.model, corpus, [divide(corpus, "region")])
     for own, other in (
         (themes_table(model), themes_table(run.model)),
         (segments_table(model, breakdowns), segments_table(run.model, run.breakdowns)),
@@ -130,7 +130,7 @@ def test_partitions_give_the_same_sums(english):
 def test_a_sample_of_a_large_corpus_gives_wider_intervals(english, monkeypatch):
     run = english[2]
     monkeypatch.setattr(theme_training, "MOST_REVIEWS_SUMMED", 300)
-    model, _ = with_themes(run.model, run.sample, run.corpus, {}, [])
+    model, _ = with_impacts(run.model, run.corpus, [])
     some, whole = (theme_with(each, "zip").impacts[0] for each in (model, run.model))
     assert some.impact_low < whole.impact < some.impact_high
     assert some.impact_high - some.impact_low > 1.5 * (whole.impact_high - whole.impact_low)

@@ -5,7 +5,7 @@ import numpy as np
 from reviewclust.arrays import Floats
 from reviewclust.insights.synonyms.expressions import Expression
 from reviewclust.insights.synonyms.reader import Reader
-from reviewclust.insights.word_vectors import Spans
+from reviewclust.insights.synonyms.word_vectors import Spans
 from reviewclust.optim.data.rows import membership
 from reviewclust.priors.shape import letter_grams
 

@@ -7,7 +7,7 @@ import numpy as np
 from reviewclust.arrays import Floats, Ints
 from reviewclust.insights.synonyms.phrases import LEAST_REVIEWS, Wording
 from reviewclust.insights.synonyms.reader import Reader
-from reviewclust.insights.word_vectors import Spans
+from reviewclust.insights.synonyms.word_vectors import Spans
 from reviewclust.model.rating_model import RatingModel, Task
 
 # How many terms of each kind to look at.

@@ -7,7 +7,7 @@ import numpy as np
 
 from reviewclust.arrays import Bools, Ints
 from reviewclust.insights.synonyms.prose import Prose
-from reviewclust.insights.word_vectors import Spans
+from reviewclust.insights.synonyms.word_vectors import Spans
 from reviewclust.text.roles import Role, role_of
 from reviewclust.text.tokens import fold, is_unspaced
 

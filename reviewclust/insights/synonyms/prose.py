@@ -7,7 +7,7 @@ from reviewclust.arrays import Bools, Ints
 from reviewclust.arrow import to_numpy
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.synonyms.segmentation import join_syllables
-from reviewclust.insights.word_vectors import ENOUGH_USES, Neighbours, Spans
+from reviewclust.insights.synonyms.word_vectors import ENOUGH_USES, Neighbours, Spans
 from reviewclust.text.roles import Role
 from reviewclust.text.stream import NEGATION_SCOPE
 from reviewclust.text.tokens import is_unspaced

@@ -9,18 +9,18 @@ from reviewclust.report.search.patterns import to_javascript
 from reviewclust.text import cleaning, roles, stream, tokens
 
 _PATTERNS = {
-    "tag": cleaning._TAG,
-    "longNumber": cleaning._LONG_NUMBER,
-    "dateOrAmount": cleaning._DATE_OR_AMOUNT,
-    "entity": cleaning._ENTITY,
-    "apostrophe": cleaning._APOSTROPHE,
-    "invisible": cleaning._INVISIBLE,
-    "surplusMarks": cleaning._SURPLUS_MARKS,
-    "normalisable": cleaning._NORMALISABLE,
-    "markup": cleaning._MARKUP,
-    "address": cleaning._ADDRESS,
+    "tag": cleaning.TAG,
+    "longNumber": cleaning.LONG_NUMBER,
+    "dateOrAmount": cleaning.DATE_OR_AMOUNT,
+    "entity": cleaning.ENTITY,
+    "apostrophe": cleaning.APOSTROPHE,
+    "invisible": cleaning.INVISIBLE,
+    "surplusMarks": cleaning.SURPLUS_MARKS,
+    "normalisable": cleaning.NORMALISABLE,
+    "markup": cleaning.MARKUP,
+    "address": cleaning.ADDRESS,
     "token": tokens.TOKEN,
-    "syllable": tokens._IS_SYLLABLE,
+    "syllable": tokens.IS_SYLLABLE,
 }
 
 
@@ -31,10 +31,8 @@ def reading_rules(model: RatingModel) -> dict[str, Any]:
         **settings,
         "patterns": {name: to_javascript(each.pattern) for name, each in _PATTERNS.items()},
         "mask": cleaning.MASK,
-        "sameMarks": tokens._SAME_MARK,
-        "sameLetters": {
-            chr(old): "" if new is None else chr(new) for old, new in tokens._SAME_LETTER.items()
-        },
+        "sameMarks": tokens.SAME_MARK,
+        "sameLetters": {chr(old): "" if new is None else chr(new) for old, new in tokens.SAME_LETTER.items()},
         "marks": sorted(tokens.PUNCTUATION),
         "negators": sorted(roles.NEGATORS),
         "contrasts": sorted(roles.CONTRASTS),

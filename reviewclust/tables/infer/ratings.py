@@ -14,8 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.arrow import strings
 from reviewclust.errors import InputError
-from reviewclust.tables.cells import as_text, spell, strings
+from reviewclust.tables.cells import as_text, spell
 from reviewclust.tables.infer.codes import USUAL_TOPS, find_codes
 from reviewclust.tables.infer.names import counted, listed, name_key
 from reviewclust.tables.infer.spellings import Rating, means_no_answer, numbers_in, parse_number

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Bools
-from reviewclust.tables.cells import as_text, has_text, strings, to_arrow_mask, to_numpy_mask
+from reviewclust.arrow import strings, to_arrow, to_numpy
+from reviewclust.tables.cells import as_text, has_text
 from reviewclust.tables.infer.names import counted
 from reviewclust.tables.infer.spellings import is_value
 
@@ -43,7 +44,7 @@ def _filled_rows(table: pa.Table, header: Sequence[str], dropped: Counter[str]) 
         texts = as_text(table[position])
         blank &= ~has_text(texts)
         if repeats.any():
-            repeats &= to_numpy_mask(pc.equal(texts, strings([header[position]])[0]))
+            repeats &= to_numpy(pc.equal(texts, strings([header[position]])[0]))
     dropped["repeated header"] += int(repeats.sum())
     return ~(blank | repeats)
 
@@ -64,7 +65,7 @@ def _notes(name: str, dropped: Counter[str]) -> list[str]:
 
 
 def _only(table: pa.Table, kept: Bools) -> pa.Table:
-    return table if kept.all() else table.filter(to_arrow_mask(kept))
+    return table if kept.all() else table.filter(to_arrow(kept))
 
 
 def data_rows(table: pa.Table, header: Sequence[str], name: str, left_out: list[str]) -> Bools:

@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reviewclust.arrow import TEXT, to_arrow
 from reviewclust.errors import InputError
 from reviewclust.tables import input_table, limits
-from reviewclust.tables.cells import TEXT, as_text, has_text, to_arrow_mask
+from reviewclust.tables.cells import as_text, has_text
 from reviewclust.tables.infer.layout import Layout
 from reviewclust.tables.infer.names import counted, unique_names
 from reviewclust.tables.infer.surplus_rows import FOOTER_ROWS, without_surplus
@@ -92,7 +93,7 @@ class _RowReader:
         if lines - len(table) < SWALLOWED_LINES - 2:
             return False
         breaks = sum(np.from_dlpack(pc.count_substring(as_text(column), "\n")) for column in table.columns)
-        tall = table.filter(to_arrow_mask(np.asarray(breaks) >= SWALLOWED_LINES - 1))
+        tall = table.filter(to_arrow(np.asarray(breaks) >= SWALLOWED_LINES - 1))
         rows = zip(*(column.to_pylist() for column in tall.columns), strict=True)
         return any(_swallowed_rows(row, self.dialect, self.layout) for row in rows)
 

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
+from reviewclust.arrow import TEXT, strings
 from reviewclust.errors import InputError
-from reviewclust.tables.cells import TEXT, strings
 from reviewclust.tables.infer.columns import holds_prose
 from reviewclust.tables.infer.names import name_key, recognised
 from reviewclust.tables.input_table import InputTable

@@ -10,8 +10,9 @@ from xml.parsers.expat import ExpatError
 
 import pyarrow as pa
 
+from reviewclust.arrow import TEXT
 from reviewclust.tables import limits
-from reviewclust.tables.cells import TEXT, field_for, kinds_of, spell, typed_array
+from reviewclust.tables.cells import field_for, kinds_of, spell, typed_array
 from reviewclust.tables.infer.layout import SAMPLE_ROWS, find_layout
 from reviewclust.tables.infer.names import unique_names
 from reviewclust.tables.infer.surplus_rows import data_rows

@@ -12,8 +12,9 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reviewclust.arrow import TEXT, strings
 from reviewclust.errors import InputError
-from reviewclust.tables.cells import HOLDS_JSON, TEXT, as_text, spell, strings, without_nan
+from reviewclust.tables.cells import HOLDS_JSON, as_text, spell, without_nan
 from reviewclust.tables.infer.names import unique_names
 
 FORMULA_START = r"^([\s\p{Z}]*[=+\-@＝＋－＠]|[\t\r])"

@@ -11,14 +11,12 @@ from scipy import sparse
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.optim.svd import leading_directions
-from reviewclust.text.vectorizer import Matches
 
 DIMENSIONS = 100
 N_NEIGHBOURS = 1200  # only the commonest words count as neighbours
 # Neighbours are counted in three blocks, by their distance: the word before, the word after, and any nearby.
 BLOCKS = ((-1,), (1,), (-3, -2, -1, 1, 2, 3))
-LEAST_USES, ENOUGH_USES = 3, 400
-MOST_WORDS = 4000
+ENOUGH_USES = 400
 ROWS_FOR_AXES = 1500
 
 
@@ -80,18 +78,3 @@ class Neighbours:
         kept = logs > 0
         starts = np.searchsorted(rows[kept], np.arange(n_owners + 1)).astype(np.int32)
         return sparse.csr_array((logs[kept], columns[kept], starts), (n_owners, N_NEIGHBOURS))
-
-
-def word_vectors(matches: Matches) -> Floats:
-    """By word of the vocabulary, a row of unit length; or zeros for a word that the texts seldom hold."""
-    n_words, words = len(matches.vocabulary.words), matches.words
-    neighbours = Neighbours(words, n_words, matches.stream.rows())
-    chosen = neighbours.commonest[:MOST_WORDS]
-    chosen = chosen[neighbours.uses[chosen] >= LEAST_USES]
-    owners, shares = np.zeros(n_words + 1, np.int32), np.zeros(n_words + 1, np.float32)
-    owners[chosen], shares[chosen] = np.arange(len(chosen)), ENOUGH_USES / neighbours.uses[chosen]
-    places = np.flatnonzero(np.random.default_rng(0).random(len(words), np.float32) < shares.take(words))
-    found = neighbours.vectors(Spans(places, places), owners[words[places]], len(chosen))
-    vectors = np.zeros((n_words, found.shape[1]), np.float32)
-    vectors[chosen] = found
-    return vectors
