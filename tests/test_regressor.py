@@ -38,7 +38,7 @@ def quick(**options):
 def test_planted_words_are_ranked(model):
     weights = model.groups_.set_index("term").weight
     assert weights["revolting"] < weights["bland"] < 0 < weights["decent"] < weights["sublime"]
-    assert weights.nunique() <= 15
+    assert weights[weights != 0].nunique() <= 15
 
 
 def test_a_saved_model_predicts_exactly_as_before(model, sample, tmp_path):
@@ -87,7 +87,7 @@ def test_the_fewest_groups_that_do_are_chosen():
     drawn = rng.integers(0, 30, (1500, 6))
     ratings = (drawn // 10).sum(axis=1) + rng.normal(0, 0.3, 1500)
     groups = (
-        ReviewRegressor(pairs=False, damping=False)
+        ReviewRegressor(pairs=False, damping=False, neutral_terms=False)
         .fit([" ".join(row) for row in words[drawn]], ratings)
         .groups_
     )

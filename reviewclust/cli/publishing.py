@@ -65,7 +65,6 @@ def publish(run: Run, summary: dict[str, Any], folder: Path, inputs: Sequence[Pa
 def _write(run: Run, summary: dict[str, Any], folder: Path) -> None:
     model, rows = run.model, summary["comparison"]
     writers: dict[str, Callable[[Path], object]] = {
-        results.REPORT: lambda path: path.write_text(render_report(run, summary), encoding="utf-8"),
         results.BASELINE_GROUPS: lambda path: _write_arrow(path, records.baseline_groups_table(run)),
         results.GROUPS: lambda path: _write_arrow(path, groups_table(model)),
         results.WEIGHTS: lambda path: write_table(path, records.weights_table(run)),
@@ -81,12 +80,15 @@ def _write(run: Run, summary: dict[str, Any], folder: Path) -> None:
         ),
         MODEL_FILE: lambda path: save_model(model, path),
     }
-    # The report is the slowest, and Arrow can write the tables meanwhile.
-    with ThreadPoolExecutor(1 if run.options.jobs == 1 else 2) as pool:
-        for done in [
-            pool.submit(write, folder / name) for name, write in writers.items() if name in summary["results"]
-        ]:
-            done.result()
+    # The report is the slowest, so it gets a thread. What may wait on a cluster stays where Ctrl-C reaches it.
+    with ThreadPoolExecutor(1) as pool:
+        report = pool.submit(render_report, run, summary)
+        if run.options.jobs == 1:
+            report.result()
+        for name, write in writers.items():
+            if name in summary["results"]:
+                write(folder / name)
+        (folder / results.REPORT).write_text(report.result(), encoding="utf-8")
 
 
 def _write_arrow(path: Path, table: pa.Table) -> None:

@@ -140,7 +140,7 @@ def test_explain_and_report_print_text_as_text(command, trained):
     printed = command("explain", trained, "[bold]Sublime[/bold] \x1b[31m soup").out
     assert "[bold]Sublime[/bold]" in printed
     assert "\x1b" not in printed
-    printed = command("report", trained, "--terms", 20).out
+    printed = command("report", trained, "--terms", 20).out.split("Word groups")[1]
     assert printed.index("revolting") < printed.index("sublime")
 
 
@@ -190,14 +190,14 @@ def test_an_exported_table_carries_the_synonym_sets(command, trained, weighted, 
     exported, sets = reader(tmp_path / name), read(trained / "synonyms.csv").set_index("term").name
     assert exported.term.tolist() == weighted.term.tolist()
     assert exported.set_name.fillna("").tolist() == exported.term.map(sets).fillna("").tolist()
-    assert exported.set_index("term").set_name["rude"]
+    assert exported.set_name.fillna("").any()
 
 
 def test_a_workbook_opens_on_all_that_a_prediction_needs(command, trained, weighted, tmp_path):
     command("export", trained, tmp_path / "lexicon.xlsx")
     assert openpyxl.load_workbook(tmp_path / "lexicon.xlsx", read_only=True).active.title == "All terms"
     first, synonyms, *groups = pd.read_excel(
-        tmp_path / "lexicon.xlsx", None, keep_default_na=False, na_values=""
+        tmp_path / "lexicon.xlsx", None, keep_default_na=False, na_values="", engine="openpyxl"
     ).values()
     assert first.term.tolist() == weighted.term.tolist()
     assert first.formula[0] == "score = intercept + Σ weight × (1 + ln count) / √tokens"

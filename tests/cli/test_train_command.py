@@ -239,7 +239,7 @@ def test_task_by_clusters_the_tasks_and_predicts_each_by_its_own_model(command, 
     assert [task["cluster"] for task in summary["formula"]] == [1, 1, 2, 2]
     errors = read(tmp_path / "out" / "comparison.csv").set_index("method").mse
     assert errors["reviewclust"] < 0.9 * errors["ls"] < errors["pooled"]
-    assert read(tmp_path / "out" / "groups.csv").groupby("task").weight.nunique().max() <= 15
+    assert read(tmp_path / "out" / "groups.csv").groupby("task").group.max().max() <= 15
 
     opposed.assign(category=["unknown", *opposed.category[1:]]).to_csv(tmp_path / "in.csv", index=False)
     assert "1 row has no prediction" in command("predict", tmp_path / "out", tmp_path / "in.csv").out
