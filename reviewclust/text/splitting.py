@@ -137,7 +137,9 @@ class _ChunkMemory:
         lines = "\n".join(
             [*(clean_within_words(chunk) if _needs_cleaning(chunk) else chunk for chunk in chunks), ""]
         )
-        numbers = np.array(self._numbers.each(_TOKEN_OR_LINE_END.findall(lines)), np.int32)
+        # Left to itself, `regex` gives up the GIL and waits for it again at every match.
+        tokens = _TOKEN_OR_LINE_END.findall(lines, concurrent=False)
+        numbers = np.array(self._numbers.each(tokens), np.int32)
         ends = np.flatnonzero(numbers == _LINE_END) - np.arange(len(chunks))
         self._starts = _extended(self._starts, self._n_entries + 1, self._n_tokens + ends)
         self._tokens = _extended(self._tokens, self._n_tokens, numbers[numbers != _LINE_END])
