@@ -64,12 +64,12 @@ def _commonest(uses: Floats) -> list[int]:
 
 
 def function_words(vocabulary: Vocabulary, languages: list[str]) -> Bools:
-    """By word: true for punctuation and for words such as "the" and "were", but not for "not" or "too"."""
+    """By word: true for punctuation and for words such as "the", "were" and "I'm", but not for "not" or "too"."""
     idle = frozenset().union(*map(_function_words, languages))
     roles = [role_of(fold(spelling)) for spelling in vocabulary.spellings]
     return np.array(
         [
-            role >= Role.PAUSE or (spelling in idle and role != Role.NEGATOR)
+            role >= Role.PAUSE or (spelling.partition("'")[0] in idle and role != Role.NEGATOR)
             for spelling, role in zip(vocabulary.spellings, roles, strict=True)
         ],
         bool,
@@ -86,8 +86,6 @@ def _function_words(language: str) -> frozenset[str]:
     words = _stop_lists()[language]
     if known := starter_lexicon().get(language):
         words &= set(known["common"][:COMMONEST])
-        # Lists write an elided word without its apostrophe.
-        words |= {word + "'" for word in words if len(word) <= 2}
     return words.difference(_TELLING.split())
 
 
