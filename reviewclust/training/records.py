@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from reviewclust import __version__
 from reviewclust.arrays import Ints
-from reviewclust.arrow import strings, to_arrow
+from reviewclust.arrow import strings, to_arrow, to_numpy
 from reviewclust.model.evaluation.figures import COVERAGE, Outcomes, measure, two_valued_figures
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.selection.dataset import Block
@@ -141,8 +141,8 @@ def held_out_table(run: Run) -> dict[str, Any]:
     order = np.argsort(rows, kind="stable")
     places = run.corpus.parts.total(_places, run.corpus.dataset.blocks, rows[order])
     columns: dict[str, Any] = {
-        "file": pa.chunked_array([table for table, _ in places]),
-        "row": pa.chunked_array([row for _, row in places]),
+        "file": pa.chunked_array([strings(names).take(to_arrow(tables)) for names, tables, _ in places]),
+        "row": to_arrow(np.concatenate([numbers for _, _, numbers in places])),
         "rating": to_arrow(np.concatenate([task.ratings for task in held_out])[order]),
         "predicted_rating": to_arrow(np.concatenate(predictions)[order]),
     }
@@ -152,11 +152,17 @@ def held_out_table(run: Run) -> dict[str, Any]:
     return columns
 
 
-def _places(part: RatedTexts, block: Block, rows: Ints) -> list[tuple[pa.Array, pa.Array]]:
-    own = to_arrow(
-        rows[(rows >= block.first_row) & (rows < block.first_row + len(part.texts))] - block.first_row
-    )
-    return [(part.columns[TABLE_COLUMN].take(own).dictionary_decode(), part.columns[ROW_COLUMN].take(own))]
+def _places(part: RatedTexts, block: Block, rows: Ints) -> list[tuple[list[str], Ints, Ints]]:
+    """The names of the part's tables; and for each of the rows that it holds, the table and the number there."""
+    own = rows[(rows >= block.first_row) & (rows < block.first_row + len(part.texts))] - block.first_row
+    tables = part.columns[TABLE_COLUMN]
+    return [
+        (
+            tables.dictionary.to_pylist(),
+            to_numpy(tables.indices)[own],
+            to_numpy(part.columns[ROW_COLUMN])[own],
+        )
+    ]
 
 
 def barely_beats_mean(run: Run) -> bool:
