@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
 from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted
@@ -144,7 +143,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
             | {
                 "exclude": inputs.read_banned(self.exclude),
                 "random_state": int(seed.randint(2**31)) if isinstance(seed, np.random.RandomState) else seed,
-                "n_jobs": effective_n_jobs(self.n_jobs) if self.n_jobs != 0 else 0,
+                "n_jobs": inputs.count_jobs(self.n_jobs),
             }
         )
         columns = columns_of(X)
@@ -206,7 +205,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
     def _scale(self) -> dict[str, Any]:
         order = self.rating_order
         return {
-            "rating_range": None if self.rating_range is None else tuple(self.rating_range),
+            "rating_range": inputs.as_range(self.rating_range),
             "rating_order": [word.strip() for word in order.split(",")]
             if isinstance(order, str)
             else [*map(str, as_tuple(order))],
@@ -256,6 +255,8 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         check_lengths(len(predicted), {"ratings": ratings, "weights": weights})
         if ratings.shape != predicted.shape:
             raise InputError(f"y needs as many columns as the model predicts: {predicted.shape[1]}.")
+        if np.isnan(ratings).all(axis=0).any():
+            raise InputError("y has a column without any rating, so there is nothing to score.")
         scores = [
             r2_score(true[rated], own[rated], sample_weight=weights[rated])
             for true, own, rated in zip(ratings.T, predicted.T, ~np.isnan(ratings.T), strict=True)

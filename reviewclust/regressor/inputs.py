@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import wraps
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
+from joblib import effective_n_jobs
 
 from reviewclust.arrays import Floats
 from reviewclust.errors import InputError
@@ -70,6 +72,21 @@ def as_weights(sample_weight: Any) -> Floats:
     if weights is None or weights.ndim != 1:
         raise InputError("`sample_weight` must be a number of 0 or more for each text.")
     return weights
+
+
+def as_range(rating_range: Any) -> tuple[float, float] | None:
+    if rating_range is None:
+        return None
+    ends = _as_numbers(rating_range)
+    if ends is None or ends.shape != (2,):
+        raise InputError("`rating_range` takes the lowest rating and the highest, such as (1, 5).")
+    return float(ends[0]), float(ends[1])
+
+
+def count_jobs(n_jobs: Any) -> int:
+    if n_jobs == 0 or not isinstance(n_jobs, Integral | None):
+        raise InputError(f"`n_jobs` must be 1 or more, or -1 for all cores, not {n_jobs!r}.")
+    return effective_n_jobs(n_jobs)
 
 
 def split_among_tasks(ratings: Floats, tasks: Texts, texts: Texts) -> tuple[Floats, list[str]]:
