@@ -94,7 +94,8 @@ def test_the_fewest_groups_that_do_are_chosen():
     assert groups.groupby("group").term.apply(set).tolist() == [
         set(words[start : start + 10]) for start in (0, 10, 20)
     ]
-    assert (groups.group_steadiness > 0.9).all()
+    # The middle weight is near zero, so its sign is in doubt.
+    assert (groups.query("group != 2").group_steadiness > 0.9).all()
 
 
 def test_a_rare_accident_does_not_lead_its_group(sample):
