@@ -1,10 +1,16 @@
 """A bounded sample of the corpus, which is all that most insights need, however large it is."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from reviewclust.arrays import Floats
+from reviewclust.arrays import Bools, Floats
+from reviewclust.arrow import to_numpy
+from reviewclust.insights.words.grammar import cues_of
+from reviewclust.insights.words.whole_words import WholeWords
 from reviewclust.text.vectorizer import Matches
 
 
@@ -17,3 +23,14 @@ class Sample:
     weights: Floats  # by row; under 1 for a placeholder that stands very often
     matches: Matches  # of all the texts as one stream, with its lines, against the model's whole vocabulary
     languages: list[str]  # see `text.languages`
+
+    @cached_property
+    def is_first_copy(self) -> Bools:
+        """By row. A stock text that stands a thousand times is still one person's wording."""
+        _, firsts = np.unique(to_numpy(pc.dictionary_encode(self.texts).indices), return_index=True)
+        return np.bincount(firsts, minlength=len(self.texts)) > 0
+
+    @cached_property
+    def words(self) -> WholeWords:
+        particles = cues_of(self.languages).particles.split()
+        return WholeWords.of(self.matches.stream, particles, self.is_first_copy)

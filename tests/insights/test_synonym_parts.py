@@ -4,7 +4,6 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from reviewclust.insights.synonyms.forms import Endings, Families
 from reviewclust.insights.synonyms.linkage import link
-from reviewclust.insights.synonyms.segmentation import join_syllables
 
 VERBS = "walk talk jump look work call turn pull wash pack cook mark open play"
 ENDINGS = Endings([verb + ending for verb in VERBS.split() for ending in ("", "ed", "ing", "s")])
@@ -43,15 +42,3 @@ def test_linkage_keeps_to_its_size():
     clusters = link(np.ones((10, 10)), 0.5, 4)
     assert sorted(map(len, clusters)) == [2, 4, 4]
     assert link(np.ones((0, 0)), 0.5, 4) == []
-
-
-def test_syllables_that_keep_together_become_words():
-    words = ["垃圾", "满意", "服务", "质量", "快", "的", "很", "差", "ありがとう", "包装", "颜色"]
-    written = np.random.default_rng(0).choice(words, (400, 6))
-    syllables = list("".join(written.flat))
-    spellings, ids = np.unique(syllables, return_inverse=True)
-    rows = np.repeat(np.arange(400), [len("".join(text)) for text in written])
-    ids, joined, _ = join_syllables(
-        ids, spellings.tolist(), np.ones(len(spellings), bool), rows, np.ones(len(ids), bool)
-    )
-    assert [joined[word] for word in ids] == written.ravel().tolist()

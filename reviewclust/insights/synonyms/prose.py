@@ -1,16 +1,12 @@
 """The sample as a reader sees it: a run of whole words, and where each term stands in it."""
 
 import numpy as np
-import pyarrow.compute as pc
 
 from reviewclust.arrays import Bools, Ints
-from reviewclust.arrow import to_numpy
 from reviewclust.insights.sample import Sample
-from reviewclust.insights.synonyms.segmentation import join_syllables
 from reviewclust.insights.synonyms.word_vectors import ENOUGH_USES, Neighbours, Spans
 from reviewclust.text.roles import Role
 from reviewclust.text.stream import NEGATION_SCOPE
-from reviewclust.text.tokens import is_unspaced
 
 MODIFIER_CLOSINGS = 0.3  # how often a modifier may end a clause, over how often any word does
 
@@ -21,23 +17,16 @@ class Prose:
     def __init__(self, sample: Sample, terms: Bools) -> None:
         """`terms` says which will be looked up."""
         self._matches, stream = sample.matches, sample.matches.stream
-        self.ids, self.spellings, self.rows = stream.tokens.ids, stream.tokens.spellings, stream.rows()
+        words, self.rows = sample.words, stream.rows()
+        self.ids, self.spellings = words.ids, words.spellings
         self.is_barrier = (stream.roles >= Role.PAUSE) | ~stream.counted  # no phrase holds one of these
-        # A stock text that stands a thousand times is still one person's wording.
-        is_first_copy = np.zeros(stream.n_texts, bool)
-        copies = to_numpy(pc.dictionary_encode(sample.texts).indices)
-        is_first_copy[np.unique(copies, return_index=True)[1]] = True
-        counted = is_first_copy[self.rows]
+        counted = sample.is_first_copy[self.rows]
 
         self._word_at: Ints | None = None  # by token, unless each is a word
-        is_syllable = np.array([is_unspaced(spelling) for spelling in self.spellings], bool)
-        if (sample.matches.vocabulary.is_unspaced & terms).any():
-            n_tokens = len(self.ids)
-            self.ids, self.spellings, starts = join_syllables(
-                self.ids, self.spellings, is_syllable, self.rows, counted
-            )
-            self._word_at = np.repeat(np.arange(len(starts)), np.diff(starts, append=n_tokens))
-            self.rows, self.is_barrier = self.rows[starts], np.logical_or.reduceat(self.is_barrier, starts)
+        if len(self.ids) < len(self.rows):
+            self._word_at = np.repeat(np.arange(len(self.ids)), np.diff(words.tokens, append=len(self.rows)))
+            self.rows = self.rows[words.tokens]
+            self.is_barrier = np.logical_or.reduceat(self.is_barrier, words.tokens)
         self.neighbours = Neighbours(self.ids, len(self.spellings), self.rows)
 
         wanted = np.append(terms, False)  # the last entry answers for NO_TERM

@@ -6,16 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pyarrow.compute as pc
 from scipy import sparse
 
 from reviewclust.arrays import Bools, Floats, Ints
-from reviewclust.arrow import to_numpy
 from reviewclust.insights.sample import Sample
-from reviewclust.insights.themes.grammar import cues_of
 from reviewclust.insights.themes.proper_names import find_proper_names
 from reviewclust.insights.themes.word_kinds import WordKinds
 from reviewclust.insights.themes.wording import Wording
+from reviewclust.insights.words.grammar import cues_of
 from reviewclust.model.theme_scores.passages import comma_pieces, distinct_pairs
 
 MOST_WORDS = 1500
@@ -43,7 +41,7 @@ class Usage:
     @classmethod
     def of(cls, sample: Sample) -> Usage:
         stream, cues = sample.matches.stream, cues_of(sample.languages)
-        wording = Wording.of(stream, cues.particles.split())
+        wording = Wording.of(sample)
         kinds = WordKinds.of(wording, cues, sample.languages, find_proper_names(sample.texts))
         places = np.flatnonzero(kinds.is_telling)
         places = places[np.argsort(-wording.uses[places], kind="stable")[:MOST_WORDS]]
@@ -51,15 +49,14 @@ class Usage:
         numbers[places] = np.arange(len(places))
         words = numbers.take(wording.words)
         tokens, words = wording.tokens[words >= 0], words[words >= 0]
-        _, firsts = np.unique(to_numpy(pc.dictionary_encode(sample.texts).indices), return_index=True)
         rows, held = distinct_pairs(stream.rows().take(tokens), words)
-        reviews = np.bincount(held[np.isin(rows, firsts, kind="table")], minlength=len(places))
+        reviews = np.bincount(held[sample.is_first_copy[rows]], minlength=len(places))
         piece_of_token = comma_pieces(stream, stream.clauses())
         is_topical = kinds.is_topical[places] & (reviews >= LEAST_REVIEWS)
         return cls(
             wording,
             places,
-            len(firsts),
+            int(sample.is_first_copy.sum()),
             reviews,
             is_topical,
             is_topical & kinds.is_thing[places],

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewclust.arrays import Bools
-from reviewclust.insights.themes.grammar import Cues
 from reviewclust.insights.themes.wording import Wording
+from reviewclust.insights.words.grammar import Cues
 from reviewclust.text.languages import function_words, stop_words
 from reviewclust.text.vocabulary import Vocabulary
 

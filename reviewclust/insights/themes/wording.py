@@ -1,4 +1,4 @@
-"""A sample as a row of whole words, whatever its script."""
+"""A sample as a row of its common words."""
 
 from __future__ import annotations
 
@@ -9,10 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from reviewclust.arrays import Bools, Floats, Ints
-from reviewclust.insights.themes.unspaced import find_words
-from reviewclust.text.roles import Role
-from reviewclust.text.stream import Stream
-from reviewclust.text.tokens import fold, is_unspaced
+from reviewclust.insights.sample import Sample
+from reviewclust.text.tokens import fold
 
 MOST_SPELLINGS = 5000
 _PLURALS, _SHORTEST_SINGULAR = ("s", "es", "x"), 3
@@ -31,9 +29,8 @@ class Wording:
     tokens: Ints  # the first of the stream's
 
     @classmethod
-    def of(cls, stream: Stream, particles: Collection[str]) -> Wording:
-        """`particles` are syllables that are part of no word."""
-        row = _Row.of(stream, particles)
+    def of(cls, sample: Sample) -> Wording:
+        row, stream = sample.words, sample.matches.stream
         n_spellings = len(row.spellings)
         uses = np.bincount(row.ids, minlength=n_spellings)
         is_common = _are_widespread(row.ids, stream.rows().take(row.tokens), uses)
@@ -80,46 +77,6 @@ class Wording:
     @cached_property
     def _places_of_commonest(self) -> dict[str, int]:
         return {fold(forms[0]): word for word, forms in enumerate(self.forms) if forms}
-
-
-@dataclass(frozen=True)
-class _Row:
-    """A stream's tokens, with the syllables of each word joined."""
-
-    spellings: list[str]
-    meanings: list[str]  # by spelling, as `Stream.words`
-    ids: Ints
-    tokens: Ints
-    is_content: Bools
-
-    @classmethod
-    def of(cls, stream: Stream, particles: Collection[str]) -> _Row:
-        spellings, ids = stream.tokens.spellings, stream.tokens.ids
-        is_content = (stream.roles == Role.WORD) & stream.counted
-        is_syllable = np.array([is_unspaced(spelling) for spelling in spellings], bool)
-        if not is_syllable.any():
-            return cls(spellings, stream.words, ids, np.arange(len(ids)), is_content)
-
-        joins = is_syllable & np.array([spelling not in particles for spelling in spellings])
-        stops = np.zeros(len(ids) + 1, bool)
-        stops[stream.tokens.starts] = stops[stream.tokens.line_starts] = True
-        starts, lengths = find_words(
-            np.where(joins[ids] & stream.counted, ids, -1), len(spellings), stops[:-1]
-        )
-        joined: list[str] = []
-        new_ids, kept = ids.copy(), np.ones(len(ids), bool)
-        is_word = is_content & ~is_syllable[ids]
-        for length in np.unique(lengths).tolist():
-            places = starts[lengths == length, None] + np.arange(length)
-            # Wrapping around, the sum is a hash.
-            keys = ids[places] @ (len(spellings) | 1) ** np.arange(length, dtype=np.int64)
-            _, examples, kinds = np.unique(keys, return_index=True, return_inverse=True)
-            new_ids[places[:, 0]] = len(spellings) + len(joined) + kinds
-            is_word[places[:, 0]], kept[places[:, 1:]] = is_content[places].all(axis=1), False
-            joined += ["".join(spellings[each] for each in run) for run in ids[places[examples]].tolist()]
-        return cls(
-            spellings + joined, stream.words + joined, new_ids[kept], np.flatnonzero(kept), is_word[kept]
-        )
 
 
 def _are_widespread(ids: Ints, rows: Ints, uses: Ints) -> Bools:

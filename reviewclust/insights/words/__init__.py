@@ -1,0 +1,1 @@
+"""The sample as whole words, from which both synonym sets and themes start."""

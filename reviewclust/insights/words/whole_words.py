@@ -1,0 +1,54 @@
+"""A stream's tokens as whole words, whatever their script."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviewclust.arrays import Bools, Ints
+from reviewclust.insights.words.unspaced import find_words
+from reviewclust.text.roles import Role
+from reviewclust.text.stream import Stream
+from reviewclust.text.tokens import is_unspaced
+
+
+@dataclass(frozen=True)
+class WholeWords:
+    """Word i reads `spellings[ids[i]]`, and starts at the stream's token `tokens[i]`."""
+
+    spellings: list[str]
+    meanings: list[str]  # by spelling, as `Stream.words`
+    ids: Ints
+    tokens: Ints
+    is_content: Bools  # false for marks, numbers, negators, lone syllables and excluded words
+
+    @classmethod
+    def of(cls, stream: Stream, particles: Collection[str], is_evidence: Bools) -> WholeWords:
+        """`particles` are syllables that are part of no word. Others are joined in the texts that are evidence."""
+        spellings, ids = stream.tokens.spellings, stream.tokens.ids
+        is_content = (stream.roles == Role.WORD) & stream.counted
+        is_syllable = np.array([is_unspaced(spelling) for spelling in spellings], bool)
+        if not is_syllable.any():
+            return cls(spellings, stream.words, ids, np.arange(len(ids)), is_content)
+
+        may_join = is_syllable & np.array([spelling not in particles for spelling in spellings])
+        joins = may_join[ids] & stream.counted & is_evidence[stream.rows()]
+        stops = np.zeros(len(ids) + 1, bool)
+        stops[stream.tokens.starts] = stops[stream.tokens.line_starts] = True
+        starts, lengths = find_words(np.where(joins, ids, -1), len(spellings), stops[:-1])
+        joined: list[str] = []
+        new_ids, kept = ids.copy(), np.ones(len(ids), bool)
+        is_word = is_content & ~is_syllable[ids]
+        for length in np.unique(lengths).tolist():
+            places = starts[lengths == length, None] + np.arange(length)
+            # Wrapping around, the sum is a hash.
+            keys = ids[places] @ (len(spellings) | 1) ** np.arange(length, dtype=np.int64)
+            _, examples, kinds = np.unique(keys, return_index=True, return_inverse=True)
+            new_ids[places[:, 0]] = len(spellings) + len(joined) + kinds
+            is_word[places[:, 0]], kept[places[:, 1:]] = is_content[places].all(axis=1), False
+            joined += ["".join(spellings[each] for each in run) for run in ids[places[examples]].tolist()]
+        return cls(
+            spellings + joined, stream.words + joined, new_ids[kept], np.flatnonzero(kept), is_word[kept]
+        )
