@@ -29,3 +29,10 @@ def test_a_stock_text_does_not_glue_its_words_together():
     words = read(texts, is_evidence=np.arange(len(texts)) <= 400)
     assert {"满意", "服务"} <= set(words.spellings)
     assert "满意服务" not in words.spellings
+
+
+def test_the_order_of_spellings_does_not_depend_on_what_was_read_before():
+    read(["zebroid yonderly xeric"])
+    words = read(["xeric yonderly", "zebroid xeric"])
+    assert words.spellings == ["xeric", "yonderly", "zebroid"]
+    assert words.ids.tolist() == [0, 1, 2, 0]

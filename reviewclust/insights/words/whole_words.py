@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,7 +16,11 @@ from reviewclust.text.tokens import is_unspaced
 
 @dataclass(frozen=True)
 class WholeWords:
-    """Word i reads `spellings[ids[i]]`, and starts at the stream's token `tokens[i]`."""
+    """Word i reads `spellings[ids[i]]`, and starts at the stream's token `tokens[i]`.
+
+    Spellings come in the order of their first use. The stream's own order depends on what else the process
+    has read, so ties that were broken by it would fall differently from run to run.
+    """
 
     spellings: list[str]
     meanings: list[str]  # by spelling, as `Stream.words`
@@ -31,7 +35,7 @@ class WholeWords:
         is_content = (stream.roles == Role.WORD) & stream.counted
         is_syllable = np.array([is_unspaced(spelling) for spelling in spellings], bool)
         if not is_syllable.any():
-            return cls(spellings, stream.words, ids, np.arange(len(ids)), is_content)
+            return cls(spellings, stream.words, ids, np.arange(len(ids)), is_content)._in_order_of_use()
 
         may_join = is_syllable & np.array([spelling not in particles for spelling in spellings])
         joins = may_join[ids] & stream.counted & is_evidence[stream.rows()]
@@ -51,4 +55,19 @@ class WholeWords:
             joined += ["".join(spellings[each] for each in run) for run in ids[places[examples]].tolist()]
         return cls(
             spellings + joined, stream.words + joined, new_ids[kept], np.flatnonzero(kept), is_word[kept]
+        )._in_order_of_use()
+
+    def _in_order_of_use(self) -> WholeWords:
+        """A syllable that stands only within words is dropped."""
+        n_words = len(self.ids)
+        first_uses = np.full(len(self.spellings), n_words, np.int32)
+        first_uses[self.ids[::-1]] = np.arange(n_words - 1, -1, -1, dtype=np.int32)
+        order = self.ids[np.sort(first_uses[first_uses < n_words])].tolist()
+        new_ids = np.zeros(len(self.spellings), np.int32)
+        new_ids[order] = np.arange(len(order))
+        return replace(
+            self,
+            spellings=[self.spellings[each] for each in order],
+            meanings=[self.meanings[each] for each in order],
+            ids=new_ids.take(self.ids),
         )
