@@ -16,15 +16,19 @@ from reviewclust.model.format import is_model_file, load_model, model_file
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.tables import read_lines
 from reviewclust.text.languages import starter_lexicon
+from reviewclust.text.roles import Role, role_of
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.splitting import tokenise
 from reviewclust.text.stream import NEGATION_PREFIX, word_of, words_of
+from reviewclust.text.tokens import PUNCTUATION, fold
 from reviewclust.text.vocabulary import NO_WORD, Vocabulary, pair_keys
 
 # By Zipf's law, about this share of reviews, over its rank, hold a word of the starter lexicon.
 ZIPF_SHARE, ZIPF_OFFSET = 0.3, 20
 NEGATED_PART = 0.07
 UNKNOWN_SHARE = 3e-4
+
+Phrase = tuple[bool, tuple[str, ...]]  # whether it is negated, and its words
 
 
 class Entry(NamedTuple):
@@ -43,7 +47,7 @@ class Lexicon:
     @classmethod
     def of(cls, entries: Iterable[Entry], settings: TextSettings) -> Lexicon:
         """Terms that these settings cannot form are left out, and those that they merge are averaged."""
-        banned = {tuple(words_of(phrase, settings)) for phrase in settings.exclude}
+        banned = _banned(settings)
         places: dict[str, int] = {}
         spellings: dict[str, str] = {}
         rows = []
@@ -51,7 +55,7 @@ class Lexicon:
             words = tuple(word_of(spelling, settings.stem) for spelling in entry.spellings)
             if not 0 < len(words) <= 1 + settings.pairs or (entry.negated and not settings.negation):
                 continue
-            if banned and banned & {words, words[:1], words[1:]}:
+            if banned and banned & _parts(entry, words):
                 continue
             first, *second = (places.setdefault(word, len(places)) for word in words)
             spellings.update(zip(words, entry.spellings, strict=True))
@@ -82,6 +86,24 @@ class Lexicon:
         """Over another vocabulary, with 0 for the terms that this lacks."""
         places = self.vocabulary.find(vocabulary)
         return Lexicon(vocabulary, np.append(self.weights, 0)[places], np.append(self.shares, 0)[places])
+
+
+def _banned(settings: TextSettings) -> set[Phrase]:
+    """What the settings leave uncounted. A phrase without NEGATION_PREFIX is banned either way."""
+    phrases = [*settings.exclude, *(() if settings.punctuation else PUNCTUATION)]
+    return {
+        (negated, tuple(words_of(phrase.removeprefix(NEGATION_PREFIX), settings)))
+        for phrase in phrases
+        for negated in (True, phrase.startswith(NEGATION_PREFIX))
+    }
+
+
+def _parts(entry: Entry, words: tuple[str, ...]) -> set[Phrase]:
+    """The term, and each word of a pair. The second is negated if the first is, or is itself a negator."""
+    if len(words) == 1:
+        return {(entry.negated, words)}
+    second_negated = entry.negated or role_of(fold(entry.spellings[0])) == Role.NEGATOR
+    return {(entry.negated, words), (entry.negated, words[:1]), (second_negated, words[1:])}
 
 
 def starter_entries(language: str) -> list[Entry]:
