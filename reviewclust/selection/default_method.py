@@ -96,7 +96,10 @@ class Default(Method):
             # A refit can turn a pair into a repeat, so the last size comes twice.
             sizes = [*steps_down(width, goal)[:-1], goal, goal]
             if self.options.neutral_terms:
-                merit = FitToPublish.of(training, goal)
+                # Reading every word takes longer than a fit, and all tasks and settings ask the same.
+                if (FitToPublish, goal) not in training.remembered:
+                    training.remembered[FitToPublish, goal] = FitToPublish.of(training, goal)
+                merit = training.remembered[FitToPublish, goal]
         steps = prune_in_steps(kept, sizes, RIDGE_TOLERANCE, merit)
         for size, kept in zip(sizes, steps, strict=True):
             if size == goal or not self.options.max_terms:
