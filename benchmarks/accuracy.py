@@ -74,7 +74,7 @@ class Split:
         return self.error(peer.predict(self.unknown.texts.to_pylist()))
 
 
-def measure(split: Split, ingredients: bool, vowpal: bool = False) -> dict[str, str]:
+def measure(split: Split, ingredients: bool) -> dict[str, str]:
     errors = {}
     options = TrainingOptions(baselines=("ls",), term_penalties=False, curve=False, priors=False)
     text = PLAIN_COUNTS
@@ -95,12 +95,6 @@ def measure(split: Split, ingredients: bool, vowpal: bool = False) -> dict[str, 
         "1,000 terms, own weights (IHT)": split.method_error(lexicon, "iht"),
         "1,000 terms in 7 groups": split.method_error(lexicon, OURS),
     }
-    if vowpal:
-        from benchmarks.vowpal import held_out_predictions
-
-        errors["Vowpal Wabbit"] = split.error(
-            held_out_predictions(split.known.texts, split.known.ratings[:, 0], split.unknown.texts)
-        )
     peer = split.peer_error()
     figures = {name: f"{error / peer:.3f}" for name, error in errors.items()}
     figures["default's groups"] = str(len(run.model.tasks[0].levels))
@@ -122,12 +116,8 @@ def main() -> None:
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--rows", type=int, help="train on this many reviews at most")
     parser.add_argument("--ingredients", action="store_true", help="add the model's ingredients one by one")
-    parser.add_argument("--vowpal", action="store_true", help="add Vowpal Wabbit's error")
     arguments = parser.parse_args()
     with friendly_errors():
-        columns = [
-            measure(Split.of(path, arguments.rows), arguments.ingredients, arguments.vowpal)
-            for path in arguments.files
-        ]
+        columns = [measure(Split.of(path, arguments.rows), arguments.ingredients) for path in arguments.files]
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
     print_table(__doc__, ["", *(path.stem for path in arguments.files)], rows)

@@ -14,12 +14,14 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import psutil
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.peer import Peer
 from benchmarks.printing import print_table
+from reviewclust.arrays import Ints
 from reviewclust.cli import friendly_errors
 from reviewclust.errors import InputError
 from reviewclust.optim.data.design import Design
@@ -29,7 +31,7 @@ from reviewclust.optim.solvers.oscar import solve_oscar, vanishing_strength
 from reviewclust.regressor import ReviewRegressor
 from reviewclust.tables import Reviews, read_reviews, write_table
 
-PARTS = ("train", "predict", "baselines", "one", "kmeans", "oscar", "compile")
+PARTS = ("train", "predict", "baselines", "error", "one", "kmeans", "oscar", "compile")
 PEERS = {"ridge": "benchmarks.peer", "vowpal": "benchmarks.vowpal"}
 ROOT = Path(__file__).parent.parent
 Job = Callable[[], object]
@@ -63,6 +65,33 @@ def race(name: str, ours: Job, peer: Job, repeats: int) -> list[str]:
         for side in zip(*pairs, strict=True)
     ]
     return [name, *cells, f"{statistics.median(mine[0] / theirs[0] for mine, theirs in pairs):.2f}"]
+
+
+def held_out_errors(reviews: Reviews, shuffled: Ints, peer: str, folder: Path) -> list[str]:
+    """Both learn from four fifths of the rows, in an order that suits an online learner."""
+    known, new, ours, theirs, out = (
+        folder / name for name in ("known.csv", "new.csv", "ours", "theirs", "out.csv")
+    )
+    for path, rows in zip((new, known), np.split(shuffled, [len(shuffled) // 5]), strict=True):
+        write_table(path, {"review": reviews.texts.take(rows), "rating": reviews.ratings[rows, 0]})
+
+    def error() -> float:
+        table = pd.read_csv(out)
+        return float(
+            np.mean((table["predicted_rating"].fillna(reviews.ratings.mean()) - table["rating"]) ** 2)
+        )
+
+    run_module("reviewclust", "train", known, "--out", ours, "--no-baselines")
+    run_module("reviewclust", "predict", ours, new, "--out", out)
+    our_error = error()
+    run_module(peer, "train", known, theirs)
+    run_module(peer, "predict", theirs, new, out)
+    return [
+        "mean squared error on a held-out fifth",
+        f"{our_error:.4g}",
+        f"{error():.4g}",
+        f"{our_error / error():.2f}",
+    ]
 
 
 def single_review_jobs(reviews: Reviews) -> tuple[Job, Job]:
@@ -132,6 +161,8 @@ def measure(
         )
     if "baselines" in parts:
         yield race("train with LS, LSK and OSCAR", train, peer_train, repeats)
+    if "error" in parts:
+        yield held_out_errors(reviews, order[:rows], PEERS[peer_name], folder)
     if "one" in parts:
         yield race("200 single reviews from Python", *single_review_jobs(reviews), repeats)
     if "kmeans" in parts:

@@ -40,16 +40,6 @@ def predict(model: Path, texts: pa.ChunkedArray) -> NDArray[np.float64]:
         return np.array(Path(folder, "predictions").read_text().split(), float)
 
 
-def held_out_predictions(
-    known: pa.ChunkedArray, ratings: NDArray, unknown: pa.ChunkedArray
-) -> NDArray[np.float64]:
-    """It learns online, so it gets the reviews shuffled."""
-    order = np.random.default_rng(0).permutation(len(ratings))
-    with tempfile.TemporaryDirectory() as folder:
-        fit(known.take(order), pa.array(ratings[order]), Path(folder, "model"))
-        return predict(Path(folder, "model"), unknown)
-
-
 def _words(texts: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.replace_substring_regex(pc.utf8_lower(texts.cast(pa.string())), r"[^\pL\pN']+", " ")
 

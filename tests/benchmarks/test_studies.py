@@ -5,7 +5,7 @@ import tarfile
 import pandas as pd
 import pytest
 
-from benchmarks import accuracy, benchmark, movies, paper, tasks
+from benchmarks import accuracy, benchmark, few_ratings, movies, paper, tasks
 
 
 @pytest.fixture
@@ -82,6 +82,13 @@ def test_the_default_beats_the_peer_on_the_sample(study, sample_file):
     rows = study(accuracy, sample_file, "--rows", 600, "--ingredients")
     assert float(rows["default"][0]) < 1
     assert float(rows["LS, + negation scope"][0]) < float(rows["LS, + punctuation"][0])
+
+
+def test_the_errors_with_few_ratings_are_given_for_each_kind_of_help(study, sample_file):
+    rows = study(few_ratings, sample_file, "--sizes", 100, "--draws", 1)
+    method, ratio = rows["sample_reviews"]
+    assert method == "--unrated"
+    assert float(ratio) < 1
 
 
 def test_like_tasks_gain_from_each_other(study, sample, tmp_path):
