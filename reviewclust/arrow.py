@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 TEXT = pa.large_string()
@@ -35,6 +36,12 @@ def to_numpy(values: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
     if values.type == pa.bool_():
         return np.from_dlpack(values.cast(pa.uint8())).view(bool)
     return np.from_dlpack(values)
+
+
+def places_in(texts: pa.Array | pa.ChunkedArray, names: Sequence[str]) -> NDArray[np.int32]:
+    """Each text's place among the names, or -1. Spaces around it do not count."""
+    places = pc.index_in(pc.utf8_trim_whitespace(texts).cast(TEXT), value_set=strings(names))
+    return to_numpy(pc.coalesce(places, to_arrow(np.array([-1], np.int32))[0]))
 
 
 def as_one_array(values: pa.Array | pa.ChunkedArray) -> pa.Array:

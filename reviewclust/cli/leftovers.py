@@ -24,13 +24,6 @@ IDLE_SECONDS = 3600
 LOCK_TRIES, SECONDS_BETWEEN_TRIES = 40, 0.05
 
 
-def hidden_folder(folder: Path) -> Path:
-    """A new one, to be used within `writing_in`. `mkdtemp` would make its files private on Windows."""
-    hidden = folder / f"{PREFIX}{os.urandom(4).hex()}-{os.urandom(4).hex()}"
-    hidden.mkdir()
-    return hidden
-
-
 def writing_beside(file: Path) -> AbstractContextManager[None]:
     return nullcontext() if file == STANDARD_STREAM else writing_in(file.resolve().parent)
 

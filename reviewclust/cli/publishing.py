@@ -3,7 +3,6 @@
 import filecmp
 import json
 import os
-import shutil
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +14,7 @@ from typing import Any
 import pyarrow as pa
 
 from reviewclust.cli import results
-from reviewclust.cli.leftovers import hidden_folder, writing_in
+from reviewclust.cli.leftovers import writing_in
 from reviewclust.insights.segments import segments_table
 from reviewclust.model.format import MODEL_FILE, save_model
 from reviewclust.model.lexicon import groups_table
@@ -23,7 +22,7 @@ from reviewclust.model.synonyms import synonyms_table
 from reviewclust.model.theme_scores import themes_table
 from reviewclust.report.page import render_report
 from reviewclust.selection.options import TrainingOptions
-from reviewclust.tables import TableWriter, write_table
+from reviewclust.tables import TableWriter, scratch_folder, write_table
 from reviewclust.training import records
 from reviewclust.training.run import Run
 
@@ -43,22 +42,16 @@ def result_names(options: TrainingOptions, has_segments: bool) -> list[str]:
 def publish(run: Run, summary: dict[str, Any], folder: Path, inputs: Sequence[Path]) -> Path | None:
     """Write the files that `summary` lists. Gives the new name of an earlier model's predictions, if any."""
     names = summary["results"]
-    with writing_in(folder):
-        stage = hidden_folder(folder)
-        try:
-            _write(run, summary, stage)
-            # Training takes a while, and the user may have put something there since it began.
-            results.check_folder(folder, names, inputs)
-            outdated = _outdated_predictions(stage, folder)
-            # The summary says which files are ours, so it leaves last and arrives first.
-            moves = [
-                (folder / name, stage / f"{name}.old") for name in reversed(results.earlier_results(folder))
-            ]
-            moves += [(stage / name, folder / name) for name in names]
-            with _uninterrupted():
-                _move_all([outdated, *moves] if outdated else moves)
-        finally:
-            shutil.rmtree(stage, ignore_errors=True)
+    with writing_in(folder), scratch_folder(folder / MODEL_FILE) as stage:
+        _write(run, summary, stage)
+        # Training takes a while, and the user may have put something there since it began.
+        results.check_folder(folder, names, inputs)
+        outdated = _outdated_predictions(stage, folder)
+        # The summary says which files are ours, so it leaves last and arrives first.
+        moves = [(folder / name, stage / f"{name}.old") for name in reversed(results.earlier_results(folder))]
+        moves += [(stage / name, folder / name) for name in names]
+        with _uninterrupted():
+            _move_all([outdated, *moves] if outdated else moves)
     return outdated[1] if outdated else None
 
 

@@ -5,11 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from reviewclust.arrays import Bools, Floats, Ints
-from reviewclust.arrow import strings, to_numpy
+from reviewclust.arrow import places_in
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.theme_scores import score_themes
 from reviewclust.text.texts import Texts, batches
@@ -65,9 +63,7 @@ def output_tasks(model: RatingModel, n_rows: int, task_names: Texts | None) -> I
     if not model.task_column:
         return np.broadcast_to(np.arange(len(model.tasks)), (n_rows, len(model.tasks)))
     assert task_names is not None
-    known = strings([task.name for task in model.tasks])
-    places = pc.index_in(pc.utf8_trim_whitespace(task_names).cast(pa.large_string()), value_set=known)
-    return to_numpy(places.fill_null(-1))[:, None]
+    return places_in(task_names, [task.name for task in model.tasks])[:, None]
 
 
 def predict_matches(

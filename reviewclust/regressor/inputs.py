@@ -21,7 +21,7 @@ from reviewclust.regressor.columns import as_list, columns_of
 from reviewclust.tables import ParsedRatings, has_text, read_lines
 from reviewclust.text.texts import Texts
 from reviewclust.training.choices import as_tuple
-from reviewclust.training.sources import MAX_TASKS, MIN_TASK_ROWS
+from reviewclust.training.sources import choose_tasks, ratings_by_task
 
 Fit = TypeVar("Fit", bound=Callable[..., Any])
 
@@ -91,17 +91,11 @@ def count_jobs(n_jobs: Any) -> int:
 
 def split_among_tasks(ratings: Floats, tasks: Texts, texts: Texts) -> tuple[Floats, list[str]]:
     """A column of ratings for each task that has enough reviews, and their names."""
-    if ratings.shape[1] > 1:
-        raise InputError("Several columns of ratings and `task_by` cannot be combined. Use one or the other.")
     by_row = np.array([name.strip() for name in tasks.to_pylist()], object)
-    sizes = Counter(by_row[has_text(texts) & ~np.isnan(ratings[:, 0])])
-    names = sorted(name for name, size in sizes.items() if name and size >= MIN_TASK_ROWS)
-    if not 2 <= len(names) <= MAX_TASKS:
-        raise InputError(
-            f"`task_by` needs from 2 to {MAX_TASKS} values with {MIN_TASK_ROWS} or more reviews each, "
-            f"but there are {len(names)}."
-        )
-    return np.where(by_row[:, None] == np.array(names, object), ratings, np.nan), names
+    names = choose_tasks(
+        Counter(by_row[has_text(texts) & ~np.isnan(ratings[:, 0])]), ratings.shape[1], "this one"
+    )
+    return ratings_by_task(ratings, tasks, names), names
 
 
 def read_banned(exclude: Any) -> tuple[str, ...]:

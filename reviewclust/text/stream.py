@@ -131,7 +131,7 @@ def _excluded(tokens: Tokens, negated: Bools, settings: TextSettings) -> Bools:
     order = np.argsort(ids, kind="stable")
     bounds = np.searchsorted(ids[order], np.arange(len(index) + 1))
     excluded = np.zeros(len(ids), bool)
-    for only_negated, phrase_words in _excluded_phrases(settings):
+    for only_negated, phrase_words in excluded_phrases(settings):
         phrase = [index.get(word, -1) for word in phrase_words]
         if not phrase or -1 in phrase:
             continue
@@ -144,7 +144,7 @@ def _excluded(tokens: Tokens, negated: Bools, settings: TextSettings) -> Bools:
 
 
 @lru_cache(maxsize=4)
-def _excluded_phrases(settings: TextSettings) -> list[tuple[bool, list[str]]]:
+def excluded_phrases(settings: TextSettings) -> list[tuple[bool, list[str]]]:
     return [
         (entry.startswith(NEGATION_PREFIX), words_of(entry.removeprefix(NEGATION_PREFIX), settings))
         for entry in settings.exclude

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Floats
-from reviewclust.arrow import strings, to_arrow, to_numpy
+from reviewclust.arrow import places_in, strings, to_arrow
 from reviewclust.errors import InputError
 from reviewclust.selection.partitions import Partitions
 from reviewclust.tables import Reviews, has_text, parse_numbers, refuse_different_scales, spans_of
@@ -101,21 +101,12 @@ def prepare(
     skipped = sum((Counter(part.rows_skipped) for part in parts), Counter[str]())
     names = first.rating_columns
     if task_column:
-        if len(names) > 1:
-            raise InputError(
-                "Several `rating` columns and `task_by` cannot be combined. Use one or the other."
-            )
         sizes = reviews.total(_task_sizes, task_column)
+        names = choose_tasks(sizes, len(names), repr(task_column))
         skipped["blank task"] = sizes.pop("", 0)
-        names = sorted(name for name, size in sizes.items() if size >= MIN_TASK_ROWS)
         skipped[f"task with fewer than {MIN_TASK_ROWS} reviews"] = sizes.total() - sum(
             sizes[name] for name in names
         )
-        if not 2 <= len(names) <= MAX_TASKS:
-            raise InputError(
-                f"`task_by` needs from 2 to {MAX_TASKS} values with {MIN_TASK_ROWS} or more reviews each, "
-                f"but {task_column!r} has {len(names)}. Choose another column."
-            )
     if keys.weight:
         skipped["weight of 0"] = reviews.total(_count_weightless, keys.weight)
     ends = [end for part in parts for end in part.scale]
@@ -135,6 +126,24 @@ def prepare(
         notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
     )
     return reviews.map(_rated, keys, source.task_names), source
+
+
+def choose_tasks(sizes: Counter[str], n_rating_columns: int, column: str) -> list[str]:
+    """The values of a `task_by` column that have enough reviews."""
+    if n_rating_columns > 1:
+        raise InputError("Several columns of ratings and `task_by` cannot be combined. Use one or the other.")
+    names = sorted(name for name, size in sizes.items() if name and size >= MIN_TASK_ROWS)
+    if not 2 <= len(names) <= MAX_TASKS:
+        raise InputError(
+            f"`task_by` needs from 2 to {MAX_TASKS} values with {MIN_TASK_ROWS} or more reviews each, "
+            f"but {column} has {len(names)}. Choose another column."
+        )
+    return names
+
+
+def ratings_by_task(ratings: Floats, tasks: Texts, names: Sequence[str]) -> Floats:
+    """One column of ratings as a column for each task, with NaN in those of the other tasks."""
+    return np.where(places_in(tasks, names)[:, None] == np.arange(len(names)), ratings, np.nan)
 
 
 def _without_rows(reviews: Reviews) -> Reviews:
@@ -168,9 +177,7 @@ def _rated(reviews: Reviews, keys: KeyColumns, task_names: Sequence[str]) -> Rat
         check_one_scale(reviews.rating_columns, reviews.ratings)
     ratings = reviews.ratings
     if keys.task_by:
-        names = pc.utf8_trim_whitespace(reviews.keys[keys.task_by])
-        tasks = to_numpy(pc.index_in(names, value_set=strings(task_names)).fill_null(-1))
-        ratings = np.where(tasks[:, None] == np.arange(len(task_names)), ratings, np.nan)
+        ratings = ratings_by_task(ratings, reviews.keys[keys.task_by], task_names)
     columns = {name: reviews.keys[name] for name in keys.by}
     columns[TABLE_COLUMN] = pa.DictionaryArray.from_arrays(
         to_arrow(reviews.row_tables), strings(reviews.table_names)

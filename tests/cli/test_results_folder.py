@@ -107,8 +107,9 @@ def test_no_stale_file_passes_as_current(command, small, out):
 def test_a_killed_runs_folder_is_cleared_but_not_a_live_ones(command, small, out):
     program = (
         "import sys; from pathlib import Path; from reviewclust.cli import leftovers\n"
-        "with leftovers.writing_in(Path(sys.argv[1])):\n"
-        "    stage = leftovers.hidden_folder(Path(sys.argv[1])); (stage / 'report.html').write_text('a review')\n"
+        "from reviewclust.tables import scratch_folder\n"
+        "with leftovers.writing_in(Path(sys.argv[1])), scratch_folder(Path(sys.argv[1], 'file')) as stage:\n"
+        "    (stage / 'report.html').write_text('a review')\n"
         "    print(stage, flush=True); input()"
     )
     (out / ".partial-notes").mkdir()
@@ -127,7 +128,9 @@ def test_a_killed_runs_folder_is_cleared_but_not_a_live_ones(command, small, out
 
 
 def test_without_locks_only_an_idle_folder_is_cleared(tmp_path, monkeypatch):
-    idle, fresh = leftovers.hidden_folder(tmp_path), leftovers.hidden_folder(tmp_path)
+    idle, fresh = tmp_path / ".partial-0000000a-0000000b", tmp_path / ".partial-0000000c-0000000d"
+    idle.mkdir()
+    fresh.mkdir()
     os.utime(idle, (0, 0))
     monkeypatch.setattr(sys, "platform", "win32")
     with leftovers.writing_in(tmp_path):

@@ -5,9 +5,9 @@ from typing import Any
 
 from reviewclust.cli.terminal.grid import coloured, points, show_table
 from reviewclust.cli.terminal.messages import counted, say
-from reviewclust.model.findings import SynonymSet
 from reviewclust.model.lexicon import leading_terms, ranked_groups
 from reviewclust.model.rating_model import RatingModel, Task
+from reviewclust.model.synonyms import wordings
 
 SETS_EACH_WAY, THEMES_EACH_WAY, DIFFERENCES = 6, 5, 5
 # With several tasks, each gets this many lines of each kind.
@@ -53,31 +53,13 @@ def _show_synonyms(model: RatingModel, task: Task, each_way: int, n_terms: int) 
         (
             points(each.effect, model.scale),
             f"{each.reviews:,}",
-            coloured(" · ".join(_members(model, task, each)[:n_terms]), each.effect),
+            coloured(" · ".join(wordings(model, task, each)[:n_terms]), each.effect),
         )
         for each in sorted([*lowering, *raising], key=lambda each: each.effect)
     ]
     show_table(
         f"Synonym sets that move the rating{_whose(model, task)}", ["effect", "reviews", "terms"], rows, [2]
     )
-
-
-def _members(model: RatingModel, task: Task, found: SynonymSet) -> list[str]:
-    """The terms worth reading, each in its commonest phrase if it makes no sense alone."""
-    vocabulary = model.vocabulary
-    held = [term for term in found.terms if task.trust.reviews[term] > 0]
-    # A pair that shares a word with a listed term only repeats it. In an unspaced script, a pair is a word.
-    is_pair = vocabulary.is_pair & ~vocabulary.is_unspaced
-    seen = {vocabulary.first[term] for term in held if not is_pair[term]}
-    for term in [term for term in held if is_pair[term]]:
-        words = {vocabulary.first[term], vocabulary.second[term]}
-        if words & seen:
-            held.remove(term)
-        else:
-            seen |= words
-    phrases = {phrase.term: phrase.text for phrase in task.phrases}
-    labels = vocabulary.labels_of(held)
-    return list(dict.fromkeys(phrases.get(term, label) for term, label in zip(held, labels, strict=True)))
 
 
 def _show_themes(model: RatingModel, task: Task, each_way: int) -> None:

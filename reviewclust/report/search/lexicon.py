@@ -8,7 +8,7 @@ import numpy as np
 
 from reviewclust.arrays import Ints
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.text.stream import Stream, _excluded_phrases
+from reviewclust.text.stream import Stream, excluded_phrases
 
 # Beyond the terms that have a weight, which are always worth their bytes, a page takes no more than this.
 MOST_NEUTRAL_TERMS = 100_000
@@ -97,7 +97,7 @@ def make_lexicon(model: RatingModel, seen: Stream, baseline_groups: dict[str, In
         words=vocabulary.words,
         spellings=vocabulary.spellings,
         forms={spelling: places[word] for spelling, word in spelled if word in places},
-        excluded=_excluded_phrases(model.text),
+        excluded=excluded_phrases(model.text),
         first=vocabulary.first[order],
         second=vocabulary.second[order],
         columns={name: column[order].astype(np.int32) for name, column in columns.items()},

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,13 +12,10 @@ from reviewclust.errors import InputError
 
 @contextmanager
 def scratch_folder(target: Path) -> Iterator[Path]:
-    """A hidden folder beside the target. Any that a killed run left for the same target is cleared."""
-    prefix = f".partial-{zlib.crc32(os.fsencode(target.name)):08x}-"
+    """A hidden folder beside the target. The commands clear those that killed runs leave."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    for stale in target.parent.glob(prefix + "*"):
-        shutil.rmtree(stale, ignore_errors=True)
     # `mkdtemp` would make it private, and on Windows a file stays so after it has moved out.
-    folder = target.with_name(prefix + os.urandom(4).hex())
+    folder = target.with_name(f".partial-{os.urandom(4).hex()}-{os.urandom(4).hex()}")
     folder.mkdir()
     try:
         yield folder

@@ -78,13 +78,11 @@ def python(code, *arguments):
     return subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PYTHONPATH": paths})
 
 
-def test_what_a_killed_run_left_is_cleared(tmp_path):
-    path = tmp_path / "out.xlsx"
-    python("with TableWriter(sys.argv[1]): os._exit(1)", path)
-    assert len(list(tmp_path.iterdir())) == 1
-    with TableWriter(tmp_path / "other.csv"):
-        write_table(path, {"a": [1]})
-    assert sorted(file.name for file in tmp_path.iterdir()) == ["other.csv", "out.xlsx"]
+def test_a_write_leaves_another_that_is_under_way_alone(tmp_path):
+    with TableWriter(tmp_path / "out.csv") as slower:
+        write_table(tmp_path / "out.csv", {"a": [1]})
+        slower.write(pa.table({"b": [2]}))
+    assert [file.read_text(encoding="utf-8-sig").split() for file in tmp_path.iterdir()] == [["b", "2"]]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a limit on file size")
