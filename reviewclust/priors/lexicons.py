@@ -19,7 +19,7 @@ from reviewclust.text.languages import starter_lexicon
 from reviewclust.text.roles import Role, role_of
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.splitting import tokenise
-from reviewclust.text.stream import NEGATION_PREFIX, word_of, words_of
+from reviewclust.text.stream import NEGATION_PREFIX, excluded_phrases, word_of
 from reviewclust.text.tokens import PUNCTUATION, fold
 from reviewclust.text.vocabulary import NO_WORD, Vocabulary, pair_keys
 
@@ -90,11 +90,11 @@ class Lexicon:
 
 def _banned(settings: TextSettings) -> set[Phrase]:
     """What the settings leave uncounted. A phrase without NEGATION_PREFIX is banned either way."""
-    phrases = [*settings.exclude, *(() if settings.punctuation else PUNCTUATION)]
+    marks = [] if settings.punctuation else [(False, [mark]) for mark in PUNCTUATION]
     return {
-        (negated, tuple(words_of(phrase.removeprefix(NEGATION_PREFIX), settings)))
-        for phrase in phrases
-        for negated in (True, phrase.startswith(NEGATION_PREFIX))
+        (negated, tuple(words))
+        for only_negated, words in excluded_phrases(settings) + marks
+        for negated in (True, only_negated)
     }
 
 

@@ -13,14 +13,16 @@ JOINT = "\u2029"
 TAG = regex.compile(
     r"(?:<|&lt;)/?[a-zA-Z][a-zA-Z0-9]*+(?:\s[^<>=]{0,200}+=[^<>]{0,2000}?)?\s{0,9}/?(?:>|&gt;)"
 )
-_DIGIT, _BETWEEN_DIGITS = "[0-9０-９٠-٩۰-۹]", "[ \u00a0\u202f.()（）‐‑–－-]"
-LONG_NUMBER = regex.compile(rf"[+(]{{0,2}}{_DIGIT}(?:{_BETWEEN_DIGITS}{{0,3}}{_DIGIT}){{6,}}")
+_DIGIT = "[0-9０-９٠-٩۰-۹]"
+_GAP = "(?:[ \u00a0\u2009\u200b\u202f.()（）‐‑–—－-]|&nbsp;)"
+# A slash parts a telephone number only before a longer group; "4/5 5/5 3/5 4/5" is none.
+LONG_NUMBER = regex.compile(rf"[+(]{{0,2}}{_DIGIT}(?:(?:{_GAP}{{0,3}}| ?/ ?(?={_DIGIT}{{3}})){_DIGIT}){{6,}}")
 DATE_OR_AMOUNT = regex.compile(
     r"\(?(?:(?:19|20)\d\d ?[-–] ?(?:19|20)\d\d|(?:19|20)\d\d[-.][01]?\d[-.][0-3]?\d"
     r"|[0-3]?\d[-.][0-3]?\d[-.](?:19|20)\d\d|[1-9]\d?[ .]\d\d\d[ .]000)"
 )
 # In the syntax of Arrow's regular expressions: it finds the few texts that `clean_across_spaces` would change.
-NEEDS_CLEANING_ACROSS_SPACES = rf"<|&lt;|(?:{_DIGIT}{_BETWEEN_DIGITS}{{0,3}}){{7}}"
+NEEDS_CLEANING_ACROSS_SPACES = rf"<|&lt;|(?:{_DIGIT}(?:{_GAP}|/){{0,3}}){{7}}"
 
 ENTITY = regex.compile(r"&(?:amp;)*(#?[0-9A-Za-z]{1,30};)")
 _FORUM_TAG = (
@@ -35,9 +37,10 @@ INVISIBLE = regex.compile(r"[[\p{Cf}\p{Variation_Selector}\p{Emoji_Modifier}\u06
 SURPLUS_MARKS = regex.compile(r"([\p{M}\uff9e\uff9f]{8})[\p{M}\uff9e\uff9f]+")
 # Normalising would turn the Korean letters of ㅋㅋ and ㅠㅠ into parts of syllables.
 NORMALISABLE = regex.compile("[^ㄱ-ㅣ]+")
-_NAME = rf"[\p{{Latin}}\p{{Cyrillic}}\d{MASK}_-]"
+_NAME = rf"[\p{{Latin}}\p{{Cyrillic}}\p{{Greek}}\d{MASK}_-]"
 ADDRESS = regex.compile(
-    rf"(?:{_NAME}|[.+%']){{1,64}}+@{_NAME}{{1,63}}+(?:\.{_NAME}{{1,63}}+)+"
+    # Where no space says where a name begins, a few letters are taken for it.
+    rf"(?:(?:{_NAME}|[.+%']){{1,64}}+|\p{{L}}{{1,4}})@{_NAME}{{1,63}}+(?:\.{_NAME}{{1,63}}+)+"
     rf"|(?i:(?:https?|ftp)://|(?<![a-z\d])www\.|(?<![a-z\d.-])[a-z\d.-]{{1,63}}\.(?:com|org|net|ly|io|be|me|gl)/(?=\w))"
     rf"(?:[!-~]|{_NAME})*(?:{_NAME}|/)"
 )

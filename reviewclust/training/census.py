@@ -25,6 +25,7 @@ class Census:
     rating_totals: Floats  # by task. This and the next two are weighted by the user's weights
     rating_weights: Floats
     row_weight: float
+    squared_row_weight: float
     text_bytes: int
     unrated_bytes: int
 
@@ -40,6 +41,7 @@ class Census:
             part.row_weights @ np.where(rated, part.ratings, 0),
             part.row_weights @ rated,
             float(part.row_weights.sum()),
+            float(part.row_weights @ part.row_weights),
             *(
                 int(to_numpy(pc.binary_length(texts)).sum()) if texts else 0
                 for texts in (part.texts, part.unrated)
@@ -55,6 +57,7 @@ class Census:
             self.rating_totals + other.rating_totals,
             self.rating_weights + other.rating_weights,
             self.row_weight + other.row_weight,
+            self.squared_row_weight + other.squared_row_weight,
             self.text_bytes + other.text_bytes,
             self.unrated_bytes + other.unrated_bytes,
         )
@@ -76,6 +79,11 @@ class Census:
             raise InputError(
                 f"Too few rows have both a text and a rating: {self.n_rows}, where training with {n_folds} folds "
                 f"needs {needed}. Add reviews; a few hundred are the least that gives a useful model."
+            )
+        if (effective := self.row_weight**2 / self.squared_row_weight) < needed / 2:
+            raise InputError(
+                f"A few reviews have nearly all the `sample_weight`, so that all are worth only {effective:.1f}. "
+                "Check that these are survey weights, or trim the largest."
             )
         if self.low == self.high:
             raise InputError(

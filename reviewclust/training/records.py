@@ -165,6 +165,14 @@ def _places(part: RatedTexts, block: Block, rows: Ints) -> list[tuple[list[str],
     ]
 
 
+def _count_prior_terms(run: Run) -> int | None:
+    """How many terms of the user's `prior`, if there is one, stand in the rated reviews."""
+    everything, earlier = run.comparison.everything, run.corpus.dataset.background.earlier
+    return (
+        None if earlier is None else int(np.count_nonzero(earlier[everything.columns] * everything.support))
+    )
+
+
 def barely_beats_mean(run: Run) -> bool:
     results = run.comparison.results
     return results[OURS].mse > (1 - WEAK_GAIN) * results["mean"].mse
@@ -191,6 +199,7 @@ def summary(run: Run, command: str | None = None) -> dict[str, Any]:
         "rows_read": source.rows_read,
         "rows_used": corpus.census.n_rows,
         "unrated_texts_used": len(corpus.unrated.texts),
+        "prior_terms_in_reviews": _count_prior_terms(run),
         "unrated_texts_shaped_weights": corpus.dataset.background.likeness is not None,
         "languages": run.sample.languages,
         "rows_skipped": source.rows_skipped,

@@ -72,6 +72,10 @@ def test_tokens(text, expected):
         "WWW.example.org",
         "example.com/orders/12",
         "07700900456",
+        "555/010/0199",
+        "030 / 123456",
+        "555&nbsp;010&nbsp;0199",
+        "νίκος@example.gr",
         "+44 (0)7700 900 456",
         "(555) 010-0199",
         "06.12.34.56.78",
@@ -87,10 +91,24 @@ def test_contact_details_are_masked(detail):
 
 
 @pytest.mark.parametrize(
-    "text", ["on 2019-03-12", "12.03.2019", "2018-2019", "34-26-36", "$1,299.99", "booking.com"]
+    "text",
+    [
+        "on 2019-03-12",
+        "12.03.2019",
+        "2018-2019",
+        "34-26-36",
+        "4/5 5/5 3/5 4/5",
+        "12/03/2019",
+        "$1,299.99",
+        "booking.com",
+    ],
 )
 def test_dates_sizes_prices_and_brands_are_not_masked(text):
     assert clean(text) == text
+
+
+def test_an_address_with_a_name_in_an_unspaced_script_is_masked():
+    assert clean("好。张三@example.cn谢谢") == "好。█谢谢"
 
 
 def test_a_run_of_marks_is_cut_short():

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from reviewclust import InputError, ReviewRegressor
 from reviewclust.model.prediction import predict
 from reviewclust.text.texts import as_texts
 from reviewclust.training.records import rating_spellers
@@ -86,3 +87,8 @@ def test_a_number_spells_the_rating_only_if_its_reviews_have_it(fit, sample, is_
     texts = [f"{text} {2 * count}/10, {count} stars" for text, count in zip(rows.review, stars, strict=True)]
     found = set(rating_spellers(fit(texts, rows.rating).model))
     assert found >= {"2/10", "5 stars"} if is_rating else not found
+
+
+def test_weights_that_leave_only_one_review_are_refused(sample):
+    with pytest.raises(InputError, match="nearly all the `sample_weight`"):
+        ReviewRegressor().fit(sample.review[:300], sample.rating[:300], sample_weight=[1e9] + [1.0] * 299)

@@ -50,6 +50,11 @@ def show_corpus(summary: dict[str, Any], n_offered: int) -> None:
         )
     elif n_offered:
         say("No unrated text was used: each copies a rated review.")
+    if (count := summary["prior_terms_in_reviews"]) is not None:
+        say(
+            f"The reviews hold {counted(count, 'term')} of --prior"
+            + ("." if count else ", so it was of no use.")
+        )
     if summary["barely_beats_mean"]:
         say(
             "The model barely beats the mean, if at all: these words say little about this rating. "

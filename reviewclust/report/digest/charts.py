@@ -50,8 +50,6 @@ class Chart:
 
     width: int
     height: int
-    x_title: str
-    y_title: str
     paths: list[tuple[str, str]]  # the CSS classes and SVG path of each shape
     labels: list[Label]
 
@@ -114,7 +112,7 @@ def make_chart(
             (f"leader {line.style}", f"M{across(line.x[-1])} {down(line.y[-1])}L{right + 10} {level}")
         )
         labels.append(Label(line.label, right + 13, level + 4, f"start {line.style}"))
-    return Chart(width, height, x.title, y.title, paths, [label for label in labels if label.text])
+    return Chart(width, height, paths, [label for label in labels if label.text])
 
 
 def _apart(levels: list[float], lowest: float) -> list[float]:

@@ -92,7 +92,7 @@ def make_lexicon(model: RatingModel, seen: Stream, baseline_groups: dict[str, In
         columns[f"reviews{place}"] = task.trust.reviews
         columns[f"steadiness{place}"] = np.rint(100 * task.trust.sign_steadiness)
     places = vocabulary.word_places
-    spelled = zip(seen.tokens.spellings, seen.words, strict=True) if vocabulary.stemmed else ()
+    spelled = sorted(zip(seen.tokens.spellings, seen.words, strict=True)) if vocabulary.stemmed else ()
     return Lexicon(
         words=vocabulary.words,
         spellings=vocabulary.spellings,
