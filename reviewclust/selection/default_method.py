@@ -17,6 +17,7 @@ from reviewclust.selection.training_set import RIDGE_TOLERANCE, TrainingSet
 TERM_COUNTS = (20_000, 10_000, 5000, 2500, 1200, 600, 300, 150, 75, 40)
 # Counts below one term for this many reviews are not tried.
 REVIEWS_A_TERM = 60
+ROUNDS = 4
 MOST_ENTRIES_REFINED = 10_000_000
 
 
@@ -55,7 +56,7 @@ class Default(Method):
         weights, unrounded = np.zeros(start.weights.shape), start.weights.copy()
         for task in range(self.n_tasks):
             kept = self._kept(training, start, task, setting)
-            weights[task, kept.columns] = self._group(training, kept, [setting])[0]
+            weights[task, kept.columns] = self._group(training, kept, [setting], final=True)[0]
             unrounded[task, kept.columns] = kept.weights
         return Refit(weights, start.task_clusters, unrounded)
 
@@ -106,15 +107,19 @@ class Default(Method):
                 training.remembered[task, replace(setting, terms=size)] = kept.columns, kept.weights
         return kept
 
-    def _group(self, training: TrainingSet, kept: Pruned, path: Sequence[Setting]) -> list[Floats]:
+    def _group(
+        self, training: TrainingSet, kept: Pruned, path: Sequence[Setting], final: bool = False
+    ) -> list[Floats]:
         if len(kept.columns) == 0:
             return [kept.weights] * len(path)
-        # With a free choice of groups, more than one round changes next to nothing, and on a large corpus even one.
-        rounds = (
-            3
-            if self.options.max_terms or self.options.groups
-            else int(training.support.sum() < MOST_ENTRIES_REFINED)
-        )
+        # To choose the groups, one round is enough. On a large corpus even that changes next to nothing.
+        rounds = ROUNDS if final or self.options.max_terms or self.options.groups else 1
+        if (
+            not self.options.max_terms
+            and not self.options.groups
+            and training.support.sum() > MOST_ENTRIES_REFINED
+        ):
+            rounds = 0
         # Where the terms were not counted out by the user, more of them may turn neutral rather than take a level.
         free_zero = bool(path[0].terms) and not self.options.max_terms
         loss = (
