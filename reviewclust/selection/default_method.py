@@ -16,8 +16,9 @@ from reviewclust.selection.training_set import RIDGE_TOLERANCE, TrainingSet
 
 TERM_COUNTS = (20_000, 10_000, 5000, 2500, 1200, 600, 300, 150, 75, 40)
 # Counts below one term for this many reviews are not tried.
-REVIEWS_A_TERM = 60
+REVIEWS_A_TERM = 40
 ROUNDS = 4
+COARSE_GROUPS = 3
 MOST_ENTRIES_REFINED = 10_000_000
 
 
@@ -112,14 +113,6 @@ class Default(Method):
     ) -> list[Floats]:
         if len(kept.columns) == 0:
             return [kept.weights] * len(path)
-        # To choose the groups, one round is enough. On a large corpus even that changes next to nothing.
-        rounds = ROUNDS if final or self.options.max_terms or self.options.groups else 1
-        if (
-            not self.options.max_terms
-            and not self.options.groups
-            and training.support.sum() > MOST_ENTRIES_REFINED
-        ):
-            rounds = 0
         # Where the terms were not counted out by the user, more of them may turn neutral rather than take a level.
         free_zero = bool(path[0].terms) and not self.options.max_terms
         loss = (
@@ -127,5 +120,20 @@ class Default(Method):
             if self.options.term_penalties
             else kept.loss
         )
-        found = solve_path(loss, kept.weights, group_counts(path), rounds, free_zero=free_zero)
-        return [each.weights for each in found]
+        counts = group_counts(path)
+        rounds = {count: self._rounds(training, count, final) for count in counts}
+        found = {}
+        for effort in set(rounds.values()):
+            alike = [count for count in counts if rounds[count] == effort]
+            found.update(
+                zip(alike, solve_path(loss, kept.weights, alike, effort, free_zero=free_zero), strict=True)
+            )
+        return [found[count].weights for count in counts]
+
+    def _rounds(self, training: TrainingSet, count: int, final: bool) -> int:
+        """Descent after the rounding pays where the terms or the groups are few, and a little in the final fit."""
+        if self.options.max_terms or count == self.options.groups:
+            return ROUNDS
+        if training.support.sum() > MOST_ENTRIES_REFINED:
+            return 0
+        return ROUNDS if final else int(count <= COARSE_GROUPS)

@@ -1,4 +1,4 @@
-"""Cut texts at white space, and recognise the chunks that have been met before, all without Python loops."""
+"""Cut texts where no token can span, and recognise the chunks that have been met before, all without Python loops."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from reviewclust.arrays import Ints
+from reviewclust.arrays import Bools, Ints
 from reviewclust.arrow import TEXT
 
 LONGEST_KEYED = 32  # bytes
@@ -34,13 +34,16 @@ class Chunks:
         # The padding lets `keys` read eight bytes from anywhere.
         data = b"".join([memoryview(data_buffer or b"")[offsets[0] : offsets[-1]], bytes(8)])
         offsets = offsets - offsets[0]
-        filled = np.frombuffer(data, np.uint8) > ord(" ")
+        codes = np.frombuffer(data, np.uint8)
+        filled = codes > ord(" ")
         # Whether each byte belongs to the same chunk as the one before it.
         continues = np.zeros(len(filled), bool)
         np.logical_and(filled[1:], filled[:-1], out=continues[1:])
         continues[offsets] = False
         starts = np.flatnonzero(filled > continues)
         ends = np.flatnonzero(filled[:-1] > continues[1:]) + 1
+        cuts, hosts = _cuts_at_marks(codes, continues, starts)
+        starts, ends = np.insert(starts, hosts + 1, cuts), np.insert(ends, hosts, cuts)
         return cls(data, starts, ends, np.searchsorted(starts, offsets))
 
     def keys(self) -> Ints:
@@ -66,6 +69,31 @@ class Chunks:
     def line_starts(self) -> Ints:
         """The chunks that follow a line break."""
         return np.searchsorted(self.starts, np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n")))
+
+
+def _cuts_at_marks(codes: Ints, continues: Bools, starts: Ints) -> tuple[Ints, Ints]:
+    """Where a letter meets a stop or a comma, and in which chunk. Else "nice.We" and "nice," would each be new.
+
+    No token spans such a place, but an address may. So a chunk that could hold one stays whole.
+    """
+    is_letter = (codes | 32) - np.uint8(ord("a")) < 26
+    is_mark = (codes | 2) == ord(".")  # or ","
+    is_mark |= codes == ord("!")
+    meets = is_letter[1:] & is_mark[:-1]
+    meets |= is_letter[:-1] & is_mark[1:]
+    meets &= continues[1:]
+    cuts = np.flatnonzero(meets) + 1
+    hosts = np.searchsorted(starts, cuts) - 1
+
+    is_sign = codes > ord("~")
+    for sign in b"@/&[":
+        is_sign |= codes == sign
+    after_www = np.logical_and.reduce([codes[cuts - back] | 32 == ord("w") for back in (1, 2, 3)])
+    stays_whole = np.zeros(len(starts), bool)
+    stays_whole[hosts[after_www]] = True
+    stays_whole[np.searchsorted(starts, np.flatnonzero(is_sign), side="right") - 1] = True
+    allowed = ~stays_whole[hosts]
+    return cuts[allowed], hosts[allowed]
 
 
 def scramble(keys: Ints) -> Ints:

@@ -1,6 +1,6 @@
 """Split a batch of texts into tokens, held as integers.
 
-No token spans a space, so the rules need to see each distinct chunk between spaces only once.
+Texts are first cut into chunks that no token spans, so the rules need to see each distinct chunk only once.
 """
 
 import re
