@@ -24,6 +24,7 @@ class Posterior:
     weights: Floats
     centre: Floats
     causes: Floats  # the solver's own unknowns, from which a nearby problem can start
+    memory: RidgeMemory | None = None  # or else the moves that led here
 
 
 @dataclass(frozen=True)
@@ -48,15 +49,18 @@ class Prior:
         alpha: float,
         start: Posterior | None,
         tolerance: float,
-        memory: RidgeMemory | None = None,
+        remember: bool = False,
     ) -> Posterior:
         if self.runs.shape[1] + self.directions.shape[1] == 0 or not design.column_norms.any():
             nothing = np.zeros(len(self.variance))
+            memory = (
+                None if not remember else start.memory.copy() if start and start.memory else RidgeMemory()
+            )
             first = None if start is None or memory else start.weights.astype(np.float64)
             weights = solve_ridge(self.loss(design, alpha, nothing), first, tolerance, memory=memory).astype(
                 np.float32
             )
-            return Posterior(weights, nothing, nothing[:0])
+            return Posterior(weights, nothing, nothing[:0], memory)
         # Terms that the rows lack take no part in the solve, and then get their part of the centre.
         seen = np.flatnonzero(design.column_norms)
         runs = self.runs[seen]
@@ -67,7 +71,7 @@ class Prior:
         own, by_run, by_direction = effects.split(causes)
         centre = self.runs @ by_run + self.directions @ by_direction
         weights = centre + spread(effects.deviations * own, seen, len(centre))
-        return Posterior(*(each.astype(np.float32) for each in (weights, centre, causes)))
+        return Posterior(weights.astype(np.float32), centre.astype(np.float32), causes.astype(np.float32))
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,6 @@ from reviewclust.optim.data.columns import ColumnView
 from reviewclust.optim.data.design import Design
 from reviewclust.optim.default.pruning import best_places
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.solvers.ridge import RidgeMemory
 from reviewclust.priors.background import NOT_ADMITTED, uniform_prior
 from reviewclust.priors.prior import Posterior
 from reviewclust.selection.dataset import Dataset
@@ -61,8 +60,6 @@ class TrainingSet:
             self.prior = background.prior(columns, self.languages, variances, presence, by_task)
         else:
             self.prior = uniform_prior(variances)
-        # It pays for its room only where a product is dear, which is where a task has all the rows.
-        self._memories = [RidgeMemory() if dataset.n_tasks == 1 else None for _ in self.designs]
         self._posteriors: dict[float, list[Posterior]] = {}
         self.remembered: dict[Any, Any] = {}  # what a method keeps from one stage of its tuning for the next
 
@@ -87,8 +84,9 @@ class TrainingSet:
                 starts = self._solve(max(each for each in ALPHAS if each < alpha))
             elif alpha < FIRST_ALPHA:
                 starts = self._solve(min(each for each in ALPHAS if each > alpha))
+            # Remembering the solver's moves takes room, which several tasks would multiply.
             self._posteriors[alpha] = [
-                self.prior.solve(design, alpha, start, RIDGE_TOLERANCE, memory)
-                for design, start, memory in zip(self.designs, starts, self._memories, strict=True)
+                self.prior.solve(design, alpha, start, RIDGE_TOLERANCE, remember=len(starts) == 1)
+                for design, start in zip(self.designs, starts, strict=True)
             ]
         return self._posteriors[alpha]

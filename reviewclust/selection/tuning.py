@@ -69,6 +69,9 @@ class Tuner:
         best = dict.fromkeys(self.nests, FIRST_ALPHA)
         errors: dict[Nest, dict[float, float]] = {nest: {} for nest in self.nests}
         first = ALPHAS.index(FIRST_ALPHA)
+        # The final model's first solve is the longest, and must not be left to run alone later.
+        trial_fits = [split.left_out for nest in self.nests for split in nest.splits]
+        self.run(ridge, [(left_out, (Setting(FIRST_ALPHA),)) for left_out in [NOTHING, *trial_fits]])
         for alphas in (ALPHAS[first:], ALPHAS[:first][::-1]):
             walking = [nest for nest in self.nests if best[nest] == FIRST_ALPHA]
             for alpha in alphas:

@@ -7,10 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow.compute as pc
 
 from reviewclust.arrays import Ints
-from reviewclust.arrow import to_arrow, to_numpy
 from reviewclust.text.stream import Stream, word_of
 from reviewclust.text.tokens import PUNCTUATION
 from reviewclust.text.vocabulary import Vocabulary, pair_keys
@@ -59,9 +57,14 @@ class Frequencies:
             keys.append(
                 pair_keys(2 * new_places[heads >> 1] + (heads & 1), np.append(0, new_places + 1)[seconds])
             )
-        encoded = pc.dictionary_encode(to_arrow(np.concatenate(keys)))
-        uses = np.bincount(to_numpy(encoded.indices), np.concatenate([part.uses for part in parts]))
-        return cls(words, to_numpy(encoded.dictionary), uses.astype(np.int64), spellings)
+        all_keys = np.concatenate(keys)
+        order = np.argsort(all_keys)
+        all_keys = all_keys.take(order)
+        firsts = np.flatnonzero(np.diff(all_keys, prepend=-1))
+        uses = np.add.reduceat(
+            np.concatenate([part.uses for part in parts]).take(order), firsts, dtype=np.int64
+        )
+        return cls(words, all_keys[firsts], uses, spellings)
 
     def common(self, min_uses: int) -> Frequencies:
         """Once all batches are merged, the rare terms can go."""

@@ -17,7 +17,7 @@ from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.jit import jit
 from reviewclust.text.roles import Role
 from reviewclust.text.stream import Stream
-from reviewclust.text.tokens import is_unspaced
+from reviewclust.text.tokens import fold, is_unspaced
 
 WORDS_A_RUN, BINS = 4, 32
 EMPTY_BIN = np.uint32(0xFFFFFFFF)
@@ -41,9 +41,8 @@ class Sketches:
 
     @classmethod
     def of(cls, stream: Stream) -> Sketches:
-        words, ids = stream.words, stream.tokens.ids
-        word_hashes = np.array([zlib.crc32(word.encode()) for word in words], np.uint64)
-        sizes = np.array([0.5 if is_unspaced(word) else 1.0 for word in words])
+        ids, word_hashes = stream.tokens.ids, stream.tokens.apply(_hash_word).astype(np.uint64)
+        sizes = np.where(stream.tokens.apply(is_unspaced), 0.5, 1.0)
         found = cls(
             np.zeros(stream.n_texts, np.uint64),
             np.zeros(stream.n_texts),
@@ -99,6 +98,10 @@ def weigh_copies(sketches: Sketches, originals: Ints, tasks: Ints) -> Copies:
     return Copies(
         originals, weights, np.where(short, (1 + (repeats - 1) * part) / repeats, 1 / _sizes(originals, 0))
     )
+
+
+def _hash_word(spelling: str) -> int:
+    return zlib.crc32(fold(spelling).encode()) >> 1
 
 
 def _sizes(kinds: Ints, tasks: Ints | int) -> Ints:

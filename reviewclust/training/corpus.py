@@ -89,6 +89,7 @@ def build_corpus(
     first_rows = InMemory(np.cumsum([0, *census.part_sizes[:-1]]).tolist())
     n_tokens = surveys.map(attrgetter("n_tokens"))
     del surveys, identities  # the matrix needs their room
+    pa.default_memory_pool().release_unused()
     blocks = parts.map(_block, streams, n_tokens, vocabulary, allotment, first_rows, census)
     counts = allotment.map(Allotment.counts).gather()[0]
     dataset = Dataset(

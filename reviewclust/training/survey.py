@@ -11,7 +11,7 @@ from reviewclust.training.sources import RatedTexts
 from reviewclust.training.streams import Streams
 
 # Merging as the batches come keeps the memory in line with the distinct terms, not with the texts.
-BATCHES_MERGED_AT_ONCE = 36
+BATCHES_MERGED_AT_ONCE = 24
 
 
 @dataclass(frozen=True)

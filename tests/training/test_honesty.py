@@ -24,7 +24,8 @@ def build(texts, ratings, options):
 @pytest.mark.parametrize(
     ("options", "n_tasks"),
     [
-        (TrainingOptions(baselines=BASELINES), 1),
+        (TrainingOptions(baselines=BASELINES, priors=False, folds=3), 1),
+        (TrainingOptions(), 1),
         (TrainingOptions(max_terms=40, folds=2), 1),
         (TrainingOptions(folds=3), 2),
     ],

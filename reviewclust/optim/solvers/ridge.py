@@ -23,6 +23,12 @@ class RidgeMemory:
         self.moves: list[Floats] = []
         self.products: list[Floats] = []
 
+    def copy(self) -> "RidgeMemory":
+        """One that can go on apart from this, and shares its vectors."""
+        other = RidgeMemory()
+        other.moves, other.products = self.moves[:], self.products[:]
+        return other
+
     def add(self, move: Floats, gram_product: Floats) -> None:
         if length := np.abs(move).max():
             self.moves.append((move / length).astype(np.float32))
