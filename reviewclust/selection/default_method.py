@@ -9,6 +9,7 @@ from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.data.columns import spread
 from reviewclust.optim.default.path import solve_path
 from reviewclust.optim.default.pruning import Pruned, prune_in_steps, steps_down
+from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.selection.merit import FitToPublish, Usefulness
 from reviewclust.selection.methods import Method, Refit, Setting, group_counts, group_path, nearby
@@ -122,7 +123,7 @@ class Default(Method):
         )
         counts = group_counts(path)
         rounds = {count: self._rounds(training, count, final) for count in counts}
-        found = {}
+        found: dict[int, Grouping] = {}
         for effort in set(rounds.values()):
             alike = [count for count in counts if rounds[count] == effort]
             found.update(

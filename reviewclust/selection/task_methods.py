@@ -1,8 +1,12 @@
 """Methods that fit several tasks together."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from reviewclust.arrays import Floats
+from reviewclust.optim.data.columns import spread
 from reviewclust.optim.multitask.solver import solve_multitask, task_loss
 from reviewclust.selection.default_method import Default, Ungrouped
 from reviewclust.selection.methods import Method, Setting, nearby
@@ -37,18 +41,24 @@ class ClusteredTasks(Default):
 
     def ungrouped(self, training: TrainingSet, setting: Setting) -> Ungrouped:
         assert setting.task_clusters and setting.task_pull
-        losses = training.losses(setting.alpha)
+        losses, weights = training.losses(setting.alpha), training.ridge(setting.alpha)
+        # A term that no task's reviews hold keeps its prior's centre, and need not slow the search.
+        seen = np.flatnonzero(training.support)
         joint = solve_multitask(
-            losses,
+            [loss.restrict(seen) for loss in losses],
             setting.task_clusters,
             setting.task_pull,
-            training.ridge(setting.alpha),
+            weights[:, seen],
             self.options.seed,
             RIDGE_TOLERANCE,
             kinship=setting.task_kinship or 0,
         )
-        drawn = [task_loss(loss, joint, task) for task, loss in enumerate(losses)]
-        return Ungrouped(drawn, joint.weights, joint.labels)
+        weights[:, seen] = joint.weights
+        centres = np.array([spread(centre, seen, weights.shape[1]) for centre in joint.centres])
+        joint = replace(joint, weights=weights, centres=centres)
+        return Ungrouped(
+            [task_loss(loss, joint, task) for task, loss in enumerate(losses)], weights, joint.labels
+        )
 
 
 class PooledRidge(Method):

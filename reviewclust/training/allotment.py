@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from reviewclust.arrays import Bools, Ints
+from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import to_numpy
 from reviewclust.selection.folds import NO_SUBFOLD, Folds, assign_folds
 from reviewclust.selection.options import TrainingOptions
@@ -25,6 +25,7 @@ class Identities:
 
     sketches: Sketches
     tasks: Ints
+    ratings: Floats  # averaged over the tasks
     keys: Ints | None  # hashes of the `fold_by` column
 
     @classmethod
@@ -32,15 +33,16 @@ class Identities:
         # A row with several ratings counts as the rarest of them.
         rated = ~np.isnan(part.ratings)
         tasks = np.argmax(rated / (1 + rated.sum(axis=0)), axis=1).astype(np.int16)
+        ratings = np.nanmean(part.ratings, axis=1)
         if part.fold_keys is None:
-            return cls(sketches, tasks, None)
+            return cls(sketches, tasks, ratings, None)
         keys = pc.utf8_trim_whitespace(part.fold_keys)
         names = pc.unique(keys)
         encoded = [name.encode() for name in names.to_pylist()]
         codes = np.array(
             [zlib.crc32(name) << 30 ^ zlib.adler32(name) if name else NO_KEY for name in encoded], int
         )
-        return cls(sketches, tasks, codes[to_numpy(pc.index_in(keys, value_set=names))])
+        return cls(sketches, tasks, ratings, codes[to_numpy(pc.index_in(keys, value_set=names))])
 
     @classmethod
     def join(cls, parts: Sequence[Identities]) -> Identities:
@@ -48,6 +50,7 @@ class Identities:
         return cls(
             Sketches.join([part.sketches for part in parts]),
             np.concatenate([part.tasks for part in parts]),
+            np.concatenate([part.ratings for part in parts]),
             np.concatenate(keys) if keys else None,
         )
 
@@ -71,7 +74,7 @@ class Allotment:
         # Reviews with no key have nothing in common, so each goes its own way.
         keys = None if rows.keys is None else np.where(rows.keys == NO_KEY, NO_KEY - originals, rows.keys)
         folds = assign_folds(originals, keys, options.folds, options.seed, rows.tasks)
-        return cls(weigh_copies(rows.sketches, originals, rows.tasks), folds)
+        return cls(weigh_copies(rows.sketches, originals, rows.tasks, rows.ratings), folds)
 
     def counts(self) -> AllotmentCounts:
         outside = int((self.folds.subfolds == NO_SUBFOLD).sum())

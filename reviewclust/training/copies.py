@@ -85,15 +85,16 @@ def find_originals(sketches: Sketches) -> Ints:
     return np.where(is_long, firsts[parents[distinct]], np.arange(len(is_long)))
 
 
-def weigh_copies(sketches: Sketches, originals: Ints, tasks: Ints) -> Copies:
+def weigh_copies(sketches: Sketches, originals: Ints, tasks: Ints, ratings: Floats) -> Copies:
     """A review and its copies weigh as one in each task. Equal short texts are separate reviews, up to a point."""
     short = sketches.lengths < TOO_LONG_TO_COINCIDE
     # A placeholder that stands thousands of times is one guess, and must not decide the error or the tuning.
     most_repeats = max(LEAST_REPEATS_COUNTED, np.sqrt(len(tasks)))
     texts = np.unique(sketches.hashes, return_inverse=True)[1]
-    weights = np.where(
-        short, np.minimum(most_repeats / _sizes(texts, tasks), 1), 1 / _sizes(originals, tasks)
-    )
+    # The same words with another rating are another opinion.
+    values = np.unique(ratings, return_inverse=True)[1]
+    opinions = np.unique(originals + len(originals) * values.astype(np.int64), return_inverse=True)[1]
+    weights = np.where(short, np.minimum(most_repeats / _sizes(texts, tasks), 1), 1 / _sizes(opinions, tasks))
     repeats, part = _sizes(texts, 0), np.where(sketches.lengths <= SURELY_COINCIDES, 1, PART_OF_A_REVIEW)
     return Copies(
         originals, weights, np.where(short, (1 + (repeats - 1) * part) / repeats, 1 / _sizes(originals, 0))

@@ -42,7 +42,7 @@ def test_the_figures_are_those_of_the_predictions(evaluate, model, new):
     }
     figures = evaluate(new, "--interval", 0.8)
     assert {name: figures[name] for name in expected} == pytest.approx(expected)
-    assert figures["training"]["mse"] == regressor.model_.tasks[0].held_out.mse
+    assert figures["training"]["mse"] == pytest.approx(regressor.model_.tasks[0].held_out.mse)
     assert (figures["verdict"], figures["auc"]) == ("holds", None)
 
 

@@ -12,7 +12,7 @@ _ESCAPES = {
     r"\b": rf"(?:(?<!{_WORD})(?={_WORD})|(?<={_WORD})(?!{_WORD}))",
     r"\"": '"',
 }
-_SCRIPTS = {"Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Latin", "Cyrillic"}
+_SCRIPTS = {"Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Latin", "Cyrillic", "Greek"}
 _ATOM = re.compile(r"\\p\{\w+\}|\\u\w{4}|\\.|\(\?i:|--|&&|(?:\{[\d,]+\}|[*+?])\+?|.", re.DOTALL)
 _QUANTIFIER = re.compile(r"\{[\d,]+\}|[*+?]")
 _SPECIAL_IN_A_CLASS = "()[]{}/|-"
