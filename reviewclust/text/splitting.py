@@ -86,6 +86,8 @@ def locate_tokens(texts: pa.Array) -> tuple[list[str], Ints]:
 
 
 def _clean_across_spaces(texts: pa.Array) -> pa.Array:
+    if len(texts) == 1:  # compiling the search would take longer than the cleaning
+        return strings([clean_across_spaces(texts[0].as_py())])
     flagged = pc.match_substring_regex(texts, NEEDS_CLEANING_ACROSS_SPACES)
     if not flagged.true_count:
         return texts
