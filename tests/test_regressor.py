@@ -101,10 +101,11 @@ def test_the_fewest_groups_that_do_are_chosen():
 def test_a_rare_accident_does_not_lead_its_group(sample):
     texts = sample.review.copy()
     texts[sample.index[sample.rating == 5][:3]] += " zebra"
-    groups = ReviewRegressor(n_groups=3).fit(texts, sample.rating).groups_
+    groups = ReviewRegressor(n_groups=3, neutral_terms=False).fit(texts, sample.rating).groups_
     accident = groups.set_index("term").loc["zebra"]
     assert accident.reviews == 3
-    assert accident.sign_steadiness < 1
+    assert accident.weight != 0
+    assert accident.sign_steadiness < 0.9
     assert groups[groups.group == 3].term.head(10).isin(["zebra"]).sum() == 0
 
 
