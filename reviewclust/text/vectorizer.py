@@ -12,7 +12,7 @@ from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.text.key_table import KeyTable
 from reviewclust.text.roles import Role
 from reviewclust.text.settings import TextSettings
-from reviewclust.text.stream import Stream, read_stream, word_of
+from reviewclust.text.stream import Stream, read_stream, sum_by_text, word_of
 from reviewclust.text.vocabulary import Vocabulary, pair_keys
 
 NO_TERM = -1
@@ -37,9 +37,7 @@ class Features:
         return Features(starts, self.columns[entries], self.counts[entries], self.values[entries])
 
     def sum_by_text(self, by_entry: Floats | Bools) -> Floats:
-        # The extra entry lets a blank text stand last; `reduceat` gives a blank text its neighbour's first.
-        sums = np.add.reduceat(np.append(by_entry, 0), self.starts[:-1])
-        return np.where(self.starts[1:] > self.starts[:-1], sums, 0)
+        return sum_by_text(by_entry, self.starts)
 
     def scores(self, weights: Floats) -> Floats:
         return self.sum_by_text(self.values * weights.take(self.columns))

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from reviewclust.arrays import Floats
-from reviewclust.arrow import TEXT, to_arrow
+from reviewclust.arrow import TEXT, as_one_array, to_arrow
 from reviewclust.insights.sample import Sample
 from reviewclust.selection.dataset import Block
 from reviewclust.text.settings import TextSettings
@@ -37,8 +37,7 @@ def draw_sample(
     share = (SAMPLE_BYTES - census.text_bytes) / (unrated.nbytes + 1)
     unrated = unrated.filter(to_arrow(even_sample(np.arange(len(unrated)), share)))
     parts.append(_Rows(unrated, np.full((len(unrated), census.n_tasks), np.nan), np.ones(len(unrated))))
-    chunks = [chunk for part in parts for chunk in getattr(part.texts, "chunks", [part.texts])]
-    texts = pa.concat_arrays([chunk.cast(TEXT) for chunk in chunks])
+    texts = pa.concat_arrays([as_one_array(part.texts).cast(TEXT) for part in parts])
     return Sample(
         texts,
         np.concatenate([part.ratings for part in parts]),
