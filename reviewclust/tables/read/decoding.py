@@ -27,8 +27,13 @@ BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 
 def count_lines(content: bytes) -> int:
     """The number of line ends, in any convention."""
-    lone_returns = content.count(b"\r") - content.count(b"\r\n") if b"\r" in content else 0
-    return content.count(b"\n") + lone_returns
+    # NumPy is several times as fast at this as `bytes.count`.
+    codes = np.frombuffer(content, np.uint8)
+    count = np.count_nonzero(codes == ord("\n"))
+    if b"\r" in content:
+        after_returns = codes.take(np.flatnonzero(codes == ord("\r")) + 1, mode="clip")
+        count += np.count_nonzero(after_returns != ord("\n"))
+    return int(count)
 
 
 def _is_utf8(content: bytes) -> bool:
@@ -51,11 +56,9 @@ def _evidence(file: File) -> bytes:
     return evidence
 
 
-def _detect_encoding(file: File) -> tuple[str, str]:
-    """The encoding to read with, and what to call it."""
+def _guess(evidence: bytes) -> tuple[str | None, float]:
     import chardet
 
-    evidence = _evidence(file)
     found = chardet.detect(
         evidence,
         max_bytes=EVIDENCE_BYTES,
@@ -64,14 +67,20 @@ def _detect_encoding(file: File) -> tuple[str, str]:
         # Ordinary ASCII can pass for these.
         exclude_encodings=["utf-7", "hz"],
     )
-    encoding = found["encoding"]
+    return found["encoding"], found["confidence"]
+
+
+def _detect_encoding(file: File) -> tuple[str, str]:
+    """The encoding to read with, and what to call it."""
+    evidence = _evidence(file)
+    encoding, confidence = _guess(evidence)
     if encoding is None:
         raise InputError(
             f"{file.name} is not a table in a known format. Save it as CSV, JSON, Parquet or XLSX; "
             "if it is text, name its encoding with `encoding`."
         )
     if not encoding.startswith("utf") and not evidence.isascii():
-        _refuse_doubtful(file, evidence, encoding, found["confidence"])
+        _refuse_doubtful(file, evidence, encoding, confidence)
     # Plain ASCII is detected as its superset.
     return encoding, "ASCII" if encoding == "cp1252" and evidence.isascii() else encoding
 
@@ -88,6 +97,8 @@ def _refuse_doubtful(file: File, evidence: bytes, encoding: str, confidence: flo
         TextFile(file, "cp1252").check()
     is_thin = len(BEYOND_ASCII.findall(evidence)) < TELLING_BYTES and confidence < 0.8
     if encoding != "cp1252" and (is_thin or confidence < LEAST_CONFIDENCE):
+        if not is_thin and _guess(evidence.decode("gb18030", "ignore").encode("gb18030"))[0] == "gb18030":
+            TextFile(file, "gb18030").check()
         lines = enumerate(TextFile(file, "latin-1").lines(), 1)
         number = next(number for number, line in lines if not line.isascii())
         raise InputError(
@@ -177,7 +188,11 @@ def _without_marks(block: bytes) -> bytes:
     """Files joined end to end have a byte-order mark at each joint."""
     if BYTE_ORDER_MARK[:1] not in block:
         return block
-    return block.removeprefix(BYTE_ORDER_MARK).replace(b"\n" + BYTE_ORDER_MARK, b"\n")
+    block = block.removeprefix(BYTE_ORDER_MARK)
+    # Other characters begin with the same byte, though few lines do, and `replace` is slow to find nothing.
+    codes = np.frombuffer(block, np.uint8)
+    before = codes[np.flatnonzero(codes[1:] == BYTE_ORDER_MARK[0])]
+    return block.replace(b"\n" + BYTE_ORDER_MARK, b"\n") if ord("\n") in before else block
 
 
 def read_lines(path: Path) -> list[str]:

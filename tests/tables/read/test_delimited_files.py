@@ -167,10 +167,9 @@ def test_a_windows_file_with_a_stray_byte_is_not_read_as_mac_roman(as_csv, save)
 
 def test_a_damaged_legacy_file_is_not_read_in_another_code_page(as_csv, save):
     content = as_csv([("这家店的汤很好喝，服务也不错", 4)] * 50).encode("gb18030") + b"\xd5,5\r\n"
-    with pytest.raises(InputError, match="`encoding`"):
-        read_reviews(save(content))
-    with pytest.raises(InputError, match="line 52"):
-        read_reviews(save(content), encoding="gb18030")
+    for encoding in (None, "gb18030"):
+        with pytest.raises(InputError, match="line 52 is not valid gb18030"):
+            read_reviews(save(content), encoding=encoding)
 
 
 @pytest.mark.parametrize("text", ["à la carte", "déjà vu", "naïve", "£5 only", "½ price", "it’s ok", "café"])
