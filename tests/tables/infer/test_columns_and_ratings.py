@@ -116,6 +116,19 @@ def test_a_review_in_several_columns_is_joined(export, texts_to_predict, columns
     assert texts_to_predict(paths, ["trained on another name"]) == reviews.texts.to_pylist()
 
 
+@pytest.mark.parametrize("other", ["", ",recommended:small"])
+def test_no_other_column_stands_in_for_a_rating_that_is_a_key(export, other):
+    paths = export("review:text,rating:rating" + other)
+    with pytest.raises(InputError, match=r"'rating' looks like the rating.*`rating`"):
+        read_reviews(paths, keys=["rating"])
+    assert read_reviews(paths, rating=["rating"], keys=["rating"]).rating_columns == ["rating"]
+
+
+def test_a_key_is_no_rival_of_the_rating(export):
+    paths = export("review:text,rating:rating,score:small")
+    assert read_reviews(paths, keys=["score"]).rating_columns == ["rating"]
+
+
 def test_prose_that_is_left_out_is_named(export):
     notes = read_reviews(export("review:text,summary:prose,rating:rating")).notes
     assert any("left out: 'summary'" in note for note in notes)
