@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 TEXT = pa.large_string()
+# The paragraph separator. It stands between joined columns, and neither negation nor pairs cross it.
+JOINT = "\u2029"
 
 
 def strings(values: Sequence[str]) -> pa.Array:

@@ -1,7 +1,7 @@
 """Read users' files, find their columns, parse their ratings, and write tables."""
 
 from reviewclust.tables.batches import Batch, NoReviews, conform, read_batches, union
-from reviewclust.tables.cells import JOINT, as_text, has_text, join_texts, to_array
+from reviewclust.tables.cells import as_text, has_text, join_texts
 from reviewclust.tables.infer.ratings import ParsedRatings, parse_numbers, parse_ratings
 from reviewclust.tables.infer.scale_changes import refuse_different_scales, spans_of
 from reviewclust.tables.read.decoding import read_lines
@@ -21,7 +21,6 @@ from reviewclust.tables.write.scratch import replacing, scratch_folder
 from reviewclust.tables.write.writer import TableWriter, write_table, write_workbook
 
 __all__ = [
-    "JOINT",
     "STANDARD_STREAM",
     "Batch",
     "Cells",
@@ -49,7 +48,6 @@ __all__ = [
     "scratch_folder",
     "settle",
     "spans_of",
-    "to_array",
     "to_reviews",
     "union",
     "write_table",

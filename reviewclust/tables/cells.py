@@ -1,7 +1,4 @@
-"""Moving cells between Python, NumPy and Arrow.
-
-Arrays are built from buffers where that is easy, because `pa.array` and `to_numpy` import pandas.
-"""
+"""Columns of any type as text, and Python values as Arrow columns."""
 
 import datetime as dt
 import json
@@ -13,10 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Bools
-from reviewclust.arrow import TEXT, as_one_array, strings, to_arrow, to_numpy
+from reviewclust.arrow import JOINT, TEXT, as_one_array, strings, to_arrow, to_numpy
 
-# The paragraph separator. It stands between joined columns, and neither negation nor pairs cross it.
-JOINT = "\u2029"
 # Marks a text column that holds JSON lists, so that they are lists again in JSON output.
 HOLDS_JSON = {b"reviewclust": b"json"}
 EXACT_INTEGERS = 2**53

@@ -7,7 +7,7 @@ one machine gets: `read_cells`, then `settle` on the summaries of all parts, the
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
@@ -111,6 +111,7 @@ class Reviews:
     rating_columns: list[str]
     # The stated range, or else the lowest and highest rating; NaN if there is neither.
     scale: tuple[float, float]
+    scale_is_stated: bool
     # The words of a scale in words, with their numbers; empty for a scale in numbers.
     rating_words: dict[str, float]
     # The texts of the rows whose rating is blank.
@@ -125,11 +126,6 @@ class Reviews:
     notes: list[str]
     # By rating column and file, where the scale is not stated; for comparing files that are read apart.
     spans: dict[str, dict[str, tuple[float, float]]]
-    reading: Reading
-
-    @property
-    def scale_is_stated(self) -> bool:
-        return self.reading.scales[0].stated
 
 
 def _several(names: Sequence[str]) -> str:
@@ -183,11 +179,10 @@ def _choose(tables: Iterator[InputTable], options: ReadingOptions) -> tuple[Chos
                 return _columns_in(table, options), opened
         except NoSuchColumn as refusal:
             refusals.append(refusal)
+    if refusals:
+        raise refusals[0]
     where = _several([table.name for table in opened])
-    raise [
-        *refusals,
-        InputError(f"{where} is empty, or has only a header. Export it again with its reviews."),
-    ][0]
+    raise InputError(f"{where} is empty, or has only a header. Export it again with its reviews.")
 
 
 def choose_columns(files: Sequence[Path], options: ReadingOptions) -> ChosenColumns:
@@ -279,6 +274,7 @@ def to_reviews(cells: Cells, reading: Reading) -> Reviews:
         text_columns=columns.text,
         rating_columns=columns.rating,
         scale=reading.span,
+        scale_is_stated=reading.scales[0].stated,
         rating_words=reading.scales[0].words,
         unrated=cells.texts.filter(to_arrow(written & ~kept & (reason == BLANK))),
         row_tables=row_tables,
@@ -288,7 +284,6 @@ def to_reviews(cells: Cells, reading: Reading) -> Reviews:
         rows_skipped=dict(+skipped),
         notes=reading.notes,
         spans=spans,
-        reading=replace(reading, scales=[replace(scale, meanings={}) for scale in reading.scales]),
     )
 
 

@@ -5,9 +5,10 @@ import unicodedata
 
 import regex
 
+from reviewclust.arrow import JOINT as JOINT
+
 # Stands where a contact detail stood. Like the joint of two columns, it parts the words on either side.
 MASK = "█"
-JOINT = "\u2029"
 
 # A tag has no attributes or at least one with a value, so "<cheap but good>" stays text.
 TAG = regex.compile(

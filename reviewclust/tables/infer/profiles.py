@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from reviewclust.arrays import Ints
-from reviewclust.tables.cells import as_text, has_text, to_array
+from reviewclust.arrow import to_arrow
+from reviewclust.tables.cells import as_text, has_text
 from reviewclust.tables.infer.spellings import Rating, is_value, means_no_answer, numbers_in, parse_rating
 
 # A word, or two characters of a script written without spaces.
@@ -34,7 +35,7 @@ class Profile:
 
     def cells_at(self, rows: Ints) -> list[str]:
         """About `sample_size` of these rows, evenly spaced."""
-        spaced = to_array(rows[:: max(1, len(rows) // self.sample_size)])
+        spaced = to_arrow(rows[:: max(1, len(rows) // self.sample_size)])
         return [cell[:500] for cell in self.texts.take(spaced).to_pylist()]
 
     @cached_property

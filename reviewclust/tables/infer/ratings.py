@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Bools, Floats, Ints
-from reviewclust.arrow import strings
+from reviewclust.arrow import strings, to_numpy
 from reviewclust.errors import InputError
 from reviewclust.tables.cells import as_text, spell
 from reviewclust.tables.infer.codes import USUAL_TOPS, find_codes
@@ -54,25 +54,24 @@ class RatingCells:
     def __init__(self, column: pa.Array | pa.ChunkedArray) -> None:
         encoded = pc.dictionary_encode(as_text(column))
         self.distinct: list[str] = encoded.dictionary.to_pylist()
-        self.indices = np.from_dlpack(encoded.indices).astype(np.intp)
+        self.indices = to_numpy(encoded.indices).astype(np.intp)
 
     def counts(self, rows: Bools | slice = slice(None)) -> Counter[str]:
         return +Counter(dict(zip(self.distinct, np.bincount(self.indices[rows]).tolist(), strict=False)))
 
     def read(self, scale: Scale) -> tuple[Floats, Ints]:
         """Each row's rating and reason."""
-        table = np.array([scale.meanings.get(cell, (math.nan, BLANK)) for cell in self.distinct]).reshape(
-            -1, 2
-        )
-        return table[self.indices, 0], table[self.indices, 1].astype(int)
+        meanings = [scale.meanings.get(cell, (math.nan, BLANK)) for cell in self.distinct]
+        ratings, reasons = np.array(meanings).reshape(-1, 2).T
+        return ratings[self.indices], reasons[self.indices].astype(int)
 
 
 def check_options(stated: Range | None, order: Order) -> None:
     if stated and not (len(stated) == 2 and -math.inf < stated[0] < stated[1] < math.inf):
         raise InputError("`rating_range` takes the lowest rating, then a higher one, such as 1 5.")
-    keys = set(map(word_key, order))
     if isinstance(order, Mapping):
         return
+    keys = set(map(word_key, order))
     if isinstance(order, str) or len(order) == 1 or len(keys) < len(order) or "" in keys:
         raise InputError("`rating_order` takes two or more different words, worst first.")
 
@@ -197,12 +196,12 @@ def find_scale(
         Counter({cell: n for cell, n in rows.items() if cell not in values}), rows, bool(stated), where
     )
 
-    if stated or is_stated:
+    if is_stated:
         low, high = stated or (1, len(order))
+    elif words:
+        low, high = -math.inf, math.inf
     else:
-        low, high = (
-            (-math.inf, math.inf) if words else (0, total) if total else _without_codes(rows, values, where)
-        )
+        low, high = (0, total) if total else _without_codes(rows, values, where)
     notes = _describe(name, numbers, total, words)
     outside = Counter({cell: rows[cell] for cell, value in values.items() if not low <= value <= high})
     # Zeros below a stated scale stand for "unrated", however many they are.

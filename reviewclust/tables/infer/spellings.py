@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from reviewclust.tables.infer.word_scales import KNOWN_WORDS, RUNGS, SCALES, word_key
+from reviewclust.tables.infer.word_scales import KNOWN_WORDS, word_key
 
 
 class Rating(NamedTuple):
@@ -127,7 +127,7 @@ def numbers_in(rows: Mapping[str, int]) -> dict[str, Rating]:
 def parse_rating(cell: str) -> Rating | None:
     """A number, or a word of a known scale with its number on the first such scale."""
     if len(cell) <= LONGEST_RATING and (word := word_key(cell)) in KNOWN_WORDS:
-        return Rating(next(scale[word] for scale in SCALES + RUNGS if word in scale))
+        return Rating(KNOWN_WORDS[word][word])
     return parse_number(cell)
 
 

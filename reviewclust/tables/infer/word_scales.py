@@ -17,7 +17,7 @@ OPPOSITES = [
 STRONG, MILD = "very|strongly|highly|extremely|completely|totally", "somewhat|slightly|fairly|quite|tend to"
 MIDDLE = "neutral|undecided|neither|average|fair|ok|okay|acceptable"
 # Surveys pick their own steps from these, so those that occur are numbered from 1.
-LADDERS = [
+OPEN_SCALES = [
     "terrible|awful|horrible, very poor|very bad, poor|bad, below average|needs improvement, fair, "
     "average|ok|okay|neutral|satisfactory|acceptable, above average, good, very good, great, excellent, "
     "outstanding|amazing|exceptional",
@@ -76,16 +76,17 @@ SCALES = [
     _numbered("did not like it, it was ok, liked it, really liked it, it was amazing"),
     *(scale for pair in OPPOSITES for scale in _between(*pair)),
 ]
-RUNGS = [_numbered(ladder) for ladder in LADDERS]
-KNOWN_WORDS = frozenset(word for scale in SCALES + RUNGS for word in scale)
+OPEN_STEPS = [_numbered(steps) for steps in OPEN_SCALES]
+# Each word, with the first scale that has it.
+KNOWN_WORDS = {word: scale for scale in reversed(SCALES + OPEN_STEPS) for word in scale}
 
 
 def best_scale(rows: Mapping[str, int]) -> Words:
     """The scale that reads most rows and keeps most of their words apart. `rows` counts them by word."""
     scales = list(SCALES)
-    for ladder in RUNGS:
-        used = sorted({ladder[word] for word in rows if word in ladder})
-        scales.append({word: used.index(ladder[word]) + 1.0 for word in rows if word in ladder})
+    for steps in OPEN_STEPS:
+        used = sorted({steps[word] for word in rows if word in steps})
+        scales.append({word: used.index(steps[word]) + 1.0 for word in rows if word in steps})
 
     def merit(scale: Words) -> tuple[int, int]:
         found = [word for word in rows if word in scale]
@@ -100,7 +101,7 @@ def best_scale(rows: Mapping[str, int]) -> Words:
 
 def _leaning(word: str) -> float:
     """Below 0 for a bad word, above 0 for a good one."""
-    scale = next(scale for scale in SCALES + RUNGS if word in scale)
+    scale = KNOWN_WORDS[word]
     return scale[word] - (min(scale.values()) + max(scale.values())) / 2
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrow import TEXT, to_arrow
+from reviewclust.arrow import TEXT, to_arrow, to_numpy
 from reviewclust.errors import InputError
 from reviewclust.tables import input_table, limits
 from reviewclust.tables.cells import as_text, has_text
@@ -92,7 +92,7 @@ class _RowReader:
             return not has_text(table[0][-1:]).all()
         if lines - len(table) < SWALLOWED_LINES - 2:
             return False
-        breaks = sum(np.from_dlpack(pc.count_substring(as_text(column), "\n")) for column in table.columns)
+        breaks = sum(to_numpy(pc.count_substring(as_text(column), "\n")) for column in table.columns)
         tall = table.filter(to_arrow(np.asarray(breaks) >= SWALLOWED_LINES - 1))
         rows = zip(*(column.to_pylist() for column in tall.columns), strict=True)
         return any(_swallowed_rows(row, self.dialect, self.layout) for row in rows)

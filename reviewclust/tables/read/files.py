@@ -197,15 +197,14 @@ def unpack(path: Path) -> list[File]:
     def decompressed(file: File) -> File:
         head = file.head()
         opener = next((opener for magic, opener in COMPRESSIONS.items() if re.match(magic, head)), None)
+        if opener is None:
+            return file
 
         @contextmanager
         def open_inner() -> Iterator[IO[bytes]]:
-            assert opener
             with file.opener() as packed, opener(packed) as stream:
                 yield io.BufferedReader(_Capped(stream, check), BLOCK_BYTES)
 
-        if not opener:
-            return file
         inner = File(file.name, open_inner)
         if size < MEASURED_BYTES:
             inner.measure(check)

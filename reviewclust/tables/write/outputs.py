@@ -9,6 +9,7 @@ import traceback
 from pathlib import Path
 from typing import IO, Any
 
+import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -91,8 +92,6 @@ class JsonOutput:
         self._stream, self._lines, self._started = stream, lines, False
 
     def write(self, table: pa.Table) -> None:
-        import msgspec
-
         # msgspec writes NaN and infinity as null, since JSON has neither.
         encoder, names = msgspec.json.Encoder(), unique_names(table.column_names)
         for rows in table.to_batches(PYTHON_ROWS):

@@ -2,11 +2,11 @@
 
 import gzip
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import pyarrow as pa
 
@@ -25,7 +25,8 @@ TEXT_FORMATS: dict[str, Callable[..., Any]] = {
 }
 FORMATS: dict[str, Callable[..., Any]] = {**TEXT_FORMATS, ".parquet": ParquetOutput, ".xlsx": WorkbookOutput}
 
-Columns = Mapping[str, Sequence[Any] | Any]
+# A table, or its columns by name: Arrow or NumPy arrays, or Python values.
+Columns: TypeAlias = pa.Table | Mapping[str, Any]
 
 
 class TableWriter:
@@ -69,6 +70,8 @@ class TableWriter:
 
 
 def _as_table(columns: Columns) -> pa.Table:
+    if isinstance(columns, pa.Table):
+        return columns
     return pa.Table.from_arrays([to_array(column) for column in columns.values()], list(columns))
 
 
