@@ -11,8 +11,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-
 from reviewclust.cli import results
 from reviewclust.cli.leftovers import writing_in
 from reviewclust.insights.segments import segments_table
@@ -22,7 +20,7 @@ from reviewclust.model.synonyms import synonyms_table
 from reviewclust.model.theme_scores import themes_table
 from reviewclust.report.page import render_report
 from reviewclust.selection.options import TrainingOptions
-from reviewclust.tables import TableWriter, scratch_folder, write_table
+from reviewclust.tables import scratch_folder, write_table
 from reviewclust.training import records
 from reviewclust.training.run import Run
 
@@ -57,36 +55,27 @@ def publish(run: Run, summary: dict[str, Any], folder: Path, inputs: Sequence[Pa
 
 def _write(run: Run, summary: dict[str, Any], folder: Path) -> None:
     model, rows = run.model, summary["comparison"]
-    writers: dict[str, Callable[[Path], object]] = {
-        results.BASELINE_GROUPS: lambda path: _write_arrow(path, records.baseline_groups_table(run)),
-        results.GROUPS: lambda path: _write_arrow(path, groups_table(model)),
-        results.WEIGHTS: lambda path: write_table(path, records.weights_table(run)),
-        results.HELD_OUT: lambda path: write_table(path, records.held_out_table(run)),
-        results.SYNONYMS: lambda path: _write_arrow(path, synonyms_table(model)),
-        results.THEMES: lambda path: _write_arrow(path, themes_table(model)),
-        results.SEGMENTS: lambda path: _write_arrow(path, segments_table(model, run.breakdowns)),
-        results.COMPARISON: lambda path: write_table(
-            path, {key: [row[key] for row in rows] for key in rows[0]}
-        ),
-        results.SUMMARY: lambda path: path.write_text(
-            json.dumps(summary, indent=2, ensure_ascii=False), encoding="utf-8"
-        ),
-        MODEL_FILE: lambda path: save_model(model, path),
+    tables: dict[str, Callable[[], Any]] = {
+        results.BASELINE_GROUPS: lambda: records.baseline_groups_table(run),
+        results.GROUPS: lambda: groups_table(model),
+        results.WEIGHTS: lambda: records.weights_table(run),
+        results.HELD_OUT: lambda: records.held_out_table(run),
+        results.SYNONYMS: lambda: synonyms_table(model),
+        results.THEMES: lambda: themes_table(model),
+        results.SEGMENTS: lambda: segments_table(model, run.breakdowns),
+        results.COMPARISON: lambda: {key: [row[key] for row in rows] for key in rows[0]},
     }
     # The report is the slowest, so it gets a thread. What may wait on a cluster stays where Ctrl-C reaches it.
     with ThreadPoolExecutor(1) as pool:
         report = pool.submit(render_report, run, summary)
         if run.options.jobs == 1:
             report.result()
-        for name, write in writers.items():
+        for name, table in tables.items():
             if name in summary["results"]:
-                write(folder / name)
+                write_table(folder / name, table())
+        (folder / results.SUMMARY).write_text(json.dumps(summary, indent=2, ensure_ascii=False), "utf-8")
+        save_model(model, folder / MODEL_FILE)
         (folder / results.REPORT).write_text(report.result(), encoding="utf-8")
-
-
-def _write_arrow(path: Path, table: pa.Table) -> None:
-    with TableWriter(path) as writer:
-        writer.write(table)
 
 
 def _outdated_predictions(stage: Path, folder: Path) -> Move | None:

@@ -20,7 +20,7 @@ _RENAMED = {
 
 
 def with_flags(message: str) -> str:
-    """ "lower `n_groups`" becomes "lower --groups"."""
+    """Put flags in place of settings: `n_groups` becomes --groups, and `pairs=False` --no-pairs."""
     return re.sub(
         r"`([a-z_]+)(=False)?`",
         lambda name: ("--no-" if name[2] else "--") + _RENAMED.get(name[1], name[1]).replace("_", "-"),
@@ -52,7 +52,7 @@ def beside_data(data_on_stdout: bool) -> AbstractContextManager[Any]:
 
 
 def counted(count: int, one: str, several: str | None = None) -> str:
-    """ "1 row", "2 rows"; or with both forms given, "1 row has", "2 rows have"."""
+    """Such as "2 rows". `several` is for a plural that takes more than an s: "2 rows have"."""
     return f"{count:,} {one if count == 1 else several or one + 's'}"
 
 
