@@ -178,7 +178,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
             tasks = column_named(columns, self.task_by, "task_by")
         fold_keys, task_keys = (None if keys is None else as_keys(keys) for keys in (fold_by, tasks))
         weights = None if sample_weight is None else inputs.as_weights(sample_weight)
-        ratings = inputs.read_ratings(y, partial(parse_ratings, **self._scale()), any(self._scale().values()))
+        ratings = inputs.read_ratings(y, parse_ratings, self.rating_range, self.rating_order)
         check_lengths(
             len(texts),
             {"ratings": ratings.values, "weights": weights, "fold keys": fold_keys, "tasks": task_keys},
@@ -201,15 +201,6 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         )
         segments = {name: as_keys(column_named(columns, name, "by")) for name in by}
         return RatedTexts(texts, values, fold_keys, weights, segments).usable(), source
-
-    def _scale(self) -> dict[str, Any]:
-        order = self.rating_order
-        return {
-            "rating_range": inputs.as_range(self.rating_range),
-            "rating_order": [word.strip() for word in order.split(",")]
-            if isinstance(order, str)
-            else [*map(str, as_tuple(order))],
-        }
 
     def _remember_columns(self, names: list[Any]) -> None:
         for attribute in ("n_features_in_", "feature_names_in_"):
@@ -249,8 +240,8 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None, tasks: Any = None) -> float:
         """The R² of `predict` over the rows that have a rating, averaged over the ratings if there are several."""
         predicted = self._ratings(self._predict(X, tasks))
-        parse = partial(parse_as_trained, self.model_, **self._scale())
-        ratings = inputs.read_ratings(y, parse, any(self._scale().values())).values
+        parse = partial(parse_as_trained, self.model_)
+        ratings = inputs.read_ratings(y, parse, self.rating_range, self.rating_order).values
         weights = np.ones(len(predicted)) if sample_weight is None else inputs.as_weights(sample_weight)
         check_lengths(len(predicted), {"ratings": ratings, "weights": weights})
         if ratings.shape != predicted.shape:
@@ -357,11 +348,9 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
 
     def _ratings(self, found: Predictions) -> Floats:
         declined = np.isnan(found.ratings)
-        return (
-            np.where(declined, average_ratings(self.model_, found.tasks), found.ratings)
-            if declined.any()
-            else found.ratings
-        )
+        if not declined.any():
+            return found.ratings
+        return np.where(declined, average_ratings(self.model_)[found.tasks], found.ratings)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         """In a notebook, a fitted model shows what it found."""

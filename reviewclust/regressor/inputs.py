@@ -1,7 +1,7 @@
 """From the arguments of `fit` to what training takes."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import wraps
 from numbers import Integral
@@ -35,9 +35,10 @@ class Ratings:
 
 
 def read_ratings(
-    y: Any, parse: Callable[[Sequence[object], str], ParsedRatings], parse_numbers: bool
+    y: Any, parse: Callable[..., ParsedRatings], rating_range: Any, rating_order: Any
 ) -> Ratings:
-    """Numbers are taken as they are, unless `parse_numbers`. Anything else is read as in a file."""
+    """Numbers are taken as they are, unless a scale is stated. Anything else is read as in a file."""
+    stated = {"rating_range": _as_range(rating_range), "rating_order": _as_order(rating_order)}
     if y is None or isinstance(y, str) or not np.iterable(y):
         raise InputError("ReviewRegressor requires y to be passed: a rating for each text.")
     columns = columns_of(y) or {getattr(y, "name", None) or "rating": y}
@@ -46,10 +47,10 @@ def read_ratings(
     for name, column in zip(names, columns.values(), strict=True):
         cells = pd.Series(as_list(column), dtype=object)
         cells = cells.where(cells.notna(), None)
-        if not parse_numbers and (numbers := _as_numbers(cells)) is not None:
+        if not any(stated.values()) and (numbers := _as_numbers(cells)) is not None:
             values.append(numbers)
         else:
-            parsed.append(parse(cells.tolist(), name))
+            parsed.append(parse(cells.tolist(), name, **stated))
             values.append(parsed[-1].ratings)
     ends = [end for each in parsed for end in each.scale]
     scale = (
@@ -74,13 +75,19 @@ def as_weights(sample_weight: Any) -> Floats:
     return weights
 
 
-def as_range(rating_range: Any) -> tuple[float, float] | None:
+def _as_range(rating_range: Any) -> tuple[float, float] | None:
     if rating_range is None:
         return None
     ends = _as_numbers(rating_range)
     if ends is None or ends.shape != (2,):
         raise InputError("`rating_range` takes the lowest rating and the highest, such as (1, 5).")
     return float(ends[0]), float(ends[1])
+
+
+def _as_order(order: Any) -> list[str]:
+    if isinstance(order, str):
+        return [word.strip() for word in order.split(",")]
+    return [*map(str, as_tuple(order))]
 
 
 def count_jobs(n_jobs: Any) -> int:
