@@ -29,6 +29,11 @@ def figure(value: float, places: int | None = None, signed: bool = False) -> str
     return f"{value:{sign}z,.{places}f}".replace("-", "−")
 
 
+def rounded(value: float) -> float:
+    """For the page's script, where further digits would only take room."""
+    return float(f"{value:.4g}")
+
+
 def shorten(text: str, length: int) -> str:
     # A command line can hold bytes that are no text, which UTF-8 would refuse.
     kept = text[:length].encode(errors="replace").decode()

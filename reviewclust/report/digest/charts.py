@@ -1,4 +1,4 @@
-"""Lay out a chart of lines and dots. `templates/chart.html` draws it, and the style sheet colours it."""
+"""Lay out a chart of lines and dots. `templates/figures.html` draws it, and the style sheet colours it."""
 
 import math
 from collections.abc import Sequence

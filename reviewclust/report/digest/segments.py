@@ -7,7 +7,7 @@ from reviewclust.insights.segments import Breakdown, Segment
 from reviewclust.insights.segments.division import BLANK, OTHER, PERIODS
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.report.digest.charts import Chart, Dots, Line, linear_axis, make_chart, named_axis
-from reviewclust.report.templating import shorten
+from reviewclust.report.templating import rounded, shorten
 
 MOST_SEGMENTS, DIFFERENCES_A_SIDE, TRENDS = 60, 4, 5
 
@@ -69,17 +69,10 @@ def every_impact(breakdown: Breakdown, themes: list[int]) -> dict[str, Any]:
     """For the page's script: by segment, the figures of these themes."""
     segments = []
     for segment in _shown(breakdown):
-        impacts = [segment.impacts[theme] for theme in themes]
-        rows = [
-            [
-                *(
-                    float(f"{value:.4g}")
-                    for value in (it.share, it.impact, it.impact_low, it.impact_high, it.impact_elsewhere)
-                ),
-                int(it.differs),
-            ]
-            for it in impacts
-        ]
+        rows = []
+        for each in (segment.impacts[theme] for theme in themes):
+            figures = each.share, each.impact, each.impact_low, each.impact_high, each.impact_elsewhere
+            rows.append([*map(rounded, figures), int(each.differs)])
         segments.append({"name": shorten(segment.name, 60), "reviews": segment.reviews, "themes": rows})
     return {"column": shorten(breakdown.column, 60), "segments": segments}
 
@@ -138,14 +131,10 @@ def _trends(names: list[str], breakdown: Breakdown, changed: list[int]) -> list[
     for theme in themes:
         impacts = [period.impacts[theme] for period in periods]
         band = [_interval(period, theme) for period in periods]
-        marked = [time for time in times if impacts[time].differs]
         dots = [
-            Dots(
-                [time],
-                [impacts[time].impact],
-                "up" if impacts[time].impact > impacts[time].impact_elsewhere else "down",
-            )
-            for time in marked
+            Dots([time], [each.impact], "up" if each.impact > each.impact_elsewhere else "down")
+            for time, each in enumerate(impacts)
+            if each.differs
         ]
         line = Line(times, [each.impact for each in impacts], band=band)
         charts.append((names[theme], make_chart(x, y, [line], dots, small=True)))

@@ -7,6 +7,7 @@ import numpy as np
 
 from reviewclust.model.findings import SynonymSet
 from reviewclust.report.digest.terms import Term, TermLists
+from reviewclust.report.templating import rounded
 
 TERMS_A_SET = 6
 
@@ -28,7 +29,7 @@ def leading_sets(lists: TermLists, sign: int, count: int) -> list[SetRow]:
         if len(rows) == count:
             break
         if sign * each.effect > 0 and is_finding(lists, each):
-            steady = [term for term in each.terms if _is_finding(lists, term)]
+            steady = [term for term in each.terms if _is_steady_term(lists, term)]
             terms = lists.leading(steady, TERMS_A_SET)
             rows.append(SetRow(number, each.name, each.effect, each.reviews, len(each.terms), terms))
     return rows
@@ -39,7 +40,7 @@ def is_finding(lists: TermLists, synonyms: SynonymSet) -> bool:
     return (
         synonyms.steady
         and synonyms.terms[0] not in lists.model.rating_spellers
-        and any(_is_finding(lists, term) for term in synonyms.terms)
+        and any(_is_steady_term(lists, term) for term in synonyms.terms)
     )
 
 
@@ -54,11 +55,11 @@ def every_set(lists: TermLists, room: int) -> list[dict[str, Any]]:
         room -= len('",_"'.join([each.name, *terms]).encode()) + 80
         if room < 0:
             break
-        figures = {"effect": float(f"{each.effect:.4g}"), "reviews": each.reviews, "steady": each.steady}
+        figures = {"effect": rounded(each.effect), "reviews": each.reviews, "steady": each.steady}
         listed.append({"name": each.name, "terms": terms, **figures})
     return listed
 
 
-def _is_finding(lists: TermLists, term: int) -> bool:
+def _is_steady_term(lists: TermLists, term: int) -> bool:
     task = lists.task
     return bool(task.is_steady[term] and task.trust.reviews[term]) and term not in lists.model.rating_spellers
