@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,17 +49,28 @@ def predict(
     themes: bool = False,
 ) -> Predictions:
     """`task_names` names each row's task, for a model with a `task_column`."""
-    tasks, parts, done = output_tasks(model, len(texts), task_names), [], 0
+    return Predictions.join(
+        [found for _, found in predict_batches(model, texts, task_names, coverage, explain, themes)]
+    )
+
+
+def predict_batches(
+    model: RatingModel,
+    texts: Texts,
+    task_names: Texts | None,
+    coverage: float | None,
+    explain: bool,
+    themes: bool,
+) -> Iterator[tuple[Matches, Predictions]]:
+    """As `predict`, a batch at a time, and with the terms that were found in each."""
+    tasks = _output_tasks(model, len(texts), task_names)
     for batch in batches(texts):
         matches = model.vectorizer.read(batch, lines=themes)
-        parts.append(
-            predict_matches(model, matches, tasks[done : done + len(batch)], coverage, explain, themes)
-        )
-        done += len(batch)
-    return Predictions.join(parts)
+        yield matches, _predict_matches(model, matches, tasks[: len(batch)], coverage, explain, themes)
+        tasks = tasks[len(batch) :]
 
 
-def output_tasks(model: RatingModel, n_rows: int, task_names: Texts | None) -> Ints:
+def _output_tasks(model: RatingModel, n_rows: int, task_names: Texts | None) -> Ints:
     """Rows × outputs: the place of the task that fills each output, or -1."""
     if not model.task_column:
         return np.broadcast_to(np.arange(len(model.tasks)), (n_rows, len(model.tasks)))
@@ -66,10 +78,9 @@ def output_tasks(model: RatingModel, n_rows: int, task_names: Texts | None) -> I
     return places_in(task_names, [task.name for task in model.tasks])[:, None]
 
 
-def predict_matches(
+def _predict_matches(
     model: RatingModel, matches: Matches, tasks: Ints, coverage: float | None, explain: bool, themes: bool
 ) -> Predictions:
-    """One batch that `model.vectorizer` has read."""
     features = matches.features()
     known_terms = count_known_terms(model, features)
     readable = is_readable(model, matches, known_terms)
@@ -103,18 +114,18 @@ def is_readable(model: RatingModel, matches: Matches, known_terms: Ints) -> Bool
 
 
 def _strongest_terms(model: RatingModel, features: Features, weights: Floats) -> list[str]:
-    """For each row, its largest contributions to the score, as "superb (+0.31); too slow (-0.12)"."""
-    contributions = features.values * weights[features.columns]
-    entries = np.flatnonzero(contributions)
-    rows, sizes = features.rows()[entries], np.abs(contributions[entries])
-    # One key sorts far faster than two: the row, and a fraction that falls as the contribution grows.
-    entries = entries[np.argsort(rows + 0.5 - sizes / (2 * sizes.max(initial=0) or 1), kind="stable")]
-    leading = (
-        np.arange(len(rows)) - np.searchsorted(rows, np.arange(len(features.starts)))[rows] < STRONGEST_TERMS
-    )
-    entries, rows = entries[leading], rows[leading]
-    listed: list[list[str]] = [[] for _ in features.starts[1:]]
-    labels = model.vocabulary.labels_of(features.columns[entries])
-    for row, label, contribution in zip(rows.tolist(), labels, contributions[entries].tolist(), strict=True):
-        listed[row].append(f"{label} ({contribution:+.2g})")
+    """For each row, its largest contributions, as "superb (+0.31); too slow (-0.12)". No row may be empty."""
+    contributions = features.values * weights.take(features.columns)
+    sizes, starts = np.abs(contributions), features.starts[:-1]
+    listed: list[list[str]] = [[] for _ in starts]
+    # Taking each row's largest a few times over is quicker than sorting all its terms.
+    for _ in range(STRONGEST_TERMS):
+        largest = np.maximum.reduceat(sizes, starts)
+        rows = np.flatnonzero(largest)
+        ties = np.flatnonzero(sizes == np.repeat(largest, np.diff(features.starts)))
+        entries = ties[np.searchsorted(ties, starts[rows])]
+        sizes[entries] = 0
+        labels = model.vocabulary.labels_of(features.columns[entries])
+        for row, label, value in zip(rows.tolist(), labels, contributions[entries].tolist(), strict=True):
+            listed[row].append(f"{label} ({value:+.2g})")
     return ["; ".join(each) for each in listed]

@@ -55,7 +55,6 @@ class Tally:
             self.unreadable + other.unreadable,
             texts,
             other.added_columns,
-            self.notes + other.notes,
         )
 
 

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from reviewclust.arrays import Floats
 from reviewclust.arrow import places_in, strings, to_arrow
 from reviewclust.errors import InputError
+from reviewclust.model.evaluation.figures import check_weights
 from reviewclust.selection.partitions import Partitions
 from reviewclust.tables import Reviews, has_text, parse_numbers, refuse_different_scales, spans_of
 from reviewclust.text.texts import Texts
@@ -39,8 +40,7 @@ class RatedTexts:
 
     def usable(self) -> RatedTexts:
         """The rows that have a text, a rating and a weight. Texts without a rating join the unrated."""
-        if self.weights is not None and not (np.isfinite(self.weights) & (self.weights >= 0)).all():
-            raise InputError("`sample_weight` must be a number of 0 or more for every rated review.")
+        check_weights(self.row_weights)
         filled, rated = has_text(self.texts), ~np.isnan(self.ratings).all(axis=1)
         kept = filled & rated & (self.row_weights > 0)
         if kept.all():

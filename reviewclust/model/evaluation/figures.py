@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewclust.arrays import Bools, Floats
+from reviewclust.errors import InputError
 
 COVERAGE = 0.9  # of the interval that is tried unless another is asked for
 
@@ -48,6 +49,11 @@ class Figures:
     coverage: float | None = None
     auc: float | None = None  # these two are for a rating with two values
     accuracy: float | None = None
+
+
+def check_weights(weights: Floats) -> None:
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise InputError("`sample_weight` must be a number of 0 or more for every rated review.")
 
 
 def measure(outcomes: Outcomes, scale: tuple[float, float]) -> Figures:

@@ -13,10 +13,10 @@ import pyarrow as pa
 from reviewclust.arrays import Bools, Floats
 from reviewclust.arrow import to_arrow
 from reviewclust.errors import InputError
-from reviewclust.model.evaluation.figures import Figures, Outcomes, measure
+from reviewclust.model.evaluation.figures import Figures, Outcomes, check_weights, measure
 from reviewclust.model.evaluation.ratings import cells_of, column_named, rating_columns, read_ratings
 from reviewclust.model.evaluation.verdict import Verdict, judge
-from reviewclust.model.prediction import Predictions, output_tasks, predict_matches
+from reviewclust.model.prediction import Predictions, predict_batches
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.scoring import (
     ScoringOptions,
@@ -28,7 +28,6 @@ from reviewclust.model.scoring import (
 )
 from reviewclust.tables import STANDARD_STREAM, Batch, has_text, parse_numbers
 from reviewclust.text.roles import Role
-from reviewclust.text.texts import batches
 from reviewclust.text.vectorizer import Matches
 
 UNSEEN_WORDS = 20
@@ -108,7 +107,7 @@ def evaluate_files(
         notes += parsed.notes
     weights = parse_numbers(cells[weight[0]]) if weight else np.ones(len(written))
 
-    usable, skipped = _usable_rows(model, found, written, ratings, weights)
+    usable, skipped = _usable_rows(found, written, ratings, weights)
     ratings[~usable] = np.nan
     overall, tasks = _assess(model, found, ratings, weights)
     return Evaluation(
@@ -128,12 +127,11 @@ def evaluate_files(
 def _score(
     model: RatingModel, options: ScoringOptions, columns: list[str], keep_rows: bool, batch: Batch
 ) -> _Scored:
-    tasks = output_tasks(model, len(batch.texts), batch.keys.get(model.task_column or ""))
-    pieces, unseen = [], Counter[str]()
-    for texts in batches(batch.texts):
-        matches = model.vectorizer.read(texts)
-        own, tasks = tasks[: len(texts)], tasks[len(texts) :]
-        pieces.append(predict_matches(model, matches, own, options.coverage, options.explain, False))
+    task_names, pieces, unseen = batch.keys.get(model.task_column or ""), [], Counter[str]()
+    for matches, piece in predict_batches(
+        model, batch.texts, task_names, options.coverage, options.explain, False
+    ):
+        pieces.append(piece)
         unseen.update(_unseen_words(matches))
     found = Predictions.join(pieces)
     table = with_columns(batch.table, prediction_columns(model, found, options)) if keep_rows else None
@@ -162,12 +160,11 @@ def _commonest(parts: list[_Scored], n_texts: int) -> dict[str, int]:
 
 
 def _usable_rows(
-    model: RatingModel, found: Predictions, written: Bools, ratings: Floats, weights: Floats
+    found: Predictions, written: Bools, ratings: Floats, weights: Floats
 ) -> tuple[Bools, dict[str, int]]:
     """The rows with something to compare, and why the others have nothing."""
     rated = ~np.isnan(ratings).all(axis=1)
-    if not (weights[rated] >= 0).all():
-        raise InputError("`sample_weight` must be a number of 0 or more for every rated review.")
+    check_weights(weights[rated])
     needs = {
         "blank text": written,
         "no rating on the model's scale": rated,
