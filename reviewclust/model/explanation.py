@@ -10,7 +10,7 @@ from reviewclust.errors import InputError
 from reviewclust.model.prediction import count_known_terms, is_readable
 from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.text.splitting import locate_tokens
-from reviewclust.text.vectorizer import Matches
+from reviewclust.text.vectorizer import NO_TERM, Matches
 
 
 @dataclass(frozen=True)
@@ -80,10 +80,13 @@ def explain(model: RatingModel, text: str, task: Task) -> Explanation:
 
 def _pieces(texts: pa.Array, matches: Matches, task: Task) -> list[Piece]:
     (cleaned,), spans = locate_tokens(texts)
-    found = matches.occurrences()
+    tokens = np.arange(len(spans))
+    terms = np.concatenate([matches.singles, matches.pairs])
+    first, last = np.tile(tokens, 2), np.concatenate([tokens, matches.stream.at_partner(tokens)])
     strongest: dict[int, int] = {}
-    for use in np.argsort(np.abs(task.weights[found.terms]), kind="stable"):
-        strongest[found.first[use]] = strongest[found.last[use]] = found.terms[use]
+    for use in np.argsort(np.abs(task.weights[terms]), kind="stable"):
+        if terms[use] != NO_TERM:
+            strongest[first[use]] = strongest[last[use]] = terms[use]
     pieces, done = [], 0
     for token, term in sorted(strongest.items()):
         start, end = spans[token]

@@ -41,6 +41,12 @@ def shares_of(model, texts):
     return Shares.of(model, matches, np.zeros((len(texts), 1), int))[0]
 
 
+def remainders(shares):
+    """By row: the points of the clauses that are about no theme."""
+    outside = shares.passages.of_tokens[shares.uses.tokens] == len(shares.passages.rows)
+    return np.bincount(shares.uses.rows, shares.by_use * outside, len(shares.by_theme))
+
+
 @pytest.mark.parametrize(
     ("text", "food", "wait", "staff", "remainder"),
     [
@@ -60,7 +66,7 @@ def test_each_clause_goes_to_its_themes(simple, text, food, wait, staff, remaind
     for texts, row in (([text], 0), (["slow fish", text, "chips rude waiter"], 1)):
         shares = shares_of(simple, texts)
         assert shares.by_theme[row] == pytest.approx([food, wait, staff], abs=1e-5)
-        assert shares.remainders()[row] == pytest.approx(remainder)
+        assert remainders(shares)[row] == pytest.approx(remainder)
 
 
 @pytest.mark.parametrize("settings", [TextSettings(), TextSettings(punctuation=False, exclude=("soup",))])
@@ -72,9 +78,9 @@ def test_themes_and_the_remainder_add_up_to_each_prediction(model, sample, setti
         shares_of(model, texts),
         model.tasks[0],
     )
-    total = task.curve(task.intercept) + predictions.themes[:, 0].sum(axis=1) + shares.remainders()
+    total = task.curve(task.intercept) + predictions.themes[:, 0].sum(axis=1) + remainders(shares)
     assert total == pytest.approx(predictions.ratings[:, 0], abs=1e-9)
-    assert np.abs(predictions.themes).sum() > np.abs(shares.remainders()).sum() > 0
+    assert np.abs(predictions.themes).sum() > np.abs(remainders(shares)).sum() > 0
 
 
 def test_a_row_without_a_prediction_has_no_points_and_a_model_may_lack_themes(model):

@@ -30,7 +30,8 @@ def from_version1(old: version1.Model) -> version2.Model:
 
     places: dict[tuple[str, str], int] = {}
     vocabulary = version2.Vocabulary([], [], [], [], [], stemmed=bool(old.text.stem))
-    for name, label in map(list(zip(old.terms, labels, strict=True)).__getitem__, order):
+    terms = list(zip(old.terms, labels, strict=True))
+    for name, label in (terms[place] for place in order):
         negated, words = parse_name(name)
         first, *second = (
             places.setdefault(word, len(places)) for word in zip(words, parse_name(label)[1], strict=True)

@@ -51,7 +51,7 @@ def find_mentions(model: RatingModel, stream: Stream) -> tuple[Ints, Ints]:
     """For each use of a theme's phrase: its first token, and the theme."""
     phrases, is_in_theme = _read_phrases(tuple(tuple(theme.phrases) for theme in model.themes), model.text)
     tokens, found = find_phrases(stream, phrases)
-    uses, themes = np.nonzero(is_in_theme[found])
+    uses, themes = np.divmod(np.flatnonzero(is_in_theme.take(found, axis=0)), len(model.themes))
     return tokens[uses], themes
 
 

@@ -18,7 +18,7 @@ _TINY_STEP = 1e-9
 
 @dataclass(frozen=True)
 class Uses:
-    """Every use of a term that has a weight."""
+    """Every use of a term that has a weight, in order of term and then of token."""
 
     terms: Ints
     rows: Ints
@@ -27,7 +27,6 @@ class Uses:
 
     @classmethod
     def of(cls, model: RatingModel, matches: Matches) -> Uses:
-        """Like `Matches.occurrences`, with one plain sort for speed."""
         stream, is_weighted = matches.stream, np.append(model.is_weighted, False)
         singles = np.flatnonzero(is_weighted.take(matches.singles))
         pairs = np.flatnonzero(is_weighted.take(matches.pairs))
@@ -71,11 +70,6 @@ class Shares:
             by_theme = np.bincount(cells, by_passage[passages.passages] * passages.parts, n_rows * n_themes)
             shares.append(cls(passages, uses, by_use, by_theme.astype(float).reshape(n_rows, n_themes)))
         return shares
-
-    def remainders(self) -> Floats:
-        """By row: the points of the clauses that are about no theme."""
-        outside = self.passages.of_tokens[self.uses.tokens] == len(self.passages.rows)
-        return np.bincount(self.uses.rows, self.by_use * outside, len(self.by_theme)).astype(float)
 
     def holders(self) -> Bools:
         """Rows × themes: whether the row mentions the theme."""
