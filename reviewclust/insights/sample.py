@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrays import Bools, Floats
+from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import to_numpy
 from reviewclust.insights.words.grammar import cues_of
 from reviewclust.insights.words.whole_words import WholeWords
@@ -20,7 +20,6 @@ class Sample:
 
     texts: pa.Array  # as they came: pass them through `text.cleaning.clean` before anyone sees them
     ratings: Floats  # rows × tasks; NaN where missing
-    weights: Floats  # by row; under 1 for a placeholder that stands very often
     matches: Matches  # of all the texts as one stream, with its lines, against the model's whole vocabulary
     languages: list[str]  # see `text.languages`
 
@@ -34,3 +33,19 @@ class Sample:
     def words(self) -> WholeWords:
         particles = cues_of(self.languages).particles.split()
         return WholeWords.of(self.matches.stream, particles, self.is_first_copy)
+
+
+class TermUses:
+    """By term, the tokens at which it starts, in order. Only the `wanted` terms have any."""
+
+    def __init__(self, matches: Matches, wanted: Bools) -> None:
+        wanted = np.append(wanted, False)  # the last entry answers for NO_TERM
+        keys = []
+        for terms in (matches.singles, matches.pairs):
+            tokens = np.flatnonzero(wanted.take(terms))
+            keys.append(terms[tokens].astype(np.int64) << 32 | tokens)
+        self._keys = np.sort(np.concatenate(keys))
+        self._bounds = np.searchsorted(self._keys, np.arange(len(wanted), dtype=np.int64) << 32)
+
+    def __getitem__(self, term: int) -> Ints:
+        return self._keys[self._bounds[term] : self._bounds[term + 1]] & 0xFFFFFFFF

@@ -47,10 +47,23 @@ class Task:
     def weights(self) -> Floats:
         return np.concatenate([[0.0], self.levels])[self.groups]
 
+    def sets_of_terms(self) -> Ints:
+        """By term: its place in `synonyms`, or -1."""
+        sets = np.full(len(self.groups), -1, np.int32)
+        for number, each in enumerate(self.synonyms):
+            sets[each.terms] = number
+        return sets
+
     @cached_property
     def is_steady(self) -> Bools:
         """By term: whether it may be shown as a finding."""
         return (self.groups != NEUTRAL_GROUP) & (self.trust.sign_steadiness >= STEADY)
+
+
+def levels_and_groups(weights: Floats) -> tuple[Floats, Ints]:
+    """The inverse of `Task.weights`."""
+    levels = np.unique(weights[weights != 0])
+    return levels, np.where(weights == 0, NEUTRAL_GROUP, 1 + np.searchsorted(levels, weights))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from reviewclust.insights.spelled_ratings import find_rating_spellers
 from reviewclust.insights.trust import Estimates, measure_trust
 from reviewclust.model.findings import HeldOutError
 from reviewclust.model.intervals import ErrorBands
-from reviewclust.model.rating_model import RatingModel, Task
+from reviewclust.model.rating_model import RatingModel, Task, levels_and_groups
 from reviewclust.model.readability import Readability
 from reviewclust.priors.rarity import rating_surplus
 from reviewclust.selection.comparison import Comparison
@@ -79,9 +79,8 @@ def _task(
     result, everything, held_out = comparison.results[OURS], comparison.everything, comparison.held_out[place]
     fit, columns = result.fit, everything.columns[listed]
     assert fit is not None and fit.refit.unrounded is not None
-    weights, curve, scores = fit.weights[place, listed], fit.curves[place], fit.fold_scores[place]
-    levels = np.unique(weights[weights != 0])
-    groups = np.where(weights == 0, 0, 1 + np.searchsorted(levels, weights))
+    curve, scores = fit.curves[place], fit.fold_scores[place]
+    levels, groups = levels_and_groups(fit.weights[place, listed])
 
     def mean(values: np.ndarray) -> float:
         return float(np.average(values, weights=held_out.weights))
@@ -117,10 +116,8 @@ def _task(
 
 def _pooled_norms(everything: TrainingSet, fit: FinalFit, task: int) -> Floats:
     """How much the reviews say of each weight: the task's own, and in part those of the tasks it is drawn to."""
-    norms, clusters = (
-        np.array([design.column_norms for design in everything.designs]),
-        fit.refit.task_clusters,
-    )
+    norms = np.array([design.column_norms for design in everything.designs])
+    clusters = fit.refit.task_clusters
     others = norms[clusters == clusters[task]].sum(axis=0) - norms[task]
     # However many the others' reviews, they say nothing of the part of a weight that is the task's own.
     own_variance = everything.prior.variance / fit.setting.alpha / (1 + (fit.setting.task_pull or 0))

@@ -10,7 +10,7 @@ from reviewclust import __version__
 from reviewclust.arrays import Ints
 from reviewclust.arrow import strings, to_arrow, to_numpy
 from reviewclust.model.evaluation.figures import COVERAGE, Outcomes, measure, two_valued_figures
-from reviewclust.model.rating_model import RatingModel
+from reviewclust.model.rating_model import RatingModel, levels_and_groups
 from reviewclust.selection.dataset import Block
 from reviewclust.selection.options import OURS
 from reviewclust.selection.results import Result
@@ -79,8 +79,7 @@ def baseline_groups_table(run: Run) -> pa.Table:
             order = np.lexsort((-reviews, fit.weights[place]))
             order = order[is_listed[order] | (fit.weights[place, order] != 0)]
             weights = fit.weights[place, order]
-            levels = np.unique(weights[weights != 0])
-            groups = np.where(weights == 0, 0, 1 + np.searchsorted(levels, weights))
+            levels, groups = levels_and_groups(weights)
             effects = model.effects(replace(task, levels=levels, curve=fit.curves[place]))
             columns = {
                 "term": names.take(to_arrow(order)),

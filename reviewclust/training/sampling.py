@@ -1,13 +1,9 @@
 """Draw the sample that insights are read from, and fetch single rows."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
-
 import numpy as np
 import pyarrow as pa
 
-from reviewclust.arrays import Floats
+from reviewclust.arrays import Bools, Floats
 from reviewclust.arrow import TEXT, as_one_array, to_arrow
 from reviewclust.insights.sample import Sample
 from reviewclust.selection.dataset import Block
@@ -21,13 +17,6 @@ from reviewclust.training.sources import RatedTexts
 SAMPLE_BYTES = 8_000_000
 
 
-@dataclass(frozen=True)
-class _Rows:
-    texts: Texts
-    ratings: Floats
-    weights: Floats
-
-
 def draw_sample(
     corpus: Corpus, vocabulary: Vocabulary, settings: TextSettings, languages: list[str]
 ) -> Sample:
@@ -36,15 +25,10 @@ def draw_sample(
     parts = corpus.parts.map(_some_rows, corpus.dataset.blocks, SAMPLE_BYTES / census.text_bytes).gather()
     share = (SAMPLE_BYTES - census.text_bytes) / (unrated.nbytes + 1)
     unrated = unrated.filter(to_arrow(even_sample(np.arange(len(unrated)), share)))
-    parts.append(_Rows(unrated, np.full((len(unrated), census.n_tasks), np.nan), np.ones(len(unrated))))
-    texts = pa.concat_arrays([as_one_array(part.texts).cast(TEXT) for part in parts])
-    return Sample(
-        texts,
-        np.concatenate([part.ratings for part in parts]),
-        np.concatenate([part.weights for part in parts]),
-        Vectorizer(vocabulary, settings).read(texts, lines=True),
-        languages,
-    )
+    parts.append((unrated, np.full((len(unrated), census.n_tasks), np.nan)))
+    texts = pa.concat_arrays([as_one_array(texts).cast(TEXT) for texts, _ in parts])
+    ratings = np.concatenate([ratings for _, ratings in parts])
+    return Sample(texts, ratings, Vectorizer(vocabulary, settings).read(texts, lines=True), languages)
 
 
 def fetch_texts(corpus: Corpus, rows: list[int]) -> dict[int, str]:
@@ -52,9 +36,14 @@ def fetch_texts(corpus: Corpus, rows: list[int]) -> dict[int, str]:
     return dict(corpus.parts.total(_texts_of_rows, corpus.dataset.blocks, rows))
 
 
-def _some_rows(part: RatedTexts, block: Block, share: float) -> _Rows:
-    kept = even_sample(block.first_row + np.arange(len(part.texts)), share) & block.is_original
-    return _Rows(part.texts.filter(to_arrow(kept)), part.ratings[kept], block.rows.weight[kept])
+def sampled_rows(block: Block, share: float) -> Bools:
+    """By row of the block: whether it is in an even sample of the whole corpus."""
+    return even_sample(block.first_row + np.arange(len(block.subfolds)), share)
+
+
+def _some_rows(part: RatedTexts, block: Block, share: float) -> tuple[Texts, Floats]:
+    kept = sampled_rows(block, share) & block.is_original
+    return part.texts.filter(to_arrow(kept)), part.ratings[kept]
 
 
 def _texts_of_rows(part: RatedTexts, block: Block, rows: list[int]) -> list[tuple[int, str]]:

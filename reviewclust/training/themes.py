@@ -23,7 +23,7 @@ from reviewclust.insights.segments.division import Division, count_cells, into_c
 from reviewclust.insights.segments.periods import count_days, into_periods
 from reviewclust.insights.segments.sums import ScoredRows, Sums
 from reviewclust.insights.themes.discovery import find_themes
-from reviewclust.insights.themes.drivers import driving_sets, points_by_set, sets_of_terms
+from reviewclust.insights.themes.drivers import driving_sets, points_by_set
 from reviewclust.insights.themes.widening import widen
 from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.model.theme_scores import Shares
@@ -33,7 +33,8 @@ from reviewclust.selection.partitions import add_up
 from reviewclust.text.stream import Stream, read_stream
 from reviewclust.text.texts import batches
 from reviewclust.threads import map_in_threads
-from reviewclust.training.corpus import Corpus, even_sample
+from reviewclust.training.corpus import Corpus
+from reviewclust.training.sampling import sampled_rows
 from reviewclust.training.sources import RatedTexts
 from reviewclust.training.streams import Streams
 
@@ -89,8 +90,7 @@ def divide(corpus: Corpus, column: str) -> Division:
 
 
 def _count_some_cells(part: RatedTexts, block: Block, column: str, share: float) -> Counter[str]:
-    kept = even_sample(block.first_row + np.arange(len(part.texts)), share)
-    return count_cells(part.columns[column].filter(to_arrow(kept)))
+    return count_cells(part.columns[column].filter(to_arrow(sampled_rows(block, share))))
 
 
 def _count_days(part: RatedTexts, column: str, reader: DateReader) -> Counter[int]:
@@ -106,7 +106,7 @@ def _sum_part(
     share: float,
     survey_scale: float,
 ) -> _Totals:
-    kept = even_sample(block.first_row + np.arange(len(part.texts)), share)
+    kept = sampled_rows(block, share)
     texts, held = (part.texts, streams.held) if kept.all() else (part.texts.filter(to_arrow(kept)), None)
     is_rated = ~np.isnan(part.ratings)
     tasks = np.broadcast_to(np.arange(len(model.tasks)), is_rated.shape)
@@ -114,7 +114,8 @@ def _sum_part(
         tasks = is_rated.argmax(axis=1)[:, None]
     columns = [(np.zeros(len(kept), int), 1)]
     columns += [(each.segments(part.columns[each.column]), len(each.names)) for each in divisions]
-    sets, survey_weights = sets_of_terms(model), part.row_weights * survey_scale
+    sets = np.stack([task.sets_of_terms() for task in model.tasks])
+    survey_weights = part.row_weights * survey_scale
 
     def sum_output(shares: Shares, rows: Ints, own_tasks: Ints) -> _Totals:
         rated = is_rated[rows, own_tasks]

@@ -55,7 +55,7 @@ class Quoter:
         terms = np.concatenate([self.matches.singles[stretch], self.matches.pairs[stretch]])
         weights = np.where(terms == NO_TERM, 0, task.weights[terms])
         strengths = sign * weights if sign else np.abs(weights)
-        least = max(WEAKEST_OF_ONE_SIGN * strengths.max(initial=0), 0) if sign else 0
+        least = WEAKEST_OF_ONE_SIGN * strengths.max(initial=0) if sign else 0
         marks: dict[int, int] = {}
         for use in np.argsort(-strengths, kind="stable").tolist():
             if strengths[use] <= least or len(marks) >= MARKED_SHARE * len(tokens):

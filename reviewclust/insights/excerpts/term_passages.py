@@ -6,7 +6,7 @@ import numpy as np
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.insights.excerpts.quoting import Passage, Quoter
-from reviewclust.insights.sample import Sample
+from reviewclust.insights.sample import Sample, TermUses
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.text.roles import Role
 
@@ -20,29 +20,16 @@ def term_passages(
 ) -> list[dict[int, list[Passage]]]:
     """By task and term. `wanted` lists each task's terms, first those that most need a passage."""
     quoter = Quoter(sample.texts, sample.matches, LOCATED_CHARACTERS)
-    uses = _uses(sample, [term for terms in wanted for term in terms])
+    is_wanted = np.isin(np.arange(len(model.vocabulary)), [term for terms in wanted for term in terms])
+    uses = TermUses(sample.matches, is_wanted)
     found: list[dict[int, list[Passage]]] = [{} for _ in wanted]
     # The tasks take turns, so that the first does not use up the quoter's allowance.
     turns = sorted((rank, task, term) for task, terms in enumerate(wanted) for rank, term in enumerate(terms))
     for _, task, term in turns:
-        if term in uses:
-            group = int(model.tasks[task].groups[term])
-            if passages := _passages(quoter, term, group, uses[term], sample.ratings[:, task]):
-                found[task][term] = passages
+        group = int(model.tasks[task].groups[term])
+        if passages := _passages(quoter, term, group, uses[term], sample.ratings[:, task]):
+            found[task][term] = passages
     return found
-
-
-def _uses(sample: Sample, terms: list[int]) -> dict[int, Ints]:
-    """By term, the tokens at which it starts."""
-    is_wanted = np.zeros(len(sample.matches.vocabulary) + 1, bool)  # the last entry answers for NO_TERM
-    is_wanted[terms] = True
-    uses: dict[int, Ints] = {}
-    for by_token in (sample.matches.singles, sample.matches.pairs):
-        tokens = np.flatnonzero(is_wanted.take(by_token))
-        tokens = tokens[np.argsort(by_token[tokens], kind="stable")]
-        present, firsts = np.unique(by_token[tokens], return_index=True)
-        uses.update(zip(present.tolist(), np.split(tokens, firsts)[1:], strict=True))
-    return uses
 
 
 def _passages(quoter: Quoter, term: int, group: int, tokens: Ints, ratings: Floats) -> list[Passage]:

@@ -75,9 +75,7 @@ def _searched_rows(sample: Sample) -> Ints:
 def _score(quoter: Quoter, task: Task, edges: Ints, n_themes: Ints, ratings: Floats) -> _Clauses:
     singles, pairs = quoter.matches.singles, quoter.matches.pairs
     # The last entry of these two answers for NO_TERM.
-    weights, sets = np.append(task.weights, 0), np.full(len(task.weights) + 1, -1)
-    for number, each in enumerate(task.synonyms):
-        sets[each.terms] = number
+    weights, sets = np.append(task.weights, 0), np.append(task.sets_of_terms(), -1)
     scores = np.diff(np.append(0, np.cumsum(weights[singles] + weights[pairs]))[edges])
     rows = quoter.rows_of(edges[:-1])
     token_sets = np.where(sets[singles] >= 0, sets[singles], sets[pairs])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reviewclust.arrays import Bools, Ints
-from reviewclust.insights.sample import Sample
+from reviewclust.insights.sample import Sample, TermUses
 from reviewclust.insights.synonyms.word_vectors import ENOUGH_USES, Neighbours, Spans
 from reviewclust.text.roles import Role
 from reviewclust.text.stream import NEGATION_SCOPE
@@ -20,7 +20,8 @@ class Prose:
         words, self.rows = sample.words, stream.rows()
         self.ids, self.spellings = words.ids, words.spellings
         self.is_barrier = (stream.roles >= Role.PAUSE) | ~stream.counted  # no phrase holds one of these
-        counted = sample.is_first_copy[self.rows]
+        self._uses = TermUses(sample.matches, terms)
+        self._is_evidence = sample.is_first_copy[self.rows]  # by token
 
         self._word_at: Ints | None = None  # by token, unless each is a word
         if len(self.ids) < len(self.rows):
@@ -28,15 +29,6 @@ class Prose:
             self.rows = self.rows[words.tokens]
             self.is_barrier = np.logical_or.reduceat(self.is_barrier, words.tokens)
         self.neighbours = Neighbours(self.ids, len(self.spellings), self.rows)
-
-        wanted = np.append(terms, False)  # the last entry answers for NO_TERM
-        kinds = (sample.matches.singles, sample.matches.pairs)
-        places = [np.flatnonzero(wanted[found] & counted) for found in kinds]
-        found = np.concatenate([kind[at] for kind, at in zip(kinds, places, strict=True)])
-        # One sort of (term, token) brings each term's uses together, in the order of the text.
-        keys = np.sort((found.astype(np.int64) << 32) + np.concatenate(places))
-        self._tokens = keys & 0xFFFFFFFF
-        self._bounds = np.searchsorted(keys, np.arange(len(terms) + 1, dtype=np.int64) << 32)
 
     def find_modifiers(self) -> Ints:
         """The spellings that seldom come last before punctuation or in a text."""
@@ -50,7 +42,8 @@ class Prose:
     def uses(self, term: int) -> Spans:
         """The whole words that hold the term, from its negator if it has one. Only some, if there are many."""
         vocabulary, stream = self._matches.vocabulary, self._matches.stream
-        tokens = self._tokens[self._bounds[term] : self._bounds[term + 1]]
+        tokens = self._uses[term]
+        tokens = tokens[self._is_evidence[tokens]]
         first = last = tokens[:: len(tokens) // ENOUGH_USES + 1]
         if vocabulary.is_pair[term]:
             last = first + 1 if stream.partners is None else stream.partners[first]

@@ -31,9 +31,8 @@ class Reader:
             if vocabulary.is_pair[term]:
                 is_idle[vocabulary.second[term]] = True
         self._idle = {spellings[word] for word in np.flatnonzero(is_idle).tolist()}
-        self._idle.update(
-            vocabulary.labels_of(model.rating_spellers)
-        )  # such as 五星, which reads as one word
+        # A term such as 五星 reads as one word.
+        self._idle.update(vocabulary.labels_of(model.rating_spellers))
         self._stop_words = stop_words(sample.languages)
         lexicons = [starter_lexicon().get(language) for language in sample.languages]
         self._polarities = [lexicon["polarities"] for lexicon in lexicons if lexicon]

@@ -30,17 +30,17 @@ class Spans:
     def __len__(self) -> int:
         return len(self.first)
 
-    def take(self, chosen: Ints | Bools | slice) -> "Spans":
+    def take(self, chosen: Bools) -> "Spans":
         return Spans(self.first[chosen], self.last[chosen])
 
 
 class Neighbours:
-    """Running text, as the ranks of its commonest words. `words` of `n_words` or more are unknown."""
+    """Running text, as the ranks of its commonest words."""
 
     def __init__(self, words: Ints, n_words: int, rows: Ints) -> None:
-        self.uses = np.bincount(words, minlength=n_words)[:n_words]
+        self.uses = np.bincount(words, minlength=n_words)
         self.commonest = np.argsort(-self.uses, kind="stable")
-        ranks = np.full(n_words + 1, N_NEIGHBOURS, np.int16)
+        ranks = np.full(n_words, N_NEIGHBOURS, np.int16)
         counted = self.commonest[:N_NEIGHBOURS]
         ranks[counted] = np.arange(len(counted))
         # Blanks between the texts spare every look at a neighbour a test of where the text ends.

@@ -4,24 +4,18 @@ import numpy as np
 from scipy import sparse
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.model.rating_model import RatingModel, Task
+from reviewclust.model.rating_model import Task
 from reviewclust.model.theme_scores import Shares
 
 MOST_SETS = 5
 LEAST_SHARE_OF_FIRST = 0.1
 
 
-def sets_of_terms(model: RatingModel) -> Ints:
-    """Tasks × terms: the term's synonym set, or -1."""
-    sets = np.full((len(model.tasks), len(model.vocabulary)), -1, np.int32)
-    for place, task in enumerate(model.tasks):
-        for number, synonyms in enumerate(task.synonyms):
-            sets[place, synonyms.terms] = number
-    return sets
-
-
 def points_by_set(shares: Shares, sets: Ints, tasks: Ints, weights: Floats) -> Floats:
-    """Tasks × sets × themes: the weighted sum of rating points. `tasks` and `weights` are by row."""
+    """Tasks × sets × themes: the weighted sum of rating points.
+
+    `sets` is tasks × terms, as `Task.sets_of_terms` gives them. `tasks` and `weights` are by row.
+    """
     uses, passages = shares.uses, shares.passages
     n_sets, n_passages, n_themes = sets.max() + 1, len(passages.rows) + 1, shares.by_theme.shape[1]
     kept = np.flatnonzero((sets >= 0).any(axis=0).take(uses.terms))

@@ -34,12 +34,12 @@ def _overlap(one: str, other: str) -> bool:
 
 
 def _compound(usage: Usage, word: int) -> str:
-    wording, spelling = usage.wording, usage.forms(word)[0]
-    places = np.flatnonzero(wording.words == usage.places[word])
+    common, spelling = usage.common, usage.forms(word)[0]
+    places = np.flatnonzero(common.words == usage.places[word])
     for step in (-1, 1):
-        beside = np.bincount(wording.words.take(places + step, mode="clip"))
+        beside = np.bincount(common.words.take(places + step, mode="clip"))
         other = int(beside.argmax())
         if beside[other] >= LEAST_IN_COMPOUND * len(places) and other in usage.places:
-            parts = [spelling, wording.forms[other][0]][::step]
+            parts = [spelling, common.forms[other][0]][::step]
             return ("" if all(map(is_unspaced, parts)) else " ").join(parts)
     return spelling

@@ -10,9 +10,9 @@ from scipy import sparse
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.insights.sample import Sample
+from reviewclust.insights.themes.common_words import CommonWords
 from reviewclust.insights.themes.proper_names import find_proper_names
 from reviewclust.insights.themes.word_kinds import WordKinds
-from reviewclust.insights.themes.wording import Wording
 from reviewclust.insights.words.grammar import cues_of
 from reviewclust.model.theme_scores.passages import comma_pieces, distinct_pairs
 
@@ -27,8 +27,8 @@ REVIEWS_FOR_HALF_TRUST = 10
 class Usage:
     """Words are numbered from the commonest. A piece is a clause, or a part of one between commas."""
 
-    wording: Wording
-    places: Ints  # by word: its number in `wording`
+    common: CommonWords
+    places: Ints  # by word: its number in `common`
     n_reviews: int  # a text that is repeated, such as a placeholder, counts once here and in the next
     reviews: Ints  # by word: how many hold it
     is_topical: Bools  # these four are as in `WordKinds`
@@ -41,20 +41,20 @@ class Usage:
     @classmethod
     def of(cls, sample: Sample) -> Usage:
         stream, cues = sample.matches.stream, cues_of(sample.languages)
-        wording = Wording.of(sample)
-        kinds = WordKinds.of(wording, cues, sample.languages, find_proper_names(sample.texts))
+        common = CommonWords.of(sample)
+        kinds = WordKinds.of(common, cues, sample.languages, find_proper_names(sample.texts))
         places = np.flatnonzero(kinds.is_telling)
-        places = places[np.argsort(-wording.uses[places], kind="stable")[:MOST_WORDS]]
-        numbers = np.full(len(wording.forms), -1, np.int32)
+        places = places[np.argsort(-common.uses[places], kind="stable")[:MOST_WORDS]]
+        numbers = np.full(len(common.forms), -1, np.int32)
         numbers[places] = np.arange(len(places))
-        words = numbers.take(wording.words)
-        tokens, words = wording.tokens[words >= 0], words[words >= 0]
+        words = numbers.take(common.words)
+        tokens, words = common.tokens[words >= 0], words[words >= 0]
         rows, held = distinct_pairs(stream.rows().take(tokens), words)
         reviews = np.bincount(held[sample.is_first_copy[rows]], minlength=len(places))
         piece_of_token = comma_pieces(stream, stream.clauses())
         is_topical = kinds.is_topical[places] & (reviews >= LEAST_REVIEWS)
         return cls(
-            wording,
+            common,
             places,
             int(sample.is_first_copy.sum()),
             reviews,
@@ -67,7 +67,7 @@ class Usage:
         )
 
     def forms(self, word: int) -> list[str]:
-        return self.wording.forms[self.places[word]]
+        return self.common.forms[self.places[word]]
 
     def pieces_holding(self, tokens: Ints, groups: Ints, n_groups: int) -> sparse.csc_array:
         """Pieces × groups: 1 where the piece has one of these tokens of the group."""

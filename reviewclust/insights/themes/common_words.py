@@ -17,7 +17,7 @@ _PLURALS, _SHORTEST_SINGULAR = ("s", "es", "x"), 3
 
 
 @dataclass(frozen=True)
-class Wording:
+class CommonWords:
     """The forms of a word, such as its plural, count as one.
 
     Word 0 stands for all the rare spellings, so what only a review or two say is never shown.
@@ -29,7 +29,7 @@ class Wording:
     tokens: Ints  # the first of the stream's
 
     @classmethod
-    def of(cls, sample: Sample) -> Wording:
+    def of(cls, sample: Sample) -> CommonWords:
         row, stream = sample.words, sample.matches.stream
         n_spellings = len(row.spellings)
         uses = np.bincount(row.ids, minlength=n_spellings)
