@@ -8,13 +8,11 @@ from reviewclust.jit import jit
 def sweep_moves(hessian: Floats, slope: Floats, labels: Ints, levels: Floats) -> int:
     """Give each feature in turn the level that most lowers wᵀHw − 2cᵀw, and count those that moved.
 
-    `labels` and `slope`, which is Hw − c, are updated in place. H is symmetric. Features labelled -1 stay.
+    `labels` and `slope`, which is Hw − c, are updated in place. H is symmetric.
     """
     moved = 0
     for feature in range(len(labels)):
         label = labels[feature]
-        if label < 0:
-            continue
         best, best_change = label, 0.0
         for group in range(len(levels)):
             step = levels[group] - levels[label]

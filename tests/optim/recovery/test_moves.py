@@ -24,7 +24,7 @@ def test_sweeps_descend_to_a_point_that_no_single_move_improves(seed):
         assert value(np.where(np.arange(20) == feature, group, labels)) >= values[-1] - 1e-9
 
 
-def test_neutral_features_and_zero_columns_stay():
-    labels, slope = np.array([-1, 0, 0]), np.array([-5.0, 0.0, -5.0])
-    assert sweep_moves(np.diag([1.0, 0.0, 1.0]), slope, labels, np.array([0.0, 5.0])) == 1
-    assert labels.tolist() == [-1, 0, 1]
+def test_a_zero_column_stays():
+    labels, slope = np.array([0, 0]), np.array([0.0, -5.0])
+    assert sweep_moves(np.diag([0.0, 1.0]), slope, labels, np.array([0.0, 5.0])) == 1
+    assert labels.tolist() == [0, 1]
