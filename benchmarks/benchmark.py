@@ -86,16 +86,13 @@ def held_out_errors(reviews: Reviews, shuffled: Ints, peer: str, folder: Path) -
     our_error = error()
     run_module(peer, "train", known, theirs)
     run_module(peer, "predict", theirs, new, out)
-    return [
-        "mean squared error on a held-out fifth",
-        f"{our_error:.4g}",
-        f"{error():.4g}",
-        f"{our_error / error():.2f}",
-    ]
+    their_error = error()
+    figures = f"{our_error:.4g}", f"{their_error:.4g}", f"{our_error / their_error:.2f}"
+    return ["mean squared error on a held-out fifth", *figures]
 
 
 def single_review_jobs(reviews: Reviews) -> tuple[Job, Job]:
-    """Neither model has seen the texts that it is asked about, and no text is asked about twice."""
+    """Neither model has seen the texts that it is asked about, and none comes again until all have come."""
     texts, ratings = reviews.texts[:5000].to_pylist(), reviews.ratings[:5000, 0]
     half = len(texts) // 2
 
@@ -198,5 +195,5 @@ def main() -> None:
             reviews, arguments.rows, arguments.only, arguments.repeats, arguments.peer, Path(folder)
         )
         print_table(
-            f"{arguments.rows or len(reviews.texts):,} reviews", ["work", "ours", "peer", "ratio"], rows
+            f"{len(reviews.texts[: arguments.rows]):,} reviews", ["work", "ours", "peer", "ratio"], rows
         )

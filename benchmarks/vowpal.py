@@ -18,18 +18,8 @@ from vowpalwabbit import Workspace
 
 def fit(texts: pa.ChunkedArray, ratings: pa.Array, model: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        options = [
-            "--ngram",
-            "2",
-            "-b",
-            "22",
-            "--passes",
-            "5",
-            "--cache_file",
-            f"{folder}/cache",
-            "-f",
-            str(model),
-        ]
+        options = ["--ngram", "2", "-b", "22", "--passes", "5"]
+        options += ["--cache_file", f"{folder}/cache", "-f", str(model)]
         _run(pc.binary_join_element_wise(ratings.cast(pa.string()), _words(texts), " | "), options, folder)
 
 
