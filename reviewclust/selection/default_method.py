@@ -1,18 +1,19 @@
 """The product's own model: ridge, then the fewest terms that will do, then the fewest groups."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.data.columns import spread
 from reviewclust.optim.default.path import solve_path
-from reviewclust.optim.default.pruning import Pruned, prune_in_steps, steps_down
+from reviewclust.optim.default.pruning import Merit, Narrowing, Pruned, prune_in_steps, same_loss, steps_down
 from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.loss import RidgeLoss
+from reviewclust.selection.imitation import Imitation
 from reviewclust.selection.merit import FitToPublish, Usefulness
-from reviewclust.selection.methods import Method, Refit, Setting, group_counts, group_path, nearby
+from reviewclust.selection.methods import Method, Refit, Setting, group_counts, group_path
 from reviewclust.selection.training_set import RIDGE_TOLERANCE, TrainingSet
 
 TERM_COUNTS = (20_000, 10_000, 5000, 2500, 1200, 600, 300, 150, 75, 40)
@@ -31,12 +32,18 @@ class Ungrouped:
     weights: Floats
     task_clusters: Ints
 
+    def of_task(self, task: int) -> Pruned:
+        return Pruned(np.arange(self.weights.shape[1]), self.losses[task], self.weights[task])
 
+
+@dataclass(frozen=True)
 class Default(Method):
+    # What one stage of the tuning keeps for the next. By training set, task and setting: columns and weights.
+    _pruned: dict[tuple[TrainingSet, int, Setting], tuple[Ints, Floats]] = field(default_factory=dict)
+    _fit_to_publish: dict[TrainingSet, FitToPublish] = field(default_factory=dict)
+
     def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
-        # Choosing terms overfits too, so a short lexicon often wants a larger penalty than ridge.
-        alphas = nearby(alpha, -1, 0) if self.options.max_terms else [alpha]
-        return [(Setting(each, terms=self.options.max_terms),) for each in alphas]
+        return [(Setting(alpha, terms=self.options.max_terms),)]
 
     def next_path(self, chosen: Setting, n_rows: int) -> tuple[Setting, ...]:
         if chosen.groups:
@@ -77,37 +84,43 @@ class Default(Method):
         if not path[0].terms:
             return [start.weights[task]]
         self._prune(training, start, task, path[-1])
-        found = (training.remembered[task, setting] for setting in path)
+        found = (self._pruned[training, task, setting] for setting in path)
         return [spread(weights, columns, width) for columns, weights in found]
 
     def _kept(self, training: TrainingSet, start: Ungrouped, task: int, setting: Setting) -> Pruned:
-        loss, setting = start.losses[task], replace(setting, groups=None)
+        full, setting = start.of_task(task), replace(setting, groups=None)
         if not setting.terms:
-            return Pruned(np.arange(len(training.columns)), loss, start.weights[task])
-        if (task, setting) not in training.remembered:
+            return full
+        if (training, task, setting) not in self._pruned:
             return self._prune(training, start, task, setting)
-        columns, weights = training.remembered[task, setting]
-        return Pruned(columns, loss.restrict(columns), weights)
+        columns, weights = self._pruned[training, task, setting]
+        return Pruned(columns, self._narrowing(training, full)(full, columns), weights)
 
     def _prune(self, training: TrainingSet, start: Ungrouped, task: int, setting: Setting) -> Pruned:
         """Down to the setting's number of terms, remembering the columns and weights on the way."""
-        goal, width = setting.terms or 0, len(training.columns)
-        kept = Pruned(np.arange(width), start.losses[task], start.weights[task])
-        merit: Usefulness | FitToPublish = Usefulness(training.expected_norms)
+        goal, kept = setting.terms or 0, start.of_task(task)
         sizes = [count for count in TERM_COUNTS if count >= goal]
         if self.options.max_terms:
             # A refit can turn a pair into a repeat, so the last size comes twice.
-            sizes = [*steps_down(width, goal)[:-1], goal, goal]
-            if self.options.neutral_terms:
-                # Reading every word takes longer than a fit, and all tasks and settings ask the same.
-                if (FitToPublish, goal) not in training.remembered:
-                    training.remembered[FitToPublish, goal] = FitToPublish.of(training, goal)
-                merit = training.remembered[FitToPublish, goal]
-        steps = prune_in_steps(kept, sizes, RIDGE_TOLERANCE, merit)
+            sizes = [*steps_down(len(training.columns), goal)[:-1], goal, goal]
+        steps = prune_in_steps(
+            kept, sizes, RIDGE_TOLERANCE, self._merit(training), self._narrowing(training, kept)
+        )
         for size, kept in zip(sizes, steps, strict=True):
             if size == goal or not self.options.max_terms:
-                training.remembered[task, replace(setting, terms=size)] = kept.columns, kept.weights
+                self._pruned[training, task, replace(setting, terms=size)] = kept.columns, kept.weights
         return kept
+
+    def _merit(self, training: TrainingSet) -> Merit:
+        if not (self.options.max_terms and self.options.neutral_terms):
+            return Usefulness(training.expected_norms)
+        # Reading every word takes longer than a fit, and all tasks and settings ask the same.
+        if training not in self._fit_to_publish:
+            self._fit_to_publish[training] = FitToPublish.of(training, self.options.max_terms)
+        return self._fit_to_publish[training]
+
+    def _narrowing(self, training: TrainingSet, full: Pruned) -> Narrowing:
+        return Imitation(full, training.expected_norms).loss if self.options.term_penalties else same_loss
 
     def _group(
         self, training: TrainingSet, kept: Pruned, path: Sequence[Setting], final: bool = False

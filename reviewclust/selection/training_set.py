@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from reviewclust.arrays import Floats
@@ -61,7 +59,6 @@ class TrainingSet:
         else:
             self.prior = uniform_prior(variances)
         self._posteriors: dict[float, list[Posterior]] = {}
-        self.remembered: dict[Any, Any] = {}  # what a method keeps from one stage of its tuning for the next
 
     def losses(self, alpha: float) -> list[RidgeLoss]:
         return [

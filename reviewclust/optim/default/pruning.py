@@ -22,17 +22,22 @@ class Pruned(NamedTuple):
 
 # What each column is worth. One whose merit is not positive is always dropped.
 Merit = Callable[[Pruned], Floats]
+# The loss to refit by, once only the columns at these places are left.
+Narrowing = Callable[[Pruned, Ints], RidgeLoss]
 
 
 def cost_of_dropping(kept: Pruned) -> Floats:
     return kept.weights**2 * kept.loss.curvature
 
 
+def same_loss(kept: Pruned, places: Ints) -> RidgeLoss:
+    return kept.loss.restrict(places)
+
+
 def prune(loss: RidgeLoss, ridge_weights: Floats, max_nonzero: int, tolerance: float) -> Pruned:
     everything = Pruned(np.arange(len(ridge_weights)), loss, ridge_weights)
-    return [everything, *prune_in_steps(everything, steps_down(len(ridge_weights), max_nonzero), tolerance)][
-        -1
-    ]
+    steps = prune_in_steps(everything, steps_down(len(ridge_weights), max_nonzero), tolerance)
+    return [everything, *steps][-1]
 
 
 def steps_down(size: int, goal: int) -> list[int]:
@@ -45,13 +50,17 @@ def steps_down(size: int, goal: int) -> list[int]:
 
 
 def prune_in_steps(
-    kept: Pruned, sizes: Iterable[int], tolerance: float, merit: Merit = cost_of_dropping
+    kept: Pruned,
+    sizes: Iterable[int],
+    tolerance: float,
+    merit: Merit = cost_of_dropping,
+    narrow: Narrowing = same_loss,
 ) -> Iterator[Pruned]:
     """For each of the falling sizes, drop the columns of least merit and refit the rest."""
     for size in sizes:
         best = best_places(merit(kept), size)
         if len(best) < len(kept.columns):
-            loss = kept.loss.restrict(best)
+            loss = narrow(kept, best)
             kept = Pruned(kept.columns[best], loss, solve_ridge(loss, kept.weights[best], tolerance))
         yield kept
 
