@@ -40,6 +40,14 @@ def to_numpy(values: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
     return np.from_dlpack(values)
 
 
+def bytes_of(texts: pa.Array) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+    """Without a copy, the texts' bytes end to end; and where each starts, followed by the end of the last."""
+    texts = texts if texts.type == TEXT else texts.cast(TEXT)
+    _, offset_buffer, content = texts.buffers()
+    offsets = np.frombuffer(offset_buffer or bytes(8), np.int64)[texts.offset :][: len(texts) + 1]
+    return np.frombuffer(content or b"", np.uint8)[offsets[0] : offsets[-1]], offsets - offsets[0]
+
+
 def places_in(texts: pa.Array | pa.ChunkedArray, names: Sequence[str]) -> NDArray[np.int32]:
     """Each text's place among the names, or -1. Spaces around it do not count."""
     places = pc.index_in(pc.utf8_trim_whitespace(texts).cast(TEXT), value_set=strings(names))

@@ -1,17 +1,71 @@
 """Compile inner loops."""
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, wraps
+from threading import Lock
 from typing import Any, TypeVar, cast
 
-import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# The interpreter gets through about this many turns of a loop in the time that Numba takes to load.
+MOST_TURNS_INTERPRETED = 200_000
 
-def jit(function: Function) -> Function:
-    """Compile on first use, releasing the GIL so that folds can share arrays across threads."""
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+# Numba tests every signed index for a minus, and takes an unsigned one plus a plain 1 for signed.
+ONE = np.uint64(1)
+
+_turns_asked, _lock = 0, Lock()
+
+
+def jit(function: Function, in_order: bool = False) -> Function:
+    """Compile on first use, releasing the GIL so that folds can share arrays across threads.
+
+    Sums may be rearranged for speed, unless they are wanted `in_order`.
+    """
+    import numba
+
+    fastmath = False if in_order else {"reassoc", "contract"}
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": fastmath}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # a read-only install with no writable cache folder
         return cast(Function, numba.njit(**options)(function))
+
+
+def jit_if_worthwhile(function: Function) -> Function:
+    """For a loop over its first argument that prediction needs. A few reviews are not worth loading Numba for.
+
+    The interpreter gives the very same answer. The loop must call no other compiled function.
+    """
+    compiled = cache(lambda: jit(function, in_order=True))
+
+    @wraps(function)
+    def run(*arguments: Any) -> Any:
+        global _turns_asked
+        with _lock:
+            _turns_asked += len(arguments[0])
+            kernel = compiled() if _is_worthwhile() else None
+        if kernel is not None:
+            return kernel(*arguments)
+        with np.errstate(over="ignore"):  # hashes overflow by design
+            return function(*arguments)
+
+    return cast(Function, run)
+
+
+@contextmanager
+def without_scipy() -> Iterator[None]:
+    """For a command that needs none. Numba would import much of it just to see if it is there, a third of its start."""
+    sys.modules.setdefault("scipy", cast(Any, None))
+    try:
+        yield
+    finally:
+        if sys.modules["scipy"] is None:
+            del sys.modules["scipy"]
+
+
+def _is_worthwhile() -> bool:
+    return _turns_asked > MOST_TURNS_INTERPRETED or "numba" in sys.modules

@@ -11,8 +11,10 @@ Result = TypeVar("Result")
 
 
 def count_threads(jobs: int) -> int:
-    """-1 means one for each core."""
-    return jobs if jobs > 0 else os.cpu_count() or 1
+    """-1 means one for each core that this process may use."""
+    if jobs > 0:
+        return jobs
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def map_in_threads(

@@ -16,13 +16,15 @@ from reviewclust.cli.terminal.messages import printable, with_flags
 from reviewclust.errors import InputError
 
 INTERRUPTED = 130
-NEW_OBJECTS_PER_COLLECTION = 100_000
+NEW_OBJECTS_PER_COLLECTION = 1_000_000
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run as a program of its own; this changes settings of the whole process."""
     # Our threads already fill the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A pool of Arrow's own would hold on to memory that NumPy could use.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Most objects are made by imports and live to the end, so searching them for cycles only costs time.
     gc.set_threshold(NEW_OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)

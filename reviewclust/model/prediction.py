@@ -106,7 +106,7 @@ def _predict_matches(
 
 
 def count_known_terms(model: RatingModel, features: Features) -> Ints:
-    return features.sum_by_text(model.vocabulary.holds_word.take(features.columns)).astype(np.int64)
+    return features.count(model.vocabulary.holds_word)
 
 
 def is_readable(model: RatingModel, matches: Matches, known_terms: Ints) -> Bools:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Bools
-from reviewclust.arrow import JOINT, TEXT, as_one_array, strings, to_arrow, to_numpy
+from reviewclust.arrow import JOINT, TEXT, as_one_array, bytes_of, strings, to_arrow, to_numpy
 
 # Marks a text column that holds JSON lists, so that they are lists again in JSON output.
 HOLDS_JSON = {b"reviewclust": b"json"}
@@ -34,10 +34,9 @@ def has_text(texts: pa.Array | pa.ChunkedArray) -> Bools:
     if not len(texts):
         return np.zeros(0, dtype=bool)
     # Most texts show it in their first byte, which costs far less than a search.
-    _, offsets, content = texts.buffers()
-    ends = np.frombuffer(offsets, np.int64)[texts.offset :][: len(texts) + 1]
-    found = np.diff(ends) > 0
-    first = np.frombuffer(content or b"", np.uint8)[ends[:-1][found]]
+    codes, offsets = bytes_of(texts)
+    found = np.diff(offsets) > 0
+    first = codes[offsets[:-1][found]]
     unsure = found.copy()
     unsure[found] = (first <= ord(" ")) | (first > ord("~"))
     if unsure.any():

@@ -1,108 +1,113 @@
-"""Cut texts where no token can span, and recognise the chunks that have been met before, all without Python loops."""
+"""Cut texts into chunks that no token spans, and give each a key by which to know it again.
+
+The cuts are at white space, and where a letter meets a mark: else "nice.We" and "nice," would each be new.
+An address, markup or a smiley may span such a place. But each of those holds a sign, such as "@", "ww" or ":-",
+and a run between spaces that has one stays whole.
+"""
 
 from __future__ import annotations
 
+import string
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from reviewclust.arrays import Bools, Ints
-from reviewclust.arrow import TEXT
+from reviewclust.arrays import Ints
+from reviewclust.arrow import TEXT, bytes_of, to_arrow
+from reviewclust.jit import ONE, jit_if_worthwhile
 
 LONGEST_KEYED = 32  # bytes
-NO_KEY = 0
+NO_KEY = np.uint64(0)
+MIXER = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it spreads any change over the high bits
+
+_LETTERS, _MARKS = list(string.ascii_letters.encode()), list(b'!"#$%()*+,-./:;?')
+_BOUND, _SIGN = np.uint8(1), np.uint8(2)
+# What a byte is, by the byte before it and itself. White space is 0.
+_KINDS = np.full((256, 256), _SIGN, np.uint8)
+_KINDS[:, [0, *_LETTERS, *_MARKS, *b"0123456789'"]] = 0
+_KINDS[0, 1:] |= _BOUND
+_KINDS[np.ix_(_LETTERS, _MARKS)] = _KINDS[np.ix_(_MARKS, _LETTERS)] = _BOUND
+_KINDS[np.ix_(list(b":;"), list(b"()-'DPp"))] |= _SIGN  # the start of a smiley
+_KINDS[np.ix_(list(b"wW"), list(b"wW"))] |= _SIGN
+_KINDS[:, ord("/")] |= _SIGN  # but see `_cut`
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
-_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
 class Chunks:
-    """Chunk i is `data[starts[i]:ends[i]]`. Text r holds those from `text_starts[r]` up to the next."""
+    """Chunk i is `data[bounds[i]:bounds[i + 1]]`. Text r holds those from `text_starts[r]` up to the next.
 
-    data: bytes
-    starts: Ints
-    ends: Ints
+    White space is zeros in `data`, and belongs to the chunk before it.
+    """
+
+    data: Ints
+    bounds: Ints
     text_starts: Ints
 
     @classmethod
     def of(cls, texts: pa.Array) -> Chunks:
-        _, offset_buffer, data_buffer = (
-            texts if texts.type == TEXT else (texts := texts.cast(TEXT))
-        ).buffers()
-        offsets = np.frombuffer(offset_buffer or bytes(8), np.int64)[texts.offset :][: len(texts) + 1]
+        codes, offsets = bytes_of(texts)
         # The padding lets `keys` read eight bytes from anywhere.
-        data = b"".join([memoryview(data_buffer or b"")[offsets[0] : offsets[-1]], bytes(8)])
-        offsets = offsets - offsets[0]
-        codes = np.frombuffer(data, np.uint8)
-        filled = codes > ord(" ")
-        # Whether each byte belongs to the same chunk as the one before it.
-        continues = np.zeros(len(filled), bool)
-        np.logical_and(filled[1:], filled[:-1], out=continues[1:])
-        continues[offsets] = False
-        starts = np.flatnonzero(filled > continues)
-        ends = np.flatnonzero(filled[:-1] > continues[1:]) + 1
-        cuts, hosts = _cuts_at_marks(codes, continues, starts)
-        starts, ends = np.insert(starts, hosts + 1, cuts), np.insert(ends, hosts, cuts)
-        return cls(data, starts, ends, np.searchsorted(starts, offsets))
+        data = np.zeros(len(codes) + 8, np.uint8)
+        np.multiply(codes, (codes > ord(" ")).view(np.uint8), out=data[: len(codes)])
+        # Pages past the bounds that are used are never touched.
+        bounds, text_starts = np.empty(len(codes) + 1, np.int64), np.zeros(len(offsets), np.int64)
+        _cut(data, offsets.view(np.uint64), bounds.view(np.uint64), text_starts)
+        bounds[text_starts[-1]] = len(codes)
+        return cls(data, bounds[: text_starts[-1] + 1], text_starts)
 
     def keys(self) -> Ints:
         """64 bits for each chunk: its own bytes if they fit, or else a hash of them; NO_KEY if it is long."""
         eight_bytes = np.ndarray((len(self.data) - 7,), "<u8", self.data, strides=(1,))
-        lengths = self.ends - self.starts
-        keys = eight_bytes[self.starts] & _FIRST_BYTES.take(lengths, mode="clip")
-        longer = np.flatnonzero(lengths > 8)
-        for done in range(8, LONGEST_KEYED, 8):
-            if len(longer) == 0:
-                break
-            left = lengths[longer] - done
-            more = eight_bytes[self.starts[longer] + done] & _FIRST_BYTES.take(left, mode="clip")
-            keys[longer] = scramble(scramble(keys[longer])) ^ more
-            longer = longer[left > 8]
-        keys[longer] = NO_KEY
+        keys = np.empty(len(self.bounds) - 1, np.uint64)
+        _fill_keys(keys, self.bounds.view(np.uint64), eight_bytes)
         return keys
 
-    def texts(self, places: Ints) -> list[str]:
-        cuts = map(slice, self.starts[places].tolist(), self.ends[places].tolist())
-        return b"\n".join(map(self.data.__getitem__, cuts)).decode().split("\n")
-
-    def line_starts(self) -> Ints:
-        """The chunks that follow a line break."""
-        return np.searchsorted(self.starts, np.flatnonzero(np.frombuffer(self.data, np.uint8) == ord("\n")))
+    def texts(self, places: Ints) -> pa.Array:
+        buffers = [None, pa.py_buffer(self.bounds), pa.py_buffer(self.data)]
+        chunks = pa.Array.from_buffers(TEXT, len(self.bounds) - 1, buffers)
+        return pc.ascii_rtrim(chunks.take(to_arrow(places)), "\0")
 
 
-def _cuts_at_marks(codes: Ints, continues: Bools, starts: Ints) -> tuple[Ints, Ints]:
-    """Where a letter meets a stop or a comma, and in which chunk. Else "nice.We" and "nice," would each be new.
-
-    No token spans such a place, but an address may. So a chunk that could hold one stays whole.
-    """
-    is_letter = (codes | 32) - np.uint8(ord("a")) < 26
-    is_mark = (codes | 2) == ord(".")  # or ","
-    is_mark |= codes == ord("!")
-    meets = is_letter[1:] & is_mark[:-1]
-    meets |= is_letter[:-1] & is_mark[1:]
-    meets &= continues[1:]
-    cuts = np.flatnonzero(meets) + 1
-    hosts = np.searchsorted(starts, cuts) - 1
-
-    is_sign = codes > ord("~")
-    for sign in b"@/&[":
-        is_sign |= codes == sign
-    after_www = np.logical_and.reduce([codes[cuts - back] | 32 == ord("w") for back in (1, 2, 3)])
-    stays_whole = np.zeros(len(starts), bool)
-    stays_whole[hosts[after_www]] = True
-    stays_whole[np.searchsorted(starts, np.flatnonzero(is_sign), side="right") - 1] = True
-    allowed = ~stays_whole[hosts]
-    return cuts[allowed], hosts[allowed]
-
-
-def scramble(keys: Ints) -> Ints:
-    mixed = keys * _ODD
-    return mixed ^ mixed >> np.uint64(32)
+@jit_if_worthwhile
+def _cut(data: Ints, offsets: Ints, bounds: Ints, text_starts: Ints) -> None:
+    count = np.uint64(0)
+    for text in range(len(offsets) - 1):
+        first, end = offsets[text], offsets[text + 1]
+        place, before = first, np.uint8(0)
+        while place < end:
+            code = data[place]
+            kind = _KINDS[before, code]
+            # Noting every place, and counting it only if it is a bound, is quicker than asking first.
+            bounds[count] = place
+            count += np.uint64(kind & _BOUND)
+            if kind & _SIGN:
+                # A slash is a sign only as in "http:/" or ".com/".
+                nearby = data[max(int(place) - 4, 0) : place]
+                if code != ord("/") or before == ord(":") or ord(".") in nearby:
+                    while bounds[count - ONE] > first and data[bounds[count - ONE] - ONE]:
+                        count -= ONE
+                    while place + ONE < end and data[place + ONE]:
+                        place += ONE
+            place, before = place + ONE, code
+        text_starts[text + 1] = count
 
 
-def slots_of(keys: Ints, bits: int) -> Ints:
-    """Each key's place in a hash table with 2 ** `bits` places."""
-    mixed = keys.view(np.uint64) * _ODD
-    mixed >>= np.uint64(64 - bits)
-    return mixed.view(np.int64)
+@jit_if_worthwhile
+def _fill_keys(keys: Ints, bounds: Ints, eight_bytes: Ints) -> None:
+    eight, half = np.uint64(8), np.uint64(32)
+    for chunk in range(len(keys)):
+        start, end = bounds[chunk], bounds[chunk + 1]
+        key = eight_bytes[start] & _FIRST_BYTES[min(end - start, eight)]
+        if end - start > LONGEST_KEYED:
+            key, start = NO_KEY, end
+        while start + eight < end:
+            start += eight
+            more = eight_bytes[start] & _FIRST_BYTES[min(end - start, eight)]
+            if more != 0:  # white space at the end changes no key
+                key *= MIXER
+                key = (key ^ key >> half) * MIXER
+                key ^= key >> half ^ more
+        keys[chunk] = key

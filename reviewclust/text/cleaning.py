@@ -1,11 +1,12 @@
 """Take markup and contact details out of a text, and give each character its plain spelling."""
 
 import html
+import re
 import unicodedata
+from collections.abc import Callable
+from operator import itemgetter
 
 import regex
-
-from reviewclust.arrow import JOINT as JOINT
 
 # Stands where a contact detail stood. Like the joint of two columns, it parts the words on either side.
 MASK = "█"
@@ -14,16 +15,14 @@ MASK = "█"
 TAG = regex.compile(
     r"(?:<|&lt;)/?[a-zA-Z][a-zA-Z0-9]*+(?:\s[^<>=]{0,200}+=[^<>]{0,2000}?)?\s{0,9}/?(?:>|&gt;)"
 )
-_DIGIT = "[0-9０-９٠-٩۰-۹]"
-_GAP = "(?:[ \u00a0\u2009\u200b\u202f.()（）‐‑–—－-]|&nbsp;)"
+DIGIT = "[0-9０-９٠-٩۰-۹]"
+GAP = "(?:[ \u00a0\u2009\u200b\u202f.()（）‐‑–—－-]|&nbsp;)"
 # A slash parts a telephone number only before a longer group; "4/5 5/5 3/5 4/5" is none.
-LONG_NUMBER = regex.compile(rf"[+(]{{0,2}}{_DIGIT}(?:(?:{_GAP}{{0,3}}| ?/ ?(?={_DIGIT}{{3}})){_DIGIT}){{6,}}")
+LONG_NUMBER = regex.compile(rf"[+(]{{0,2}}{DIGIT}(?:(?:{GAP}{{0,3}}| ?/ ?(?={DIGIT}{{3}})){DIGIT}){{6,}}")
 DATE_OR_AMOUNT = regex.compile(
     r"\(?(?:(?:19|20)\d\d ?[-–] ?(?:19|20)\d\d|(?:19|20)\d\d[-.][01]?\d[-.][0-3]?\d"
     r"|[0-3]?\d[-.][0-3]?\d[-.](?:19|20)\d\d|[1-9]\d?[ .]\d\d\d[ .]000)"
 )
-# In the syntax of Arrow's regular expressions: it finds the few texts that `clean_across_spaces` would change.
-NEEDS_CLEANING_ACROSS_SPACES = rf"<|&lt;|(?:{_DIGIT}(?:{_GAP}|/){{0,3}}){{7}}"
 
 ENTITY = regex.compile(r"&(?:amp;)*(#?[0-9A-Za-z]{1,30};)")
 _FORUM_TAG = (
@@ -45,24 +44,25 @@ ADDRESS = regex.compile(
     rf"|(?i:(?:https?|ftp)://|(?<![a-z\d])www\.|(?<![a-z\d.-])[a-z\d.-]{{1,63}}\.(?:com|org|net|ly|io|be|me|gl)/(?=\w))"
     rf"(?:[!-~]|{_NAME})*(?:{_NAME}|/)"
 )
-# It finds the chunks that `clean_within_words` could change.
-NEEDS_CLEANING_WITHIN_WORDS = r"[^ -~]|[&`\[\\@/]|[wW]{3}\."
+# A search for these is far quicker than one for the address itself.
+SIGN_OF_ADDRESS = r"@|://|[wW]{3}\.|\.[^./]{2,3}/"
+_may_hold_address = re.compile(SIGN_OF_ADDRESS).search
 
 
 def clean_across_spaces(text: str) -> str:
     """The rules whose matches may hold a space: HTML tags, and telephone and card numbers."""
-    return LONG_NUMBER.sub(_mask_number, TAG.sub(" ", text))
+    return _replace(LONG_NUMBER, _mask_number, _replace(TAG, " ", text))
 
 
 def clean_within_words(text: str) -> str:
     """The other rules. They do the same to a whole text as to each of its stretches between spaces."""
-    text = ENTITY.sub(lambda match: html.unescape("&" + match[1]).replace("\n", " "), text)
-    text = APOSTROPHE.sub("'", text)
+    text = _replace(ENTITY, lambda match: html.unescape("&" + match[1]).replace("\n", " "), text)
+    text = _replace(APOSTROPHE, "'", text)
     if not text.isascii():
-        text = SURPLUS_MARKS.sub(r"\1", INVISIBLE.sub("", text))
-        text = NORMALISABLE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    text = MARKUP.sub(" ", text)
-    return ADDRESS.sub(MASK, text) if "@" in text or "/" in text or "www." in text.lower() else text
+        text = _replace(SURPLUS_MARKS, itemgetter(1), _replace(INVISIBLE, "", text))
+        text = _replace(NORMALISABLE, lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    text = _replace(MARKUP, " ", text)
+    return _replace(ADDRESS, MASK, text) if _may_hold_address(text) else text
 
 
 def clean(text: str) -> str:
@@ -70,5 +70,10 @@ def clean(text: str) -> str:
     return clean_within_words(clean_across_spaces(text))
 
 
+def _replace(pattern: regex.Pattern, replacement: str | Callable[[regex.Match], str], text: str) -> str:
+    # Left to itself, `regex` gives up the GIL at every call and match, and must then wait to get it back.
+    return pattern.sub(replacement, text, concurrent=False)
+
+
 def _mask_number(match: regex.Match) -> str:
-    return match[0] if DATE_OR_AMOUNT.fullmatch(match[0]) else MASK
+    return match[0] if DATE_OR_AMOUNT.fullmatch(match[0], concurrent=False) else MASK

@@ -3,7 +3,8 @@
 import numpy as np
 
 from reviewclust.arrays import Ints
-from reviewclust.text.chunks import slots_of
+from reviewclust.jit import jit_if_worthwhile
+from reviewclust.text.chunks import MIXER
 
 _EMPTY = -1
 
@@ -16,8 +17,9 @@ class KeyTable:
 
     def __init__(self, keys: Ints, values: Ints) -> None:
         # A table that is mostly empty settles nearly every key at the first probe.
-        self._bits = bits = (8 * len(keys) + 1).bit_length()
-        homes = slots_of(keys, self._bits)
+        bits = (8 * len(keys) + 1).bit_length()
+        self._shift = np.uint64(64 - bits)
+        homes = (keys.view(np.uint64) * MIXER >> self._shift).view(np.int64)
         order = np.argsort(homes, kind="stable")
         # Each key takes its home, or else the slot after the key before it.
         ranks = np.arange(len(keys))
@@ -28,11 +30,17 @@ class KeyTable:
 
     def find(self, keys: Ints) -> Ints:
         """Each key's value, or -1."""
-        slots = slots_of(keys, self._bits)
-        found = self._keys.take(slots)
-        unsettled = np.flatnonzero((found != keys) & (found != _EMPTY))
-        while len(unsettled):
-            slots[unsettled] += 1
-            found = self._keys[slots[unsettled]]
-            unsettled = unsettled[(found != keys[unsettled]) & (found != _EMPTY)]
-        return self._values.take(slots)
+        values = np.empty(len(keys), np.int32)
+        _find(keys, self._shift, self._keys, self._values, values)
+        return values
+
+
+@jit_if_worthwhile
+def _find(keys: Ints, shift: np.uint64, slot_keys: Ints, slot_values: Ints, values: Ints) -> None:
+    for place in range(len(keys)):
+        key = keys[place]
+        slot = np.uint64(key) * MIXER >> shift
+        # This is 0 for the key itself and negative for an empty slot, so that one test ends the search.
+        while slot_keys[slot] ^ key > 0:
+            slot += np.uint64(1)
+        values[place] = slot_values[slot]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from reviewclust.arrays import Ints
+from reviewclust.jit import jit_if_worthwhile
 
 _NOT_YET = np.iinfo(np.int32).min
 _MOST_FUNCTIONS = 8
@@ -34,10 +35,25 @@ class Spellings:
             if len(self._answers) > _MOST_FUNCTIONS:
                 self._answers = {}
             self._answers[function] = answers
-        new = numbers[answers[numbers] == _NOT_YET]
-        if len(new):
-            answers[new] = [function(self.texts[number]) for number in new.tolist()]
-        return answers[numbers]
+        found, unanswered = np.empty((2, len(numbers)), np.int32)
+        if count := _look_up(numbers.view(np.uint32), answers, found, unanswered):
+            wanted = numbers[unanswered[:count]]
+            ranked = np.sort(wanted)
+            new = ranked[np.diff(ranked, prepend=-1) > 0]
+            answers[new] = list(map(function, map(self.texts.__getitem__, new.tolist())))
+            found[unanswered[:count]] = answers[wanted]
+        return found
 
     def __getstate__(self) -> dict[str, object]:
         return {"texts": self.texts[:], "_numbers": {}, "_answers": {}}
+
+
+@jit_if_worthwhile
+def _look_up(numbers: Ints, answers: Ints, found: Ints, unanswered: Ints) -> int:
+    count = 0
+    for place in range(len(numbers)):
+        found[place] = answer = answers[numbers[place]]
+        if answer == _NOT_YET:
+            unanswered[count] = place
+            count += 1
+    return count

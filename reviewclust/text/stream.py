@@ -50,7 +50,10 @@ class Stream:
         return np.roll(values, -1) if self.partners is None else values[self.partners]
 
     def count_by_text(self, mask: Bools) -> Ints:
-        return sum_by_text(mask, self.tokens.starts, np.int32)
+        starts = self.tokens.starts
+        # The extra entry lets a blank text stand last; `reduceat` gives a blank text its neighbour's first.
+        counts = np.add.reduceat(np.append(mask, False), starts[:-1], dtype=np.int32)
+        return np.where(starts[1:] > starts[:-1], counts, 0)
 
     @cached_property
     def lengths(self) -> Ints:
@@ -67,7 +70,7 @@ class Stream:
 def read_stream(texts: pa.Array, settings: TextSettings, lines: bool = False) -> Stream:
     """Read one of `batches`. Ask for `lines` if the clauses will be needed."""
     tokens = split_tokens(texts, lines)
-    roles = tokens.apply(_role_of_spelling).astype(np.uint8).take(tokens.ids)
+    roles = tokens.apply(_role_of_spelling).astype(np.uint8)
     # One entry past the tokens, so that a look beyond the last finds a text's start.
     is_first = np.zeros(len(roles) + 1, bool)
     is_first[tokens.starts] = True
@@ -89,13 +92,6 @@ def read_stream(texts: pa.Array, settings: TextSettings, lines: bool = False) ->
         partners[first] = second
         paired[first] = counted[first] & counted[second] & (rows[first] == rows[second])
     return Stream(tokens, settings.stem, roles, negated, counted, partners, paired & settings.pairs)
-
-
-def sum_by_text(values: np.ndarray, starts: Ints, dtype: type | None = None) -> np.ndarray:
-    """Text r holds the values from `starts[r]` up to `starts[r + 1]`."""
-    # The extra entry lets a blank text stand last; `reduceat` gives a blank text its neighbour's first.
-    sums = np.add.reduceat(np.append(values, False), starts[:-1], dtype=dtype)
-    return np.where(starts[1:] > starts[:-1], sums, 0)
 
 
 def word_of(spelling: str, language: str | None) -> str:

@@ -4,7 +4,8 @@ import unicodedata
 
 import regex
 
-from reviewclust.text.cleaning import JOINT, MASK
+from reviewclust.arrow import JOINT
+from reviewclust.text.cleaning import MASK
 
 PUNCTUATION = frozenset(["!", "?", ".", "...", ",", ":", "(", ")", '"'])
 
@@ -65,4 +66,4 @@ def fold(spelling: str) -> str:
 
 def is_unspaced(word: str) -> bool:
     """Whether the word is of a script that writes no spaces, where a token is about a syllable."""
-    return word >= "\u0e00" and IS_SYLLABLE.match(word) is not None
+    return word >= "\u0e00" and IS_SYLLABLE.match(word, concurrent=False) is not None

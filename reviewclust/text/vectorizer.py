@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.jit import ONE, jit_if_worthwhile
 from reviewclust.text.key_table import KeyTable
 from reviewclust.text.roles import Role
 from reviewclust.text.settings import TextSettings
-from reviewclust.text.stream import Stream, read_stream, sum_by_text, word_of
+from reviewclust.text.stream import Stream, read_stream, word_of
 from reviewclust.text.vocabulary import Vocabulary, pair_keys
 
 NO_TERM = -1
@@ -20,7 +21,7 @@ NO_TERM = -1
 
 @dataclass(frozen=True)
 class Features:
-    """Compressed rows: text r holds the terms `columns[starts[r]:starts[r + 1]]`, in increasing order."""
+    """Compressed rows: text r holds the terms `columns[starts[r]:starts[r + 1]]`, each once."""
 
     starts: Ints
     columns: Ints
@@ -36,11 +37,17 @@ class Features:
         entries = np.repeat(self.starts[rows] - starts[:-1], sizes) + np.arange(starts[-1])
         return Features(starts, self.columns[entries], self.counts[entries], self.values[entries])
 
-    def sum_by_text(self, by_entry: Floats | Bools) -> Floats:
-        return sum_by_text(by_entry, self.starts)
-
     def scores(self, weights: Floats) -> Floats:
-        return self.sum_by_text(self.values * weights.take(self.columns))
+        return self._sums(self.values, weights)
+
+    def count(self, terms: Bools) -> Ints:
+        """By text, how many of these terms it holds."""
+        return self._sums(np.broadcast_to(1.0, len(self.columns)), terms).astype(np.int64)
+
+    def _sums(self, values: Floats, by_term: Floats | Bools) -> Floats:
+        sums = np.empty(len(self.starts) - 1)
+        _add_up(self.columns.view(np.uint32), self.starts.view(np.uint64), values, by_term, sums)
+        return sums
 
 
 @dataclass(frozen=True)
@@ -55,37 +62,15 @@ class Matches:
     pairs: Ints
 
     def features(self) -> Features:
-        # One sort of (text, term) brings repeats together. Narrow integers sort faster.
-        n_texts, width = self.stream.n_texts, len(self.vocabulary) + 1
-        kind: type = np.int32 if (n_texts + 1) * width < 2**31 else np.int64
-        row_keys: Ints = np.arange(n_texts + 1, dtype=kind) * width
-        keys: Ints = np.repeat(row_keys[:-1], np.diff(self.stream.tokens.starts))
-        entries = np.concatenate(
-            [np.compress(terms != NO_TERM, keys + terms) for terms in (self.singles, self.pairs)]
-        )
-        entries.sort()
-        is_new = np.ones(len(entries) + 1, bool)
-        is_new[1:-1] = entries[1:] != entries[:-1]
-        firsts = np.flatnonzero(is_new)
-        counts, entries = firsts[1:] - firsts[:-1], entries.take(firsts[:-1])
-        starts = np.searchsorted(entries, row_keys)
-        sizes = starts[1:] - starts[:-1]
-        values = damp(np.arange(1, counts.max(initial=1) + 1), self.settings).take(counts - 1)
-        values *= np.repeat(length_factor(self.stream.lengths, self.settings), sizes)
-        return Features(starts, entries - np.repeat(row_keys[:-1], sizes), counts, values)
-
-    def occurrences(self) -> Occurrences:
-        """Every use of a term, single words first."""
-        singles, pairs = np.flatnonzero(self.singles != NO_TERM), np.flatnonzero(self.pairs != NO_TERM)
-        partners = self.stream.at_partner(np.arange(len(self.singles)))
-        first = np.concatenate([singles, pairs])
-        terms, rows = np.concatenate([self.singles[singles], self.pairs[pairs]]), self.stream.rows()[first]
-        _, places, counts = np.unique(
-            rows.astype(np.int64) * len(self.vocabulary) + terms, return_inverse=True, return_counts=True
-        )
-        values = (damp(counts, self.settings) / counts)[places]
-        values *= length_factor(self.stream.lengths, self.settings)[rows]
-        return Occurrences(terms, rows, first, np.concatenate([singles, partners[pairs]]), values)
+        starts = np.zeros(self.stream.n_texts + 1, np.int64)
+        columns, counts = np.empty((2, 2 * len(self.singles) + 1), np.int32)
+        tally = np.zeros(len(self.vocabulary), np.int32)
+        _count_terms(self.singles, self.pairs, self.stream.tokens.starts, tally, starts, columns, counts)
+        columns, counts, values = columns[: starts[-1]], counts[: starts[-1]], np.empty(starts[-1])
+        by_count = damp(np.arange(1, counts.max(initial=1) + 1), self.settings)
+        by_text = length_factor(self.stream.lengths, self.settings)
+        _fill_values(counts.view(np.uint32), starts.view(np.uint64), by_count, by_text, values)
+        return Features(starts, columns, counts, values)
 
     def count_words(self, known: Bools | None = None) -> tuple[Ints, Ints]:
         """By text, how many of its tokens are words of some language, and how many of those are known.
@@ -97,15 +82,6 @@ class Matches:
             self.words < len(self.vocabulary.words) if known is None else np.append(known, False)[self.words]
         )
         return self.stream.count_by_text(is_word), self.stream.count_by_text(is_word & is_known)
-
-
-@dataclass(frozen=True)
-class Occurrences:
-    terms: Ints
-    rows: Ints
-    first: Ints  # the places of the term's tokens in the stream; the same for a single word
-    last: Ints
-    values: Floats  # a term's feature value in its text, shared equally among its uses there
 
 
 class Vectorizer:
@@ -129,7 +105,7 @@ class Vectorizer:
         return self.match(read_stream(texts, self.settings, lines))
 
     def match(self, stream: Stream) -> Matches:
-        words = stream.tokens.apply(self._place_of).take(stream.tokens.ids)
+        words = stream.tokens.apply(self._place_of)
         words[~stream.counted] = self._unknown
         heads = 2 * words + stream.negated
         pairs = self._pairs.find(pair_keys(heads, stream.at_partner(words)))
@@ -147,3 +123,41 @@ def damp(counts: Ints, settings: TextSettings) -> Floats:
 
 def length_factor(lengths: Ints, settings: TextSettings) -> Floats:
     return 1 / np.sqrt(np.maximum(lengths, 1)) if settings.length_scaling else np.ones(len(lengths))
+
+
+@jit_if_worthwhile
+def _count_terms(
+    singles: Ints, pairs: Ints, token_starts: Ints, tally: Ints, starts: Ints, columns: Ints, counts: Ints
+) -> None:
+    """Writing every term down, and moving on only if it is wanted, is quicker than asking first."""
+    end = np.uint64(0)
+    for text in range(len(token_starts) - 1):
+        start = uses_end = end
+        for terms in (singles, pairs):
+            for term in terms[token_starts[text] : token_starts[text + 1]]:
+                columns[uses_end] = term
+                uses_end += np.uint64(term != NO_TERM)
+        for use in range(start, uses_end):
+            columns[end] = column = np.uint32(columns[use])
+            end += np.uint64(tally[column] == 0)
+            tally[column] += 1
+        for entry in range(start, end):
+            column = np.uint32(columns[entry])
+            counts[entry], tally[column] = tally[column], 0
+        starts[text + 1] = end
+
+
+@jit_if_worthwhile
+def _fill_values(counts: Ints, starts: Ints, by_count: Floats, by_text: Floats, values: Floats) -> None:
+    for text, factor in enumerate(by_text):
+        for entry in range(starts[text], starts[text + 1]):
+            values[entry] = by_count[counts[entry] - ONE] * factor
+
+
+@jit_if_worthwhile
+def _add_up(columns: Ints, starts: Ints, values: Floats, by_term: Floats, sums: Floats) -> None:
+    for text in range(len(sums)):
+        total = 0.0
+        for entry in range(starts[text], starts[text + 1]):
+            total += values[entry] * by_term[columns[entry]]
+        sums[text] = total

@@ -41,17 +41,14 @@ class Sketches:
 
     @classmethod
     def of(cls, stream: Stream) -> Sketches:
-        ids, word_hashes = stream.tokens.ids, stream.tokens.apply(_hash_word).astype(np.uint64)
-        sizes = np.where(stream.tokens.apply(is_unspaced), 0.5, 1.0)
+        word_hashes, is_syllable = stream.tokens.apply(_hash_word), stream.tokens.apply(is_unspaced)
         found = cls(
             np.zeros(stream.n_texts, np.uint64),
             np.zeros(stream.n_texts),
             np.full((stream.n_texts, BINS), EMPTY_BIN),
         )
         is_word = stream.roles < Role.PAUSE
-        _sketch(
-            stream.tokens.starts, ids, is_word, word_hashes, sizes, found.hashes, found.lengths, found.bins
-        )
+        _sketch(stream.tokens.starts, is_word, word_hashes, is_syllable, found.hashes, found.lengths, found.bins)
         return found
 
     @classmethod
@@ -147,10 +144,9 @@ def _fuller_versions(bins: Ints) -> Ints:
 @jit
 def _sketch(
     starts: Ints,
-    ids: Ints,
     is_word: Bools,
     word_hashes: Ints,
-    sizes: Floats,
+    is_syllable: Ints,
     hashes: Ints,
     lengths: Floats,
     bins: Ints,
@@ -161,9 +157,9 @@ def _sketch(
         for token in range(starts[text], starts[text + 1]):
             if not is_word[token]:
                 continue
-            word = (word_hashes[ids[token]] + np.uint64(1)) * odd
+            word = (np.uint64(word_hashes[token]) + np.uint64(1)) * odd
             hashes[text] = (hashes[text] ^ (hashes[text] >> np.uint64(29)) ^ word) * odd
-            lengths[text] += sizes[ids[token]]
+            lengths[text] += 0.5 if is_syllable[token] else 1
             # Each word is shifted out of the run's hash again after WORDS_A_RUN steps.
             run = (run << np.uint64(64 // WORDS_A_RUN)) + (word ^ (word >> np.uint64(32)))
             n_words += 1

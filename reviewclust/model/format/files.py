@@ -67,7 +67,7 @@ def load_model(path: Path) -> RatingModel:
         raise InputError(
             f"Cannot read the model {file}: {error.strerror}. Give the folder that training wrote."
         ) from error
-    except (msgspec.MsgspecError, ValueError, RecursionError) as error:
+    except (msgspec.MsgspecError, ValueError, OverflowError, RecursionError) as error:
         raise InputError(
             f"{file} is damaged or is not a reviewclust model ({error}). Restore it, or train again."
         ) from error
@@ -81,8 +81,13 @@ def _upgraded(content: bytes, version: int) -> version2.Model:
 
 def _as_model(content: version2.Model) -> RatingModel:
     fields = msgspec.structs.asdict(content) | {"options": msgspec.structs.asdict(content.options)}
-    model = msgspec.convert(
-        fields, RatingModel, from_attributes=True, dec_hook=lambda _, values: np.array(values)
-    )
+    model = msgspec.convert(fields, RatingModel, from_attributes=True, dec_hook=_as_array)
     check_consistency(model)
     return replace(model, typical_length=max(model.typical_length, 1))
+
+
+def _as_array(_: type, values: list) -> np.ndarray:
+    """The schema has made the values alike, and telling NumPy their type halves the time."""
+    if values and not isinstance(values[0], list):
+        return np.fromiter(values, type(values[0]), len(values))
+    return np.array(values)
