@@ -14,7 +14,7 @@ from reviewclust.cli import friendly_errors
 from reviewclust.model.prediction import predict
 from reviewclust.selection.options import OURS, TrainingOptions
 from reviewclust.selection.partitions import InMemory
-from reviewclust.tables import read_reviews
+from reviewclust.tables.reviews import read_reviews
 from reviewclust.text.settings import PLAIN_COUNTS, TextSettings
 from reviewclust.text.texts import batches
 from reviewclust.text.tokens import is_unspaced

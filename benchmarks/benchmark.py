@@ -29,7 +29,8 @@ from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.projections.kmeans import kmeans_1d
 from reviewclust.optim.solvers.oscar import solve_oscar, vanishing_strength
 from reviewclust.regressor import ReviewRegressor
-from reviewclust.tables import Reviews, read_reviews, write_table
+from reviewclust.tables import write_table
+from reviewclust.tables.reviews import Reviews, read_reviews
 
 PARTS = ("train", "predict", "baselines", "error", "one", "kmeans", "oscar", "compile")
 PEERS = {"ridge": "benchmarks.peer", "vowpal": "benchmarks.vowpal"}

@@ -18,7 +18,7 @@ from reviewclust.optim.solvers.published import PUBLISHED, solve_published
 from reviewclust.optim.solvers.ridge import solve_ridge
 from reviewclust.selection.options import OURS, PUBLISHED_BASELINES, TrainingOptions
 from reviewclust.selection.partitions import InMemory
-from reviewclust.tables import read_reviews
+from reviewclust.tables.reviews import read_reviews
 from reviewclust.text.settings import PLAIN_COUNTS
 from reviewclust.training.run import train
 from reviewclust.training.sources import KeyColumns, prepare

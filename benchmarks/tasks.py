@@ -10,7 +10,7 @@ from benchmarks.printing import print_table
 from reviewclust.cli import friendly_errors
 from reviewclust.selection.options import OURS, TrainingOptions
 from reviewclust.selection.partitions import InMemory
-from reviewclust.tables import Reviews, read_reviews
+from reviewclust.tables.reviews import Reviews, read_reviews
 from reviewclust.text.settings import TextSettings
 from reviewclust.training.run import train
 from reviewclust.training.sources import RatedTexts, Source

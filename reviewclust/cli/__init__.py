@@ -17,6 +17,7 @@ from reviewclust.errors import InputError
 
 INTERRUPTED = 130
 NEW_OBJECTS_PER_COLLECTION = 1_000_000
+SECONDS_A_TURN = 0.0002
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -27,6 +28,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # Most objects are made by imports and live to the end, so searching them for cycles only costs time.
     gc.set_threshold(NEW_OBJECTS_PER_COLLECTION)
+    # A thread that comes back from a compiled loop should not wait long for one that runs Python.
+    sys.setswitchinterval(SECONDS_A_TURN)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a legacy terminal cannot show every term
         sys.stdout.reconfigure(errors="replace")

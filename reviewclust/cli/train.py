@@ -17,7 +17,8 @@ from reviewclust.insights.themes.seeds import read_seeds
 from reviewclust.model.format import is_model_file, model_file
 from reviewclust.priors.lexicons import read_entries
 from reviewclust.selection.partitions import InMemory, Partitions
-from reviewclust.tables import STANDARD_STREAM, has_text, list_files, read_batches, read_lines, read_reviews
+from reviewclust.tables import STANDARD_STREAM, has_text, list_files, read_batches, read_lines
+from reviewclust.tables.reviews import read_reviews
 from reviewclust.text.texts import Texts
 from reviewclust.training import records
 from reviewclust.training.choices import settings_from

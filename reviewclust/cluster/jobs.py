@@ -21,20 +21,15 @@ from reviewclust.model.scoring import ScoringOptions, Tally, score_files
 from reviewclust.selection.partitions import InMemory
 from reviewclust.tables import (
     STANDARD_STREAM,
-    Cells,
     NoReviews,
-    ReadingOptions,
     TableWriter,
-    choose_columns,
     conform,
     live_files,
     not_reviews,
-    read_cells,
     scratch_folder,
-    settle,
-    to_reviews,
     union,
 )
+from reviewclust.tables.reviews import Cells, ReadingOptions, choose_columns, read_cells, settle, to_reviews
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60

@@ -13,7 +13,7 @@ from distributed import Client, Future
 from reviewclust.optim.data.rows import SparseRows
 from reviewclust.selection.dataset import Block
 from reviewclust.selection.partitions import InMemory, Partitions
-from reviewclust.tables import Reviews
+from reviewclust.tables.reviews import Reviews
 from reviewclust.text.frequencies import Frequencies
 from reviewclust.text.splitting import Tokens
 from reviewclust.text.stream import Stream

@@ -21,7 +21,7 @@ from reviewclust.tables import Batch, has_text, read_batches
 from reviewclust.threads import count_threads, map_in_threads
 
 # Each batch in flight holds memory, and beyond this many the one reading thread is the limit.
-MAX_THREADS = 3
+MAX_THREADS, BATCHES_AHEAD = 3, 3
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def batches_for(
 
 
 def map_ahead(function: Callable[[Batch], Any], batches: Iterable[Batch], jobs: int) -> Iterator[Any]:
-    return map_in_threads(function, batches, min(count_threads(jobs), MAX_THREADS))
+    return map_in_threads(function, batches, min(count_threads(jobs), MAX_THREADS), BATCHES_AHEAD)
 
 
 def _score_batch(model: RatingModel, options: ScoringOptions, batch: Batch) -> tuple[pa.Table, Tally]:

@@ -41,7 +41,8 @@ from reviewclust.regressor.columns import (
 )
 from reviewclust.regressor.guesses import average_ratings, widest_bounds
 from reviewclust.selection.partitions import InMemory
-from reviewclust.tables import has_text, parse_ratings
+from reviewclust.tables import has_text
+from reviewclust.tables.infer.ratings import parse_ratings
 from reviewclust.text.texts import Texts, batches
 from reviewclust.training.choices import MODEL_SWITCHES, as_tuple, settings_from
 from reviewclust.training.corpus import Hints

@@ -18,7 +18,8 @@ from reviewclust.errors import InputError
 from reviewclust.insights.themes.seeds import read_seeds
 from reviewclust.priors.lexicons import Entry, model_entries, read_entries
 from reviewclust.regressor.columns import as_list, columns_of
-from reviewclust.tables import ParsedRatings, has_text, read_lines
+from reviewclust.tables import has_text, read_lines
+from reviewclust.tables.infer.ratings import ParsedRatings
 from reviewclust.text.texts import Texts
 from reviewclust.training.choices import as_tuple
 from reviewclust.training.sources import choose_tasks, ratings_by_task

@@ -5,7 +5,6 @@ from threading import Lock
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import regex
 
 from reviewclust.arrays import Ints
 from reviewclust.arrow import bytes_of, strings
@@ -14,11 +13,10 @@ from reviewclust.text.chunks import MIXER, NO_KEY, Chunks
 from reviewclust.text.memo import Memo
 from reviewclust.text.screening import cleaned_within_words
 from reviewclust.text.spellings import Spellings
-from reviewclust.text.tokens import TOKEN, spell
+from reviewclust.text.tokens import spell, token_pattern
 
 _SLOT_BITS, _FURTHER_SLOTS = 20, 4
 _MOST_TOKENS, _MOST_SPELLINGS = 4_000_000, 400_000
-_TOKEN_OR_LINE_END = regex.compile(r"\n|" + TOKEN.pattern, TOKEN.flags)
 _LINE_END = -1
 
 
@@ -27,7 +25,9 @@ class ChunkMemory:
 
     def __init__(self) -> None:
         self.spellings = spellings = Spellings()
-        self._numbers = Memo(lambda token: _LINE_END if token == "\n" else spellings.number(spell(token)), 1 << 15)
+        self._numbers = Memo(
+            lambda token: _LINE_END if token == "\n" else spellings.number(spell(token)), 1 << 15
+        )
         self._slots = np.zeros((2**_SLOT_BITS + _FURTHER_SLOTS, 2), np.uint64)  # a key and its entry
         # Entry e has the tokens from `_starts[e]` up to the next. Both arrays have spare room at the end.
         self._starts: Ints = np.zeros(1, np.uint32)
@@ -60,7 +60,7 @@ class ChunkMemory:
         # One pass serves them all, a line each.
         lines = _as_lines(cleaned_within_words(chunks))
         # Left to itself, `regex` gives up the GIL and waits for it again at every match.
-        tokens = _TOKEN_OR_LINE_END.findall(lines, concurrent=False)
+        tokens = token_pattern(or_else="\n").findall(lines, concurrent=False)
         numbers = np.array(self._numbers.each(tokens), np.int32)
         ends = np.flatnonzero(numbers == _LINE_END) - np.arange(len(chunks))
         self._starts = _extended(self._starts, self._n_entries + 1, self._n_tokens + ends)

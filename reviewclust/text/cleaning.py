@@ -51,7 +51,9 @@ _may_hold_address = re.compile(SIGN_OF_ADDRESS).search
 
 def clean_across_spaces(text: str) -> str:
     """The rules whose matches may hold a space: HTML tags, and telephone and card numbers."""
-    return _replace(LONG_NUMBER, _mask_number, _replace(TAG, " ", text))
+    if "<" in text or "&lt;" in text:
+        text = _replace(TAG, " ", text)
+    return _replace(LONG_NUMBER, _mask_number, text)
 
 
 def clean_within_words(text: str) -> str:

@@ -17,7 +17,7 @@ from reviewclust.text.chunks import Chunks
 from reviewclust.text.cleaning import clean
 from reviewclust.text.screening import cleaned_across_spaces
 from reviewclust.text.spellings import Spellings
-from reviewclust.text.tokens import TOKEN, spell
+from reviewclust.text.tokens import spell, token_pattern
 
 _memory = ChunkMemory()
 
@@ -52,7 +52,7 @@ class Tokens:
 
 
 def tokenise(text: str) -> list[str]:
-    return [spell(token) for token in TOKEN.findall(clean(text))]
+    return [spell(token) for token in token_pattern().findall(clean(text))]
 
 
 def split_tokens(texts: pa.Array, lines: bool = False) -> Tokens:
@@ -71,5 +71,5 @@ def split_tokens(texts: pa.Array, lines: bool = False) -> Tokens:
 def locate_tokens(texts: pa.Array) -> tuple[list[str], Ints]:
     """For display: the cleaned texts, and where each token of `split_tokens` starts and ends in its text."""
     cleaned = [clean(text) for text in texts.to_pylist()]
-    edges = (edge for text in cleaned for match in TOKEN.finditer(text) for edge in match.span())
+    edges = (edge for text in cleaned for match in token_pattern().finditer(text) for edge in match.span())
     return cleaned, np.fromiter(edges, np.int32).reshape(-1, 2)

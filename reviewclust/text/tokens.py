@@ -1,6 +1,7 @@
 """What a token is, in any script. Saved models depend on these rules: the changelog lists every change."""
 
 import unicodedata
+from functools import cache
 
 import regex
 
@@ -21,21 +22,18 @@ _LETTER_OR_MARK = rf"[a-z[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}--{_KOREAN_LETTER}
 _ELISION = r"(?i:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu|(?:a|da|de|ne|que|su)ll|un|quest)'(?=\p{L})"
 # "pros:(1)" and "size:D" are no smileys.
 _SMILEY = rf"(?:[:;=]-?\)+|[:=]['-]?\(+|(?<![\p{{L}}\p{{N}}])(?::-?[DPp/]|<3))(?!{_LETTER}|/)"
-TOKEN = regex.compile(
-    "|".join(
-        [
-            r"[a-zA-Z]{1,64}+(?=[\n ,.!?)-])",  # a shortcut for the commonest case of the rule for words
-            r"\d{1,9}(?:[.,/⁄]\d{1,9}){1,3}",
-            rf"(?=\w{{1,6}}'){_ELISION}",
-            rf"{_LETTER}{_LETTER_OR_MARK}{{0,63}}(?:'{_LETTER}{_LETTER_OR_MARK}{{0,15}}){{0,2}}",
-            _SMILEY,
-            r"!+|\?+|\.+|,+|[;:()\"“”„«»。、।،؛؟]",
-            _SYLLABLE,
-            "[ㄱ-ㅎ]{1,64}|[ㅏ-ㅣ]{1,64}",
-            rf"\p{{Regional_Indicator}}{{2}}|[\p{{So}}{JOINT}--\ufffd]",
-        ]
-    ),
-    regex.V1,
+_TOKEN = "|".join(
+    [
+        r"[a-zA-Z]{1,64}+(?=[\n ,.!?)-])",  # a shortcut for the commonest case of the rule for words
+        r"\d{1,9}(?:[.,/⁄]\d{1,9}){1,3}",
+        rf"(?=\w{{1,6}}'){_ELISION}",
+        rf"{_LETTER}{_LETTER_OR_MARK}{{0,63}}(?:'{_LETTER}{_LETTER_OR_MARK}{{0,15}}){{0,2}}",
+        _SMILEY,
+        r"!+|\?+|\.+|,+|[;:()\"“”„«»。、।،؛؟]",
+        _SYLLABLE,
+        "[ㄱ-ㅎ]{1,64}|[ㅏ-ㅣ]{1,64}",
+        rf"\p{{Regional_Indicator}}{{2}}|[\p{{So}}{JOINT}--\ufffd]",
+    ]
 )
 SAME_MARK = dict(zip(";“”„«»。、।،؛؟", ',""""".,.,,?', strict=True)) | {JOINT: MASK}
 IS_SYLLABLE = regex.compile(_UNSPACED, regex.V1)
@@ -43,6 +41,12 @@ IS_SYLLABLE = regex.compile(_UNSPACED, regex.V1)
 SAME_LETTER = str.maketrans("ıیک", "iيك") | dict.fromkeys(
     [*range(0x064B, 0x0653), 0x0670, *range(0x0591, 0x05BE), 0x05C1, 0x05C2]
 )
+
+
+@cache
+def token_pattern(or_else: str = "") -> regex.Pattern:
+    """`or_else` is something more to find. Compiling is slow, and waits until it is needed."""
+    return regex.compile(f"{or_else}|{_TOKEN}" if or_else else _TOKEN, regex.V1)
 
 
 def spell(token: str) -> str:

@@ -14,7 +14,7 @@ from reviewclust.arrays import Bools, Ints
 from reviewclust.arrow import strings, to_arrow
 from reviewclust.text.key_table import KeyTable
 from reviewclust.text.stream import NEGATION_PREFIX
-from reviewclust.text.tokens import PUNCTUATION, TOKEN, is_unspaced
+from reviewclust.text.tokens import PUNCTUATION, is_unspaced, token_pattern
 
 NO_WORD = -1
 
@@ -121,4 +121,6 @@ def pair_keys(heads: Ints, seconds: Ints) -> Ints:
 def parse_name(name: str) -> tuple[bool, list[str]]:
     """Whether a term that comes from outside as text is negated, and its words as they are written there."""
     text = name.removeprefix(NEGATION_PREFIX)
-    return text != name, TOKEN.findall(text) if " " not in text and is_unspaced(text) else text.split(" ")
+    return text != name, token_pattern().findall(text) if " " not in text and is_unspaced(
+        text
+    ) else text.split(" ")

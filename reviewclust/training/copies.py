@@ -48,7 +48,9 @@ class Sketches:
             np.full((stream.n_texts, BINS), EMPTY_BIN),
         )
         is_word = stream.roles < Role.PAUSE
-        _sketch(stream.tokens.starts, is_word, word_hashes, is_syllable, found.hashes, found.lengths, found.bins)
+        _sketch(
+            stream.tokens.starts, is_word, word_hashes, is_syllable, found.hashes, found.lengths, found.bins
+        )
         return found
 
     @classmethod

@@ -15,7 +15,10 @@ from reviewclust.arrow import places_in, strings, to_arrow
 from reviewclust.errors import InputError
 from reviewclust.model.evaluation.figures import check_weights
 from reviewclust.selection.partitions import Partitions
-from reviewclust.tables import Reviews, has_text, parse_numbers, refuse_different_scales, spans_of
+from reviewclust.tables import has_text
+from reviewclust.tables.infer.ratings import parse_numbers
+from reviewclust.tables.infer.scale_changes import refuse_different_scales, spans_of
+from reviewclust.tables.reviews import Reviews
 from reviewclust.text.texts import Texts
 
 MIN_TASK_ROWS = 30

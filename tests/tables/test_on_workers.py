@@ -2,7 +2,7 @@ import pytest
 from distributed import Client
 
 from reviewclust.cluster import read_on_workers
-from reviewclust.tables import read_reviews
+from reviewclust.tables.reviews import read_reviews
 
 
 @pytest.fixture(scope="module")

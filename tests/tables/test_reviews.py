@@ -1,7 +1,9 @@
 import numpy as np
 import pyarrow as pa
 
-from reviewclust.tables import has_text, join_texts, parse_numbers, parse_ratings, read_reviews
+from reviewclust.tables import has_text, join_texts
+from reviewclust.tables.infer.ratings import parse_numbers, parse_ratings
+from reviewclust.tables.reviews import read_reviews
 
 
 def test_rows_are_traced_to_their_tables(save):

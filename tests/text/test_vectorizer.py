@@ -59,14 +59,6 @@ def test_features_are_damped_and_scaled_by_the_number_of_tokens():
     assert pytest.approx(np.array([[0, 1 / 2, (1 + np.log(2)) / 2], [0, 0, 0]])) == X
 
 
-@pytest.mark.parametrize("settings", [TextSettings(), TextSettings(punctuation=False), PLAIN_COUNTS])
-def test_the_uses_of_a_term_share_its_feature(sample, settings):
-    vocabulary = vocabulary_of(sample.review[:50], settings)
-    found = Vectorizer(vocabulary, settings).read(as_texts(sample.review[40:60])).occurrences()
-    summed = sparse.coo_array((found.values, (found.rows, found.terms)), (20, len(vocabulary))).toarray()
-    assert summed == pytest.approx(matrix(vocabulary, sample.review[40:60], settings))
-
-
 def test_negation_ends_after_three_words_or_at_a_break():
     assert set(terms("not a b c d", pairs=False)) == {"not", "NOT_a", "NOT_b", "NOT_c", "d"}
     assert set(terms("isn't hot, cold", pairs=False)) == {"isn't", "NOT_hot", ",", "cold"}

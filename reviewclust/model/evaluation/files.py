@@ -26,7 +26,8 @@ from reviewclust.model.scoring import (
     prediction_columns,
     with_columns,
 )
-from reviewclust.tables import STANDARD_STREAM, Batch, has_text, parse_numbers
+from reviewclust.tables import STANDARD_STREAM, Batch, has_text
+from reviewclust.tables.infer.ratings import parse_numbers
 from reviewclust.text.roles import Role
 from reviewclust.text.vectorizer import Matches
 

@@ -7,9 +7,10 @@ import pyarrow as pa
 
 from reviewclust.errors import InputError
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.tables import Batch, ParsedRatings, as_text, parse_ratings
+from reviewclust.tables import Batch, as_text
 from reviewclust.tables.infer.columns import find_rating, matching, resolve
 from reviewclust.tables.infer.names import unique_names
+from reviewclust.tables.infer.ratings import ParsedRatings, parse_ratings
 from reviewclust.tables.input_table import InputTable
 
 # A model's scale may be only the span that training saw. New ratings may pass it by this share.

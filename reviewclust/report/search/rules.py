@@ -19,7 +19,7 @@ _PATTERNS = {
     "normalisable": cleaning.NORMALISABLE,
     "markup": cleaning.MARKUP,
     "address": cleaning.ADDRESS,
-    "token": tokens.TOKEN,
+    "token": tokens.token_pattern(),
     "syllable": tokens.IS_SYLLABLE,
 }
 

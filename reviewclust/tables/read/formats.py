@@ -17,9 +17,7 @@ from reviewclust.tables.input_table import InputTable
 from reviewclust.tables.read.decoding import TextFile
 from reviewclust.tables.read.delimited import open_delimited
 from reviewclust.tables.read.files import File, list_files, unpack, without_deleted
-from reviewclust.tables.read.parquet import open_parquet
 from reviewclust.tables.read.records import open_json
-from reviewclust.tables.read.sheets import open_sheets
 
 JSON_NAME = re.compile(r"\.(json|jsonl|ndjson)(\.\w+)?$", re.IGNORECASE)
 JSON_START = re.compile(r'[\s\[]*\{\s*"[^"]*"\s*:')
@@ -31,8 +29,12 @@ BLANK_FOLDER = "__HIVE_DEFAULT_PARTITION__"
 def _open_file(file: File, encoding: str | None, wanted: Sequence[str]) -> list[InputTable]:
     head = file.head()
     if head.startswith(b"PAR1"):
+        from reviewclust.tables.read.parquet import open_parquet
+
         return [open_parquet(file)]
     if head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        from reviewclust.tables.read.sheets import open_sheets
+
         return open_sheets(file, wanted)
     if head[257:262] == b"ustar":
         raise InputError(f"{file.name} is a tar archive. Unpack it and name the folder.")

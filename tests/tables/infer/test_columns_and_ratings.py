@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from reviewclust.errors import InputError
-from reviewclust.tables import read_reviews
+from reviewclust.tables.reviews import read_reviews
 
 FILLERS = {
     "text": lambda n, text, rating: text,

@@ -3,7 +3,8 @@ import csv
 import pytest
 
 from reviewclust.errors import InputError
-from reviewclust.tables import read_lines, read_reviews
+from reviewclust.tables import read_lines
+from reviewclust.tables.reviews import read_reviews
 
 SURROUNDINGS = {
     "plain": lambda text, sep: text,

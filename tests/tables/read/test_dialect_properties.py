@@ -7,8 +7,9 @@ from hypothesis import HealthCheck, given, reject, settings
 from hypothesis import strategies as st
 
 from reviewclust.errors import InputError
-from reviewclust.tables import input_table, read_batches, read_reviews, write_table
+from reviewclust.tables import input_table, read_batches, write_table
 from reviewclust.tables.read import delimited
+from reviewclust.tables.reviews import read_reviews
 
 seeded = settings(
     derandomize=True,

@@ -10,7 +10,8 @@ import xlsxwriter
 import xlwt
 
 from reviewclust.errors import InputError
-from reviewclust.tables import limits, read_reviews
+from reviewclust.tables import limits
+from reviewclust.tables.reviews import read_reviews
 
 
 def test_a_long_cell_is_read(rows, as_csv, save, pairs):

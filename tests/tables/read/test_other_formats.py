@@ -12,7 +12,8 @@ import pytest
 import xlwt
 
 from reviewclust.errors import InputError
-from reviewclust.tables import list_files, read_batches, read_reviews
+from reviewclust.tables import list_files, read_batches
+from reviewclust.tables.reviews import read_reviews
 
 
 def zipped(members):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from reviewclust.tables import read_reviews
+from reviewclust.tables.reviews import read_reviews
 
 PROMPT = "Please tell us in your own words what we did well and what we could do better next time"
 
