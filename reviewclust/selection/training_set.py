@@ -18,9 +18,13 @@ from reviewclust.text.languages import languages_of
 
 # Priors are scaled so that the same path suits every corpus and every kind of feature.
 ALPHAS = (64.0, 16.0, 8.0, 4.0, 2.0, 1.0, 0.5, 0.25, 2.0**-3, 2.0**-4, 2.0**-6, 2.0**-8, 2.0**-10)
-FIRST_ALPHA = 2.0
 RIDGE_TOLERANCE = 4e-3
 MOST_USES_UNSEEN = 1.0
+
+
+def first_alpha(n_rows: int) -> float:
+    """Large corpora mostly want a larger penalty, and each step towards it costs a solve in every fold."""
+    return 4.0 if n_rows > 30_000 else 2.0
 
 
 class TrainingSet:
@@ -58,6 +62,7 @@ class TrainingSet:
             self.prior = background.prior(columns, self.languages, variances, presence, by_task)
         else:
             self.prior = uniform_prior(variances)
+        self._first_alpha = first_alpha(dataset.n_rows)
         self._posteriors: dict[float, list[Posterior]] = {}
 
     def losses(self, alpha: float) -> list[RidgeLoss]:
@@ -74,12 +79,12 @@ class TrainingSet:
         return np.array([design.intercept(row) for design, row in zip(self.designs, weights, strict=True)])
 
     def _solve(self, alpha: float) -> list[Posterior]:
-        """Always warm-started along the path from FIRST_ALPHA, so that the answer never depends on who asked."""
+        """Always warm-started along the path from the first penalty, so that the answer never depends on who asked."""
         if alpha not in self._posteriors:
             starts: list[Posterior] | list[None] = [None] * len(self.designs)
-            if alpha > FIRST_ALPHA:
+            if alpha > self._first_alpha:
                 starts = self._solve(max(each for each in ALPHAS if each < alpha))
-            elif alpha < FIRST_ALPHA:
+            elif alpha < self._first_alpha:
                 starts = self._solve(min(each for each in ALPHAS if each > alpha))
             # Remembering the solver's moves takes room, which several tasks would multiply.
             self._posteriors[alpha] = [

@@ -19,7 +19,7 @@ from reviewclust.selection.methods import Method, Setting
 from reviewclust.selection.nesting import NOTHING, Nest, Subfolds, nest_models
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import add_up
-from reviewclust.selection.training_set import ALPHAS, FIRST_ALPHA, TrainingSet
+from reviewclust.selection.training_set import ALPHAS, TrainingSet, first_alpha
 from reviewclust.threads import map_in_threads
 
 # The error that simplicity may cost, as a share of the best. Together they make about 1%.
@@ -66,14 +66,15 @@ class Tuner:
     def choose_alphas(self) -> dict[Nest, float]:
         """Each model walks down the path of penalties, or else up, while ridge's error on its splits falls."""
         ridge = Ridge("ls", self.options, self.dataset.n_tasks)
-        best = dict.fromkeys(self.nests, FIRST_ALPHA)
+        start, worth_a_step = first_alpha(self.dataset.n_rows), 1 - LEAST_GAIN_IN_ROWS / self.dataset.n_rows
+        best = dict.fromkeys(self.nests, start)
         errors: dict[Nest, dict[float, float]] = {nest: {} for nest in self.nests}
-        first = ALPHAS.index(FIRST_ALPHA)
+        first = ALPHAS.index(start)
         # The final model's first solve is the longest, and must not be left to run alone later.
         trial_fits = [split.left_out for nest in self.nests for split in nest.splits]
-        self.run(ridge, [(left_out, (Setting(FIRST_ALPHA),)) for left_out in [NOTHING, *trial_fits]])
+        self.run(ridge, [(left_out, (Setting(start),)) for left_out in [NOTHING, *trial_fits]])
         for alphas in (ALPHAS[first:], ALPHAS[:first][::-1]):
-            walking = [nest for nest in self.nests if best[nest] == FIRST_ALPHA]
+            walking = [nest for nest in self.nests if best[nest] == start]
             for alpha in alphas:
                 # A model's own fit is needed only at the penalty that it ends with.
                 self.run(
@@ -81,9 +82,7 @@ class Tuner:
                 )
                 for nest in walking:
                     errors[nest][alpha] = self.assess(ridge, nest, Setting(alpha)).error
-                    if errors[nest][alpha] < errors[nest][best[nest]] * (
-                        1 - LEAST_GAIN_IN_ROWS / self.dataset.n_rows
-                    ):
+                    if errors[nest][alpha] < errors[nest][best[nest]] * worth_a_step:
                         best[nest] = alpha
                 walking = [nest for nest in walking if best[nest] == alpha]
         return {nest: _refined(alpha, errors[nest]) for nest, alpha in best.items()}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -36,14 +37,15 @@ class Streams:
             return unread
         return replace(unread, held=list(unread.map(lambda stream: stream)))
 
-    def map(self, function: Callable[[Stream], Found]) -> Iterator[Found]:
+    def map(self, function: Callable[[Stream], Found], ahead: int = 1) -> Iterator[Found]:
         """The function of each batch's stream, in order. There is at least one."""
         if self.held is not None:
-            return map_in_threads(function, self.held, self.jobs)
+            return map_in_threads(function, self.held, self.jobs, ahead)
         return map_in_threads(
             lambda batch: function(read_stream(batch, self.settings, lines=True)),
             batches(self.texts),
             self.jobs,
+            ahead,
         )
 
     def features(self, vectorizer: Vectorizer, n_tokens: int | None = None) -> sparse.csr_array:
@@ -52,13 +54,20 @@ class Streams:
         columns, values = np.empty(room, np.int32), np.empty(room, np.float32)
         starts: list[Ints] = [np.zeros(1, np.int64)]
         end = 0
-        for batch in self.map(lambda stream: vectorizer.match(stream).features()):
-            used = slice(end, end + len(batch.columns))
-            columns[used], values[used] = batch.columns, batch.values
-            starts.append(end + batch.starts[1:])
+        for batch in self.map(partial(_as_matrix, vectorizer)):
+            used = slice(end, end + batch.nnz)
+            columns[used], values[used] = batch.indices, batch.data
+            starts.append(end + batch.indptr[1:].astype(np.int64))
             end = used.stop
         # Filling in an empty matrix spares the copies that the constructor would make.
         matrix = sparse.csr_array((len(self.texts), len(vectorizer.vocabulary)), dtype=np.float32)
         matrix.data, matrix.indices = values[:end], columns[:end]
         matrix.indptr = np.concatenate(starts).astype(np.int32 if end < 2**31 else np.int64)
         return matrix
+
+
+def _as_matrix(vectorizer: Vectorizer, stream: Stream) -> sparse.csr_array:
+    found = vectorizer.match(stream).features()
+    rows = found.values.astype(np.float32), found.columns, found.starts.astype(np.int32)
+    # Going by way of columns is the quickest way to put each row in order, which speeds up every product.
+    return sparse.csr_array(rows, (stream.n_texts, len(vectorizer.vocabulary))).tocsc().tocsr()

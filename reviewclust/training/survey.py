@@ -24,8 +24,9 @@ class Survey:
     def of(cls, part: RatedTexts, streams: Streams) -> Survey:
         sketches, n_tokens = [], 0
         frequencies: list[Frequencies] = []
+        # The other threads go on counting while this one merges.
         for sketch, counted, size in streams.map(
-            lambda each: (Sketches.of(each), Frequencies.of(each), len(each.roles))
+            lambda each: (Sketches.of(each), Frequencies.of(each), len(each.roles)), BATCHES_MERGED_AT_ONCE
         ):
             if len(frequencies) == BATCHES_MERGED_AT_ONCE:
                 frequencies = [Frequencies.merge(frequencies)]

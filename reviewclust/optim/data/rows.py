@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.jit import jit
+from reviewclust.jit import ONE, jit
 
 
 @dataclass(frozen=True)
@@ -106,10 +106,11 @@ class SparseRows:
         return Moments(weight.sum(), float(weight @ y), float(weight @ y**2), *np.ascontiguousarray(sums.T))
 
     def gram_product(self, vector: Floats) -> Floats:
-        product = np.zeros(self.n_features)
-        vector = np.require(vector, np.float64, ["C", "W"])
-        _add_gram_product(self.starts, self.columns, self.values, self.weight, vector, product)
-        return product
+        # With each entry of the product beside the vector's, reading the one brings the other into the cache.
+        both = np.zeros(2 * self.n_features)
+        both[::2] = vector
+        _add_gram_product(self.starts, self.columns, self.values, self.weight, both)
+        return both[1::2]
 
     def group_gram(self, labels: Ints, n_groups: int) -> Floats:
         # Slot 0 collects the columns that are left out.
@@ -189,19 +190,18 @@ def _add_product(
 
 
 @jit
-def _add_gram_product(
-    starts: Ints, columns: Ints, values: Floats, weight: Floats, vector: Floats, product: Floats
-) -> None:
+def _add_gram_product(starts: Ints, columns: Ints, values: Floats, weight: Floats, both: Floats) -> None:
     # Both products in one pass, while the row is in cache.
+    two = np.uint64(2)
     for row in range(len(weight)):
         if weight[row] == 0:
             continue
         score = 0.0
         for entry in range(starts[row], starts[row + 1]):
-            score += values[entry] * vector[columns[entry]]
+            score += values[entry] * both[two * columns[entry]]
         score *= weight[row]
         for entry in range(starts[row], starts[row + 1]):
-            product[columns[entry]] += score * values[entry]
+            both[two * columns[entry] + ONE] += score * values[entry]
 
 
 @jit
