@@ -44,10 +44,8 @@ def jit_if_worthwhile(function: Function) -> Function:
 
     @wraps(function)
     def run(*arguments: Any) -> Any:
-        global _turns_asked
         with _lock:
-            _turns_asked += len(arguments[0])
-            kernel = compiled() if _is_worthwhile() else None
+            kernel = compiled() if _is_worthwhile(len(arguments[0])) else None
         if kernel is not None:
             return kernel(*arguments)
         with np.errstate(over="ignore"):  # hashes overflow by design
@@ -67,5 +65,8 @@ def without_scipy() -> Iterator[None]:
             del sys.modules["scipy"]
 
 
-def _is_worthwhile() -> bool:
-    return _turns_asked > MOST_TURNS_INTERPRETED or "numba" in sys.modules
+def _is_worthwhile(turns: int) -> bool:
+    global _turns_asked
+    _turns_asked += turns
+    # A loop over a batch's bytes is followed by others that take about twice as many turns again.
+    return _turns_asked + 2 * turns > MOST_TURNS_INTERPRETED or "numba" in sys.modules

@@ -4,7 +4,18 @@ from importlib import resources
 
 import pytest
 
-SLOW_TO_IMPORT = {"pandas", "scipy", "numba", "joblib", "jinja2", "rich", "sklearn", "nltk", "distributed"}
+# A refused import of SciPy is listed too, so look for a part of it.
+SLOW_TO_IMPORT = {
+    "pandas",
+    "scipy._lib",
+    "numba",
+    "joblib",
+    "jinja2",
+    "rich",
+    "sklearn",
+    "nltk",
+    "distributed",
+}
 
 
 def imported_by(*arguments):
@@ -31,13 +42,17 @@ def test_training_imports_no_library_that_it_does_not_need(root, sample, tmp_pat
 
 
 @pytest.mark.parametrize("options", [(), ("--interval", 0.9, "--explain", "--themes")])
-def test_prediction_imports_nothing_slow(root, trained, sample_file, tmp_path, options):
-    (tmp_path / "in.csv").write_bytes(sample_file.read_bytes() + ",3,,,\n=1+1 很好,3,,,\n".encode())
+@pytest.mark.parametrize(("rows", "needed"), [(30, set()), (3000, {"numba"})])
+def test_prediction_imports_nothing_slow_that_it_can_do_without(
+    root, trained, sample, tmp_path, options, rows, needed
+):
+    content = sample.sample(rows, replace=True, random_state=0).to_csv(index=False)
+    (tmp_path / "in.csv").write_bytes((content + ",3,,,\n=1+1 很好,3,,,\n").encode())
     modules = imported_by(
         root / "scripts" / "predict.py", trained, tmp_path / "in.csv", "--out", tmp_path / "out.csv", *options
     )
     assert "pyarrow" in modules
-    assert not modules & {*SLOW_TO_IMPORT, "reviewclust.optim", "reviewclust.training"}
+    assert modules & {*SLOW_TO_IMPORT, "reviewclust.optim", "reviewclust.training"} == needed
 
 
 def test_the_package_says_that_it_is_typed():

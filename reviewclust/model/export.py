@@ -12,7 +12,7 @@ from reviewclust.arrow import to_arrow, to_numpy
 from reviewclust.model.lexicon import groups_table, ranked_groups
 from reviewclust.model.rating_model import NEUTRAL_GROUP, RatingModel, Task
 from reviewclust.model.synonyms import synonyms_table
-from reviewclust.tables import TableWriter, replacing, write_workbook
+from reviewclust.tables import replacing, write_table, write_workbook
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,7 @@ def export_lexicon(model: RatingModel, task: Task, path: Path) -> Exported:
     elif path.suffix.lower() == ".xlsx":
         write_workbook(path, _sheets(model, task, table, synonyms))
     else:
-        with TableWriter(path) as writer:
-            writer.write(table)
+        write_table(path, table)
     compound = model.vocabulary.is_pair | model.vocabulary.negated
     return Exported(len(table), int(np.count_nonzero(compound & (task.groups != NEUTRAL_GROUP))))
 
@@ -53,7 +52,7 @@ def _write_lines(table: pa.Table, path: Path) -> None:
         stream.write("".join(lines).encode())
 
 
-def _sheets(model: RatingModel, task: Task, table: pa.Table, synonyms: pa.Table) -> dict[str, dict[str, Any]]:
+def _sheets(model: RatingModel, task: Task, table: pa.Table, synonyms: pa.Table) -> dict[str, Any]:
     first = table.to_pydict() | {
         "intercept": [task.intercept],
         "curve_score": task.curve.scores.tolist(),
@@ -61,14 +60,14 @@ def _sheets(model: RatingModel, task: Task, table: pa.Table, synonyms: pa.Table)
         "formula": _formula(model),
     }
     height = max(map(len, first.values()))
-    sheets = {
+    sheets: dict[str, Any] = {
         "All terms": {name: cells + [None] * (height - len(cells)) for name, cells in first.items()},
-        "Synonyms": synonyms.to_pydict(),
+        "Synonyms": synonyms,
     }
     for group in ranked_groups(model, task):
         if group.number != NEUTRAL_GROUP:
             members = table.filter(to_arrow(to_numpy(table["group"]) == group.number))
-            sheets[f"Group {group.number} ({group.effect:+.2g})"] = members.to_pydict()
+            sheets[f"Group {group.number} ({group.effect:+.2g})"] = members
     return sheets
 
 

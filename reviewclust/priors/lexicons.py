@@ -25,7 +25,7 @@ from reviewclust.text.vocabulary import NO_WORD, Vocabulary, pair_keys
 
 # By Zipf's law, about this share of reviews, over its rank, hold a word of the starter lexicon.
 ZIPF_SHARE, ZIPF_OFFSET = 0.3, 20
-NEGATED_PART = 0.07
+SHARE_OF_USES_NEGATED = 0.07
 UNKNOWN_SHARE = 3e-4
 
 Phrase = tuple[bool, tuple[str, ...]]  # whether it is negated, and its words
@@ -112,7 +112,7 @@ def starter_entries(language: str) -> list[Entry]:
     # The labelling model is mildly wrong about many words, and seldom strongly so. Commoner words come first.
     return [
         Entry(negated, [word], polarity * abs(polarity), part * ZIPF_SHARE / (rank + ZIPF_OFFSET))
-        for negated, part in ((False, 1), (True, NEGATED_PART))
+        for negated, part in ((False, 1), (True, SHARE_OF_USES_NEGATED))
         for rank, (word, polarity) in enumerate(polarities.items())
     ]
 

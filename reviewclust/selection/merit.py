@@ -11,7 +11,7 @@ from reviewclust.optim.default.pruning import Pruned
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.selection.training_set import TrainingSet
 from reviewclust.text.languages import function_words
-from reviewclust.text.roles import Role, role_of
+from reviewclust.text.roles import Role
 
 
 @dataclass(frozen=True)
@@ -47,21 +47,12 @@ class FitToPublish:
     @classmethod
     def of(cls, training: TrainingSet, max_terms: int) -> FitToPublish:
         terms = training.vocabulary.take(training.columns)
-        roles = np.array([role_of(spelling) for spelling in terms.spellings], int)
         idle = function_words(terms, training.languages)
-        is_filler = terms.all_words(idle) | (terms.is_pair & ~terms.all_words(roles < Role.PAUSE))
-        plain, negated = (np.append(terms.single_terms(negated), -1) for negated in (False, True))
-        # A pair's second word is negated if the first is, or is itself a negator.
-        second_negated = terms.negated | (roles[terms.first] == Role.NEGATOR)
-        repeated = np.column_stack(
-            [
-                np.where(terms.negated, negated[terms.first], plain[terms.first]),
-                np.where(second_negated, negated[terms.second], plain[terms.second]),
-            ]
-        )
+        is_filler = terms.all_words(idle) | (terms.is_pair & ~terms.all_words(terms.roles < Role.PAUSE))
+        repeated = terms.singles_within()
         # Two syllables make a word, and a negator says nothing until it is known what it negates.
-        repeated[~terms.is_pair | terms.is_unspaced] = -1
-        repeated[roles[terms.first] == Role.NEGATOR, 0] = -1
+        repeated[terms.is_unspaced] = -1
+        repeated[terms.roles[terms.first] == Role.NEGATOR, 0] = -1
         return cls(Usefulness(training.expected_norms), is_filler, repeated, max_terms)
 
     def __call__(self, kept: Pruned) -> Floats:

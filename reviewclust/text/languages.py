@@ -8,8 +8,7 @@ from importlib.resources import files
 import numpy as np
 
 from reviewclust.arrays import Bools, Floats
-from reviewclust.text.roles import Role, role_of
-from reviewclust.text.tokens import fold
+from reviewclust.text.roles import Role
 from reviewclust.text.vocabulary import Vocabulary
 
 # Stop lists run to a thousand words, "small" and "back" among them. Where it is known which words are a
@@ -66,11 +65,10 @@ def _commonest(uses: Floats) -> list[int]:
 def function_words(vocabulary: Vocabulary, languages: list[str]) -> Bools:
     """By word: true for punctuation and for words such as "the", "were" and "I'm", but not for "not" or "too"."""
     idle = frozenset().union(*map(_function_words, languages))
-    roles = [role_of(fold(spelling)) for spelling in vocabulary.spellings]
     return np.array(
         [
             role >= Role.PAUSE or (spelling.partition("'")[0] in idle and role != Role.NEGATOR)
-            for spelling, role in zip(vocabulary.spellings, roles, strict=True)
+            for spelling, role in zip(vocabulary.spellings, vocabulary.roles.tolist(), strict=True)
         ],
         bool,
     )

@@ -8,23 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrow import TEXT, as_one_array, to_numpy
+from reviewclust.arrow import as_one_array, to_numpy
 
 # A batch's working arrays should stay near the processor's cache.
 BATCH_BYTES = 3_000_000
 BATCH_ROWS = 1 << 15
 
 Texts: TypeAlias = pa.Array | pa.ChunkedArray
-
-
-def as_texts(texts: Texts | Iterable[object]) -> Texts:
-    """Any sequence of strings, with missing ones as blanks."""
-    if not isinstance(texts, Texts):
-        # Arrow refuses lone surrogates, which Python strings may hold.
-        encoded = [text.encode(errors="ignore") if isinstance(text, str) else text for text in texts]
-        texts = pa.array(encoded, TEXT, from_pandas=True)
-    texts = texts if texts.type == TEXT else texts.cast(TEXT)
-    return texts.fill_null("") if texts.null_count else texts
 
 
 def batches(texts: Texts) -> Iterator[pa.Array]:

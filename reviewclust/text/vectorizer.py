@@ -155,7 +155,7 @@ def _fill_values(counts: Ints, starts: Ints, by_count: Floats, by_text: Floats, 
 
 
 @jit_if_worthwhile
-def _add_up(columns: Ints, starts: Ints, values: Floats, by_term: Floats, sums: Floats) -> None:
+def _add_up(columns: Ints, starts: Ints, values: Floats, by_term: Floats | Bools, sums: Floats) -> None:
     for text in range(len(sums)):
         total = 0.0
         for entry in range(starts[text], starts[text + 1]):

@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 from reviewclust.arrays import Bools, Ints
 from reviewclust.arrow import strings, to_arrow
 from reviewclust.text.key_table import KeyTable
+from reviewclust.text.roles import Role, role_of
 from reviewclust.text.stream import NEGATION_PREFIX
-from reviewclust.text.tokens import PUNCTUATION, is_unspaced, token_pattern
+from reviewclust.text.tokens import PUNCTUATION, fold, is_unspaced, token_pattern
 
 NO_WORD = -1
 
@@ -52,6 +53,11 @@ class Vocabulary:
         """By term: false for punctuation alone, which reviews in any language share."""
         return ~self.all_words(np.array([word in PUNCTUATION for word in self.words], bool))
 
+    @cached_property
+    def roles(self) -> Ints:
+        """By word."""
+        return np.array([role_of(fold(spelling)) for spelling in self.spellings], int)
+
     def all_words(self, by_word: Bools) -> Bools:
         """By term: whether something is true of each of its words."""
         return by_word[self.first] & np.append(by_word, True)[self.second]
@@ -62,6 +68,15 @@ class Vocabulary:
         places = np.full(len(self.words), -1)
         places[self.first[singles]] = singles
         return places
+
+    def singles_within(self) -> Ints:
+        """Terms × 2: for each word of a pair, the term that it is alone in that place, or -1."""
+        plain, negated = (np.append(self.single_terms(negated), -1) for negated in (False, True))
+        # The second word is negated if the first is, or is itself a negator.
+        second_negated = self.negated | (self.roles[self.first] == Role.NEGATOR)
+        first = np.where(self.negated, negated[self.first], plain[self.first])
+        second = np.where(second_negated, negated[self.second], plain[self.second])
+        return np.where(self.is_pair[:, None], np.column_stack([first, second]), -1)
 
     def find(self, other: Vocabulary) -> Ints:
         """For each term of another vocabulary, its place in this one, or -1."""

@@ -77,10 +77,7 @@ def build_corpus(
         .gather()[0]
     )
     if not frequencies.has_words():
-        raise InputError(
-            f"No word stands in {min_support} or more reviews, so there are no usable words to learn from. "
-            "Check that the text column is the right one, or add reviews."
-        )
+        raise no_usable_words(min_support)
     outside = Outside.gather(frequencies, hints.earlier, unrated, min_support, options.priors)
     if granted := [Frequencies.granting(each, min_support) for each in outside.vocabularies()]:
         frequencies = Frequencies.merge([frequencies, *granted])
@@ -102,6 +99,13 @@ def build_corpus(
         min_support=min_support,
     )
     return Corpus(dataset, parts, streams, unrated, census, counts)
+
+
+def no_usable_words(min_support: int) -> InputError:
+    return InputError(
+        f"No word stands in {min_support} or more different reviews, so there are no usable words to learn from. "
+        "Check that the text column is the right one, or add reviews."
+    )
 
 
 def even_sample(rows: Ints, share: float) -> Bools:

@@ -19,8 +19,8 @@ from reviewclust.text.settings import TextSettings
 from reviewclust.text.stemming import check_language
 from reviewclust.threads import map_in_threads
 from reviewclust.training.assembly import assemble, listed_terms
-from reviewclust.training.corpus import Corpus, Hints, build_corpus
-from reviewclust.training.examples import Miss, worst_predicted
+from reviewclust.training.corpus import Corpus, Hints, build_corpus, no_usable_words
+from reviewclust.training.misses import Miss, worst_predicted
 from reviewclust.training.sampling import draw_sample
 from reviewclust.training.sources import RatedTexts, Source
 from reviewclust.training.synonyms import with_synonyms
@@ -64,10 +64,7 @@ def train(
     progress("Reading the model")
     everything, listed = comparison.everything, listed_terms(comparison)
     if len(listed) == 0:
-        raise InputError(
-            f"No word stands in {corpus.dataset.min_support} or more different reviews, so there are no usable "
-            "words to learn from. Check that the text column is the right one, or add reviews."
-        )
+        raise no_usable_words(corpus.dataset.min_support)
     sample = draw_sample(
         corpus, everything.vocabulary.take(everything.columns[listed]), text, everything.languages
     )

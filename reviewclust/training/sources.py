@@ -111,7 +111,7 @@ def prepare(
             sizes[name] for name in names
         )
     if keys.weight:
-        skipped["weight of 0"] = reviews.total(_count_weightless, keys.weight)
+        skipped["weight of 0"] = reviews.total(_count_weightless, keys.weight, task_column, names)
     ends = [end for part in parts for end in part.scale]
     source = Source(
         task_names=names,
@@ -166,8 +166,12 @@ def _task_sizes(reviews: Reviews, column: str) -> Counter[str]:
     return Counter({each["values"]: each["counts"] for each in counts})
 
 
-def _count_weightless(reviews: Reviews, column: str) -> int:
-    return int((parse_numbers(reviews.keys[column]) == 0).sum())
+def _count_weightless(reviews: Reviews, column: str, task_column: str | None, tasks: Sequence[str]) -> int:
+    """Of the rows that were not skipped for their task."""
+    is_weightless = parse_numbers(reviews.keys[column]) == 0
+    if task_column:
+        is_weightless &= places_in(reviews.keys[task_column], tasks) >= 0
+    return int(is_weightless.sum())
 
 
 def check_one_scale(names: Sequence[str], ratings: Floats) -> None:

@@ -9,7 +9,7 @@ from reviewclust.insights.segments.bands import into_bands
 from reviewclust.insights.segments.dates import DateReader
 from reviewclust.insights.segments.division import count_cells, into_categories
 from reviewclust.insights.segments.periods import count_days, into_periods
-from reviewclust.text.texts import as_texts
+from tests.helpers import as_texts
 
 YEAR = [datetime(2024, 1, 1, 9, 5) + timedelta(day) for day in range(366)]
 

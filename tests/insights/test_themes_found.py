@@ -11,12 +11,12 @@ from reviewclust.model.theme_scores import themes_table
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory
 from reviewclust.text.settings import TextSettings
-from reviewclust.text.texts import as_texts
 from reviewclust.training import themes as theme_training
 from reviewclust.training.corpus import Hints, build_corpus
 from reviewclust.training.run import train
 from reviewclust.training.sources import RatedTexts, Source
 from reviewclust.training.themes import divide, with_impacts
+from tests.helpers import as_texts
 
 OPTIONS = TrainingOptions(baselines=(), folds=2, jobs=1)
 # Each kind of sentence, as choices for its slots, and what it does to a rating. The last is an aside.

@@ -1,7 +1,7 @@
 from reviewclust.model.explanation import explain
 from reviewclust.model.format import load_model
 from reviewclust.model.prediction import STRONGEST_TERMS, predict
-from reviewclust.text.texts import as_texts
+from tests.helpers import as_texts
 
 
 def test_the_strongest_terms_are_the_first_of_the_explanation(trained, sample):

@@ -13,7 +13,7 @@ from reviewclust.model.themes import Theme
 from reviewclust.text.settings import PLAIN_COUNTS, TextSettings
 from reviewclust.text.splitting import tokenise
 from reviewclust.text.stream import read_stream
-from reviewclust.text.texts import as_texts
+from tests.helpers import as_texts
 
 WEIGHTS = {"rancid": -1.0, "tasty": 1.0, "slow": -0.5, "rude": -0.25}
 THEMES = {"food": ["soup", "Fish & chips"], "wait": ["queue"], "staff": ["waiter", "queue jumper"]}

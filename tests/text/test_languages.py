@@ -7,7 +7,7 @@ from reviewclust.text.languages import find_languages, function_words, starter_l
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.splitting import tokenise
 from reviewclust.text.stream import read_stream
-from reviewclust.text.texts import as_texts
+from tests.helpers import as_texts
 
 SENTENCES = {
     "en": "The soup was cold and we had to wait for an hour, but they were kind to us.",

@@ -1,14 +1,17 @@
 import unicodedata
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reviewclust.text import chunk_memory, splitting
+from reviewclust.text.chunk_memory import ChunkMemory
 from reviewclust.text.cleaning import clean
 from reviewclust.text.splitting import locate_tokens, split_tokens, tokenise
-from reviewclust.text.texts import as_texts
 from reviewclust.text.tokens import fold
+from tests.helpers import as_texts
 
 
 def tokens(text):
@@ -117,14 +120,8 @@ def test_a_run_of_marks_is_cut_short():
 
 TRICKY = st.sampled_from(
     [
-        *"'’`&;#<>/.,!:()@ \n\u00a0\u0301\u200d\u2029\x01|เกา很İßl1ㅋ",
-        "&#10;",
-        "&amp;",
-        "<br>",
-        "not",
-        "123",
-        "www.",
-        "[b]",
+        *"'’`&;#<>/.,!?:=-()@ \n\u00a0\u0301\u200d\u2029\x01|เกา很İßl1ㅋDp٣３",
+        *("&#10;", "&amp;", "&nbsp;", "<br>", "not", "123", "www.", "[b]", ".com/", "ftp://", "longerword"),
     ]
 )
 TEXTS = st.lists(
@@ -133,7 +130,7 @@ TEXTS = st.lists(
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=600)
-@given(st.lists(TEXTS, max_size=4), st.booleans())
+@given(st.lists(TEXTS, max_size=8), st.booleans())
 def test_any_text_is_tokenised_and_alike_for_counting_and_display(texts, lines):
     column = as_texts(texts)
     fast, (cleaned, spans) = split_tokens(column, lines), locate_tokens(column)
@@ -143,3 +140,40 @@ def test_any_text_is_tokenised_and_alike_for_counting_and_display(texts, lines):
     rows = np.repeat(np.arange(len(texts)), np.diff(fast.starts))
     assert all(cleaned[row][start:end] for row, (start, end) in zip(rows, spans, strict=True))
     assert all(fold(spelling) and spelling[0] not in "=+-@" for spelling in fast.spellings)
+
+
+def test_random_mixes_of_what_may_span_a_cut_give_the_tokens_of_the_whole_text():
+    pieces = [
+        *"abDpw.,!?:;=-()/'@<3 1\n",
+        "www",
+        ".com",
+        ".ly",
+        "http:",
+        "123",
+        "&lt;",
+        "&nbsp;",
+        "٣",
+        "\u2009",
+    ]
+    rng = np.random.default_rng(0)
+    texts = ["".join(rng.choice(pieces, size)) for size in rng.integers(0, 12, 30_000)]
+    found = split_tokens(as_texts(texts))
+    spelled = np.array(found.spellings, object)[found.ids].tolist()
+    assert [spelled[start:end] for start, end in pairwise(found.starts)] == list(map(tokenise, texts))
+
+
+def test_chunks_that_lose_their_slot_are_read_again(monkeypatch):
+    monkeypatch.setattr(splitting, "_memory", ChunkMemory())
+    words = [f"n{number:x}" for number in range(1_200_000)]
+    found = split_tokens(as_texts([" ".join(words + words[::1000])]))
+    assert np.array(found.spellings, object)[found.ids].tolist() == words + words[::1000]
+
+
+def test_an_interrupted_reading_leaves_no_wrong_tokens_behind(monkeypatch):
+    def interrupt(chunks):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(chunk_memory, "cleaned_within_words", interrupt)
+        tokens("zyzzyva quokka")
+    assert tokens("wombat quokka zyzzyva") == ["wombat", "quokka", "zyzzyva"]

@@ -10,8 +10,9 @@ from reviewclust.text.frequencies import Frequencies
 from reviewclust.text.key_table import KeyTable
 from reviewclust.text.settings import PLAIN_COUNTS, TextSettings
 from reviewclust.text.stream import read_stream
-from reviewclust.text.texts import as_texts, batches
+from reviewclust.text.texts import batches
 from reviewclust.text.vectorizer import Vectorizer
+from tests.helpers import as_texts
 
 
 def vocabulary_of(texts, settings, min_uses=1):

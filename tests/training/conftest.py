@@ -4,9 +4,9 @@ import pytest
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory
 from reviewclust.text.settings import TextSettings
-from reviewclust.text.texts import as_texts
 from reviewclust.training.run import train
 from reviewclust.training.sources import RatedTexts, Source
+from tests.helpers import as_texts
 
 
 @pytest.fixture(scope="session")

@@ -5,8 +5,8 @@ from reviewclust.model.prediction import predict
 from reviewclust.selection.options import OURS
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.stream import read_stream
-from reviewclust.text.texts import as_texts
 from reviewclust.training.copies import Sketches, find_originals, weigh_copies
+from tests.helpers import as_texts
 
 
 def sketch(texts):

@@ -5,8 +5,8 @@ import pytest
 
 from reviewclust import InputError, ReviewRegressor
 from reviewclust.model.prediction import predict
-from reviewclust.text.texts import as_texts
 from reviewclust.training.records import rating_spellers
+from tests.helpers import as_texts
 
 
 def planted(n_rows, seed):

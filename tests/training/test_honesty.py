@@ -11,10 +11,10 @@ from reviewclust.selection.options import BASELINES, OURS, TrainingOptions
 from reviewclust.selection.partitions import InMemory
 from reviewclust.selection.training_set import TrainingSet
 from reviewclust.text.settings import TextSettings
-from reviewclust.text.texts import as_texts
 from reviewclust.text.vectorizer import Vectorizer
 from reviewclust.training import corpus
 from reviewclust.training.sources import RatedTexts
+from tests.helpers import as_texts
 
 
 def build(texts, ratings, options):

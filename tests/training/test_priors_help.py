@@ -8,8 +8,8 @@ from reviewclust.model.format import save_model
 from reviewclust.model.lexicon import groups_table
 from reviewclust.model.prediction import predict
 from reviewclust.priors.lexicons import Entry, read_entries
-from reviewclust.text.texts import as_texts
 from reviewclust.training.corpus import Hints
+from tests.helpers import as_texts
 
 
 def error(run, texts, ratings):

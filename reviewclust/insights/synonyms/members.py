@@ -135,14 +135,7 @@ class Side:
     def _find_hosts(self) -> Ints:
         """For each term, the single word that it only repeats, or -1."""
         vocabulary, terms = self._vocabulary, self._terms
-        plain, negated = vocabulary.single_terms(), vocabulary.single_terms(negated=True)
-        first, second, is_negated = (
-            vocabulary.first[terms],
-            vocabulary.second[terms],
-            vocabulary.negated[terms],
-        )
-        one = np.where(is_negated, negated[first], plain[first])
-        other = np.where(is_negated | self._reader.negators[first], negated[second], plain[second])
+        one, other = vocabulary.singles_within()[terms].T
         strengths = np.append(self._strengths, 0)  # the last entry answers for a word that is no term
         hosts = np.where(strengths[one] >= strengths[other], one, other)
         is_echo = vocabulary.is_pair[terms] & ~self._reader.is_fragment[terms]

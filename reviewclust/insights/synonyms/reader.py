@@ -10,6 +10,7 @@ from reviewclust.insights.synonyms.phrases import Wording, commonest_wording, is
 from reviewclust.insights.synonyms.prose import Prose
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.text.languages import function_words, starter_lexicon, stop_words
+from reviewclust.text.roles import Role
 from reviewclust.text.tokens import is_unspaced
 
 WORDS_FOR_ENDINGS = 3000
@@ -22,7 +23,7 @@ class Reader:
     def __init__(self, model: RatingModel, sample: Sample) -> None:
         self._vocabulary = vocabulary = model.vocabulary
         spellings = vocabulary.spellings
-        self.negators = np.array([is_negator(word) for word in spellings], bool)  # by word
+        self.negators = vocabulary.roles == Role.NEGATOR  # by word
         is_syllable = np.array([is_unspaced(word) for word in spellings], bool)
         is_idle = function_words(vocabulary, sample.languages) | self.negators
         is_idle |= np.array([word[0].isdigit() for word in spellings], bool)

@@ -1,6 +1,8 @@
 """Choose a few features by backward elimination."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +39,7 @@ def same_loss(kept: Pruned, places: Ints) -> RidgeLoss:
 def prune(loss: RidgeLoss, ridge_weights: Floats, max_nonzero: int, tolerance: float) -> Pruned:
     everything = Pruned(np.arange(len(ridge_weights)), loss, ridge_weights)
     steps = prune_in_steps(everything, steps_down(len(ridge_weights), max_nonzero), tolerance)
-    return [everything, *steps][-1]
+    return deque(chain([everything], steps), maxlen=1)[0]  # each step holds a copy of its columns
 
 
 def steps_down(size: int, goal: int) -> list[int]:

@@ -11,6 +11,7 @@ from reviewclust.optim.solution import Solution
 from reviewclust.optim.solvers.projected_gradient import projected_gradient
 from reviewclust.optim.solvers.ridge import solve_ridge
 
+ROUNDS = 3
 PG_STEPS = 20
 ROUGH_TOLERANCE = 1e-3
 
@@ -21,7 +22,6 @@ def solve_hard_threshold(
     start: Floats | None = None,
     *,
     tolerance: float = 1e-8,
-    rounds: int = 3,
 ) -> Solution:
     """Prune the ridge weights `start`, exchange features, run PG under the curvature metric, and refit."""
     weights = solve_ridge(loss, tolerance=tolerance) if start is None else start
@@ -38,7 +38,7 @@ def solve_hard_threshold(
     weights = spread(found, columns, len(weights))
     value, gradient = loss.value_and_gradient(weights)
     # One gradient step seldom lets a feature in, so the likeliest ones get a refit to prove themselves.
-    for _ in range(rounds):
+    for _ in range(ROUNDS):
         entrants = np.flatnonzero(Sparse(max_nonzero).project(gradient, 1 / loss.curvature))
         trial = pruned(np.union1d(np.flatnonzero(weights), entrants), weights)
         trial_value, gradient = loss.value_and_gradient(trial)

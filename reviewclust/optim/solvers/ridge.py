@@ -51,7 +51,6 @@ def solve_ridge(
     start: Floats | None = None,
     tolerance: float = 1e-10,
     *,
-    max_steps: int | None = None,
     memory: RidgeMemory | None = None,
 ) -> Floats:
     """The loss's minimiser, until the preconditioned gradient falls to `tolerance` of the data's at zero.
@@ -74,7 +73,7 @@ def solve_ridge(
 
     direction, previous = np.zeros(len(weights)), 1.0
     move, move_product = np.zeros((2, len(weights)))
-    for _ in range(STALLED_STEPS if max_steps is None else max_steps):
+    for _ in range(STALLED_STEPS):
         scaled = inverse * residual
         size = float(residual @ scaled)
         if size <= goal:
@@ -92,10 +91,7 @@ def solve_ridge(
             move += step * direction
             move_product += step * product
     else:
-        if max_steps is None:
-            warn_stalled(
-                f"Ridge regression had not converged after {STALLED_STEPS} steps. Raise the penalty."
-            )
+        warn_stalled(f"Ridge regression had not converged after {STALLED_STEPS} steps. Raise the penalty.")
     if memory:
         memory.add(move, move_product - loss.penalty * move)
     return weights

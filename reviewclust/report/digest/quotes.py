@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from reviewclust.insights.excerpts.quoting import Passage, quote_opening
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.report.digest.terms import tones
-from reviewclust.training.examples import Miss
+from reviewclust.training.misses import Miss
 
 
 @dataclass(frozen=True)

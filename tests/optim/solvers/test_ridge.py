@@ -39,9 +39,3 @@ def test_a_stall_warns(make_problem, monkeypatch, category):
     monkeypatch.setattr(ridge, "STALLED_STEPS", 2)
     with pytest.warns(category, match="not converged"):
         solve_ridge(make_problem(50, 320).loss)
-
-
-@pytest.mark.filterwarnings("error")
-def test_a_budget_of_steps_is_no_stall(make_problem):
-    loss = make_problem(50, 320).loss
-    assert loss.target_norm > loss.value(solve_ridge(loss, max_steps=2)) > loss.value(solve_ridge(loss))
