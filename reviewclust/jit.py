@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, wraps
 from threading import Lock
 from typing import Any, TypeVar, cast
@@ -40,7 +40,7 @@ def jit_if_worthwhile(function: Function) -> Function:
 
     The interpreter gives the very same answer. The loop must call no other compiled function.
     """
-    compiled = cache(lambda: jit(function, in_order=True))
+    compiled = cache(lambda: _loading_lightly(jit(function, in_order=True)))
 
     @wraps(function)
     def run(*arguments: Any) -> Any:
@@ -56,13 +56,33 @@ def jit_if_worthwhile(function: Function) -> Function:
 
 @contextmanager
 def without_scipy() -> Iterator[None]:
-    """For a command that needs none. Numba would import much of it just to see if it is there, a third of its start."""
+    """For a command that needs none. Numba would import it just to see if it is there."""
     sys.modules.setdefault("scipy", cast(Any, None))
     try:
         yield
     finally:
         if sys.modules["scipy"] is None:
             del sys.modules["scipy"]
+
+
+def _loading_lightly(kernel: Any) -> Any:
+    """Before it opens its cache, Numba prepares all that compiling needs. A cached loop needs only its runtime.
+
+    No public setting says so. Where these private names are missing, the loop just loads more slowly.
+    """
+    with suppress(AttributeError, ImportError):
+        from numba.core.runtime import rtsys
+
+        initialise, stored = rtsys.initialize, kernel._cache
+        load, forgiving = stored._load_overload, stored._guard_against_spurious_io_errors
+
+        def load_overload(signature: Any, context: Any) -> Any:
+            initialise(context)
+            with forgiving():
+                return load(signature, context)
+
+        stored.load_overload = load_overload
+    return kernel
 
 
 def _is_worthwhile(turns: int) -> bool:

@@ -17,7 +17,6 @@ from reviewclust.tables.input_table import InputTable
 from reviewclust.tables.read.decoding import TextFile
 from reviewclust.tables.read.delimited import open_delimited
 from reviewclust.tables.read.files import File, list_files, unpack, without_deleted
-from reviewclust.tables.read.records import open_json
 
 JSON_NAME = re.compile(r"\.(json|jsonl|ndjson)(\.\w+)?$", re.IGNORECASE)
 JSON_START = re.compile(r'[\s\[]*\{\s*"[^"]*"\s*:')
@@ -27,6 +26,7 @@ BLANK_FOLDER = "__HIVE_DEFAULT_PARTITION__"
 
 
 def _open_file(file: File, encoding: str | None, wanted: Sequence[str]) -> list[InputTable]:
+    """The rarer readers are imported when they are needed, so that a command starts sooner."""
     head = file.head()
     if head.startswith(b"PAR1"):
         from reviewclust.tables.read.parquet import open_parquet
@@ -45,11 +45,14 @@ def _open_file(file: File, encoding: str | None, wanted: Sequence[str]) -> list[
     if OTHER_START.match(start):
         raise InputError(f"{file.name} is a web page or a document, not a table. Save it as CSV or XLSX.")
     is_named_json = bool(JSON_NAME.search(file.name))
-    if JSON_START.match(start) or (is_named_json and start.lstrip().startswith(("[", "{"))):
-        return open_json(text, wanted)
-    table = open_delimited(text, wanted)
-    # Broken JSON would pass for lines of text, so only a known header overrules the name.
-    return open_json(text, wanted) if is_named_json and not recognised(table.header, wanted) else [table]
+    if not (JSON_START.match(start) or (is_named_json and start.lstrip().startswith(("[", "{")))):
+        table = open_delimited(text, wanted)
+        # Broken JSON would pass for lines of text, so only a known header overrules the name.
+        if not is_named_json or recognised(table.header, wanted):
+            return [table]
+    from reviewclust.tables.read.records import open_json
+
+    return open_json(text, wanted)
 
 
 def _likeliest(tables: list[InputTable], wanted: Sequence[str]) -> list[InputTable]:
