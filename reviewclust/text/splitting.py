@@ -16,6 +16,7 @@ from reviewclust.text.chunk_memory import ChunkMemory
 from reviewclust.text.chunks import Chunks
 from reviewclust.text.cleaning import clean
 from reviewclust.text.screening import cleaned_across_spaces
+from reviewclust.text.spacing import spaced_out
 from reviewclust.text.spellings import Spellings
 from reviewclust.text.tokens import spell, token_pattern
 
@@ -57,7 +58,7 @@ def tokenise(text: str) -> list[str]:
 
 def split_tokens(texts: pa.Array, lines: bool = False) -> Tokens:
     global _memory
-    texts = cleaned_across_spaces(texts)
+    texts = spaced_out(cleaned_across_spaces(texts))
     chunks = Chunks.of(texts)
     if _memory.is_full():
         _memory = ChunkMemory()

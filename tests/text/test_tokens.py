@@ -142,19 +142,20 @@ def test_any_text_is_tokenised_and_alike_for_counting_and_display(texts, lines):
     assert all(fold(spelling) and spelling[0] not in "=+-@" for spelling in fast.spellings)
 
 
-def test_random_mixes_of_what_may_span_a_cut_give_the_tokens_of_the_whole_text():
-    pieces = [
-        *"abDpw.,!?:;=-()/'@<3 1\n",
-        "www",
-        ".com",
-        ".ly",
-        "http:",
-        "123",
-        "&lt;",
-        "&nbsp;",
-        "٣",
-        "\u2009",
-    ]
+LATIN_PIECES = [*"abDpw.,!?:;=-()/'@<3 1\n٣\u2009", "www", ".com", ".ly", "http:", "123", "&lt;", "&nbsp;"]
+UNSPACED_PIECES = [
+    *"好不か，。！.,?:D'l\n\u3099\u200dเา]",
+    "很好",
+    "＠a.b",
+    "&#64;a.b",
+    "[url=",
+    "www.",
+    "a.com/",
+]
+
+
+@pytest.mark.parametrize("pieces", [LATIN_PIECES, UNSPACED_PIECES])
+def test_random_mixes_of_what_may_span_a_cut_give_the_tokens_of_the_whole_text(pieces):
     rng = np.random.default_rng(0)
     texts = ["".join(rng.choice(pieces, size)) for size in rng.integers(0, 12, 30_000)]
     found = split_tokens(as_texts(texts))
