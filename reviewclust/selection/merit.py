@@ -12,6 +12,10 @@ from reviewclust.optim.loss import RidgeLoss
 from reviewclust.selection.training_set import TrainingSet
 from reviewclust.text.languages import function_words
 from reviewclust.text.roles import Role
+from reviewclust.text.vocabulary import Vocabulary
+
+# "below average" is more than "average" again, since this share of the reviews with "below" have it in that phrase.
+SET_PHRASE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,7 @@ class FitToPublish:
         # Two syllables make a word, and a negator says nothing until it is known what it negates.
         repeated[terms.is_unspaced] = -1
         repeated[terms.roles[terms.first] == Role.NEGATOR, 0] = -1
+        repeated[_is_set_phrase(terms, training.support, idle)] = -1
         return cls(Usefulness(training.expected_norms), is_filler, repeated, max_terms)
 
     def __call__(self, kept: Pruned) -> Floats:
@@ -62,3 +67,10 @@ class FitToPublish:
         signs[kept.columns[listed]] = np.sign(kept.weights[listed])
         repeats = (signs[self.repeated[kept.columns]] == np.sign(kept.weights)[:, None]).any(axis=1)
         return merits * ~repeats
+
+
+def _is_set_phrase(terms: Vocabulary, reviews: Floats, is_idle: Bools) -> Bools:
+    """Terms × 2: whether the pair's other word means something, and is bound to this one."""
+    others = np.column_stack([terms.second, terms.first])
+    is_telling = ~is_idle & (terms.roles != Role.NEGATOR) & (terms.roles != Role.CONTRAST)
+    return is_telling[others] & (reviews[:, None] >= SET_PHRASE_SHARE * terms.sum_by_word(reviews)[others])

@@ -49,8 +49,7 @@ def find_languages(uses: Mapping[str, float]) -> list[str]:
 
 def languages_of(vocabulary: Vocabulary, reviews: Floats) -> list[str]:
     """`reviews` says how many hold each term."""
-    singles = ~vocabulary.is_pair
-    by_word = np.bincount(vocabulary.first[singles], reviews[singles], len(vocabulary.words)).astype(float)
+    by_word = vocabulary.sum_by_word(reviews)
     return find_languages(
         {vocabulary.spellings[word]: round(float(by_word[word]), 6) for word in _commonest(by_word)}
     )

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrays import Bools, Ints
+from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import strings, to_arrow
 from reviewclust.text.key_table import KeyTable
 from reviewclust.text.roles import Role, role_of
@@ -61,6 +61,11 @@ class Vocabulary:
     def all_words(self, by_word: Bools) -> Bools:
         """By term: whether something is true of each of its words."""
         return by_word[self.first] & np.append(by_word, True)[self.second]
+
+    def sum_by_word(self, by_term: Floats) -> Floats:
+        """Over the terms that are the word alone, negated or not."""
+        singles = ~self.is_pair
+        return np.bincount(self.first[singles], by_term[singles], len(self.words)).astype(float)
 
     def single_terms(self, negated: bool = False) -> Ints:
         """By word: the place of the term that is that word alone, or -1."""
