@@ -324,3 +324,11 @@ def test_tasks_on_different_scales_or_without_ratings_are_named(sample):
         ReviewRegressor().fit(sample.review, sample[["rating"]].assign(percent=20 * sample.rating))
     with pytest.raises(InputError, match="'empty' has too few"):
         ReviewRegressor().fit(sample.review, sample[["rating"]].assign(empty=np.nan))
+
+
+def test_padding_does_not_make_a_review_unreadable(trained):
+    model = ReviewRegressor.load(trained)
+    assert model.can_rate(["very tasty food " + "h" * 2000, "very tasty food " + "hhh " * 40]).tolist() == [
+        True,
+        False,
+    ]

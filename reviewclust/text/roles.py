@@ -23,6 +23,8 @@ _NEGATORS = {
 NEGATORS = frozenset(map(fold, " ".join(_NEGATORS.values()).split()))
 CONTRASTS = frozenset(["but", "mais", "pero", "mas", "ma", "aber", "sondern", "maar", "но", "لكن", "但"])
 FULL_STOPS = frozenset(["!", "?", ".", "..."])
+# Longer runs of letters are padding, typed to reach a form's least length.
+LONGEST_WORD = 45
 
 
 class Role(IntEnum):
@@ -30,7 +32,7 @@ class Role(IntEnum):
 
     WORD = 0
     NEGATOR = 1
-    SYMBOL = 2  # a number, an emoji or a smiley: a word, but of no language
+    SYMBOL = 2  # a number, an emoji, a smiley or padding: a word, but of no language
     CONTRAST = 3  # this and the rest end a negation
     PAUSE = 4
     FULL_STOP = 5
@@ -47,4 +49,4 @@ def role_of(word: str) -> Role:
         return Role.FULL_STOP if word in FULL_STOPS else Role.PAUSE
     if word == MASK:
         return Role.BREAK
-    return Role.WORD if word[0].isalpha() else Role.SYMBOL
+    return Role.WORD if word[0].isalpha() and len(word) <= LONGEST_WORD else Role.SYMBOL

@@ -67,7 +67,7 @@ function tokenise(cleaned) {
       ...stemOf(spelling, folded), spelling, isMark, start: match.index, end: match.index + match[0].length,
       isNegator: NEGATORS.has(folded) || folded.endsWith("n't"),
       endsNegation: isMark || isBreak || isContrast,
-      isWord: !isContrast && /^\p{L}/u.test(folded),
+      isWord: !isContrast && /^\p{L}/u.test(folded) && [...folded].length <= rules.longestWord,
       counted: !isBreak,
       negated: false,
     };

@@ -36,6 +36,7 @@ def reading_rules(model: RatingModel) -> dict[str, Any]:
         "marks": sorted(tokens.PUNCTUATION),
         "negators": sorted(roles.NEGATORS),
         "contrasts": sorted(roles.CONTRASTS),
+        "longestWord": roles.LONGEST_WORD,
         "negationScope": stream.NEGATION_SCOPE,
         "negationPrefix": stream.NEGATION_PREFIX,
         "readability": {
