@@ -120,7 +120,10 @@ class Default(Method):
         return self._fit_to_publish[training]
 
     def _narrowing(self, training: TrainingSet, full: Pruned) -> Narrowing:
-        return Imitation(full, training.expected_norms).loss if self.options.term_penalties else same_loss
+        # Where tuning chooses the number of terms, so little is lost that either refit does as well.
+        if self.options.max_terms and self.options.term_penalties:
+            return Imitation(full, training.expected_norms).loss
+        return same_loss
 
     def _group(
         self, training: TrainingSet, kept: Pruned, path: Sequence[Setting], final: bool = False
