@@ -10,7 +10,7 @@ import pyarrow as pa
 from reviewclust.tables.cells import typed_array
 from reviewclust.tables.infer.profiles import Profile
 
-BATCH_BYTES = 2_800_000
+BATCH_BYTES = 3_800_000
 # About what a cell costs in Python, so that short or empty cells also make bounded batches.
 CELL_BYTES = 32
 

@@ -41,7 +41,7 @@ class ChunkMemory:
     def tokens_of(self, chunks: Chunks) -> tuple[Ints, Ints]:
         """The numbers of the tokens' spellings; and each chunk's first token, followed by the end of the last."""
         keys = chunks.keys()
-        entries, new = np.empty(len(keys), np.uint32), np.empty(len(keys), np.int64)
+        entries, new = np.empty((2, len(keys)), np.uint32)
         with self._lock:
             try:
                 if n_new := _find_entries(keys, self._slots, self._n_entries, entries, new):

@@ -16,8 +16,10 @@ import pyarrow.compute as pc
 
 from reviewclust.arrays import Ints
 from reviewclust.arrow import TEXT, bytes_of, to_arrow
+from reviewclust.errors import InputError
 from reviewclust.jit import ONE, jit_if_worthwhile
 
+MOST_BYTES = 2_000_000_000  # of a batch, so that 32 bits hold any place
 LONGEST_KEYED = 32  # bytes
 NO_KEY = np.uint64(0)
 MIXER = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it spreads any change over the high bits
@@ -49,12 +51,14 @@ class Chunks:
     @classmethod
     def of(cls, texts: pa.Array) -> Chunks:
         codes, offsets = bytes_of(texts)
+        if len(codes) > MOST_BYTES:
+            raise InputError(f"A text is past the limit of {MOST_BYTES:,} bytes. Shorten or remove it.")
         # The padding lets `keys` read eight bytes from anywhere.
         data = np.zeros(len(codes) + 8, np.uint8)
         np.multiply(codes, (codes > ord(" ")).view(np.uint8), out=data[: len(codes)])
         # Pages past the bounds that are used are never touched.
-        bounds, text_starts = np.empty(len(codes) + 1, np.int64), np.zeros(len(offsets), np.int64)
-        _cut(data, offsets.view(np.uint64), bounds.view(np.uint64), text_starts)
+        bounds, text_starts = np.empty(len(codes) + 1, np.int32), np.zeros(len(offsets), np.int64)
+        _cut(data, offsets.view(np.uint64), bounds.view(np.uint32), text_starts)
         bounds[text_starts[-1]] = len(codes)
         return cls(data, bounds[: text_starts[-1] + 1], text_starts)
 
@@ -62,13 +66,13 @@ class Chunks:
         """64 bits for each chunk: its own bytes if they fit, or else a hash of them; NO_KEY if it is long."""
         eight_bytes = np.ndarray((len(self.data) - 7,), "<u8", self.data, strides=(1,))
         keys = np.empty(len(self.bounds) - 1, np.uint64)
-        _fill_keys(keys, self.bounds.view(np.uint64), eight_bytes)
+        _fill_keys(keys, self.bounds.view(np.uint32), eight_bytes)
         return keys
 
     def texts(self, places: Ints) -> pa.Array:
         buffers = [None, pa.py_buffer(self.bounds), pa.py_buffer(self.data)]
-        chunks = pa.Array.from_buffers(TEXT, len(self.bounds) - 1, buffers)
-        return pc.ascii_rtrim(chunks.take(to_arrow(places)), "\0")
+        chunks = pa.Array.from_buffers(pa.string(), len(self.bounds) - 1, buffers)
+        return pc.ascii_rtrim(chunks.take(to_arrow(places)), "\0").cast(TEXT)
 
 
 @jit_if_worthwhile
@@ -99,8 +103,11 @@ def _cut(data: Ints, offsets: Ints, bounds: Ints, text_starts: Ints) -> None:
 def _fill_keys(keys: Ints, bounds: Ints, eight_bytes: Ints) -> None:
     eight, half = np.uint64(8), np.uint64(32)
     for chunk in range(len(keys)):
-        start, end = bounds[chunk], bounds[chunk + 1]
+        start, end = np.uint64(bounds[chunk]), np.uint64(bounds[chunk + 1])
         key = eight_bytes[start] & _FIRST_BYTES[min(end - start, eight)]
+        # The case of a first letter changes no token, unless an accent follows that only one case joins with.
+        first = key & np.uint64(0x80FF)
+        key |= np.uint64((first >= ord("A")) & (first <= ord("Z"))) << np.uint64(5)
         if end - start > LONGEST_KEYED:
             key, start = NO_KEY, end
         while start + eight < end:

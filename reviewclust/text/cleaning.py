@@ -18,8 +18,10 @@ TAG = regex.compile(
 DIGIT = "[0-9０-９٠-٩۰-۹]"
 GAP = "(?:[ \u00a0\u2009\u200b\u202f.()（）‐‑–—－-]|&nbsp;)"
 # A slash parts a telephone number only before a longer group; "4/5 5/5 3/5 4/5" is none.
-LONG_NUMBER = regex.compile(rf"[+(]{{0,2}}{DIGIT}(?:(?:{GAP}{{0,3}}| ?/ ?(?={DIGIT}{{3}})){DIGIT}){{6,}}")
-DATE_OR_AMOUNT = regex.compile(
+# It opens with one set of characters, for which `re` searches twice as fast as `regex`.
+_FIRST_DIGIT = rf"[+({DIGIT[1:]}(?:(?<={DIGIT})|(?<=[+(])[+(]?{DIGIT})"
+LONG_NUMBER = re.compile(rf"{_FIRST_DIGIT}(?:(?:{GAP}{{0,3}}| ?/ ?(?={DIGIT}{{3}})){DIGIT}){{6,}}")
+DATE_OR_AMOUNT = re.compile(
     r"\(?(?:(?:19|20)\d\d ?[-–] ?(?:19|20)\d\d|(?:19|20)\d\d[-.][01]?\d[-.][0-3]?\d"
     r"|[0-3]?\d[-.][0-3]?\d[-.](?:19|20)\d\d|[1-9]\d?[ .]\d\d\d[ .]000)"
 )
@@ -53,7 +55,7 @@ def clean_across_spaces(text: str) -> str:
     """The rules whose matches may hold a space: HTML tags, and telephone and card numbers."""
     if "<" in text or "&lt;" in text:
         text = _replace(TAG, " ", text)
-    return _replace(LONG_NUMBER, _mask_number, text)
+    return LONG_NUMBER.sub(_mask_number, text)
 
 
 def clean_within_words(text: str) -> str:
@@ -77,5 +79,5 @@ def _replace(pattern: regex.Pattern, replacement: str | Callable[[regex.Match], 
     return pattern.sub(replacement, text, concurrent=False)
 
 
-def _mask_number(match: regex.Match) -> str:
-    return match[0] if DATE_OR_AMOUNT.fullmatch(match[0], concurrent=False) else MASK
+def _mask_number(match: re.Match) -> str:
+    return match[0] if DATE_OR_AMOUNT.fullmatch(match[0]) else MASK

@@ -65,7 +65,7 @@ def split_tokens(texts: pa.Array, lines: bool = False) -> Tokens:
     memory = _memory  # another thread may replace it meanwhile
     numbers, first_tokens = memory.tokens_of(chunks)
     line_breaks = np.flatnonzero(bytes_of(texts)[0] == ord("\n")) if lines else np.zeros(0, int)
-    after_breaks = np.searchsorted(chunks.bounds, line_breaks)
+    after_breaks = np.searchsorted(chunks.bounds, line_breaks.astype(np.int32))
     return Tokens(numbers, first_tokens[chunks.text_starts], first_tokens[after_breaks], memory.spellings)
 
 

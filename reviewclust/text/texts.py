@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from reviewclust.arrow import as_one_array, to_numpy
 
 # A batch's working arrays should stay near the processor's cache.
-BATCH_BYTES = 3_000_000
+BATCH_BYTES = 4_500_000
 BATCH_ROWS = 1 << 15
 
 Texts: TypeAlias = pa.Array | pa.ChunkedArray
