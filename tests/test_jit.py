@@ -7,7 +7,7 @@ from reviewclust import jit
 from reviewclust.model.format import load_model
 from reviewclust.model.prediction import predict
 from reviewclust.text import splitting
-from reviewclust.text.chunk_memory import ChunkMemory
+from reviewclust.text.splitting.chunk_memory import ChunkMemory
 from tests.helpers import as_texts
 
 ODD_TEXTS = ["", " ", "很好，推荐", "see www.a.b/c:-) or x.ly/z,ok", "not " + "long" * 20, "- $", "très bon!"]

@@ -4,7 +4,7 @@ import numpy as np
 
 from reviewclust.arrays import Ints
 from reviewclust.jit import jit_if_worthwhile
-from reviewclust.text.chunks import MIXER
+from reviewclust.text.splitting.chunks import MIXER
 
 _EMPTY = -1
 

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewclust.text import chunk_memory, splitting
-from reviewclust.text.chunk_memory import ChunkMemory
+from reviewclust.text import splitting
 from reviewclust.text.cleaning import clean
-from reviewclust.text.splitting import locate_tokens, split_tokens, tokenise
+from reviewclust.text.splitting import chunk_memory, locate_tokens, split_tokens, tokenise
+from reviewclust.text.splitting.chunk_memory import ChunkMemory
 from reviewclust.text.tokens import fold
 from tests.helpers import as_texts
 

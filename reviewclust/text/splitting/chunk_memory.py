@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 from reviewclust.arrays import Ints
 from reviewclust.arrow import bytes_of, strings
 from reviewclust.jit import ONE, jit_if_worthwhile
-from reviewclust.text.chunks import MIXER, NO_KEY, Chunks
 from reviewclust.text.memo import Memo
-from reviewclust.text.screening import cleaned_within_words
-from reviewclust.text.spellings import Spellings
+from reviewclust.text.splitting.chunks import MIXER, NO_KEY, Chunks
+from reviewclust.text.splitting.screening import cleaned_within_words
+from reviewclust.text.splitting.spellings import Spellings
 from reviewclust.text.tokens import spell, token_pattern
 
 _SLOT_BITS, _FURTHER_SLOTS = 20, 4

@@ -12,12 +12,12 @@ import pyarrow as pa
 
 from reviewclust.arrays import Ints
 from reviewclust.arrow import bytes_of
-from reviewclust.text.chunk_memory import ChunkMemory
-from reviewclust.text.chunks import Chunks
 from reviewclust.text.cleaning import clean
-from reviewclust.text.screening import cleaned_across_spaces
-from reviewclust.text.spacing import spaced_out
-from reviewclust.text.spellings import Spellings
+from reviewclust.text.splitting.chunk_memory import ChunkMemory
+from reviewclust.text.splitting.chunks import Chunks
+from reviewclust.text.splitting.screening import cleaned_across_spaces
+from reviewclust.text.splitting.spacing import spaced_out
+from reviewclust.text.splitting.spellings import Spellings
 from reviewclust.text.tokens import spell, token_pattern
 
 _memory = ChunkMemory()
