@@ -17,9 +17,9 @@ TAG = regex.compile(
 )
 DIGIT = "[0-9０-９٠-٩۰-۹]"
 GAP = "(?:[ \u00a0\u2009\u200b\u202f.()（）‐‑–—－-]|&nbsp;)"
-# A slash parts a telephone number only before a longer group; "4/5 5/5 3/5 4/5" is none.
-# It opens with one set of characters, for which `re` searches twice as fast as `regex`.
+# A long number opens with one set of characters, for which `re` searches twice as fast as `regex`.
 _FIRST_DIGIT = rf"[+({DIGIT[1:]}(?:(?<={DIGIT})|(?<=[+(])[+(]?{DIGIT})"
+# A slash parts a telephone number only before a longer group; "4/5 5/5 3/5 4/5" is none.
 LONG_NUMBER = re.compile(rf"{_FIRST_DIGIT}(?:(?:{GAP}{{0,3}}| ?/ ?(?={DIGIT}{{3}})){DIGIT}){{6,}}")
 DATE_OR_AMOUNT = re.compile(
     r"\(?(?:(?:19|20)\d\d ?[-–] ?(?:19|20)\d\d|(?:19|20)\d\d[-.][01]?\d[-.][0-3]?\d"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reviewclust.arrays import Ints
-from reviewclust.jit import jit_if_worthwhile
+from reviewclust.jit import ONE, jit_if_worthwhile
 from reviewclust.text.splitting.chunks import MIXER
 
 _EMPTY = -1
@@ -42,5 +42,5 @@ def _find(keys: Ints, shift: np.uint64, slot_keys: Ints, slot_values: Ints, valu
         slot = np.uint64(key) * MIXER >> shift
         # This is 0 for the key itself and negative for an empty slot, so that one test ends the search.
         while slot_keys[slot] ^ key > 0:
-            slot += np.uint64(1)
+            slot += ONE
         values[place] = slot_values[slot]

@@ -141,6 +141,5 @@ def pair_keys(heads: Ints, seconds: Ints) -> Ints:
 def parse_name(name: str) -> tuple[bool, list[str]]:
     """Whether a term that comes from outside as text is negated, and its words as they are written there."""
     text = name.removeprefix(NEGATION_PREFIX)
-    return text != name, token_pattern().findall(text) if " " not in text and is_unspaced(
-        text
-    ) else text.split(" ")
+    is_one_run = " " not in text and is_unspaced(text)
+    return text != name, token_pattern().findall(text) if is_one_run else text.split(" ")
