@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from reviewclust import InputError, ReviewRegressor
@@ -14,11 +15,25 @@ def test_every_released_format_opens_whole(file):
     saved = file.with_name(file.name.replace("-expected", ""))
     model, expected = ReviewRegressor.load(saved), json.loads(file.read_bytes())
     texts, tasks = expected["texts"], expected.get("tasks")
+    texts = pd.DataFrame(texts) if isinstance(texts, dict) else texts
     assert model.predict(texts, tasks).tolist() == pytest.approx(expected["ratings"], abs=1e-12)
     assert model.predict_interval(texts, 0.8, tasks)[0].tolist() == pytest.approx(expected["lows"], abs=1e-12)
     assert model.groups_.iloc[0].to_dict().items() >= expected["first_term"].items()
     content = json.loads(saved.read_bytes())
     assert set(model.groups_.term) == set(content["terms"] if "terms" in content else expected["terms"])
+
+
+@pytest.mark.parametrize("name", ["format-2-columns", "format-2-tasks", "format-2-themes"])
+def test_a_model_of_format_2_keeps_its_findings_when_saved_again(name, tmp_path):
+    expected = json.loads((FIXTURES / f"{name}-expected.json").read_bytes())
+    ReviewRegressor.load(FIXTURES / f"{name}.json").save(tmp_path)
+    model, texts = ReviewRegressor.load(tmp_path), expected["texts"]
+    scores = model.predict_themes(
+        pd.DataFrame(texts) if isinstance(texts, dict) else texts, expected.get("tasks")
+    )
+    pd.testing.assert_frame_equal(scores, pd.DataFrame(expected["theme_scores"]))
+    for table, stored in ((model.themes_, expected["themes"]), (model.synonyms_, expected["synonyms"])):
+        assert table[list(stored)].to_dict("list") == stored
 
 
 @pytest.mark.parametrize("name", ["format-1", "format-1-multitask", "format-1-scripts", "format-1-short"])

@@ -37,7 +37,11 @@ def test_training_gives_the_stored_results(name, reviews, command, tmp_path, req
     summary = json.loads((tmp_path / "summary.json").read_bytes())
     groups = pd.read_csv(tmp_path / "groups.csv", keep_default_na=False)
     predictions = pd.read_csv(tmp_path / "predictions.csv").filter(like="predicted_rating")
+    synonyms, themes = (pd.read_csv(tmp_path / f"{name}.csv") for name in ("synonyms", "themes"))
     found = {
+        "synonyms": synonyms.groupby("set").term.agg("; ".join).tolist(),
+        "themes": themes.terms.tolist(),
+        "theme_costs": themes.cost.tolist(),
         "mse": {row["method"]: row["mse"] for row in summary["comparison"]},
         "levels": sorted(set(groups.weight)),
         "sizes": groups.groupby("weight").size().tolist(),
