@@ -148,7 +148,7 @@ def predict(
 ) -> None:
     check_jobs(n_jobs)
     from reviewclust.cli.predict import run_prediction
-    from reviewclust.model.scoring import ScoringOptions
+    from reviewclust.jobs.predict import ScoringOptions
 
     run_prediction(folder, files, out, ScoringOptions(jobs=n_jobs, **chosen), scheduler)
 
@@ -177,8 +177,8 @@ def predict(
 def evaluate(folder: Path, files: tuple[Path, ...], out: Path | None, as_json: bool, **chosen: Any) -> None:
     check_jobs(chosen["n_jobs"])
     from reviewclust.cli.evaluate import run_evaluation
-    from reviewclust.model.evaluation.files import Truth
-    from reviewclust.model.scoring import ScoringOptions
+    from reviewclust.jobs.evaluate import Truth
+    from reviewclust.jobs.predict import ScoringOptions
 
     options = ScoringOptions(
         chosen["text"], chosen["encoding"], chosen["coverage"], explain=out is not None, jobs=chosen["n_jobs"]

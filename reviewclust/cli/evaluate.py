@@ -11,10 +11,10 @@ from reviewclust.cli.leftovers import writing_beside
 from reviewclust.cli.terminal.messages import beside_data, counted, say
 from reviewclust.cli.terminal.progress import Bar
 from reviewclust.errors import InputError
-from reviewclust.model.evaluation.figures import COVERAGE
-from reviewclust.model.evaluation.files import Assessment, Evaluation, Truth, evaluate_files
+from reviewclust.jobs.evaluate import Assessment, Evaluation, Truth, evaluate_files
+from reviewclust.jobs.predict import ScoringOptions
+from reviewclust.model.accuracy import COVERAGE
 from reviewclust.model.format import load_model, model_file
-from reviewclust.model.scoring import ScoringOptions
 from reviewclust.tables import STANDARD_STREAM, TableWriter
 
 

@@ -9,8 +9,8 @@ from reviewclust.cli.leftovers import writing_beside
 from reviewclust.cli.terminal.explanation import show_explanation
 from reviewclust.cli.terminal.findings import show_findings, show_groups
 from reviewclust.cli.terminal.messages import beside_data, counted, say
+from reviewclust.jobs.export import export_lexicon
 from reviewclust.model.explanation import explain
-from reviewclust.model.export import export_lexicon
 from reviewclust.model.format import load_model
 from reviewclust.tables import STANDARD_STREAM
 

@@ -10,8 +10,8 @@ from reviewclust.cli.leftovers import writing_beside
 from reviewclust.cli.terminal.messages import beside_data, counted, say, say_notes
 from reviewclust.cli.terminal.progress import Bar
 from reviewclust.jit import without_scipy
+from reviewclust.jobs.predict import ScoringOptions, Tally, score_files
 from reviewclust.model.format import load_model, model_file
-from reviewclust.model.scoring import ScoringOptions, Tally, score_files
 from reviewclust.tables import STANDARD_STREAM, TableWriter
 
 

@@ -16,8 +16,8 @@ from distributed import Client, KilledWorker
 
 from reviewclust.cluster.partitions import OnWorkers, submit
 from reviewclust.errors import InputError
+from reviewclust.jobs.predict import ScoringOptions, Tally, score_files
 from reviewclust.model.format import load_model
-from reviewclust.model.scoring import ScoringOptions, Tally, score_files
 from reviewclust.selection.partitions import InMemory
 from reviewclust.tables import (
     STANDARD_STREAM,

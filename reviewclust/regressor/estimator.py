@@ -19,14 +19,14 @@ from reviewclust.arrays import Bools, Floats
 from reviewclust.arrow import to_arrow
 from reviewclust.errors import InputError
 from reviewclust.insights.segments import segments_table
-from reviewclust.model.evaluation.ratings import read_ratings as parse_as_trained
+from reviewclust.jobs.new_ratings import read_ratings as parse_as_trained
+from reviewclust.jobs.predict import theme_columns
 from reviewclust.model.explanation import Explanation, explain
 from reviewclust.model.format import load_model, model_file, save_model
 from reviewclust.model.intervals import check_coverage
 from reviewclust.model.lexicon import groups_table
 from reviewclust.model.prediction import Predictions, predict
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.model.scoring import theme_columns
 from reviewclust.model.synonyms import synonyms_table
 from reviewclust.model.theme_scores import themes_table
 from reviewclust.regressor import inputs

@@ -9,7 +9,7 @@ import pyarrow as pa
 from reviewclust import __version__
 from reviewclust.arrays import Ints
 from reviewclust.arrow import strings, to_arrow, to_numpy
-from reviewclust.model.evaluation.figures import COVERAGE, Outcomes, measure, two_valued_figures
+from reviewclust.model.accuracy import COVERAGE, Outcomes, measure, two_valued_figures
 from reviewclust.model.rating_model import RatingModel, levels_and_groups
 from reviewclust.selection.dataset import Block
 from reviewclust.selection.options import OURS

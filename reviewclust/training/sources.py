@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from reviewclust.arrays import Floats
 from reviewclust.arrow import places_in, strings, to_arrow
 from reviewclust.errors import InputError
-from reviewclust.model.evaluation.figures import check_weights
+from reviewclust.model.accuracy import check_weights
 from reviewclust.selection.partitions import Partitions
 from reviewclust.tables import has_text
 from reviewclust.tables.infer.ratings import parse_numbers

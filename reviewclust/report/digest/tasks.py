@@ -7,7 +7,7 @@ import numpy as np
 
 from reviewclust.arrays import Ints
 from reviewclust.insights.excerpts.theme_passages import ThemePassages
-from reviewclust.model.evaluation.figures import two_valued_figures
+from reviewclust.model.accuracy import two_valued_figures
 from reviewclust.model.rating_model import NEUTRAL_GROUP
 from reviewclust.report.digest.groups import BaselineGroups, GroupRow, as_task, baseline_rows, group_rows
 from reviewclust.report.digest.methods import method_name

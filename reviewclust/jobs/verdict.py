@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewclust.arrays import Floats
-from reviewclust.model.evaluation.figures import Outcomes
+from reviewclust.model.accuracy import Outcomes
 
 LEAST_ROWS = 30
 # A change counts only if it is large enough to matter, and beyond chance.

@@ -13,12 +13,8 @@ import pyarrow as pa
 from reviewclust.arrays import Bools, Floats
 from reviewclust.arrow import to_arrow
 from reviewclust.errors import InputError
-from reviewclust.model.evaluation.figures import Figures, Outcomes, check_weights, measure
-from reviewclust.model.evaluation.ratings import cells_of, column_named, rating_columns, read_ratings
-from reviewclust.model.evaluation.verdict import Verdict, judge
-from reviewclust.model.prediction import Predictions, predict_batches
-from reviewclust.model.rating_model import RatingModel
-from reviewclust.model.scoring import (
+from reviewclust.jobs.new_ratings import cells_of, column_named, rating_columns, read_ratings
+from reviewclust.jobs.predict import (
     ScoringOptions,
     batches_for,
     by_output,
@@ -26,6 +22,10 @@ from reviewclust.model.scoring import (
     prediction_columns,
     with_columns,
 )
+from reviewclust.jobs.verdict import Verdict, judge
+from reviewclust.model.accuracy import Figures, Outcomes, check_weights, measure
+from reviewclust.model.prediction import Predictions, predict_batches
+from reviewclust.model.rating_model import RatingModel
 from reviewclust.tables import STANDARD_STREAM, Batch, has_text
 from reviewclust.tables.infer.ratings import parse_numbers
 from reviewclust.text.roles import Role
