@@ -22,9 +22,10 @@ from reviewclust.training.assembly import assemble, listed_terms
 from reviewclust.training.corpus import Corpus, Hints, build_corpus, no_usable_words
 from reviewclust.training.misses import Miss, worst_predicted
 from reviewclust.training.sampling import draw_sample
+from reviewclust.training.segments import divide
 from reviewclust.training.sources import RatedTexts, Source
 from reviewclust.training.synonyms import with_synonyms
-from reviewclust.training.themes import choose_themes, divide, with_impacts
+from reviewclust.training.themes import choose_themes, with_impacts
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -15,12 +14,9 @@ from reviewclust.arrays import Floats, Ints
 from reviewclust.arrow import to_arrow
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.segments import Breakdown
-from reviewclust.insights.segments.bands import into_bands
 from reviewclust.insights.segments.breakdowns import break_down
 from reviewclust.insights.segments.chance import margins
-from reviewclust.insights.segments.dates import DateReader
-from reviewclust.insights.segments.division import Division, count_cells, into_categories
-from reviewclust.insights.segments.periods import count_days, into_periods
+from reviewclust.insights.segments.division import Division
 from reviewclust.insights.segments.sums import ScoredRows, Sums
 from reviewclust.insights.themes.discovery import find_themes
 from reviewclust.insights.themes.drivers import driving_sets, points_by_set
@@ -40,8 +36,6 @@ from reviewclust.training.streams import Streams
 
 # Without segments, an even sample of this many reviews for each task gives the figures.
 MOST_REVIEWS_SUMMED = 50_000
-# This many of a column's cells decide how it is divided.
-MOST_CELLS_SURVEYED = 250_000
 
 
 @dataclass(frozen=True)
@@ -78,23 +72,6 @@ def with_impacts(
     themes = [replace(model.themes[theme], impacts=[each[theme] for each in impacts]) for theme in order]
     model = replace(model, themes=themes)
     return model, break_down(model, divisions, [sums.of_themes(order) for sums in by_column])
-
-
-def divide(corpus: Corpus, column: str) -> Division:
-    """Into periods if the column holds dates, into bands if it holds quantities, or else by its values."""
-    share = MOST_CELLS_SURVEYED / corpus.census.n_rows
-    cells = corpus.parts.total(_count_some_cells, corpus.dataset.blocks, column, share)
-    if reader := DateReader.fitting(column, cells):
-        return into_periods(column, reader, corpus.parts.total(_count_days, column, reader))
-    return into_bands(column, cells) or into_categories(column, cells)
-
-
-def _count_some_cells(part: RatedTexts, block: Block, column: str, share: float) -> Counter[str]:
-    return count_cells(part.columns[column].filter(to_arrow(sampled_rows(block, share))))
-
-
-def _count_days(part: RatedTexts, column: str, reader: DateReader) -> Counter[int]:
-    return count_days(part.columns[column], reader)
 
 
 def _sum_part(
