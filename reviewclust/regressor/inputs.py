@@ -15,7 +15,7 @@ from joblib import effective_n_jobs
 
 from reviewclust.arrays import Floats
 from reviewclust.errors import InputError
-from reviewclust.insights.themes.seeds import read_seeds
+from reviewclust.insights.themes.seeds import AND_ALIKE, read_seeds, with_ellipsis_last
 from reviewclust.priors.lexicons import Entry, model_entries, read_entries
 from reviewclust.regressor.columns import as_list, columns_of
 from reviewclust.tables import has_text, read_lines
@@ -134,7 +134,9 @@ def read_themes(themes: Any) -> dict[str, list[str]]:
             str(name): [str(each).strip() for each in (words.split(",") if isinstance(words, str) else words)]
             for name, words in themes.items()
         }
-        if seeds and all(words and all(words) for words in seeds.values()):
+        has_blanks = not all(map(all, seeds.values()))
+        seeds = {name: with_ellipsis_last(words) for name, words in seeds.items()}
+        if seeds and not has_blanks and all(words not in ([], [AND_ALIKE]) for words in seeds.values()):
             return seeds
     raise InputError(
         '`themes` takes a path, or the words of each theme: {"delivery": ["courier", "next day"]}.'

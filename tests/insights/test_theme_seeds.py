@@ -1,7 +1,8 @@
 import pytest
 
 from reviewclust.errors import InputError
-from reviewclust.insights.themes.seeds import read_seeds
+from reviewclust.insights.themes.seeds import AND_ALIKE, read_seeds
+from reviewclust.regressor.inputs import read_themes
 
 TYPED = """# My themes
 
@@ -48,3 +49,22 @@ def test_a_file_without_themes_or_none_at_all(tmp_path):
         read_seeds(tmp_path / "themes.txt")
     with pytest.raises(InputError, match="missing"):
         read_seeds(tmp_path / "missing.txt")
+
+
+@pytest.mark.parametrize("ending", [", ...", "...", " …", ",…", ", ....  "])
+def test_an_ellipsis_is_kept_as_the_last_phrase(tmp_path, ending):
+    lines = f"food: soup, salad{ending}\nstaff: waiter\nfood: bread"
+    (tmp_path / "themes.txt").write_text(lines, encoding="utf-8")
+    assert read_seeds(tmp_path / "themes.txt") == {
+        "food": ["soup", "salad", "bread", AND_ALIKE],
+        "staff": ["waiter"],
+    }
+    for words in (f"soup, salad{ending}", f"soup,salad{ending}".split(",")):
+        assert read_themes({"food": words}) == {"food": ["soup", "salad", AND_ALIKE]}
+
+
+def test_an_ellipsis_alone_is_no_theme(tmp_path):
+    (tmp_path / "themes.txt").write_text("food: ...")
+    for themes in (tmp_path / "themes.txt", {"food": ["..."]}):
+        with pytest.raises(InputError, match="words"):
+            read_themes(themes)

@@ -13,6 +13,9 @@ from reviewclust.text.splitting import tokenise
 from reviewclust.text.tokens import fold
 
 MOST_THEMES, LONGEST_NAME, MOST_TOKENS = 100, 60, 12
+# As a theme's last phrase, this asks for the words that are used like its own.
+AND_ALIKE = "..."
+_ELLIPSIS = re.compile(r"(\.{3,}|…+)\s*$")
 _EXAMPLE = 'Write one theme a line, such as "delivery: courier, parcel, next day".'
 _BETWEEN_PHRASES = re.compile(r"[,;，；、،؛|\t]|\s/\s")
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,3}[.)])\s+")
@@ -30,12 +33,18 @@ def read_seeds(path: Path) -> dict[str, list[str]]:
                 name, phrases = _read_line(line, f"{path}, line {number}")
                 # A theme may go on in another line.
                 name = names.setdefault(name.casefold(), name)
-                seeds[name] = list(dict.fromkeys([*seeds.get(name, []), *phrases]))
+                seeds[name] = with_ellipsis_last([*seeds.get(name, []), *phrases])
     if not seeds:
         raise InputError(f"{path} holds no theme. {_EXAMPLE}")
     if len(seeds) > MOST_THEMES:
         raise InputError(f"{path} holds {len(seeds):,} themes. Keep {MOST_THEMES} or fewer.")
     return seeds
+
+
+def with_ellipsis_last(phrases: list[str]) -> list[str]:
+    """The phrases, each once, and then `AND_ALIKE` if any is an ellipsis or ends in one."""
+    bare = [_ELLIPSIS.sub("", phrase).strip() for phrase in phrases]
+    return [*dict.fromkeys(filter(None, bare)), *[AND_ALIKE] * any(map(_ELLIPSIS.search, phrases))]
 
 
 def _read_line(line: str, where: str) -> tuple[str, list[str]]:
@@ -49,12 +58,13 @@ def _read_line(line: str, where: str) -> tuple[str, list[str]]:
         )
     if ":" in rest:
         raise InputError(f"{where} has a second colon. {_EXAMPLE}")
+    rest, is_open = _ELLIPSIS.subn("", rest)
     phrases = [phrase.lower() for phrase in map(_tidy, _BETWEEN_PHRASES.split(rest)) if phrase]
     if not phrases:
         raise InputError(f"{where} gives no words for the theme {name!r}. {_EXAMPLE}")
     for phrase in phrases:
         _check_phrase(phrase, where)
-    return name, phrases
+    return name, phrases + [AND_ALIKE] * is_open
 
 
 def _tidy(text: str) -> str:
