@@ -52,4 +52,6 @@ def test_training_gives_the_stored_results(name, reviews, command, tmp_path, req
         file.write_text(json.dumps(found) + "\n")
     for key, stored in json.loads(file.read_bytes()).items():
         # Processors round differently, and the iterative solvers carry that on.
-        assert found[key] == pytest.approx(stored, rel=1e-3), key
+        assert found[key] == (stored if key in ("synonyms", "themes") else pytest.approx(stored, rel=1e-3)), (
+            key
+        )
