@@ -10,8 +10,7 @@ import numpy as np
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.optim.data.rows import Moments, Rows, SparseRows
 from reviewclust.priors.background import Background
-from reviewclust.selection.folds import NO_SUBFOLD
-from reviewclust.selection.nesting import NOTHING, Subfolds
+from reviewclust.selection.folds import NO_SUBFOLD, NOTHING, Subfolds
 from reviewclust.selection.partitions import PartitionedRows, Partitions
 
 

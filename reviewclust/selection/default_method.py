@@ -1,5 +1,7 @@
 """The product's own model: ridge, then the fewest terms that will do, then the fewest groups."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -11,9 +13,9 @@ from reviewclust.optim.default.path import solve_path
 from reviewclust.optim.default.pruning import Merit, Narrowing, Pruned, prune_in_steps, same_loss, steps_down
 from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.selection.imitation import Imitation
-from reviewclust.selection.merit import FitToPublish, Usefulness
+from reviewclust.optim.multitask.solver import solve_multitask, task_loss
 from reviewclust.selection.methods import Method, Refit, Setting, group_counts, group_path
+from reviewclust.selection.term_selection import Distillation, LexiconMerit, Usefulness
 from reviewclust.selection.training_set import RIDGE_TOLERANCE, TrainingSet
 
 TERM_COUNTS = (20_000, 10_000, 5000, 2500, 1200, 600, 300, 150, 75, 40)
@@ -22,6 +24,10 @@ REVIEWS_A_TERM = 40
 ROUNDS = 4
 COARSE_GROUPS = 3
 MOST_ENTRIES_REFINED = 10_000_000
+MAX_TASK_CLUSTERS = 4
+# Pairs of how closely tasks keep to their centre, and how alike the centres are.
+ONE_CLUSTER = ((2.0, 0.0), (8.0, 0.0), (40.0, 0.0))
+SEVERAL_CLUSTERS = ((2.0, 0.0), (16.0, 0.0), (16.0, 0.75))
 
 
 @dataclass(frozen=True)
@@ -40,7 +46,7 @@ class Ungrouped:
 class Default(Method):
     # What one stage of the tuning keeps for the next. By training set, task and setting: columns and weights.
     _pruned: dict[tuple[TrainingSet, int, Setting], tuple[Ints, Floats]] = field(default_factory=dict)
-    _fit_to_publish: dict[TrainingSet, FitToPublish] = field(default_factory=dict)
+    _lexicon_merits: dict[TrainingSet, LexiconMerit] = field(default_factory=dict)
 
     def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
         return [(Setting(alpha, terms=self.options.max_terms),)]
@@ -115,14 +121,14 @@ class Default(Method):
         if not (self.options.max_terms and self.options.neutral_terms):
             return Usefulness(training.expected_norms)
         # Reading every word takes longer than a fit, and all tasks and settings ask the same.
-        if training not in self._fit_to_publish:
-            self._fit_to_publish[training] = FitToPublish.of(training, self.options.max_terms)
-        return self._fit_to_publish[training]
+        if training not in self._lexicon_merits:
+            self._lexicon_merits[training] = LexiconMerit.of(training, self.options.max_terms)
+        return self._lexicon_merits[training]
 
     def _narrowing(self, training: TrainingSet, full: Pruned) -> Narrowing:
         # Where tuning chooses the number of terms, so little is lost that either refit does as well.
         if self.options.max_terms and self.options.term_penalties:
-            return Imitation(full, training.expected_norms).loss
+            return Distillation(full, training.expected_norms).loss
         return same_loss
 
     def _group(
@@ -154,3 +160,45 @@ class Default(Method):
         if training.support.sum() > MOST_ENTRIES_REFINED:
             return 0
         return ROUNDS if final else int(count <= COARSE_GROUPS)
+
+
+class ClusteredTasks(Default):
+    """The product's own model of several tasks: draw them towards centres, then group each one's weights."""
+
+    def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
+        asked = self.options.task_clusters
+        counts = [asked] if asked else range(1, min(max(self.n_tasks - 1, 2), MAX_TASK_CLUSTERS) + 1)
+        return [
+            (
+                Setting(
+                    alpha,
+                    terms=self.options.max_terms,
+                    task_clusters=count,
+                    task_pull=pull,
+                    task_kinship=kinship,
+                ),
+            )
+            for count in counts
+            for pull, kinship in (ONE_CLUSTER if count == 1 else SEVERAL_CLUSTERS)
+        ]
+
+    def ungrouped(self, training: TrainingSet, setting: Setting) -> Ungrouped:
+        assert setting.task_clusters and setting.task_pull
+        losses, weights = training.losses(setting.alpha), training.ridge(setting.alpha)
+        # A term that no task's reviews hold keeps its prior's centre, and need not slow the search.
+        seen = np.flatnonzero(training.support)
+        joint = solve_multitask(
+            [loss.restrict(seen) for loss in losses],
+            setting.task_clusters,
+            setting.task_pull,
+            weights[:, seen],
+            self.options.seed,
+            RIDGE_TOLERANCE,
+            kinship=setting.task_kinship or 0,
+        )
+        weights[:, seen] = joint.weights
+        centres = np.array([spread(centre, seen, weights.shape[1]) for centre in joint.centres])
+        joint = replace(joint, weights=weights, centres=centres)
+        return Ungrouped(
+            [task_loss(loss, joint, task) for task, loss in enumerate(losses)], weights, joint.labels
+        )

@@ -1,9 +1,10 @@
-"""Share the rows out among folds."""
+"""Share the rows out among folds, and plan nested cross-validation over them."""
 
 from __future__ import annotations
 
 import heapq
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,11 @@ from reviewclust.arrays import Ints
 from reviewclust.errors import InputError
 
 NO_SUBFOLD = -1
+# A model gets no more inner splits once it has this many rows to be tuned on.
+ENOUGH_TUNING_ROWS = 900
+
+Subfolds = frozenset[int]
+NOTHING: Subfolds = frozenset()
 
 
 @dataclass(frozen=True)
@@ -89,3 +95,57 @@ def _balance(sizes: Ints, tasks: Ints, n_subfolds: int, rng: np.random.Generator
     turns = np.concatenate([(np.arange(count) + 0.5) / count for count in room])
     subfolds[single] = np.repeat(np.arange(n_subfolds), room)[np.argsort(turns, kind="stable")]
     return subfolds
+
+
+class InnerSplit(NamedTuple):
+    """A trial fit without the subfolds `left_out`, scored on one of them."""
+
+    left_out: Subfolds
+    scored_on: int
+
+
+@dataclass(frozen=True)
+class OuterSplit:
+    """One model: the subfolds that it never sees, and the splits that choose its settings and its curve."""
+
+    held_out: Subfolds
+    inner: tuple[InnerSplit, ...]
+
+    @property
+    def fits(self) -> list[Subfolds]:
+        """What each fit that this model needs leaves out."""
+        return [self.held_out, *(split.left_out for split in self.inner)]
+
+
+def nested_splits(n_folds: int, n_subfolds: int, n_rows: int) -> tuple[list[OuterSplit], OuterSplit]:
+    """The model of each fold, and the final one, which the folds' own fits tune.
+
+    The fit that leaves out folds i and j tunes i's model on j and j's model on i, so nested
+    cross-validation of five folds takes between three and ten inner fits, not twenty.
+    """
+    folds = [frozenset(range(fold, n_subfolds, n_folds)) for fold in range(n_folds)]
+    outers = [
+        OuterSplit(
+            held_out,
+            tuple(
+                InnerSplit(held_out | {other}, other)
+                for other in _tuned_on(fold, held_out, n_subfolds, n_rows)
+            ),
+        )
+        for fold, held_out in enumerate(folds)
+    ]
+    return outers, OuterSplit(
+        NOTHING, tuple(InnerSplit(fold, subfold) for fold in folds for subfold in sorted(fold))
+    )
+
+
+def _tuned_on(fold: int, held_out: Subfolds, n_subfolds: int, n_rows: int) -> list[int]:
+    """One partner if that has rows enough; or else the neighbours on each side, one deep or two."""
+    partner = fold + 1 if fold % 2 == 0 else fold - 1
+    candidates = [[partner % n_subfolds]]
+    for reach in (1, 2):
+        candidates.append(
+            sorted({(fold + step) % n_subfolds for step in range(-reach, reach + 1)} - held_out)
+        )
+    enough = (each for each in candidates if len(each) * n_rows >= ENOUGH_TUNING_ROWS * n_subfolds)
+    return next(enough, candidates[-1])

@@ -12,7 +12,7 @@ from reviewclust.optim.loss import RidgeLoss
 from reviewclust.priors.background import NOT_ADMITTED, uniform_prior
 from reviewclust.priors.prior import Posterior
 from reviewclust.selection.dataset import Dataset
-from reviewclust.selection.nesting import Subfolds
+from reviewclust.selection.folds import Subfolds
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.text.languages import languages_of
 
@@ -20,11 +20,6 @@ from reviewclust.text.languages import languages_of
 ALPHAS = (64.0, 16.0, 8.0, 4.0, 2.0, 1.0, 0.5, 0.25, 2.0**-3, 2.0**-4, 2.0**-6, 2.0**-8, 2.0**-10)
 RIDGE_TOLERANCE = 4e-3
 MOST_USES_UNSEEN = 1.0
-
-
-def first_alpha(n_rows: int) -> float:
-    """Large corpora mostly want a larger penalty, and each step towards it costs a solve in every fold."""
-    return 4.0 if n_rows > 30_000 else 2.0
 
 
 class TrainingSet:
@@ -62,7 +57,8 @@ class TrainingSet:
             self.prior = background.prior(columns, self.languages, variances, presence, by_task)
         else:
             self.prior = uniform_prior(variances)
-        self._first_alpha = first_alpha(dataset.n_rows)
+        # Large corpora mostly want a larger penalty, and each step towards it costs a solve in every fold.
+        self.first_alpha = 4.0 if dataset.n_rows > 30_000 else 2.0
         self._posteriors: dict[float, list[Posterior]] = {}
 
     def losses(self, alpha: float) -> list[RidgeLoss]:
@@ -82,9 +78,9 @@ class TrainingSet:
         """Always warm-started along the path from the first penalty, so that the answer never depends on who asked."""
         if alpha not in self._posteriors:
             starts: list[Posterior] | list[None] = [None] * len(self.designs)
-            if alpha > self._first_alpha:
+            if alpha > self.first_alpha:
                 starts = self._solve(max(each for each in ALPHAS if each < alpha))
-            elif alpha < self._first_alpha:
+            elif alpha < self.first_alpha:
                 starts = self._solve(min(each for each in ALPHAS if each > alpha))
             # Remembering the solver's moves takes room, which several tasks would multiply.
             self._posteriors[alpha] = [

@@ -12,14 +12,13 @@ from reviewclust.arrays import Floats
 from reviewclust.model.curve import Curve
 from reviewclust.optim.choice import first_adequate
 from reviewclust.optim.data.columns import spread
-from reviewclust.selection.baselines import Ridge
 from reviewclust.selection.curve_fitting import fit_curve
 from reviewclust.selection.dataset import Dataset, HeldOut
-from reviewclust.selection.methods import Method, Setting
-from reviewclust.selection.nesting import NOTHING, Nest, Subfolds, nest_models
+from reviewclust.selection.folds import NOTHING, OuterSplit, Subfolds, nested_splits
+from reviewclust.selection.methods import Method, Ridge, Setting
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import add_up
-from reviewclust.selection.training_set import ALPHAS, TrainingSet, first_alpha
+from reviewclust.selection.training_set import ALPHAS, TrainingSet
 from reviewclust.threads import map_in_threads
 
 # The error that simplicity may cost, as a share of the best. Together they make about 1%.
@@ -43,63 +42,67 @@ class Choice:
 class Tuner:
     def __init__(self, dataset: Dataset, options: TrainingOptions) -> None:
         self.dataset, self.options = dataset, options
-        self.fold_nests, self.final_nest = nest_models(dataset.n_folds, dataset.n_subfolds, dataset.n_rows)
-        self.nests = [*self.fold_nests, self.final_nest]
+        self.fold_splits, self.final_split = nested_splits(
+            dataset.n_folds, dataset.n_subfolds, dataset.n_rows
+        )
+        self.outers = [*self.fold_splits, self.final_split]
         self.held_out = {
             subfold: [dataset.held_out(task, subfold) for task in range(dataset.n_tasks)]
             for subfold in range(dataset.n_subfolds)
         }
         # By model, then by task: the rows that its splits are scored on.
-        self.tuning_rows: dict[Nest, list[HeldOut]] = {
-            nest: [
-                add_up(task) for task in zip(*(self.held_out[each] for _, each in nest.splits), strict=True)
+        self.tuning_rows: dict[OuterSplit, list[HeldOut]] = {
+            outer: [
+                add_up(task) for task in zip(*(self.held_out[each] for _, each in outer.inner), strict=True)
             ]
-            for nest in self.nests
+            for outer in self.outers
         }
-        left_outs = list(dict.fromkeys(left_out for nest in self.nests for left_out in nest.fits))
+        left_outs = list(dict.fromkeys(left_out for outer in self.outers for left_out in outer.fits))
         built = self._for_each(lambda left_out: TrainingSet(dataset, left_out, options), left_outs)
         self.training_sets: dict[Subfolds, TrainingSet] = dict(zip(left_outs, built, strict=True))
         self.scores: dict[tuple[str, Subfolds, Setting], Scores] = {}
-        self._choices: dict[tuple[str, Nest, Setting], Choice] = {}
-        self._earlier_choices: dict[tuple[str, Nest], Choice] = {}
+        self._choices: dict[tuple[str, OuterSplit, Setting], Choice] = {}
+        self._earlier_choices: dict[tuple[str, OuterSplit], Choice] = {}
 
-    def choose_alphas(self) -> dict[Nest, float]:
+    def choose_alphas(self) -> dict[OuterSplit, float]:
         """Each model walks down the path of penalties, or else up, while ridge's error on its splits falls."""
         ridge = Ridge("ls", self.options, self.dataset.n_tasks)
-        start, worth_a_step = first_alpha(self.dataset.n_rows), 1 - LEAST_GAIN_IN_ROWS / self.dataset.n_rows
-        best = dict.fromkeys(self.nests, start)
-        errors: dict[Nest, dict[float, float]] = {nest: {} for nest in self.nests}
+        start = self.training_sets[NOTHING].first_alpha
+        worth_a_step = 1 - LEAST_GAIN_IN_ROWS / self.dataset.n_rows
+        best = dict.fromkeys(self.outers, start)
+        errors: dict[OuterSplit, dict[float, float]] = {outer: {} for outer in self.outers}
         first = ALPHAS.index(start)
         # The final model's first solve is the longest, and must not be left to run alone later.
-        trial_fits = [split.left_out for nest in self.nests for split in nest.splits]
+        trial_fits = [split.left_out for outer in self.outers for split in outer.inner]
         self.run(ridge, [(left_out, (Setting(start),)) for left_out in [NOTHING, *trial_fits]])
         for alphas in (ALPHAS[first:], ALPHAS[:first][::-1]):
-            walking = [nest for nest in self.nests if best[nest] == start]
+            walking = [outer for outer in self.outers if best[outer] == start]
             for alpha in alphas:
                 # A model's own fit is needed only at the penalty that it ends with.
                 self.run(
-                    ridge, [(split.left_out, (Setting(alpha),)) for nest in walking for split in nest.splits]
+                    ridge, [(split.left_out, (Setting(alpha),)) for outer in walking for split in outer.inner]
                 )
-                for nest in walking:
-                    errors[nest][alpha] = self.assess(ridge, nest, Setting(alpha)).error
-                    if errors[nest][alpha] < errors[nest][best[nest]] * worth_a_step:
-                        best[nest] = alpha
-                walking = [nest for nest in walking if best[nest] == alpha]
-        return {nest: _refined(alpha, errors[nest]) for nest, alpha in best.items()}
+                for outer in walking:
+                    errors[outer][alpha] = self.assess(ridge, outer, Setting(alpha)).error
+                    if errors[outer][alpha] < errors[outer][best[outer]] * worth_a_step:
+                        best[outer] = alpha
+                walking = [outer for outer in walking if best[outer] == alpha]
+        return {outer: _refined(alpha, errors[outer]) for outer, alpha in best.items()}
 
-    def tune(self, method: Method, alphas: dict[Nest, float]) -> dict[Nest, list[Setting]]:
+    def tune(self, method: Method, alphas: dict[OuterSplit, float]) -> dict[OuterSplit, list[Setting]]:
         """Take each model through the method's stages. Gives the settings of its last, all of them scored."""
-        paths = {nest: method.paths(alpha) for nest, alpha in alphas.items()}
+        paths = {outer: method.paths(alpha) for outer, alpha in alphas.items()}
         while True:
             self.run(
-                method, [(left_out, path) for nest in paths for left_out in nest.fits for path in paths[nest]]
+                method,
+                [(left_out, path) for outer in paths for left_out in outer.fits for path in paths[outer]],
             )
-            settings = {nest: [setting for path in paths[nest] for setting in path] for nest in paths}
-            chosen = {nest: self.choose(method, nest, settings[nest]) for nest in paths}
-            paths = {nest: [method.next_path(chosen[nest].setting, self.dataset.n_rows)] for nest in paths}
-            if not paths[self.final_nest][0]:
+            settings = {outer: [setting for path in paths[outer] for setting in path] for outer in paths}
+            chosen = {outer: self.choose(method, outer, settings[outer]) for outer in paths}
+            paths = {outer: [method.next_path(chosen[outer].setting, self.dataset.n_rows)] for outer in paths}
+            if not paths[self.final_split][0]:
                 return settings
-            self._earlier_choices |= {(method.name, nest): choice for nest, choice in chosen.items()}
+            self._earlier_choices |= {(method.name, outer): choice for outer, choice in chosen.items()}
 
     def run(self, method: Method, requests: Iterable[tuple[Subfolds, Sequence[Setting]]]) -> None:
         """Fit and score each path without those subfolds, unless that has been done."""
@@ -120,45 +123,47 @@ class Tuner:
         # The longest jobs go first, so that the last worker is not left alone with one.
         self._for_each(fit_paths, sorted(jobs, key=lambda each: (-len(jobs[each]), len(each))))
 
-    def choose(self, method: Method, nest: Nest, settings: Sequence[Setting]) -> Choice:
+    def choose(self, method: Method, outer: OuterSplit, settings: Sequence[Setting]) -> Choice:
         """The simplest setting whose error is practically the best, also of the stage before."""
         most_groups = max((self.dataset.n_rows / REVIEWS_A_GROUP_SQUARED) ** 0.5, ALWAYS_ALLOWED_GROUPS)
         allowed = [each for each in settings if (each.groups or 0) <= most_groups] or settings
         allowed = sorted(allowed, key=lambda setting: (setting.groups or 0, setting.terms or 0))
-        choices = [self.assess(method, nest, setting) for setting in allowed]
+        choices = [self.assess(method, outer, setting) for setting in allowed]
         simplest, fullest = allowed[0], allowed[-1]
         if (simplest.groups, simplest.terms) == (fullest.groups, fullest.terms):
             return min(choices, key=lambda choice: choice.error)
 
-        reference = self._earlier_choices.get((method.name, nest), choices[-1])
-        errors = [self._steadied_error(method, nest, choice, reference) for choice in choices]
-        floor = 1e-4 * self.variance(nest)
+        reference = self._earlier_choices.get((method.name, outer), choices[-1])
+        errors = [self._steadied_error(method, outer, choice, reference) for choice in choices]
+        floor = 1e-4 * self.variance(outer)
         if fullest.groups:
             return choices[first_adequate(errors, SLACK_FOR_GROUPS, floor)]
         place = first_adequate([*errors, reference.error], SLACK_FOR_TERMS, floor)
         return choices[place if place < len(choices) else int(np.argmin(errors))]
 
-    def _steadied_error(self, method: Method, nest: Nest, choice: Choice, reference: Choice) -> float:
+    def _steadied_error(self, method: Method, outer: OuterSplit, choice: Choice, reference: Choice) -> float:
         """The error of a simplified model, with less noise than its own measurement has.
 
         If the fuller model is right on average, simplifying adds the mean square of what it changes in the
         predictions, which needs no ratings. The ratings overrule that as far as there are enough of them.
         """
-        weights = np.concatenate([rows.weights for rows in self.tuning_rows[nest]])
-        change = self._predictions(method, nest, choice) - self._predictions(method, nest, reference)
+        weights = np.concatenate([rows.weights for rows in self.tuning_rows[outer]])
+        change = self._predictions(method, outer, choice) - self._predictions(method, outer, reference)
         added = float(np.average(change**2, weights=weights))
         evidence = weights.sum() * added / RATINGS_TO_OVERRULE
         believed = evidence / (evidence + reference.error + 1e-300)
         return believed * choice.error + (1 - believed) * (reference.error + added)
 
-    def _predictions(self, method: Method, nest: Nest, choice: Choice) -> Floats:
-        scores = self.tuning_scores(method, nest, choice.setting)
+    def _predictions(self, method: Method, outer: OuterSplit, choice: Choice) -> Floats:
+        scores = self.tuning_scores(method, outer, choice.setting)
         return np.concatenate([curve(task) for curve, task in zip(choice.curves, scores, strict=True)])
 
-    def assess(self, method: Method, nest: Nest, setting: Setting) -> Choice:
-        key = method.name, nest, setting
+    def assess(self, method: Method, outer: OuterSplit, setting: Setting) -> Choice:
+        key = method.name, outer, setting
         if key not in self._choices:
-            tasks = list(zip(self.tuning_scores(method, nest, setting), self.tuning_rows[nest], strict=True))
+            tasks = list(
+                zip(self.tuning_scores(method, outer, setting), self.tuning_rows[outer], strict=True)
+            )
             curves = [
                 fit_curve(scores, rows.ratings, rows.weights)
                 if self.options.curve
@@ -174,14 +179,14 @@ class Tuner:
             )
         return self._choices[key]
 
-    def tuning_scores(self, method: Method, nest: Nest, setting: Setting) -> list[Floats]:
+    def tuning_scores(self, method: Method, outer: OuterSplit, setting: Setting) -> list[Floats]:
         """By task, a setting's scores for the model's `tuning_rows`."""
-        splits = [self.scores[method.name, left_out, setting][subfold] for left_out, subfold in nest.splits]
+        splits = [self.scores[method.name, left_out, setting][subfold] for left_out, subfold in outer.inner]
         return [np.concatenate(task) for task in zip(*splits, strict=True)]
 
-    def variance(self, nest: Nest) -> float:
+    def variance(self, outer: OuterSplit) -> float:
         """Of the ratings of a model's `tuning_rows`, about each task's mean."""
-        tasks = self.tuning_rows[nest]
+        tasks = self.tuning_rows[outer]
         total = sum(
             rows.weights @ (rows.ratings - np.average(rows.ratings, weights=rows.weights)) ** 2
             for rows in tasks

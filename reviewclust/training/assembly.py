@@ -14,7 +14,7 @@ from reviewclust.model.rating_model import RatingModel, Task, levels_and_groups
 from reviewclust.model.readability import Readability
 from reviewclust.priors.rarity import rating_surplus
 from reviewclust.selection.comparison import Comparison
-from reviewclust.selection.nesting import NOTHING
+from reviewclust.selection.folds import NOTHING
 from reviewclust.selection.options import OURS, TrainingOptions
 from reviewclust.selection.results import FinalFit
 from reviewclust.selection.training_set import TrainingSet

@@ -13,7 +13,7 @@ from reviewclust.model.findings import SynonymSet
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.optim.data.rows import membership
 from reviewclust.selection.dataset import Block
-from reviewclust.selection.nesting import NOTHING
+from reviewclust.selection.folds import NOTHING
 from reviewclust.training.corpus import Corpus
 
 

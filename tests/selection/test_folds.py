@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from reviewclust.errors import InputError
-from reviewclust.selection.folds import NO_SUBFOLD, assign_folds
-from reviewclust.selection.nesting import nest_models
+from reviewclust.selection.folds import NO_SUBFOLD, assign_folds, nested_splits
 
 
 def subfolds_by_key(keys, subfolds):
@@ -38,13 +37,13 @@ def test_few_keys_mean_fewer_folds_and_too_few_are_refused():
 @pytest.mark.parametrize("n_rows", [30, 3000, 5000, 100_000])
 @pytest.mark.parametrize(("n_folds", "n_subfolds"), [(2, 4), (3, 3), (5, 5), (10, 10)])
 def test_a_fold_takes_no_part_in_tuning_its_own_model(n_folds, n_subfolds, n_rows):
-    nests, final = nest_models(n_folds, n_subfolds, n_rows)
-    assert sorted(subfold for nest in nests for subfold in nest.held_out) == list(range(n_subfolds))
-    for nest in [*nests, final]:
-        assert nest.splits
-        for left_out, scored_on in nest.splits:
-            assert nest.held_out < left_out < set(range(n_subfolds))
-            assert scored_on in left_out - nest.held_out
+    outers, final = nested_splits(n_folds, n_subfolds, n_rows)
+    assert sorted(subfold for outer in outers for subfold in outer.held_out) == list(range(n_subfolds))
+    for outer in [*outers, final]:
+        assert outer.inner
+        for left_out, scored_on in outer.inner:
+            assert outer.held_out < left_out < set(range(n_subfolds))
+            assert scored_on in left_out - outer.held_out
 
 
 @pytest.mark.parametrize(

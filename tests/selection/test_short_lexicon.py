@@ -3,13 +3,13 @@ from string import ascii_lowercase
 import numpy as np
 
 from reviewclust import ReviewRegressor
-from reviewclust.selection.merit import FitToPublish
+from reviewclust.selection.term_selection import LexiconMerit
 
 
 def test_filler_is_looked_for_once_in_each_training_set(monkeypatch):
-    asked, look = [], FitToPublish.of
+    asked, look = [], LexiconMerit.of
     monkeypatch.setattr(
-        FitToPublish, "of", lambda training, size: asked.append(training) or look(training, size)
+        LexiconMerit, "of", lambda training, size: asked.append(training) or look(training, size)
     )
     words = np.random.default_rng(0).choice(["superb", "awful", "the", "soup", "table", "slow"], (60, 3))
     ratings = (words == "superb").sum(axis=1) - (words == "awful").sum(axis=1)

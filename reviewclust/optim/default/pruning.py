@@ -37,9 +37,9 @@ def same_loss(kept: Pruned, places: Ints) -> RidgeLoss:
 
 
 def prune(loss: RidgeLoss, ridge_weights: Floats, max_nonzero: int, tolerance: float) -> Pruned:
-    everything = Pruned(np.arange(len(ridge_weights)), loss, ridge_weights)
-    steps = prune_in_steps(everything, steps_down(len(ridge_weights), max_nonzero), tolerance)
-    return deque(chain([everything], steps), maxlen=1)[0]  # each step holds a copy of its columns
+    full = Pruned(np.arange(len(ridge_weights)), loss, ridge_weights)
+    steps = prune_in_steps(full, steps_down(len(ridge_weights), max_nonzero), tolerance)
+    return deque(chain([full], steps), maxlen=1)[0]  # each step holds a copy of its columns
 
 
 def steps_down(size: int, goal: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""Which terms deserve a weight when only some can have one."""
+"""When only some terms can have a weight: which deserve one, and how those are refitted."""
 
 from __future__ import annotations
 
@@ -16,6 +16,10 @@ from reviewclust.text.vocabulary import Vocabulary
 
 # "below average" is more than "average" again, since this share of the reviews with "below" have it in that phrase.
 SET_PHRASE_SHARE = 0.1
+# The part of the dropped terms' leverage that is taken back out of the scores.
+NOISE_REMOVED = 0.5
+# Terms meet by chance too, so each weight is also held to the full model's, by this share of its expected norm.
+HOLD = 0.3
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Usefulness:
 
 
 @dataclass(frozen=True)
-class FitToPublish:
+class LexiconMerit:
     """`Usefulness` for a short lexicon, which holds no filler and no pair that only repeats a listed word."""
 
     usefulness: Usefulness
@@ -49,7 +53,7 @@ class FitToPublish:
     max_terms: int
 
     @classmethod
-    def of(cls, training: TrainingSet, max_terms: int) -> FitToPublish:
+    def of(cls, training: TrainingSet, max_terms: int) -> LexiconMerit:
         terms = training.vocabulary.take(training.columns)
         idle = function_words(terms, training.languages)
         is_filler = terms.all_words(idle) | (terms.is_pair & ~terms.all_words(terms.roles < Role.PAUSE))
@@ -74,3 +78,27 @@ def _is_set_phrase(terms: Vocabulary, reviews: Floats, is_idle: Bools) -> Bools:
     others = np.column_stack([terms.second, terms.first])
     is_telling = ~is_idle & (terms.roles != Role.NEGATOR) & (terms.roles != Role.CONTRAST)
     return is_telling[others] & (reviews[:, None] >= SET_PHRASE_SHARE * terms.sum_by_word(reviews)[others])
+
+
+@dataclass(frozen=True)
+class Distillation:
+    """The short model is fitted to the full one's scores, and drawn towards its weights.
+
+    A refit to the ratings would hand the kept terms the noise that the dropped ones had fitted, and the prior
+    would keep them from standing in for those. The full model's scores hold that noise too: each has moved
+    towards its own rating by about the residual times the leverage, and is moved back here.
+    """
+
+    full: Pruned  # with every column of the training set
+    expected_norms: Floats
+
+    def loss(self, kept: Pruned, places: Ints) -> RidgeLoss:
+        """For the terms at these places among the `kept`. If that is all terms, its minimiser is the full one."""
+        design, columns = kept.loss.design.restrict(places), kept.columns[places]
+        full, weights = self.full.loss, self.full.weights[columns]
+        leverages = full.design.column_norms / full.curvature / design.total_weight
+        lost_leverage = np.delete(leverages, columns).sum()
+        # At ridge's minimum this is Xᵀ times the residuals, so the scores need not be formed.
+        pull = full.penalty[columns] * (weights - full.centre[columns])
+        penalty = lost_leverage * full.penalty[columns] + HOLD * self.expected_norms[columns]
+        return RidgeLoss(design, penalty, weights - (1 + NOISE_REMOVED * lost_leverage) * pull / penalty)
