@@ -15,7 +15,7 @@ from reviewclust.model.prediction import predict
 from reviewclust.selection.options import OURS, TrainingOptions
 from reviewclust.selection.partitions import InMemory
 from reviewclust.tables.reviews import read_reviews
-from reviewclust.text.settings import PLAIN_COUNTS, TextSettings
+from reviewclust.text.settings import TextSettings, plain_counts
 from reviewclust.text.texts import batches
 from reviewclust.text.tokens import is_unspaced
 from reviewclust.text.vectorizer import Vectorizer
@@ -77,7 +77,7 @@ class Split:
 def measure(split: Split, ingredients: bool) -> dict[str, str]:
     errors = {}
     options = TrainingOptions(baselines=("ls",), term_penalties=False, curve=False, priors=False)
-    text = PLAIN_COUNTS
+    text = plain_counts()
     if ingredients:
         for step, switches in TEXT_STEPS.items():
             text = replace(text, **switches)  # type: ignore[arg-type]

@@ -19,7 +19,7 @@ from reviewclust.optim.solvers.ridge import solve_ridge
 from reviewclust.selection.options import OURS, PUBLISHED_BASELINES, TrainingOptions
 from reviewclust.selection.partitions import InMemory
 from reviewclust.tables.reviews import read_reviews
-from reviewclust.text.settings import PLAIN_COUNTS
+from reviewclust.text.settings import plain_counts
 from reviewclust.training.run import train
 from reviewclust.training.sources import KeyColumns, prepare
 
@@ -108,7 +108,7 @@ def print_films(path: Path, jobs: int) -> None:
         curve=False,
         max_vocabulary=FILM_WORDS,
     )
-    results = train(parts, PLAIN_COUNTS, options, source).comparison.results
+    results = train(parts, plain_counts(), options, source).comparison.results
     rows = [
         [
             _label(name),

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import to_numpy
-from reviewclust.insights.words.grammar import cues_of
 from reviewclust.insights.words.whole_words import WholeWords
+from reviewclust.text.languages import cues_of
 from reviewclust.text.vectorizer import Matches
 
 
@@ -31,7 +31,7 @@ class Sample:
 
     @cached_property
     def words(self) -> WholeWords:
-        particles = cues_of(self.languages).particles.split()
+        particles = list(cues_of(self.languages).particles)
         return WholeWords.of(self.matches.stream, particles, self.is_first_copy)
 
 

@@ -5,21 +5,11 @@ import re
 import numpy as np
 
 from reviewclust.optim.data.rows import Moments
+from reviewclust.text.languages import cues_of
+from reviewclust.text.tokens import fold
 from reviewclust.text.vocabulary import Vocabulary
 
-_NUMBER_WORDS = {
-    0: "zero zéro",
-    1: "one une una ein einen uma een 一",
-    2: "two deux dos zwei due duas twee 二 两",
-    3: "three trois tres drei tre três drie 三",
-    4: "four quatre cuatro vier quattro quatro 四",
-    5: "five cinq cinco fünf cinque vijf 五",
-    10: "ten dix diez zehn dieci tien",
-}
-_NUMBERS = {word: number for number, words in _NUMBER_WORDS.items() for word in words.split()}
-_STAR = re.compile(
-    "stars?|[ée]toiles?|estrellas?|sterne?|stell[ae]|estrelas?|ster|sterren|звезд[аы]?|[星★⭐]|out"
-)
+_STAR_SIGNS = ("★", "⭐")
 _FRACTION = re.compile(r"(\d+(?:[.,]\d)?)(?:/(5|10|20|100))?")
 # As a share of the scale: how far from the number its reviews' mean rating may lie.
 TOLERANCE = 0.15
@@ -51,16 +41,19 @@ def _spelled_numbers(vocabulary: Vocabulary, top: float) -> dict[int, float]:
     """By term, the rating that it seems to spell, on a scale that ends at `top`."""
     # Stars are out of five, unless the scale itself has about ten.
     stars = top if 5 <= top <= 10 else 5
+    cues, spellings = cues_of(), list(map(fold, vocabulary.spellings))
+    spelled = {form: number for number, forms in enumerate(cues.numbers) for form in forms}
+    star_words = {*cues.stars, *_STAR_SIGNS}
     numbers, is_fraction = np.full((2, len(vocabulary.words)), np.nan)
-    for word, spelling in enumerate(vocabulary.spellings):
+    for word, spelling in enumerate(spellings):
         if found := _FRACTION.fullmatch(spelling):
             numbers[word], is_fraction[word] = (
                 float(found[1].replace(",", ".")) / float(found[2] or stars),
                 bool(found[2]),
             )
-        elif spelling in _NUMBERS:
-            numbers[word] = _NUMBERS[spelling] / stars
-    is_star = np.array([*(bool(_STAR.fullmatch(spelling)) for spelling in vocabulary.spellings), False])
+        elif spelling in spelled:
+            numbers[word] = spelled[spelling] / stars
+    is_star = np.array([*(spelling in star_words for spelling in spellings), False])
     complete = np.where(vocabulary.is_pair, is_star[vocabulary.second], is_fraction[vocabulary.first] == 1)
     terms = np.flatnonzero(complete & ~np.isnan(numbers[vocabulary.first]))
     return dict(zip(terms.tolist(), (top * numbers[vocabulary.first[terms]]).tolist(), strict=True))

@@ -20,7 +20,7 @@ from reviewclust.text.roles import Role, role_of
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.splitting import tokenise
 from reviewclust.text.stream import NEGATION_PREFIX, excluded_phrases, word_of
-from reviewclust.text.tokens import PUNCTUATION, fold
+from reviewclust.text.tokens import PUNCTUATION
 from reviewclust.text.vocabulary import NO_WORD, Vocabulary, pair_keys
 
 # By Zipf's law, about this share of reviews, over its rank, hold a word of the starter lexicon.
@@ -102,7 +102,7 @@ def _parts(entry: Entry, words: tuple[str, ...]) -> set[Phrase]:
     """The term, and each word of a pair. The second is negated if the first is, or is itself a negator."""
     if len(words) == 1:
         return {(entry.negated, words)}
-    second_negated = entry.negated or role_of(fold(entry.spellings[0])) == Role.NEGATOR
+    second_negated = entry.negated or role_of(entry.spellings[0]) == Role.NEGATOR
     return {(entry.negated, words), (entry.negated, words[:1]), (second_negated, words[1:])}
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -318,7 +318,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
             task_by=model.task_column,
             # Words such as yes and no count otherwise, and are read without being given.
             rating_order=tuple(words) if list(words.values()) == list(range(1, len(words) + 1)) else (),
-            **asdict(model.text),
+            **model.text.choices(),
             **{name: options[name] for name in same_names},
         )
         regressor.model_ = model

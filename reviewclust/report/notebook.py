@@ -1,7 +1,5 @@
 """A model's synonym sets and groups, as a fragment for a notebook."""
 
-from dataclasses import asdict
-
 from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.report.digest.groups import group_rows
 from reviewclust.report.digest.sets import leading_sets
@@ -15,7 +13,7 @@ def groups_html(model: RatingModel) -> str:
     return TEMPLATES.get_template("notebook.html").render(
         tasks=[_task(model, task) for task in model.tasks],
         typical_length=model.typical_length,
-        settings=asdict(model.text),
+        settings=model.text.choices(),
     )
 
 

@@ -1,27 +1,13 @@
 """What a word does to its neighbours."""
 
+from collections.abc import Callable
 from enum import IntEnum
+from functools import cache, partial
 
 from reviewclust.text.cleaning import MASK
+from reviewclust.text.settings import TextSettings
 from reviewclust.text.tokens import PUNCTUATION, fold
 
-# One list serves every language: a false match only splits a term in two, and training weighs both.
-_NEGATORS = {
-    "English": "not no never nothing without hardly barely neither nor none nobody cannot "
-    "dont didnt doesnt wasnt werent isnt arent cant couldnt wont wouldnt",
-    "French": "pas jamais aucun aucune sans rien ni guère",
-    "Spanish, Portuguese, Italian": "nunca nada tampoco ningún ninguna jamás não "
-    "nem nenhum nenhuma sem non senza niente",
-    "German, Dutch": "nicht nichts nie niemals kein keine keinen keinem keiner ohne kaum niet geen nooit zonder",
-    "Nordic": "inte ikke aldrig aldri ingen inget ei",
-    "Central European": "nigdy bez není nikdy nu niciodată fără",
-    "Russian, Ukrainian, Greek": "не нет ни никогда без немає ніколи δεν μην ποτέ",
-    "Arabic, Hebrew, Hindi": "لا لم لن ليس ليست غير مش לא אין בלי नहीं",
-    "Indonesian, Vietnamese, Korean": "tidak bukan tak kurang không chưa 안 못",
-    "Chinese": "不 没 沒 无 無 未",
-}
-NEGATORS = frozenset(map(fold, " ".join(_NEGATORS.values()).split()))
-CONTRASTS = frozenset(["but", "mais", "pero", "mas", "ma", "aber", "sondern", "maar", "но", "لكن", "但"])
 FULL_STOPS = frozenset(["!", "?", ".", "..."])
 # Longer runs of letters are padding, typed to reach a form's least length.
 LONGEST_WORD = 45
@@ -39,11 +25,28 @@ class Role(IntEnum):
     BREAK = 6  # a masked detail or the joint of two columns: no term, and no pair across it
 
 
-def role_of(word: str) -> Role:
-    """Of a folded word, before any stemming."""
-    if word in NEGATORS or word.endswith("n't"):
+def role_of(spelling: str) -> Role:
+    """In a model that is trained now. A saved one may have other negators: see `role_finder`."""
+    return _role_finder_for_training()(spelling)
+
+
+@cache
+def role_finder(negators: tuple[str, ...], contrasts: tuple[str, ...]) -> Callable[[str], Role]:
+    """The same function for the same words, so that its answers can be remembered."""
+    return partial(_role, frozenset(negators), frozenset(contrasts))
+
+
+@cache
+def _role_finder_for_training() -> Callable[[str], Role]:
+    settings = TextSettings()
+    return role_finder(settings.negators, settings.contrasts)
+
+
+def _role(negators: frozenset[str], contrasts: frozenset[str], spelling: str) -> Role:
+    word = fold(spelling)
+    if word in negators or word.endswith("n't"):
         return Role.NEGATOR
-    if word in CONTRASTS:
+    if word in contrasts:
         return Role.CONTRAST
     if word in PUNCTUATION:
         return Role.FULL_STOP if word in FULL_STOPS else Role.PAUSE

@@ -1,6 +1,14 @@
 """How text becomes features. A model saves these, so that prediction reads text as training did."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+
+def _listed(name: str) -> tuple[str, ...]:
+    """A list of all the language files together. A saved model has its own, so prediction opens no file."""
+    from reviewclust.text.languages import cues_of
+
+    return tuple(sorted(getattr(cues_of(), name)))
 
 
 @dataclass(frozen=True)
@@ -12,8 +20,14 @@ class TextSettings:
     length_scaling: bool = True
     stem: str | None = None
     exclude: tuple[str, ...] = ()
+    # One list serves every language: a false match only splits a term in two, and training weighs both.
+    negators: tuple[str, ...] = field(default_factory=lambda: _listed("negators"), repr=False)
+    contrasts: tuple[str, ...] = field(default_factory=lambda: _listed("contrasts"), repr=False)
+
+    def choices(self) -> dict[str, Any]:
+        """The settings that a user chooses, without the lists that come from the language files."""
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
 
 
-PLAIN_COUNTS = TextSettings(
-    pairs=False, negation=False, punctuation=False, damping=False, length_scaling=False
-)
+def plain_counts() -> TextSettings:
+    return TextSettings(pairs=False, negation=False, punctuation=False, damping=False, length_scaling=False)

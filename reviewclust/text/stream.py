@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from reviewclust.arrays import Bools, Ints
 from reviewclust.text.memo import Memo
-from reviewclust.text.roles import Role, role_of
+from reviewclust.text.roles import Role, role_finder
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.splitting import Tokens, split_tokens, tokenise
 from reviewclust.text.stemming import stem
@@ -70,7 +70,7 @@ class Stream:
 def read_stream(texts: pa.Array, settings: TextSettings, lines: bool = False) -> Stream:
     """Read one of `batches`. Ask for `lines` if the clauses will be needed."""
     tokens = split_tokens(texts, lines)
-    roles = tokens.apply(_role_of_spelling).astype(np.uint8)
+    roles = tokens.apply(role_finder(settings.negators, settings.contrasts)).astype(np.uint8)
     # One entry past the tokens, so that a look beyond the last finds a text's start.
     is_first = np.zeros(len(roles) + 1, bool)
     is_first[tokens.starts] = True
@@ -106,10 +106,6 @@ def words_of(phrase: str, settings: TextSettings) -> list[str]:
 @cache
 def _words(language: str | None) -> Memo[str]:
     return Memo(lambda spelling: stem(fold(spelling), language))
-
-
-def _role_of_spelling(spelling: str) -> int:
-    return role_of(fold(spelling))
 
 
 def _negated(roles: Ints, is_first: Bools) -> Bools:

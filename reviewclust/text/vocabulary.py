@@ -15,7 +15,7 @@ from reviewclust.arrow import strings, to_arrow
 from reviewclust.text.key_table import KeyTable
 from reviewclust.text.roles import Role, role_of
 from reviewclust.text.stream import NEGATION_PREFIX
-from reviewclust.text.tokens import PUNCTUATION, fold, is_unspaced, token_pattern
+from reviewclust.text.tokens import PUNCTUATION, is_unspaced, token_pattern
 
 NO_WORD = -1
 
@@ -56,7 +56,7 @@ class Vocabulary:
     @cached_property
     def roles(self) -> Ints:
         """By word."""
-        return np.array([role_of(fold(spelling)) for spelling in self.spellings], int)
+        return np.array([role_of(spelling) for spelling in self.spellings], int)
 
     def all_words(self, by_word: Bools) -> Bools:
         """By term: whether something is true of each of its words."""

@@ -213,7 +213,7 @@ def summary(run: Run, command: str | None = None) -> dict[str, Any]:
         "notes": list(source.notes),
         "settings": {
             **asdict(run.options),
-            **asdict(model.text),
+            **model.text.choices(),
             "folds": corpus.counts.n_folds,
             "min_reviews": corpus.dataset.min_support,
         },

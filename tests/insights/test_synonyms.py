@@ -7,7 +7,7 @@ from reviewclust.arrow import strings
 from reviewclust.model.synonyms import synonyms_table, wordings
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory
-from reviewclust.text.settings import PLAIN_COUNTS, TextSettings
+from reviewclust.text.settings import TextSettings, plain_counts
 from reviewclust.training.run import train
 from reviewclust.training.sources import RatedTexts, Source
 from reviewclust.training.synonyms import with_synonyms
@@ -160,7 +160,7 @@ def test_fragments_are_shown_as_their_word():
 
 
 @pytest.mark.parametrize(
-    "text", [TextSettings(stem="english"), TextSettings(punctuation=False), PLAIN_COUNTS]
+    "text", [TextSettings(stem="english"), TextSettings(punctuation=False), plain_counts()]
 )
 def test_other_ways_to_read_text(text):
     assert "arrogant" in set_of(fit(*write_reviews(ENGLISH, 500), text).model, "rude")

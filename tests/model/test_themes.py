@@ -10,7 +10,7 @@ from reviewclust.model.prediction import predict
 from reviewclust.model.theme_scores import Shares, theme_clauses
 from reviewclust.model.theme_scores.phrases import find_phrases
 from reviewclust.model.themes import Theme
-from reviewclust.text.settings import PLAIN_COUNTS, TextSettings
+from reviewclust.text.settings import TextSettings, plain_counts
 from reviewclust.text.splitting import tokenise
 from reviewclust.text.stream import read_stream
 from tests.helpers import as_texts
@@ -33,7 +33,7 @@ def simple(model):
     levels, curve = np.array(list(WEIGHTS.values())), Curve.clipping(-9, 9)
     task = replace(model.tasks[0], groups=groups, levels=levels, intercept=3.0, curve=curve)
     themes = [Theme(name, phrases, [], []) for name, phrases in THEMES.items()]
-    return replace(model, text=PLAIN_COUNTS, tasks=[task], themes=themes)
+    return replace(model, text=plain_counts(), tasks=[task], themes=themes)
 
 
 def shares_of(model, texts):

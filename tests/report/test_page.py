@@ -18,7 +18,7 @@ from reviewclust.report.page import MAX_BYTES, render_digest
 from reviewclust.report.search.lexicon import make_lexicon
 from reviewclust.report.templating import figure
 from reviewclust.selection.options import BASELINES, OURS
-from reviewclust.text.settings import PLAIN_COUNTS
+from reviewclust.text.settings import plain_counts
 from reviewclust.text.vocabulary import Vocabulary
 from reviewclust.training import records
 from reviewclust.training.corpus import Hints
@@ -159,7 +159,7 @@ def test_the_notebook_fragment_has_no_script_and_scopes_its_styles(sample_run):
         (200, {"groups": 1}),
         (200, {"max_terms": 1}),
         (200, {"max_terms": 30, "curve": False}),
-        (200, {"text": PLAIN_COUNTS}),
+        (200, {"text": plain_counts()}),
     ],
 )
 @pytest.mark.filterwarnings("error")

@@ -6,7 +6,7 @@ import pytest
 
 from reviewclust.model.explanation import explain
 from reviewclust.report.search.lexicon import Lexicon
-from reviewclust.text.settings import PLAIN_COUNTS, TextSettings
+from reviewclust.text.settings import TextSettings, plain_counts
 
 PHRASES = """\
 tasty|not tasty|NOT_tasty|not very tasty at all really|never, ever tasty|not cheap but tasty|not not tasty
@@ -65,7 +65,7 @@ def assert_reads_as_explain(page, model, queries):
         TextSettings(stem="english"),
         TextSettings(exclude=("runs small", "NOT_tasty", "Good", "满意")),
         TextSettings(punctuation=False, exclude=("cheap",)),
-        PLAIN_COUNTS,
+        plain_counts(),
     ],
     ids=["default", "stem", "exclude", "no-punctuation", "plain"],
 )

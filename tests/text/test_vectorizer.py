@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from reviewclust.text import texts as texts_module
 from reviewclust.text.frequencies import Frequencies
 from reviewclust.text.key_table import KeyTable
-from reviewclust.text.settings import PLAIN_COUNTS, TextSettings
+from reviewclust.text.settings import TextSettings, plain_counts
 from reviewclust.text.stream import read_stream
 from reviewclust.text.texts import batches
 from reviewclust.text.vectorizer import Vectorizer
@@ -86,7 +86,7 @@ def test_unspaced_pairs_read_as_words():
 
 
 def test_plain_counts():
-    assert terms("Not good, not good!", **vars(PLAIN_COUNTS)) == {"not": 2, "good": 2}
+    assert terms("Not good, not good!", **vars(plain_counts())) == {"not": 2, "good": 2}
 
 
 def test_excluded_words_and_phrases_leave_no_term():

@@ -9,7 +9,7 @@ from reviewclust.arrays import Bools, Ints
 from reviewclust.insights.synonyms.prose import Prose
 from reviewclust.insights.synonyms.word_vectors import Spans
 from reviewclust.text.roles import Role, role_of
-from reviewclust.text.tokens import fold, is_unspaced
+from reviewclust.text.tokens import is_unspaced
 
 LEAST_REVIEWS = 3  # a wording is saved with the model, so it must be no one reviewer's own
 MOST_WORDS = 4
@@ -31,7 +31,7 @@ class Wording:
 
 
 def is_negator(word: str) -> bool:
-    return role_of(fold(word)) == Role.NEGATOR
+    return role_of(word) == Role.NEGATOR
 
 
 def commonest_wording(

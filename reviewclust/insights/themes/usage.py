@@ -13,8 +13,8 @@ from reviewclust.insights.sample import Sample
 from reviewclust.insights.themes.common_words import CommonWords
 from reviewclust.insights.themes.proper_names import find_proper_names
 from reviewclust.insights.themes.word_kinds import WordKinds
-from reviewclust.insights.words.grammar import cues_of
 from reviewclust.model.theme_scores.passages import comma_pieces, distinct_pairs
+from reviewclust.text.languages import cues_of
 
 MOST_WORDS = 1500
 LEAST_REVIEWS = 5

@@ -8,8 +8,7 @@ import numpy as np
 
 from reviewclust.arrays import Bools
 from reviewclust.insights.themes.common_words import CommonWords
-from reviewclust.insights.words.grammar import Cues
-from reviewclust.text.languages import function_words, stop_words
+from reviewclust.text.languages import Cues, function_words, stop_words
 from reviewclust.text.vocabulary import Vocabulary
 
 # Shares of a word's uses.
@@ -32,8 +31,8 @@ class WordKinds:
 
     @classmethod
     def of(cls, common: CommonWords, cues: Cues, languages: list[str], proper_names: set[str]) -> WordKinds:
-        def among(words: str) -> Bools:
-            return common.among(words.split(), any_form=True)
+        def among(words: tuple[str, ...]) -> Bools:
+            return common.among(words, any_form=True)
 
         articles, pointers, degrees = among(cues.articles), among(cues.pointers), among(cues.degrees)
         is_telling = common.is_content & ~(_are_function_words(common, languages) | articles | pointers)

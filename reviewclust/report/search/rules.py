@@ -34,8 +34,6 @@ def reading_rules(model: RatingModel) -> dict[str, Any]:
         "sameMarks": tokens.SAME_MARK,
         "sameLetters": {chr(old): "" if new is None else chr(new) for old, new in tokens.SAME_LETTER.items()},
         "marks": sorted(tokens.PUNCTUATION),
-        "negators": sorted(roles.NEGATORS),
-        "contrasts": sorted(roles.CONTRASTS),
         "longestWord": roles.LONGEST_WORD,
         "negationScope": stream.NEGATION_SCOPE,
         "negationPrefix": stream.NEGATION_PREFIX,

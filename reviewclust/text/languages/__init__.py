@@ -8,17 +8,14 @@ from importlib.resources import files
 import numpy as np
 
 from reviewclust.arrays import Bools, Floats
+from reviewclust.text.languages.cues import Cues as Cues
+from reviewclust.text.languages.cues import cues_of as cues_of
 from reviewclust.text.roles import Role
 from reviewclust.text.vocabulary import Vocabulary
 
 # Stop lists run to a thousand words, "small" and "back" among them. Where it is known which words are a
 # language's commonest, only those of the list count.
 COMMONEST = 100
-# Words on stop lists that do say something of a rating.
-_TELLING = (
-    "too very but only would like good well trop très bien plus zu sehr gut muy demasiado molto troppo bene"
-)
-_TELLING += " erg goed 好 太 很 多 大 小 最 再"
 WORDS_LOOKED_AT = 1000
 LEAST_SHARE_OF_TEXT, LEAST_SHARE_OF_FIRST = 0.03, 0.1
 
@@ -83,7 +80,7 @@ def _function_words(language: str) -> frozenset[str]:
     words = _stop_lists()[language]
     if known := starter_lexicon().get(language):
         words &= set(known["common"][:COMMONEST])
-    return words.difference(_TELLING.split())
+    return words.difference(cues_of([language]).telling)
 
 
 @cache
