@@ -14,14 +14,13 @@ from reviewclust.optim.data.rows import SparseRows
 from reviewclust.selection.dataset import Block
 from reviewclust.selection.partitions import InMemory, Partitions
 from reviewclust.tables.reviews import Reviews
-from reviewclust.text.frequencies import Frequencies
+from reviewclust.text.counting import Frequencies, Streams
 from reviewclust.text.splitting import Tokens
 from reviewclust.text.stream import Stream
-from reviewclust.training.allotment import Identities
 from reviewclust.training.copies import Sketches
+from reviewclust.training.corpus import FirstPass
+from reviewclust.training.rows import RowKeys
 from reviewclust.training.sources import RatedTexts
-from reviewclust.training.streams import Streams
-from reviewclust.training.survey import Survey
 
 MERGE_WIDTH = 8
 SHARED_BYTES = 100_000
@@ -83,9 +82,9 @@ for _kind in (
     Streams,
     Stream,
     Tokens,
-    Survey,
+    FirstPass,
     Frequencies,
-    Identities,
+    RowKeys,
     Sketches,
     Block,
     SparseRows,

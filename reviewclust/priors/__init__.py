@@ -1,1 +1,1 @@
-"""What is believed of a weight before fitting: rarity, shape, likeness, and other people's lexicons."""
+"""What is believed of a weight before fitting: from its term's rarity, similar terms, and others' lexicons."""

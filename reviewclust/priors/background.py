@@ -10,13 +10,20 @@ from scipy import sparse
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.model.rating_model import ORIGINS
 from reviewclust.optim.data.rows import Moments
-from reviewclust.priors.likeness import Likeness
+from reviewclust.priors.lexicons import Entry, TermWeights, starter_entries
 from reviewclust.priors.prior import Prior
-from reviewclust.priors.rarity import PAIR_VARIANCE, rarity, relevance
+from reviewclust.priors.similarity import Cooccurrence, letter_grams_of_terms
+from reviewclust.text.counting import Frequencies, Streams
+from reviewclust.text.languages import find_languages
+from reviewclust.text.vectorizer import Vectorizer
 from reviewclust.text.vocabulary import Vocabulary
 
+# With more rated text than this the ratings say it all, and a prior only costs time.
+MOST_TOKENS_HELPED = 1_500_000
+LEAST_UNRATED = 100
+PAIR_VARIANCE = 0.6
 # Each part's share of the variance of a review's score, beside 1 for the terms' own weights.
-SHAPE_SHARE = 0.2
+SPELLING_SHARE = 0.2
 TOPIC_SHARE, COMPANY_SHARE = 0.6, 0.3
 # A lexicon is a single direction that every review speaks to. Left free, it would be fitted in full while the
 # terms' own weights are shrunk, and so count for too much. Its share is therefore this many uses of a term
@@ -30,15 +37,78 @@ NOT_ADMITTED = -1
 
 
 @dataclass(frozen=True)
+class PriorSources:
+    """What is known of words apart from the rated reviews, before there is a vocabulary to know it of."""
+
+    starter: dict[str, TermWeights]  # by language
+    earlier: TermWeights | None
+    unrated: Streams | None
+    unrated_terms: Vocabulary | None  # those that enough unrated texts hold
+    by_spelling: bool  # whether words that are spelled alike share evidence
+
+    @classmethod
+    def gather(
+        cls, frequencies: Frequencies, earlier: list[Entry], unrated: Streams, min_support: int, wanted: bool
+    ) -> PriorSources:
+        """`frequencies` are the rated texts'. Unless priors are `wanted`, there is nothing but `earlier`."""
+        settings = unrated.settings
+        lexicon = TermWeights.of(earlier, settings) if earlier else None
+        if not wanted or frequencies.spellings.total() > MOST_TOKENS_HELPED:
+            return cls({}, lexicon, None, None, by_spelling=False)
+        entries = {language: starter_entries(language) for language in find_languages(frequencies.spellings)}
+        starter = {language: TermWeights.of(each, settings) for language, each in entries.items() if each}
+        if len(unrated.texts) < LEAST_UNRATED:
+            return cls(starter, lexicon, None, None, by_spelling=True)
+        terms = Frequencies.merge(list(unrated.map(Frequencies.of))).vocabulary(min_support, settings.stem)
+        holders = np.bincount(unrated.features(Vectorizer(terms, settings)).indices, minlength=len(terms))
+        return cls(
+            starter, lexicon, unrated, terms.take(np.flatnonzero(holders >= min_support)), by_spelling=True
+        )
+
+    def vocabularies(self) -> list[Vocabulary]:
+        """The terms that may have a weight even if no rated review holds them."""
+        lexicons = [*self.starter.values(), *([self.earlier] if self.earlier else [])]
+        return [lexicon.vocabulary for lexicon in lexicons] + (
+            [self.unrated_terms] if self.unrated_terms else []
+        )
+
+    def background(self, vocabulary: Vocabulary) -> Background:
+        starter = {language: lexicon.aligned(vocabulary) for language, lexicon in self.starter.items()}
+        earlier = self.earlier.aligned(vocabulary) if self.earlier else None
+        shares = [np.zeros(len(vocabulary)), *(each.shares for each in [*starter.values(), earlier] if each)]
+        cooccurrence, common = None, None
+        if self.unrated is not None and self.unrated_terms:
+            common = self.unrated_terms.find(vocabulary) >= 0
+            features = self.unrated.features(Vectorizer(vocabulary, self.unrated.settings))
+            # Which rarer terms the vocabulary has depends on the rated texts, held-out ones included.
+            features.data *= common[features.indices]
+            features.eliminate_zeros()
+            cooccurrence = Cooccurrence.of(features)
+            # Texts like the user's own say far more than any list of how common a term is.
+            n_texts = features.shape[0]
+            counted = np.bincount(features.indices, minlength=len(vocabulary)) / n_texts
+            shares = [np.where(common, counted, np.minimum(np.max(shares, axis=0), 1 / n_texts))]
+        return Background(
+            vocabulary,
+            shares=np.max(shares, axis=0),
+            letter_grams=letter_grams_of_terms(vocabulary) if self.by_spelling else None,
+            starter={language: lexicon.weights for language, lexicon in starter.items()},
+            earlier=earlier.weights if earlier else None,
+            cooccurrence=cooccurrence,
+            common_in_unrated=common,
+        )
+
+
+@dataclass(frozen=True)
 class Background:
     """Arrays are by term. Nothing here is learned from a rated review."""
 
     vocabulary: Vocabulary
     shares: Floats  # of reviews that may be expected to hold the term; 0 if nothing is known
-    shape: sparse.csr_array | None = None  # terms × runs of letters
+    letter_grams: sparse.csr_array | None = None  # terms × runs of letters
     starter: dict[str, Floats] = field(default_factory=dict)  # polarities, by language
     earlier: Floats | None = None
-    likeness: Likeness | None = None
+    cooccurrence: Cooccurrence | None = None
     common_in_unrated: Bools | None = None
 
     def origins(self, supported: Bools, languages: list[str]) -> Ints:
@@ -75,12 +145,12 @@ class Background:
             return direction[columns, None] * (np.sqrt(share / score_variance) if score_variance > 0 else 0)
 
         runs = sparse.csr_array((len(columns), 0))
-        if self.shape is not None:
+        if self.letter_grams is not None:
             # A run that no training row holds has nothing to pass on.
-            runs = self.shape[columns]
+            runs = self.letter_grams[columns]
             runs = runs[:, np.flatnonzero((variances > 0) @ runs)]
             runs.data *= np.repeat(idf, np.diff(runs.indptr))
-            runs.data *= np.sqrt(SHAPE_SHARE / ((variances @ runs.power(2)).sum() or 1))
+            runs.data *= np.sqrt(SPELLING_SHARE / ((variances @ runs.power(2)).sum() or 1))
         directions: list[Floats] = [np.zeros((len(columns), 0))]
         lexicons = []
         if (polarities := self._polarities(languages)) is not None:
@@ -90,9 +160,11 @@ class Background:
         if self.earlier is not None:
             directions.append(scaled(self.earlier, lexicon_share))
             lexicons.append(self.earlier)
-        if self.likeness is not None:
-            directions.append(np.sqrt(TOPIC_SHARE) * self.likeness.topics[columns])
-            directions += [np.sqrt(COMPANY_SHARE) * self.likeness.company(each)[columns] for each in lexicons]
+        if self.cooccurrence is not None:
+            directions.append(np.sqrt(TOPIC_SHARE) * self.cooccurrence.topics[columns])
+            directions += [
+                np.sqrt(COMPANY_SHARE) * self.cooccurrence.company(each)[columns] for each in lexicons
+            ]
         return Prior(own / (variances @ own or 1), runs, np.hstack(directions))
 
     def _polarities(self, languages: list[str]) -> Floats | None:
@@ -109,3 +181,23 @@ def uniform_prior(variances: Floats) -> Prior:
     return Prior(
         np.ones(n_terms) / (variances.sum() or 1), sparse.csr_array((n_terms, 0)), np.zeros((n_terms, 0))
     )
+
+
+def rarity(presence: Moments) -> Floats:
+    """The inverse document frequency. `presence` holds the moments of rows with each feature as 0 or 1."""
+    return np.log((1 + presence.weight) / (1 + np.maximum(presence.x, 2))) + 1
+
+
+def relevance(by_task: list[Moments]) -> Floats:
+    """How far the ratings of each term's reviews lie from the mean, in standard deviations, with a floor."""
+    surpluses = np.array([rating_surplus(task) for task in by_task])
+    # Tasks that agree add up; tasks that disagree must not cancel.
+    surplus = np.maximum(np.abs(surpluses.sum(axis=0)), np.linalg.norm(surpluses, axis=0))
+    return surplus / (sum(task.x for task in by_task) + 2) + 0.05
+
+
+def rating_surplus(presence: Moments) -> Floats:
+    """The sum of standardised ratings over the rows that hold each term."""
+    mean = presence.y / presence.weight
+    deviation = np.sqrt(max(presence.yy / presence.weight - mean**2, 0))
+    return (presence.xy - mean * presence.x) / (deviation or 1)

@@ -39,13 +39,13 @@ class Entry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Lexicon:
+class TermWeights:
     vocabulary: Vocabulary
     weights: Floats
     shares: Floats
 
     @classmethod
-    def of(cls, entries: Iterable[Entry], settings: TextSettings) -> Lexicon:
+    def of(cls, entries: Iterable[Entry], settings: TextSettings) -> TermWeights:
         """Terms that these settings cannot form are left out, and those that they merge are averaged."""
         banned = _banned(settings)
         places: dict[str, int] = {}
@@ -82,10 +82,10 @@ class Lexicon:
             np.bincount(terms, table[:, 4]).astype(float),
         )
 
-    def aligned(self, vocabulary: Vocabulary) -> Lexicon:
+    def aligned(self, vocabulary: Vocabulary) -> TermWeights:
         """Over another vocabulary, with 0 for the terms that this lacks."""
         places = self.vocabulary.find(vocabulary)
-        return Lexicon(vocabulary, np.append(self.weights, 0)[places], np.append(self.shares, 0)[places])
+        return TermWeights(vocabulary, np.append(self.weights, 0)[places], np.append(self.shares, 0)[places])
 
 
 def _banned(settings: TextSettings) -> set[Phrase]:

@@ -12,7 +12,7 @@ from reviewclust.model.findings import HeldOutError
 from reviewclust.model.intervals import ErrorBands
 from reviewclust.model.rating_model import RatingModel, Task, levels_and_groups
 from reviewclust.model.readability import Readability
-from reviewclust.priors.rarity import rating_surplus
+from reviewclust.priors.background import rating_surplus
 from reviewclust.selection.comparison import Comparison
 from reviewclust.selection.folds import NOTHING
 from reviewclust.selection.options import OURS, TrainingOptions
@@ -52,7 +52,7 @@ def assemble(
     n_words, n_known = sample.matches.count_words(
         np.bincount(vocabulary.first, firm, len(vocabulary.words)) > 0
     )
-    scale = source.scale or (corpus.census.low, corpus.census.high)
+    scale = source.scale or (corpus.totals.low, corpus.totals.high)
     return RatingModel(
         text=sample.matches.settings,
         options={name: value for name, value in asdict(options).items() if name not in ("baselines", "jobs")},
@@ -75,7 +75,7 @@ def assemble(
 def _task(
     place: int, name: str, vocabulary: Vocabulary, corpus: Corpus, comparison: Comparison, listed: Ints
 ) -> Task:
-    dataset, census = corpus.dataset, corpus.census
+    dataset, totals = corpus.dataset, corpus.totals
     result, everything, held_out = comparison.results[OURS], comparison.everything, comparison.held_out[place]
     fit, columns = result.fit, everything.columns[listed]
     assert fit is not None and fit.refit.unrounded is not None
@@ -107,9 +107,9 @@ def _task(
         groups=groups,
         curve=curve,
         errors=ErrorBands.fit(curve(scores), held_out.ratings, held_out.weights),
-        rating_mean=float(census.rating_totals[place] / census.rating_weights[place]),
+        rating_mean=float(totals.rating_totals[place] / totals.rating_weights[place]),
         trust=measure_trust(vocabulary, levels, groups, dataset.reviews(place)[columns], estimates),
-        n_reviews=int(census.n_rated[place]),
+        n_reviews=int(totals.n_rated[place]),
         held_out=HeldOutError(mean(errors**2), mean(np.abs(errors)), mean(errors_of_mean**2)),
     )
 

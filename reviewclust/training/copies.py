@@ -84,6 +84,15 @@ def find_originals(sketches: Sketches) -> Ints:
     return np.where(is_long, firsts[parents[distinct]], np.arange(len(is_long)))
 
 
+def first_seen_after(known: Sketches, texts: Sketches) -> Bools:
+    """True for one of each of the `texts`, unless it copies a known one."""
+    both = Sketches.join([known, texts])
+    is_first = np.zeros((2, len(both.hashes)), bool)
+    for marks, kinds in zip(is_first, (find_originals(both), both.hashes), strict=True):
+        marks[np.unique(kinds, return_index=True)[1]] = True
+    return np.logical_and(*is_first)[len(known.hashes) :]
+
+
 def weigh_copies(sketches: Sketches, originals: Ints, tasks: Ints, ratings: Floats) -> Copies:
     """A review and its copies weigh as one in each task. Equal short texts are separate reviews, up to a point."""
     short = sketches.lengths < TOO_LONG_TO_COINCIDE

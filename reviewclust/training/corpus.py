@@ -12,28 +12,28 @@ from reviewclust.arrays import Bools, Ints
 from reviewclust.arrow import TEXT, as_one_array, strings, to_arrow
 from reviewclust.errors import InputError
 from reviewclust.optim.data.rows import SparseRows
+from reviewclust.priors.background import PriorSources
 from reviewclust.priors.lexicons import Entry
 from reviewclust.selection.dataset import Block, Dataset
+from reviewclust.selection.folds import NO_SUBFOLD
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory, Partitions
-from reviewclust.text.frequencies import Frequencies
+from reviewclust.text.counting import Frequencies, Streams
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.texts import Texts
 from reviewclust.text.vectorizer import Vectorizer
 from reviewclust.text.vocabulary import Vocabulary
-from reviewclust.training.allotment import Allotment, AllotmentCounts, Identities, new_among_unrated
-from reviewclust.training.census import Census
-from reviewclust.training.copies import Sketches
-from reviewclust.training.outside import Outside
-from reviewclust.training.sources import RatedTexts
-from reviewclust.training.streams import Streams
-from reviewclust.training.survey import Survey
+from reviewclust.training.copies import Sketches, first_seen_after
+from reviewclust.training.rows import RowKeys, RowPlan
+from reviewclust.training.sources import RatedTexts, Totals
 
 MIN_REVIEWS = 3
 # Asking for a share of the reviews too keeps the vocabulary bounded, however large the corpus.
 REVIEWS_PER_SUPPORT = 20_000
 MAX_SCORED_ROWS = 250_000
 MOST_UNRATED_BYTES = 10_000_000
+# Merging as the batches come keeps the memory in line with the distinct terms, not with the texts.
+BATCHES_MERGED_AT_ONCE = 24
 
 
 @dataclass(frozen=True)
@@ -51,54 +51,79 @@ class Corpus:
     parts: Partitions[RatedTexts]
     streams: Partitions[Streams]
     unrated: Streams  # a bounded sample, without copies
-    census: Census
-    counts: AllotmentCounts
+    totals: Totals
+    n_copies: int  # rows that repeat another
+    n_outside_folds: int
+
+
+@dataclass(frozen=True)
+class FirstPass:
+    """What one reading of a partition's texts finds."""
+
+    keys: RowKeys
+    frequencies: Frequencies
+    n_tokens: int
+
+    @classmethod
+    def of(cls, part: RatedTexts, streams: Streams) -> FirstPass:
+        sketches, n_tokens = [], 0
+        frequencies: list[Frequencies] = []
+        # The other threads go on counting while this one merges.
+        for sketch, counted, size in streams.map(
+            lambda each: (Sketches.of(each), Frequencies.of(each), len(each.roles)), BATCHES_MERGED_AT_ONCE
+        ):
+            if len(frequencies) == BATCHES_MERGED_AT_ONCE:
+                frequencies = [Frequencies.merge(frequencies)]
+            frequencies.append(counted)
+            sketches.append(sketch)
+            n_tokens += size
+        return cls(RowKeys.of(part, Sketches.join(sketches)), Frequencies.merge(frequencies), n_tokens)
 
 
 def build_corpus(
     parts: Partitions[RatedTexts], text: TextSettings, options: TrainingOptions, hints: Hints | None = None
 ) -> Corpus:
     hints = hints or Hints()
-    census = parts.total(Census.of)
-    census.check(options.folds)
-    min_support = options.min_reviews or max(MIN_REVIEWS, census.n_rows // REVIEWS_PER_SUPPORT)
+    totals = parts.total(Totals.of)
+    totals.check(options.folds)
+    min_support = options.min_reviews or max(MIN_REVIEWS, totals.n_rows // REVIEWS_PER_SUPPORT)
 
-    jobs = options.jobs if len(census.part_sizes) == 1 else 1  # several partitions already fill their workers
+    jobs = options.jobs if len(totals.part_sizes) == 1 else 1  # several partitions already fill their workers
     streams = parts.map(_read, text, jobs)
-    surveys = parts.map(Survey.of, streams)
-    identities = surveys.map(attrgetter("identities")).merge(Identities.join)
-    allotment = identities.map(Allotment.of, options)
-    unrated = _sample_unrated(parts, census, hints, identities, text, options.jobs)
+    first_pass = parts.map(FirstPass.of, streams)
+    keys = first_pass.map(attrgetter("keys")).merge(RowKeys.join)
+    plan = keys.map(RowPlan.of, options)
+    unrated = _sample_unrated(parts, totals, hints, keys, text, options.jobs)
 
     frequencies = (
-        surveys.map(attrgetter("frequencies"))
+        first_pass.map(attrgetter("frequencies"))
         .merge(Frequencies.merge)
         .map(Frequencies.common, min_support)
         .gather()[0]
     )
     if not frequencies.has_words():
         raise no_usable_words(min_support)
-    outside = Outside.gather(frequencies, hints.earlier, unrated, min_support, options.priors)
-    if granted := [Frequencies.granting(each, min_support) for each in outside.vocabularies()]:
+    sources = PriorSources.gather(frequencies, hints.earlier, unrated, min_support, options.priors)
+    if granted := [Frequencies.granting(each, min_support) for each in sources.vocabularies()]:
         frequencies = Frequencies.merge([frequencies, *granted])
     vocabulary = frequencies.vocabulary(min_support, text.stem)
 
-    first_rows = InMemory(np.cumsum([0, *census.part_sizes[:-1]]).tolist())
-    n_tokens = surveys.map(attrgetter("n_tokens"))
-    del surveys, identities  # the matrix needs their room
+    first_rows = InMemory(np.cumsum([0, *totals.part_sizes[:-1]]).tolist())
+    n_tokens = first_pass.map(attrgetter("n_tokens"))
+    del first_pass, keys  # the matrix needs their room
     pa.default_memory_pool().release_unused()
-    blocks = parts.map(_block, streams, n_tokens, vocabulary, allotment, first_rows, census)
-    counts = allotment.map(Allotment.counts).gather()[0]
+    blocks = parts.map(_block, streams, n_tokens, vocabulary, plan, first_rows, totals)
+    n_folds, n_subfolds, n_copies, n_outside_folds = plan.map(_count_folds_and_rows).gather()[0]
     dataset = Dataset(
         blocks=blocks,
-        background=outside.background(vocabulary),
-        n_rows=census.n_rows,
-        n_tasks=census.n_tasks,
-        n_folds=counts.n_folds,
-        n_subfolds=counts.n_subfolds,
+        background=sources.background(vocabulary),
+        n_rows=totals.n_rows,
+        n_tasks=totals.n_tasks,
+        n_folds=n_folds,
+        n_subfolds=n_subfolds,
         min_support=min_support,
     )
-    return Corpus(dataset, parts, streams, unrated, census, counts)
+    return Corpus(dataset, parts, streams, unrated, totals, n_copies, n_outside_folds)
 
 
 def no_usable_words(min_support: int) -> InputError:
@@ -117,21 +142,28 @@ def _read(part: RatedTexts, text: TextSettings, jobs: int) -> Streams:
     return Streams.read(part.texts, text, jobs)
 
 
+def _count_folds_and_rows(plan: RowPlan) -> tuple[int, int, int, int]:
+    folds = plan.folds
+    return folds.n_folds, folds.n_subfolds, plan.copies.count, int((folds.subfolds == NO_SUBFOLD).sum())
+
+
 def _sample_unrated(
     parts: Partitions[RatedTexts],
-    census: Census,
+    totals: Totals,
     hints: Hints,
-    identities: Partitions[Identities],
+    keys: Partitions[RowKeys],
     text: TextSettings,
     jobs: int,
 ) -> Streams:
-    share = MOST_UNRATED_BYTES / (1 + census.unrated_bytes + sum(texts.nbytes for texts in hints.unrated))
+    share = MOST_UNRATED_BYTES / (1 + totals.unrated_bytes + sum(texts.nbytes for texts in hints.unrated))
     found = [strings([]), *parts.total(_some_unrated, share)]
     found += [_some(texts, share) for texts in hints.unrated]
     streams = Streams.read(pa.chunked_array(found, TEXT), text, jobs)
     if len(streams.texts) == 0:
         return streams
-    is_new = identities.map(new_among_unrated, Sketches.join(list(streams.map(Sketches.of)))).gather()[0]
+    # A copy of a rated review would shape its own prior.
+    sketches = Sketches.join(list(streams.map(Sketches.of)))
+    is_new = keys.map(attrgetter("sketches")).map(first_seen_after, sketches).gather()[0]
     return streams if is_new.all() else Streams.read(streams.texts.filter(to_arrow(is_new)), text, jobs)
 
 
@@ -148,20 +180,21 @@ def _block(
     streams: Streams,
     n_tokens: int,
     vocabulary: Vocabulary,
-    allotment: Allotment,
+    plan: RowPlan,
     first_row: int,
-    census: Census,
+    totals: Totals,
 ) -> Block:
     own = np.arange(first_row, first_row + len(part.texts))
     # The user's weights average 1, so that the same penalties suit them at any scale.
-    weights = allotment.copies.weights[own] * part.row_weights * (census.n_rows / census.row_weight)
+    weights = plan.copies.weights[own] * part.row_weights * (totals.n_rows / totals.row_weight)
     features = streams.features(Vectorizer(vocabulary, streams.settings), n_tokens)
     return Block(
         rows=SparseRows.of(features, np.nanmean(part.ratings, axis=1), weights),
         ratings=np.ascontiguousarray(part.ratings.T),
-        support=allotment.copies.support[own],
-        is_original=allotment.copies.originals[own] == own,
-        subfolds=allotment.folds.subfolds[own],
-        scored=even_sample(own, MAX_SCORED_ROWS / census.n_rows),
+        support=plan.copies.support[own],
+        is_original=plan.copies.originals[own] == own,
+        clusters=plan.clusters[own],
+        subfolds=plan.folds.subfolds[own],
+        scored=even_sample(own, MAX_SCORED_ROWS / totals.n_rows),
         first_row=first_row,
     )

@@ -21,11 +21,11 @@ def draw_sample(
     corpus: Corpus, vocabulary: Vocabulary, settings: TextSettings, languages: list[str]
 ) -> Sample:
     """Rated reviews come first; unrated ones fill the room that is left."""
-    census, unrated = corpus.census, corpus.unrated.texts
-    parts = corpus.parts.map(_some_rows, corpus.dataset.blocks, SAMPLE_BYTES / census.text_bytes).gather()
-    share = (SAMPLE_BYTES - census.text_bytes) / (unrated.nbytes + 1)
+    totals, unrated = corpus.totals, corpus.unrated.texts
+    parts = corpus.parts.map(_some_rows, corpus.dataset.blocks, SAMPLE_BYTES / totals.text_bytes).gather()
+    share = (SAMPLE_BYTES - totals.text_bytes) / (unrated.nbytes + 1)
     unrated = unrated.filter(to_arrow(even_sample(np.arange(len(unrated)), share)))
-    parts.append((unrated, np.full((len(unrated), census.n_tasks), np.nan)))
+    parts.append((unrated, np.full((len(unrated), totals.n_tasks), np.nan)))
     texts = pa.concat_arrays([as_one_array(texts).cast(TEXT) for texts, _ in parts])
     ratings = np.concatenate([ratings for _, ratings in parts])
     return Sample(texts, ratings, Vectorizer(vocabulary, settings).read(texts, lines=True), languages)

@@ -18,7 +18,7 @@ MOST_CELLS_SURVEYED = 250_000
 
 def divide(corpus: Corpus, column: str) -> Division:
     """Into periods if the column holds dates, into bands if it holds quantities, or else by its values."""
-    share = MOST_CELLS_SURVEYED / corpus.census.n_rows
+    share = MOST_CELLS_SURVEYED / corpus.totals.n_rows
     cells = corpus.parts.total(_count_some_cells, corpus.dataset.blocks, column, share)
     if reader := DateReader.fitting(column, cells):
         return into_periods(column, reader, corpus.parts.total(_count_days, column, reader))

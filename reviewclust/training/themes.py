@@ -26,13 +26,13 @@ from reviewclust.model.theme_scores import Shares
 from reviewclust.model.themes import Theme, ThemeImpact
 from reviewclust.selection.dataset import Block
 from reviewclust.selection.partitions import add_up
+from reviewclust.text.counting import Streams
 from reviewclust.text.stream import Stream, read_stream
 from reviewclust.text.texts import batches
 from reviewclust.threads import map_in_threads
 from reviewclust.training.corpus import Corpus
 from reviewclust.training.sampling import sampled_rows
 from reviewclust.training.sources import RatedTexts
-from reviewclust.training.streams import Streams
 
 # Without segments, an even sample of this many reviews for each task gives the figures.
 MOST_REVIEWS_SUMMED = 50_000
@@ -57,8 +57,8 @@ def with_impacts(
     model: RatingModel, corpus: Corpus, divisions: list[Division]
 ) -> tuple[RatingModel, list[Breakdown]]:
     """The model with its themes sized and ordered from the costliest, and their breakdown by each column."""
-    share = 1.0 if divisions else MOST_REVIEWS_SUMMED / corpus.census.n_rated.min()
-    survey_scale = corpus.census.n_rows / corpus.census.row_weight
+    share = 1.0 if divisions else MOST_REVIEWS_SUMMED / corpus.totals.n_rated.min()
+    survey_scale = corpus.totals.n_rows / corpus.totals.row_weight
     totals = corpus.parts.total(
         _sum_part, corpus.streams, corpus.dataset.blocks, model, tuple(divisions), share, survey_scale
     )

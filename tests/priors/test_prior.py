@@ -6,7 +6,7 @@ from reviewclust.optim.data.design import Design
 from reviewclust.optim.solvers.ridge import solve_ridge
 from reviewclust.optim.svd import leading_directions
 from reviewclust.priors.prior import Prior
-from reviewclust.priors.shape import letter_grams
+from reviewclust.priors.similarity import letter_grams
 
 
 @pytest.mark.parametrize("seed", range(4))

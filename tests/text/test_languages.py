@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from reviewclust.text.frequencies import Frequencies
+from reviewclust.text.counting import Frequencies
 from reviewclust.text.languages import find_languages, function_words, starter_lexicon
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.splitting import tokenise

@@ -6,7 +6,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
 from reviewclust.text import texts as texts_module
-from reviewclust.text.frequencies import Frequencies
+from reviewclust.text.counting import Frequencies
 from reviewclust.text.key_table import KeyTable
 from reviewclust.text.settings import TextSettings, plain_counts
 from reviewclust.text.stream import read_stream

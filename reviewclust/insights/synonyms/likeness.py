@@ -7,7 +7,7 @@ from reviewclust.insights.synonyms.expressions import Expression
 from reviewclust.insights.synonyms.reader import Reader
 from reviewclust.insights.synonyms.word_vectors import Spans
 from reviewclust.optim.data.rows import membership
-from reviewclust.priors.shape import letter_grams
+from reviewclust.priors.similarity import letter_grams
 
 # Company and feeling count for half when they were seen so often.
 HALF_TRUSTED_USES = 1
