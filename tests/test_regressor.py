@@ -152,13 +152,13 @@ def test_weights_decide_between_reviews_that_disagree(few):
     assert low.predict(texts[-1:]) < 2 < 4 < high.predict(texts[-1:])
 
 
-def test_an_unnamed_third_argument_is_never_misread(few):
-    named = quick().fit(few[["review", "category"]], few.rating, fold_by="category")
-    assert quick().fit(few.review, few.rating, few.category).comparison_.mse[0] == named.comparison_.mse[0]
-    with pytest.raises(InputError, match="weights or fold keys"):
-        quick().fit(few.review, few.rating, np.arange(len(few)) % 7)
-    with pytest.raises(InputError, match="sample_weight"):
-        quick().fit(few.review, few.rating, sample_weight=few.category)
+def test_the_third_argument_is_the_weights(few):
+    weights = 1 + np.arange(len(few)) % 3
+    named = quick().fit(few.review, few.rating, sample_weight=weights.astype(float))
+    assert quick().fit(few.review, few.rating, weights).comparison_.mse[0] == named.comparison_.mse[0]
+    for labels in (few.category, weights.astype(str)):
+        with pytest.raises(InputError, match=r"sample_weight.*fold_by"):
+            quick().fit(few.review, few.rating, labels)
 
 
 def test_text_columns_are_joined_and_found_again_by_name(few):

@@ -19,8 +19,9 @@ from reviewclust.model.lexicon import groups_table
 from reviewclust.model.synonyms import synonyms_table
 from reviewclust.model.theme_scores import themes_table
 from reviewclust.report.page import render_report
+from reviewclust.scratch import scratch_folder
 from reviewclust.selection.options import TrainingOptions
-from reviewclust.tables import scratch_folder, write_table
+from reviewclust.tables import write_table
 from reviewclust.training import records
 from reviewclust.training.run import Run
 

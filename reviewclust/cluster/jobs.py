@@ -18,6 +18,7 @@ from reviewclust.cluster.partitions import OnWorkers, submit
 from reviewclust.errors import InputError
 from reviewclust.jobs.predict import ScoringOptions, Tally, score_files
 from reviewclust.model.format import load_model
+from reviewclust.scratch import scratch_folder
 from reviewclust.selection.partitions import InMemory
 from reviewclust.tables import (
     STANDARD_STREAM,
@@ -26,7 +27,6 @@ from reviewclust.tables import (
     conform,
     live_files,
     not_reviews,
-    scratch_folder,
     union,
 )
 from reviewclust.tables.reviews import Cells, ReadingOptions, choose_columns, read_cells, settle, to_reviews

@@ -12,7 +12,8 @@ from reviewclust.arrow import to_arrow, to_numpy
 from reviewclust.model.lexicon import groups_table, ranked_groups
 from reviewclust.model.rating_model import NEUTRAL_GROUP, RatingModel, Task
 from reviewclust.model.synonyms import synonyms_table
-from reviewclust.tables import replacing, write_table, write_workbook
+from reviewclust.scratch import replacing
+from reviewclust.tables import write_table, write_workbook
 
 
 @dataclass(frozen=True)

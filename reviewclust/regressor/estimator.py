@@ -122,7 +122,6 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    @inputs.third_by_kind
     def fit(
         self,
         X: Any,

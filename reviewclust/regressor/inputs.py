@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import wraps
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,8 +22,6 @@ from reviewclust.tables.infer.ratings import ParsedRatings
 from reviewclust.text.texts import Texts
 from reviewclust.training.choices import as_tuple
 from reviewclust.training.sources import choose_tasks, ratings_by_task
-
-Fit = TypeVar("Fit", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -71,8 +68,11 @@ def _as_numbers(cells: Any) -> Floats | None:
 
 def as_weights(sample_weight: Any) -> Floats:
     weights = _as_numbers(sample_weight)
-    if weights is None or weights.ndim != 1:
-        raise InputError("`sample_weight` must be a number of 0 or more for each text.")
+    # Strings of digits are identifiers.
+    if weights is None or weights.ndim != 1 or pd.api.types.infer_dtype(as_list(sample_weight)) == "string":
+        raise InputError(
+            "`sample_weight` must be a number of 0 or more for each text. Give fold keys by name, as `fold_by`."
+        )
     return weights
 
 
@@ -141,23 +141,3 @@ def read_themes(themes: Any) -> dict[str, list[str]]:
     raise InputError(
         '`themes` takes a path, or the words of each theme: {"delivery": ["courier", "next day"]}.'
     )
-
-
-def third_by_kind(fit: Fit) -> Fit:
-    """An unnamed third argument is `sample_weight` if it holds floats, and `fold_by` if it holds labels."""
-
-    @wraps(fit)
-    def named(self: Any, *arguments: Any, **keywords: Any) -> Any:
-        if len(arguments) != 3 or not np.iterable(arguments[2]):
-            return fit(self, *arguments, **keywords)
-        values = arguments[2] if isinstance(arguments[2], str) else as_list(arguments[2])
-        kind = "string" if isinstance(values, str) else pd.api.types.infer_dtype(values)
-        is_numeric = kind in ("floating", "mixed-integer-float", "decimal", "integer", "boolean")
-        # Identifiers that are taken for weights, or the reverse, would give a wrong model in silence.
-        if kind == "integer" or (is_numeric and pd.isna(values).any()):
-            raise InputError(
-                "These numbers could be weights or fold keys. Name them: `sample_weight` or `fold_by`."
-            )
-        return fit(self, *arguments[:2], **{"sample_weight" if is_numeric else "fold_by": values}, **keywords)
-
-    return cast(Fit, named)

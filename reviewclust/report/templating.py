@@ -10,6 +10,7 @@ from markupsafe import Markup
 from reviewclust.model.findings import STEADY
 from reviewclust.text.stream import NEGATION_PREFIX as PREFIX
 from reviewclust.text.stream import NEGATION_SCOPE as SCOPE
+from reviewclust.wording import counted
 
 
 def decimals(value: float, digits: int) -> int:
@@ -42,7 +43,7 @@ def shorten(text: str, length: int) -> str:
 
 def count(number: int, noun: str = "") -> str:
     """Such as "1,204 reviews"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}" if noun else f"{number:,}"
+    return counted(number, noun) if noun else f"{number:,}"
 
 
 def percent(share: float) -> str:

@@ -8,7 +8,6 @@ from reviewclust.tables.cells import as_text, has_text, join_texts
 from reviewclust.tables.read.decoding import read_lines
 from reviewclust.tables.read.files import STANDARD_STREAM, list_files
 from reviewclust.tables.read.formats import live_files, not_reviews
-from reviewclust.tables.write.scratch import replacing, scratch_folder
 from reviewclust.tables.write.writer import TableWriter, write_table, write_workbook
 
 __all__ = [
@@ -25,8 +24,6 @@ __all__ = [
     "not_reviews",
     "read_batches",
     "read_lines",
-    "replacing",
-    "scratch_folder",
     "union",
     "write_table",
     "write_workbook",

@@ -18,9 +18,10 @@ from reviewclust.tables.infer.columns import (
     matching,
     resolve,
 )
-from reviewclust.tables.infer.names import listed, unique_names
+from reviewclust.tables.infer.names import unique_names
 from reviewclust.tables.input_table import InputTable
 from reviewclust.tables.read.formats import live_files, not_reviews, open_tables
+from reviewclust.wording import listed
 
 
 class NoReviews(InputError):

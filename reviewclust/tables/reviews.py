@@ -6,7 +6,6 @@ one machine gets: `read_cells`, then `settle` on the summaries of all parts, the
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -26,7 +25,6 @@ from reviewclust.tables.infer.columns import (
     resolve,
     unused_prose,
 )
-from reviewclust.tables.infer.names import listed
 from reviewclust.tables.infer.ratings import (
     BLANK,
     REASONS,
@@ -39,6 +37,7 @@ from reviewclust.tables.infer.ratings import (
 from reviewclust.tables.infer.scale_changes import refuse_change_midway, refuse_different_scales, spans_of
 from reviewclust.tables.input_table import InputTable
 from reviewclust.tables.read.formats import live_files, not_reviews, open_tables
+from reviewclust.wording import listed
 
 MOST_FILE_NOTES = 8
 
@@ -136,26 +135,13 @@ def _open(files: Sequence[Path], options: ReadingOptions) -> Iterator[InputTable
     return open_tables(files, options.encoding, [*options.text, *options.rating])
 
 
-def _rating_column(table: InputTable, text: list[str], keys: list[str], order: list[str]) -> str:
-    """Keys are passed over, but not the likeliest rating: some other scale would silently take its place."""
-    likeliest = None
-    with suppress(InputError):
-        likeliest = find_rating(table, text, order)
-    if likeliest in keys:
-        raise InputError(
-            f"{table.name}: {likeliest!r} looks like the rating, but is named for another use. "
-            "Name the rating column with `rating`, even if it is this one."
-        )
-    return find_rating(table, text + keys, order)
-
-
 def _columns_in(table: InputTable, options: ReadingOptions) -> ChosenColumns:
     text, rating = (list(dict.fromkeys(resolve(table, names))) for names in (options.text, options.rating))
     keys = resolve(table, options.keys)
     if both := set(text) & set(rating):
         raise InputError(f"{both.pop()!r} cannot be both the text and the rating. Change `text` or `rating`.")
-    text = text or find_text(table, rating + keys)
-    rating = rating or [_rating_column(table, text, keys, list(options.rating_order))]
+    text = text or find_text(table, rating, keys)
+    rating = rating or [find_rating(table, text, list(options.rating_order), keys)]
     unused = [] if options.text else unused_prose(table, text + rating + keys)
     left_out = [
         f"Other columns of prose were left out: {listed(unused)}. To use them, name every `text` column."

@@ -107,7 +107,7 @@ def test_no_stale_file_passes_as_current(command, small, out):
 def test_a_killed_runs_folder_is_cleared_but_not_a_live_ones(command, small, out):
     program = (
         "import sys; from pathlib import Path; from reviewclust.cli import leftovers\n"
-        "from reviewclust.tables import scratch_folder\n"
+        "from reviewclust.scratch import scratch_folder\n"
         "with leftovers.writing_in(Path(sys.argv[1])), scratch_folder(Path(sys.argv[1], 'file')) as stage:\n"
         "    (stage / 'report.html').write_text('a review')\n"
         "    print(stage, flush=True); input()"

@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from reviewclust.wording import counted as counted
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _RENAMED = {
     "n_groups": "groups",
@@ -49,11 +51,6 @@ def say_columns(text: Iterable[str], ratings: Iterable[str]) -> None:
 def beside_data(data_on_stdout: bool) -> AbstractContextManager[Any]:
     """Within this, messages go to standard error if standard output is taken."""
     return redirect_stdout(sys.stderr if data_on_stdout else sys.stdout)
-
-
-def counted(count: int, one: str, several: str | None = None) -> str:
-    """Such as "2 rows". `several` is for a plural that takes more than an s: "2 rows have"."""
-    return f"{count:,} {one if count == 1 else several or one + 's'}"
 
 
 def skipped_rows(reasons: Mapping[str, int]) -> str:

@@ -11,7 +11,7 @@ from reviewclust.model.format import version1, version2
 from reviewclust.model.format.consistency import check_consistency
 from reviewclust.model.format.upgrades import from_version1
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.tables import replacing
+from reviewclust.scratch import replacing
 
 FORMAT = "reviewclust"
 FORMAT_VERSION = 2

@@ -6,19 +6,19 @@ from typing import NoReturn
 
 from reviewclust.errors import InputError
 from reviewclust.tables.infer.names import (
-    RATING_ROLE,
-    SIDES,
-    TEXT_ROLE,
+    PART_NAMES,
+    RATING_COLUMN,
+    TEXT_COLUMN,
+    ColumnKind,
     NameFit,
-    Role,
     is_part_of_review,
-    listed,
     name_key,
     words,
 )
 from reviewclust.tables.infer.profiles import Profile
 from reviewclust.tables.infer.word_scales import word_key
 from reviewclust.tables.input_table import InputTable
+from reviewclust.wording import listed
 
 # Without a telling name, the text column must hold this many times the prose of any other.
 CLEAR_LEAD = 3
@@ -34,18 +34,18 @@ def holds_prose(profiles: Sequence[Profile]) -> bool:
     return any(profile.prose >= 1 for profile in profiles)
 
 
-def _fits(role: Role, table: InputTable, taken: Sequence[str] = ()) -> dict[Profile, NameFit]:
-    """The columns not yet taken, and how well each one's name suits the role."""
+def _fits(kind: ColumnKind, table: InputTable, taken: Sequence[str] = ()) -> dict[Profile, NameFit]:
+    """The columns not yet taken, and how well each one's name suits the kind."""
     names = set(table.schema.names)
 
     def fit(name: str) -> NameFit:
         if copy := re.fullmatch(r"(.*) \(\d+\)", name):
             name = copy[1] if copy[1] in names else name
-        fit = role.fit(name)
-        if fit == NameFit.NONE and role.fit(table.labels.get(name, "")) > NameFit.NONE:
+        fit = kind.fit(name)
+        if fit == NameFit.NONE and kind.fit(table.labels.get(name, "")) > NameFit.NONE:
             return NameFit.HINT
         # In nested records the last key names the cell, and those before it may name its owner.
-        if fit == NameFit.PART and _owner(name) and role.fit(name.rpartition(".")[2]) == NameFit.NONE:
+        if fit == NameFit.PART and _owner(name) and kind.fit(name.rpartition(".")[2]) == NameFit.NONE:
             return NameFit.NONE
         return fit
 
@@ -57,19 +57,19 @@ def _owner(name: str) -> str:
     return "" if " " in name else name.rpartition(".")[0]
 
 
-def _refuse(table: InputTable, role: str, rivals: Sequence[Profile]) -> NoReturn:
-    if not rivals and role == "rating" and len(table.header) == 1:
+def _refuse(table: InputTable, kind: str, rivals: Sequence[Profile]) -> NoReturn:
+    if not rivals and kind == "rating" and len(table.header) == 1:
         raise NoSuchColumn(
             f"{table.name} reads as one column, with no rating column. Each row needs a text and a rating, "
             "separated by a comma, semicolon, tab or pipe."
         )
     if not rivals:
         columns = listed(table.schema.names)
-        raise NoSuchColumn(f"{table.name}: found no {role} column among {columns}. Name it with `{role}`.")
-    joining = ", which can also join several" if role == "text" else ""
+        raise NoSuchColumn(f"{table.name}: found no {kind} column among {columns}. Name it with `{kind}`.")
+    joining = ", which can also join several" if kind == "text" else ""
     raise InputError(
-        f"{table.name}: the {role} could be in any of {listed([rival.name for rival in rivals])}. "
-        f"Choose with `{role}`{joining}."
+        f"{table.name}: the {kind} could be in any of {listed([rival.name for rival in rivals])}. "
+        f"Choose with `{kind}`{joining}."
     )
 
 
@@ -86,7 +86,7 @@ def _named_text(table: InputTable, fits: dict[Profile, NameFit]) -> list[Profile
     ]
     # A part of single words, such as `cons`, counts only beside one of prose.
     has_prose = any(p.prose >= SOME_PROSE for p in parts)
-    parts = [p for p in parts if p.prose >= SOME_PROSE or (has_prose and name_key(p.name) in SIDES)]
+    parts = [p for p in parts if p.prose >= SOME_PROSE or (has_prose and name_key(p.name) in PART_NAMES)]
     written = [p for p in whole if p.prose >= SOME_PROSE]
     if not written and len(parts) < 2 and (terse := [p for p in whole if p.cells]):
         if len(terse) > 1:
@@ -104,9 +104,22 @@ def _named_text(table: InputTable, fits: dict[Profile, NameFit]) -> list[Profile
     return [p for p in fits if p in chosen]
 
 
-def find_text(table: InputTable, taken: Sequence[str] = ()) -> list[str]:
-    """The columns to join into each row's text."""
-    fits = _fits(TEXT_ROLE, table, taken)
+def _without_keys(table: InputTable, kind: str, rivals: list[Profile], keys: Sequence[str]) -> list[Profile]:
+    """A key gives way to its equals. If it has none, some lesser column must not take its place in silence."""
+    free = [p for p in rivals if p.name not in keys]
+    if rivals and not free:
+        raise InputError(
+            f"{table.name}: {rivals[0].name!r} looks like the {kind}, but is named for another use. "
+            f"Name the {kind} column with `{kind}`, even if it is this one."
+        )
+    return free
+
+
+def find_text(table: InputTable, taken: Sequence[str] = (), keys: Sequence[str] = ()) -> list[str]:
+    """The columns to join into each row's text. `keys` are named for another use, such as `by`."""
+    fits = _fits(TEXT_COLUMN, table, taken)
+    # Labels, however wordy or well named, make good keys. Reviews do not.
+    fits = {p: fit for p, fit in fits.items() if p.name not in keys or p.prose >= SOME_PROSE}
     others = [p for p, fit in fits.items() if fit != NameFit.AGAINST]
     if named := _named_text(table, fits):
         # `body` may be a car's, and `comment` an afterthought to the answer in another column.
@@ -116,7 +129,9 @@ def find_text(table: InputTable, taken: Sequence[str] = ()) -> list[str]:
             least = max(SENTENCES, CLEAR_LEAD * amount)
             if fuller := [p for p in others if p not in named and p.prose * p.filled_share > least]:
                 _refuse(table, "text", named + fuller)
-        return [p.name for p in named]
+        # If the fullest is a key, the other parts would be learned in place of the review.
+        _without_keys(table, "text", [max(named, key=lambda p: (fits[p], p.prose * p.filled_share))], keys)
+        return [p.name for p in named if p.name not in keys]
     rivals = [p for p in others if fits[p] == NameFit.PART and p.prose >= SOME_PROSE]
     if not rivals:
         most = max((p.prose for p in others), default=0)
@@ -126,6 +141,7 @@ def find_text(table: InputTable, taken: Sequence[str] = ()) -> list[str]:
         rivals = blank + rivals if most >= PLAINLY_PROSE else blank or rivals
     if not rivals and len(fits) <= 2 and len(worded := [p for p in others if not p.is_numeric]) == 1:
         rivals = worded
+    rivals = _without_keys(table, "text", rivals, keys)
     if len(rivals) != 1:
         _refuse(table, "text", rivals)
     return [rivals[0].name]
@@ -134,7 +150,7 @@ def find_text(table: InputTable, taken: Sequence[str] = ()) -> list[str]:
 def has_text_column(table: InputTable) -> bool:
     return any(
         fit >= NameFit.PART or (fit >= NameFit.NONE and p.prose >= SOME_PROSE)
-        for p, fit in _fits(TEXT_ROLE, table).items()
+        for p, fit in _fits(TEXT_COLUMN, table).items()
     )
 
 
@@ -142,9 +158,11 @@ def unused_prose(table: InputTable, taken: Sequence[str]) -> list[str]:
     return [p.name for p in table.profiles if p.name not in taken and p.prose >= 2 * SOME_PROSE]
 
 
-def find_rating(table: InputTable, taken: Sequence[str], order: Sequence[str] = ()) -> str:
+def find_rating(
+    table: InputTable, taken: Sequence[str], order: Sequence[str] = (), keys: Sequence[str] = ()
+) -> str:
     """`taken` begins with the text column. `order` holds the words of the scale, if the user gave them."""
-    fits = _fits(RATING_ROLE, table, taken)
+    fits = _fits(RATING_COLUMN, table, taken)
     named = [p for p, fit in fits.items() if fit == NameFit.WHOLE]
     # In English, "note" is no rating.
     certain = [p for p in named if words(p.name) != ["note"]]
@@ -172,6 +190,7 @@ def find_rating(table: InputTable, taken: Sequence[str], order: Sequence[str] = 
     rivals = next(filter(None, beside), rivals)
     if not worded:
         rivals = list(dict.fromkeys(next(filter(p.is_bucket_of, scales), p) for p in rivals))
+    rivals = _without_keys(table, "rating", rivals, keys)
     if len(rivals) != 1:
         _refuse(table, "rating", rivals)
     return rivals[0].name
@@ -181,16 +200,16 @@ def holds_reviews(table: InputTable) -> bool:
     """Whether a table among others may hold rated reviews, and is not a list of products, users or the like."""
     texts = [
         p
-        for p, fit in _fits(TEXT_ROLE, table).items()
+        for p, fit in _fits(TEXT_COLUMN, table).items()
         if (fit >= NameFit.PART and p.cells and not p.is_numeric)
         or (fit >= NameFit.NONE and p.prose >= PLAINLY_PROSE)
     ]
     if len(table.header) == 1:
         # Rows whose separator was not found make one column without a known name.
-        return bool(texts) and TEXT_ROLE.fit(table.header[0]) != NameFit.WHOLE
+        return bool(texts) and TEXT_COLUMN.fit(table.header[0]) != NameFit.WHOLE
     return bool(texts) and any(
         fit >= NameFit.HINT or (fit == NameFit.NONE and p.is_scale)
-        for p, fit in _fits(RATING_ROLE, table, [texts[0].name]).items()
+        for p, fit in _fits(RATING_COLUMN, table, [texts[0].name]).items()
     )
 
 

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from reviewclust.tables.infer.names import TEXT_ROLE, NameFit, counted, name_key, recognised
+from reviewclust.tables.infer.names import TEXT_COLUMN, NameFit, name_key, recognised
 from reviewclust.tables.infer.spellings import is_missing, is_value, means_no_answer
+from reviewclust.wording import counted
 
 SAMPLE_ROWS = 200
 HEADER_ROWS = 30
@@ -128,7 +129,7 @@ def _one_column_layout(rows: Sequence[Row], wanted: Sequence[str]) -> Layout:
     # A title is set off from the header by a blank row.
     top = [(n, name) for n, name in top if n == 0 or not filled_columns(rows[n - 1])]
     asked = [(position, name) for position, name in top if name_key(name) in map(name_key, wanted)]
-    known = [(position, name) for position, name in top if TEXT_ROLE.fit(name) == NameFit.WHOLE]
+    known = [(position, name) for position, name in top if TEXT_COLUMN.fit(name) == NameFit.WHOLE]
     coded = [(position, name) for position, name in top[:1] if IDENTIFIER.fullmatch(name.strip())]
     for position, name in asked or known or coded:
         return Layout([name], 1, position + 1, [])

@@ -25,7 +25,7 @@ def _vocabulary(text: str) -> frozenset[str]:
 
 
 class NameFit(IntEnum):
-    """How well a name suits a role."""
+    """How well a name suits a kind of column."""
 
     AGAINST = -1  # "Developer Reply Text", "Average Rating"
     NONE = 0
@@ -48,7 +48,9 @@ NEVER = _vocabulary(
 
 
 @dataclass(frozen=True)
-class Role:
+class ColumnKind:
+    """The names that speak for and against a column being the text, or the rating."""
+
     names: frozenset[str]
     hints: frozenset[str]
     against: frozenset[str]
@@ -74,7 +76,7 @@ class Role:
         return NameFit.PART if has(self.names) else NameFit.HINT if has(self.hints) else NameFit.NONE
 
 
-TEXT_ROLE = Role(
+TEXT_COLUMN = ColumnKind(
     names=_vocabulary(
         "review reviews text texts body content comment comments feedback reviewtext reviewbody "
         "verbatim opinion sentence avis commentaire commentaires texte critique rezension "
@@ -92,7 +94,7 @@ TEXT_ROLE = Role(
     | _vocabulary("title headline summary subject titre titel título 标题 タイトル 제목"),
     neutral=FILLERS | SUBJECTS,
 )
-RATING_ROLE = Role(
+RATING_COLUMN = ColumnKind(
     names=_vocabulary(
         "rating ratings star stars score overall starrating note étoiles notation évaluation "
         "votedup βαθμολογία αξιολόγηση sternebewertung "
@@ -113,7 +115,7 @@ RATING_ROLE = Role(
     neutral=FILLERS | _vocabulary("review reviews reviewer"),
 )
 # A review may come in parts, each under one of these names.
-SIDES = _vocabulary(
+PART_NAMES = _vocabulary(
     "pro pros con cons like liked likes dislike disliked dislikes positive positives negative negatives best worst "
     "advantages disadvantages benefits drawbacks strengths weaknesses love "
     "better improve improvement improvements advice "
@@ -132,18 +134,18 @@ def is_part_of_review(name: str) -> bool:
     parts = [word for word in words(name) if not word.isdigit()]
     if not parts or not NOT_A_PART.isdisjoint(parts):
         return False
-    return parts[-1] in TEXT_ROLE.names or not SIDES.isdisjoint(parts)
+    return parts[-1] in TEXT_COLUMN.names or not PART_NAMES.isdisjoint(parts)
 
 
 def recognised(row: Sequence[str], wanted: Sequence[str]) -> int:
     """How much a row reads as a header: one each for a text name, a rating name and any other asked for."""
     asked = set(map(name_key, wanted))
-    kinds: set[Role | str | None] = set()
+    kinds: set[ColumnKind | str | None] = set()
     for cell in filter(str.strip, row):
         # "5 stars" is a rating, not a name.
-        roles = () if cell.lstrip()[0].isdigit() else (TEXT_ROLE, RATING_ROLE)
-        role = next((role for role in roles if role.fit(cell) == NameFit.WHOLE), None)
-        kinds.add(role or (name_key(cell) if asked and name_key(cell) in asked else None))
+        usual = () if cell.lstrip()[0].isdigit() else (TEXT_COLUMN, RATING_COLUMN)
+        kind = next((kind for kind in usual if kind.fit(cell) == NameFit.WHOLE), None)
+        kinds.add(kind or (name_key(cell) if asked and name_key(cell) in asked else None))
     return len(kinds - {None})
 
 
@@ -158,12 +160,3 @@ def unique_names(header: Sequence[str]) -> list[str]:
             name = f"{base} ({copies[base]})"
         names[name] = None
     return list(names)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def listed(names: Sequence[str], most: int = 20) -> str:
-    shown = ", ".join(repr(name[:60]) for name in names[:most])
-    return shown + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from reviewclust.arrays import Bools
 from reviewclust.arrow import strings, to_arrow, to_numpy
 from reviewclust.tables.cells import as_text, has_text
-from reviewclust.tables.infer.names import counted
 from reviewclust.tables.infer.spellings import is_value
+from reviewclust.wording import counted
 
 FOOTER_ROWS = 5
 TOTAL = re.compile(

@@ -15,12 +15,13 @@ from reviewclust.errors import InputError
 from reviewclust.tables import input_table, limits
 from reviewclust.tables.cells import as_text, has_text
 from reviewclust.tables.infer.layout import Layout
-from reviewclust.tables.infer.names import counted, unique_names
+from reviewclust.tables.infer.names import unique_names
 from reviewclust.tables.infer.surplus_rows import FOOTER_ROWS, without_surplus
 from reviewclust.tables.input_table import InputTable, typed_batches
 from reviewclust.tables.read.decoding import TextFile, count_lines
 from reviewclust.tables.read.dialect import SEPARATORS, Dialect, find_dialect
 from reviewclust.tables.read.plain_rows import read_plain_rows
+from reviewclust.wording import counted
 
 # A quoted cell of this many lines, each shaped like a row, has swallowed rows.
 SWALLOWED_LINES = 5

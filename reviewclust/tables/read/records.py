@@ -15,7 +15,7 @@ import pyarrow as pa
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
 from reviewclust.tables.cells import field_for, kinds_of, typed_array
-from reviewclust.tables.infer.names import TEXT_ROLE, NameFit, recognised, unique_names
+from reviewclust.tables.infer.names import TEXT_COLUMN, NameFit, recognised, unique_names
 from reviewclust.tables.input_table import BATCH_BYTES, InputTable
 from reviewclust.tables.read.decoding import BYTE_ORDER_MARK, TextFile, count_lines
 from reviewclust.tables.read.sheets import grid_table
@@ -91,7 +91,7 @@ def _flatten(record: Record, prefix: str = "") -> Record:
 
 @lru_cache(maxsize=4096)
 def _names_text(key: str) -> bool:
-    return TEXT_ROLE.fit(key) >= NameFit.PART
+    return TEXT_COLUMN.fit(key) >= NameFit.PART
 
 
 def _is_records(value: Any) -> bool:
@@ -106,7 +106,7 @@ def _holds_reviews(record: Record, key: str) -> bool:
     """Whether a list in the record is its reviews, and not the replies or photos of one review."""
     if not _is_records(record[key]) or _has_text(record):
         return False
-    if "review" in key.lower() and TEXT_ROLE.fit(key.rpartition(".")[2]) == NameFit.WHOLE:
+    if "review" in key.lower() and TEXT_COLUMN.fit(key.rpartition(".")[2]) == NameFit.WHOLE:
         return True
     is_review = recognised([name for name, cell in record.items() if type(cell) is not list], ())
     return not is_review and any(_has_text(_flatten(item)) for item in record[key])

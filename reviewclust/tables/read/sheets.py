@@ -18,7 +18,7 @@ from reviewclust.tables.infer.names import unique_names
 from reviewclust.tables.infer.surplus_rows import data_rows
 from reviewclust.tables.input_table import InputTable, typed_batches
 from reviewclust.tables.read.files import File
-from reviewclust.tables.read.sheet_survey import Merged, Survey, survey_workbook, unreadable_workbook
+from reviewclust.tables.read.workbook_scan import Merged, WorkbookScan, scan_workbook, unreadable_workbook
 
 
 def _typed(cell: Any) -> Any:
@@ -57,22 +57,22 @@ def grid_table(
     return InputTable(name, header if layout.header else names, schema, batches, notes, left_out, labels)
 
 
-def _as_shown(workbook: Any, name: str, survey: Survey) -> tuple[list[list[Any]], list[Merged]]:
+def _as_shown(workbook: Any, name: str, scan: WorkbookScan) -> tuple[list[list[Any]], list[Merged]]:
     """A sheet's cells as its user sees them, and its merged ranges within that grid."""
     from python_calamine import CellError
 
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=survey.merged is None)
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=scan.merged is None)
     grid = sheet.to_python(preserve_errors=True)
     for cells in grid:
         if CellError in map(type, cells):
             cells[:] = [cell.value if type(cell) is CellError else cell for cell in cells]
     top, left = sheet.start or (0, 0)
-    for row, column in survey.percentages[name]:
+    for row, column in scan.percentages[name]:
         if 0 <= row - top < len(grid) and 0 <= column - left < len(grid[0]):
             cells = grid[row - top]
             if type(cells[column - left]) in (int, float):
                 cells[column - left] = f"{cells[column - left] * 100:.15g}%"
-    ranges = sheet.merged_cell_ranges if survey.merged is None else survey.merged[name]
+    ranges = sheet.merged_cell_ranges if scan.merged is None else scan.merged[name]
     return grid, [((a - top, b - left), (c - top, d - left)) for (a, b), (c, d) in ranges]
 
 
@@ -83,7 +83,7 @@ def open_sheets(file: File, wanted: Sequence[str]) -> list[InputTable]:
     content = file.whole()
     tables, hidden = [], []
     try:
-        survey = survey_workbook(content, file.name)
+        scan = scan_workbook(content, file.name)
         content.seek(0)
         with CalamineWorkbook.from_filelike(content) as workbook:
             for sheet in workbook.sheets_metadata:
@@ -91,7 +91,7 @@ def open_sheets(file: File, wanted: Sequence[str]) -> list[InputTable]:
                 if sheet.visible != SheetVisibleEnum.Visible:
                     hidden.append(f"{name} was left out: it is hidden.")
                 elif sheet.typ == SheetTypeEnum.WorkSheet:
-                    grid, merged = _as_shown(workbook, sheet.name, survey)
+                    grid, merged = _as_shown(workbook, sheet.name, scan)
                     if table := grid_table(name, grid, wanted, f"{name} was read.", merged):
                         tables.append(table)
     except (CalamineError, zipfile.BadZipFile, zlib.error, ExpatError, ParseError) as error:

@@ -11,10 +11,10 @@ from typing import Any, Self, TypeAlias
 import pyarrow as pa
 
 from reviewclust.errors import InputError
+from reviewclust.scratch import replacing
 from reviewclust.tables.cells import to_array
 from reviewclust.tables.read.files import STANDARD_STREAM
 from reviewclust.tables.write.outputs import DelimitedOutput, JsonOutput, ParquetOutput, WorkbookOutput
-from reviewclust.tables.write.scratch import replacing
 
 TEXT_FORMATS: dict[str, Callable[..., Any]] = {
     ".csv": partial(DelimitedOutput, separator=","),

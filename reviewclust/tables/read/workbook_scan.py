@@ -32,7 +32,7 @@ Merged = tuple[Place, Place]
 
 
 @dataclass
-class Survey:
+class WorkbookScan:
     """By sheet name."""
 
     percentages: defaultdict[str, list[Place]] = field(default_factory=lambda: defaultdict(list))
@@ -70,7 +70,7 @@ class _OdsMeter:
         self.size = self.row = self.column = self.width = 0
         self.rows = self.columns = 1
         self.merged: defaultdict[str, list[Merged]] = defaultdict(list)
-        self.survey = Survey(merged=self.merged)
+        self.scan = WorkbookScan(merged=self.merged)
         self.sheet = ""
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
@@ -91,7 +91,7 @@ class _OdsMeter:
                     range(self.row - self.rows, self.row),
                     range(self.column - self.columns, self.column),
                 )
-                self.survey.percentages[self.sheet] += product(rows, columns)
+                self.scan.percentages[self.sheet] += product(rows, columns)
             if (height := int(attributes.get("table:number-rows-spanned", 1))) > 1:
                 top, left = self.row - self.rows, self.column - self.columns
                 self.merged[self.sheet].append(((top, left), (top + height - 1, left)))
@@ -126,7 +126,7 @@ def _percent_cell(archive: zipfile.ZipFile) -> re.Pattern[bytes] | None:
     return re.compile(pattern.encode()) if numbers else None
 
 
-def _survey_xlsx(archive: zipfile.ZipFile, name: str, size: int) -> Survey:
+def _scan_xlsx(archive: zipfile.ZipFile, name: str, size: int) -> WorkbookScan:
     links = {
         each.get("Id"): each.get("Target", "")
         for each in _elements(archive, "xl/_rels/workbook.xml.rels", "*")
@@ -135,13 +135,13 @@ def _survey_xlsx(archive: zipfile.ZipFile, name: str, size: int) -> Survey:
         links.get(each.get("id"), "").rpartition("/")[2]: each.get("name", "")
         for each in _elements(archive, "xl/workbook.xml", "{*}sheets/*")
     }
-    shared, percent_cell, survey = _shared_sizes(archive), _percent_cell(archive), Survey()
+    shared, percent_cell, scan = _shared_sizes(archive), _percent_cell(archive), WorkbookScan()
     size -= int(shared.sum())
     for part in archive.namelist():
         if "worksheets/" not in part:
             continue
         height, letters, block = 0, {b"A"}, b""
-        shown = survey.percentages[sheets.get(part.rpartition("/")[2], "")]
+        shown = scan.percentages[sheets.get(part.rpartition("/")[2], "")]
         with archive.open(part) as stream:
             while more := stream.read(1 << 20):
                 cells = FILLED_CELL.findall(block := block[-200:] + more)
@@ -152,10 +152,10 @@ def _survey_xlsx(archive: zipfile.ZipFile, name: str, size: int) -> Survey:
                 found = percent_cell.findall(block) if percent_cell else []
                 shown += [(int(row) - 1, _column_number(column) - 1) for column, row in found]
         limits.check_sheet(height * max(map(_column_number, letters)), name)
-    return survey
+    return scan
 
 
-def _survey_xls(content: BytesIO, name: str) -> Survey:
+def _scan_xls(content: BytesIO, name: str) -> WorkbookScan:
     """xlrd keeps only the cells that exist, and each shared text once."""
     import xlrd
 
@@ -165,7 +165,7 @@ def _survey_xls(content: BytesIO, name: str) -> Survey:
         "formatting_info": True,
         "ignore_workbook_corruption": True,
     }
-    survey, size, cells = Survey(), 0, 0
+    scan, size, cells = WorkbookScan(), 0, 0
     try:
         book = xlrd.open_workbook(file_contents=content.getvalue(), logfile=StringIO(), **options)
         formats = {key for key, each in book.format_map.items() if _is_percent(each.format_str or "")}
@@ -174,7 +174,7 @@ def _survey_xls(content: BytesIO, name: str) -> Survey:
             sheet = book.sheet_by_index(number)
             # Calamine loads every sheet of an XLS file at once.
             limits.check_sheet(cells := cells + sheet.nrows * sheet.ncols, name)
-            shown = survey.percentages[sheet.name]
+            shown = scan.percentages[sheet.name]
             for row in range(sheet.nrows):
                 size += sum(len(value) for value in sheet.row_values(row) if type(value) is str)
                 columns = range(sheet.row_len(row) if styles else 0)
@@ -185,20 +185,20 @@ def _survey_xls(content: BytesIO, name: str) -> Survey:
         raise
     except Exception as error:  # xlrd meets damage with errors of any type
         raise unreadable_workbook(name, error) from error
-    return survey
+    return scan
 
 
-def survey_workbook(content: BytesIO, name: str) -> Survey:
+def scan_workbook(content: BytesIO, name: str) -> WorkbookScan:
     """Refuse a workbook that is past a limit, before calamine opens it."""
     if content.getbuffer()[:2] != b"PK":
-        return _survey_xls(content, name)
+        return _scan_xls(content, name)
     with zipfile.ZipFile(content) as archive:
         size = sum(part.file_size for part in archive.infolist())
         limits.check_whole(size, name)
         if "content.xml" not in archive.namelist():
-            return _survey_xlsx(archive, name, size)
+            return _scan_xlsx(archive, name, size)
         with archive.open("content.xml") as stream:
             meter = _OdsMeter(name)
             while more := stream.read(1 << 20):
                 meter.parser.Parse(more.translate(WITHOUT_ESCAPES))
-        return meter.survey
+        return meter.scan
