@@ -19,7 +19,8 @@ def test_the_interpreter_predicts_exactly_as_the_compiled_loops(trained, sample,
     for compiled in (False, True):
         monkeypatch.setattr(jit, "_is_worthwhile", lambda _, compiled=compiled: compiled)
         monkeypatch.setattr(splitting, "_memory", ChunkMemory())
-        found.append(vars(predict(load_model(trained), texts, coverage=0.9, explain=True, themes=True)))
+        model, findings = load_model(trained)
+        found.append(vars(predict(model, texts, coverage=0.9, explain=True, themes=findings.themes)))
     np.testing.assert_equal(*found)
     assert np.isfinite(found[0]["ratings"]).sum() >= 60
 

@@ -28,7 +28,7 @@ def run_evaluation(
 ) -> None:
     if as_json and out == STANDARD_STREAM:
         raise InputError("--json and --out - cannot share standard output. Give --out a file.")
-    model = load_model(folder)
+    model, _ = load_model(folder)
     files = results.input_files(paths, model_file(folder).parent)
     results.refuse_to_replace([out] if out else [], [*files, *results.model_files(folder)])
     writer = TableWriter(out) if out else None

@@ -16,7 +16,7 @@ from reviewclust.tables import STANDARD_STREAM
 
 
 def run_explain(folder: Path, text: str, task: str | None, as_json: bool) -> None:
-    model = load_model(folder)
+    model, _ = load_model(folder)
     chosen = model.task(task)
     explanation = explain(model, text, chosen)
     if as_json:
@@ -26,18 +26,18 @@ def run_explain(folder: Path, text: str, task: str | None, as_json: bool) -> Non
 
 
 def run_report(folder: Path, n_terms: int, task: str | None) -> None:
-    model = load_model(folder)
-    tasks = model.tasks if task is None else [model.task(task)]
-    show_findings(model, tasks, results.summary_of(model, folder), n_terms)
-    for each in tasks:
-        show_groups(model, each, n_terms)
+    model, findings = load_model(folder)
+    places = range(len(model.tasks)) if task is None else [model.place_of_task(task)]
+    show_findings(model, findings, places, results.summary_of(model, folder), n_terms)
+    for place in places:
+        show_groups(model, model.tasks[place], n_terms)
 
 
 def run_export(folder: Path, out: Path, task: str | None) -> None:
-    model = load_model(folder)
+    model, findings = load_model(folder)
     results.refuse_to_replace([out], results.model_files(folder))
     with writing_beside(out):
-        exported = export_lexicon(model, model.task(task), out)
+        exported = export_lexicon(model, findings, model.place_of_task(task), out)
     with beside_data(out == STANDARD_STREAM):
         say(f"Wrote {counted(exported.terms, 'term')} to {results.name_of(out)}.")
         if exported.compound:

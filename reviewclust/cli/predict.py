@@ -18,7 +18,8 @@ from reviewclust.tables import STANDARD_STREAM, TableWriter
 def run_prediction(
     folder: Path, paths: Sequence[Path], out: Path | None, options: ScoringOptions, scheduler: str | None
 ) -> None:
-    model, file = load_model(folder), model_file(folder)
+    model, findings = load_model(folder)
+    file = model_file(folder)
     files = results.input_files(paths, file.parent)
     out = out or file.parent / results.PREDICTIONS
     results.refuse_to_replace([out], [*files, *results.model_files(folder)])
@@ -32,7 +33,7 @@ def run_prediction(
     with writing_beside(out), Bar("Predicting", hidden=is_piped) as bar:
         if scheduler is None:
             with writer, without_scipy():
-                tally = score_files(model, files, options, write)
+                tally = score_files(model, findings, files, options, write)
         else:
             from reviewclust.cluster import connect, score_on_workers
 
@@ -40,7 +41,7 @@ def run_prediction(
                 tally = score_on_workers(client, file, files, options, out)
     with beside_data(is_piped):
         _show(tally, out)
-        if options.themes and not model.themes:
+        if options.themes and not findings.themes:
             say(
                 "This model has no themes, so --themes added no column. "
                 "Train again, with more reviews or with --themes FILE.",

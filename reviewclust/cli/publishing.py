@@ -61,9 +61,9 @@ def _write(run: Run, summary: dict[str, Any], folder: Path) -> None:
         results.GROUPS: lambda: groups_table(model),
         results.WEIGHTS: lambda: records.weights_table(run),
         results.HELD_OUT: lambda: records.held_out_table(run),
-        results.SYNONYMS: lambda: synonyms_table(model),
-        results.THEMES: lambda: themes_table(model),
-        results.SEGMENTS: lambda: segments_table(model, run.breakdowns),
+        results.SYNONYMS: lambda: synonyms_table(model, run.findings),
+        results.THEMES: lambda: themes_table(model, run.findings),
+        results.SEGMENTS: lambda: segments_table(model, run.findings.themes, run.breakdowns),
         results.COMPARISON: lambda: {key: [row[key] for row in rows] for key in rows[0]},
     }
     # The report is the slowest, so it gets a thread. What may wait on a cluster stays where Ctrl-C reaches it.
@@ -75,7 +75,7 @@ def _write(run: Run, summary: dict[str, Any], folder: Path) -> None:
             if name in summary["results"]:
                 write_table(folder / name, table())
         (folder / results.SUMMARY).write_text(json.dumps(summary, indent=2, ensure_ascii=False), "utf-8")
-        save_model(model, folder / MODEL_FILE)
+        save_model(model, run.findings, folder / MODEL_FILE)
         (folder / results.REPORT).write_text(report.result(), encoding="utf-8")
 
 

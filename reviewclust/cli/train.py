@@ -68,7 +68,7 @@ def run_training(chosen: Mapping[str, Any], command: str) -> None:
             outdated = publish(run, summary, out, inputs)
 
     show_corpus(summary, sum(map(len, unrated)))
-    show_findings(run.model, run.model.tasks, summary, TERMS_SHOWN)
+    show_findings(run.model, run.findings, range(len(run.model.tasks)), summary, TERMS_SHOWN)
     show_comparison(summary)
     say("")
     if outdated:

@@ -133,7 +133,7 @@ def _score_file(file: Path, piece: Path, model: Path, options: ScoringOptions) -
             writers[0].write_table(table)
 
         try:
-            return score_files(load_model(model), [file], replace(options, jobs=1), write)
+            return score_files(*load_model(model), [file], replace(options, jobs=1), write)
         except NoReviews as refusal:
             return refusal
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.model.findings import Trust
+from reviewclust.model.rating_model import Trust
 from reviewclust.text.vocabulary import Vocabulary
 
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrow import to_arrow, to_numpy
+from reviewclust.model.findings import Findings
 from reviewclust.model.lexicon import groups_table, ranked_groups
 from reviewclust.model.rating_model import NEUTRAL_GROUP, RatingModel, Task
 from reviewclust.model.synonyms import synonyms_table
@@ -22,9 +23,9 @@ class Exported:
     compound: int  # pairs and negations, which a tool that looks up one word at a time cannot match
 
 
-def export_lexicon(model: RatingModel, task: Task, path: Path) -> Exported:
+def export_lexicon(model: RatingModel, findings: Findings, place: int, path: Path) -> Exported:
     """Write the terms that have a weight."""
-    synonyms = synonyms_table(model, [task])
+    task, synonyms = model.tasks[place], synonyms_table(model, findings, [place])
     table = _with_sets(groups_table(model, [task]), synonyms)
     table = table.filter(to_arrow(to_numpy(table["group"]) != NEUTRAL_GROUP))
     if path.suffix.lower() in (".tsv", ".txt"):

@@ -14,9 +14,11 @@ import pyarrow as pa
 
 from reviewclust.arrays import Floats
 from reviewclust.arrow import strings, to_arrow
+from reviewclust.model.findings import Findings
 from reviewclust.model.intervals import check_coverage
 from reviewclust.model.prediction import Predictions, predict
 from reviewclust.model.rating_model import RatingModel
+from reviewclust.model.themes import Theme
 from reviewclust.tables import Batch, has_text, read_batches
 from reviewclust.threads import count_threads, map_in_threads
 
@@ -59,13 +61,17 @@ class Tally:
 
 
 def score_files(
-    model: RatingModel, files: Sequence[Path], options: ScoringOptions, write: Callable[[pa.Table], None]
+    model: RatingModel,
+    findings: Findings,
+    files: Sequence[Path],
+    options: ScoringOptions,
+    write: Callable[[pa.Table], None],
 ) -> Tally:
     """Write every row, in order, with its prediction."""
     notes: list[str] = []
     batches = batches_for(model, files, options, notes)
     total = Tally()
-    for table, tally in map_ahead(partial(_score_batch, model, options), batches, options.jobs):
+    for table, tally in map_ahead(partial(_score_batch, model, findings, options), batches, options.jobs):
         write(table)
         total += tally
     return replace(total, notes=tuple(dict.fromkeys(notes)))
@@ -89,16 +95,19 @@ def map_ahead(function: Callable[[Batch], Any], batches: Iterable[Batch], jobs: 
     return map_in_threads(function, batches, min(count_threads(jobs), MAX_THREADS), BATCHES_AHEAD)
 
 
-def _score_batch(model: RatingModel, options: ScoringOptions, batch: Batch) -> tuple[pa.Table, Tally]:
+def _score_batch(
+    model: RatingModel, findings: Findings, options: ScoringOptions, batch: Batch
+) -> tuple[pa.Table, Tally]:
+    themes = findings.themes if options.themes else []
     found = predict(
         model,
         batch.texts,
         batch.keys.get(model.task_column or ""),
         options.coverage,
         options.explain,
-        options.themes,
+        themes,
     )
-    table = with_columns(batch.table, prediction_columns(model, found, options))
+    table = with_columns(batch.table, prediction_columns(model, found, options, themes))
     return table, Tally(
         rows=len(table),
         unscored=int(np.isnan(found.ratings[:, 0]).sum()),
@@ -109,14 +118,13 @@ def _score_batch(model: RatingModel, options: ScoringOptions, batch: Batch) -> t
 
 
 def prediction_columns(
-    model: RatingModel, found: Predictions, options: ScoringOptions
+    model: RatingModel, found: Predictions, options: ScoringOptions, themes: Sequence[Theme] = ()
 ) -> dict[str, pa.Array]:
     numbers = by_output(model, "predicted_rating", found.ratings)
     if options.coverage is not None:
         numbers |= by_output(model, "predicted_low", found.low)
         numbers |= by_output(model, "predicted_high", found.high)
-    if options.themes:
-        numbers |= theme_columns(model, found)
+    numbers |= theme_columns(model, themes, found)
     columns = {name: to_arrow(values) for name, values in numbers.items()}
     columns["known_terms"] = to_arrow(found.known_terms)
     if options.explain:
@@ -125,9 +133,9 @@ def prediction_columns(
     return columns
 
 
-def theme_columns(model: RatingModel, found: Predictions) -> dict[str, Floats]:
+def theme_columns(model: RatingModel, themes: Sequence[Theme], found: Predictions) -> dict[str, Floats]:
     columns: dict[str, Floats] = {}
-    for place, theme in enumerate(model.themes):
+    for place, theme in enumerate(themes):
         columns |= by_output(model, f"theme_{theme.name}", found.themes[:, :, place])
     return columns
 

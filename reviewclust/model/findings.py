@@ -2,29 +2,10 @@
 
 from dataclasses import dataclass
 
-from reviewclust.arrays import Floats, Ints
+import numpy as np
 
-STEADY = 0.9  # the `sign_steadiness` from which a term counts as a finding
-
-
-@dataclass(frozen=True)
-class Trust:
-    """How far to believe each term and each group; see `insights.trust`."""
-
-    reviews: Ints  # that hold the term
-    sign_steadiness: Floats  # the chance that a model of fresh reviews would give the term the same sign
-    group_steadiness: Floats  # and that it would give it a weight nearest to the same group's
-    evidence: Floats  # the order within a group
-    spreads: Floats  # by level: how far its terms' weights would typically move on fresh reviews
-
-
-@dataclass(frozen=True)
-class HeldOutError:
-    """Of predictions by models that had not seen the review."""
-
-    mse: float
-    mae: float
-    mse_of_mean: float  # of always guessing the mean
+from reviewclust.arrays import Ints
+from reviewclust.model.themes import Theme
 
 
 @dataclass(frozen=True)
@@ -44,3 +25,26 @@ class Phrase:
 
     term: int
     text: str
+
+
+@dataclass(frozen=True)
+class Synonyms:
+    """Of one task."""
+
+    sets: list[SynonymSet]  # the most telling first
+    phrases: list[Phrase]
+
+    def set_of_terms(self, n_terms: int) -> Ints:
+        """By term: its place in `sets`, or -1."""
+        places = np.full(n_terms, -1, np.int32)
+        for number, each in enumerate(self.sets):
+            places[each.terms] = number
+        return places
+
+
+@dataclass(frozen=True)
+class Findings:
+    """They are made after the model, and saved beside it."""
+
+    synonyms: list[Synonyms]  # by task
+    themes: list[Theme]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import places_in
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.theme_scores import score_themes
+from reviewclust.model.themes import Theme
 from reviewclust.text.texts import Texts, batches
 from reviewclust.text.vectorizer import Features, Matches
 
@@ -46,7 +47,7 @@ def predict(
     task_names: Texts | None = None,
     coverage: float | None = None,
     explain: bool = False,
-    themes: bool = False,
+    themes: Sequence[Theme] = (),
 ) -> Predictions:
     """`task_names` names each row's task, for a model with a `task_column`."""
     return Predictions.join(
@@ -60,12 +61,12 @@ def predict_batches(
     task_names: Texts | None,
     coverage: float | None,
     explain: bool,
-    themes: bool,
+    themes: Sequence[Theme],
 ) -> Iterator[tuple[Matches, Predictions]]:
     """As `predict`, a batch at a time, and with the terms that were found in each."""
     tasks = _output_tasks(model, len(texts), task_names)
     for batch in batches(texts):
-        matches = model.vectorizer.read(batch, lines=themes)
+        matches = model.vectorizer.read(batch, lines=bool(themes))
         yield matches, _predict_matches(model, matches, tasks[: len(batch)], coverage, explain, themes)
         tasks = tasks[len(batch) :]
 
@@ -79,7 +80,12 @@ def _output_tasks(model: RatingModel, n_rows: int, task_names: Texts | None) -> 
 
 
 def _predict_matches(
-    model: RatingModel, matches: Matches, tasks: Ints, coverage: float | None, explain: bool, themes: bool
+    model: RatingModel,
+    matches: Matches,
+    tasks: Ints,
+    coverage: float | None,
+    explain: bool,
+    themes: Sequence[Theme],
 ) -> Predictions:
     features = matches.features()
     known_terms = count_known_terms(model, features)
@@ -100,7 +106,7 @@ def _predict_matches(
         np.maximum(ratings - half_widths, model.scale[0]),
         np.minimum(ratings + half_widths, model.scale[1]),
     )
-    by_theme = score_themes(model, matches, tasks) if themes else np.zeros((*tasks.shape, 0))
+    by_theme = score_themes(model, themes, matches, tasks) if themes else np.zeros((*tasks.shape, 0))
     by_theme[np.isnan(ratings)] = np.nan
     return Predictions(ratings, low, high, tasks, readable, known_terms, strongest, by_theme)
 

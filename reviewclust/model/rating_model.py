@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,17 +11,36 @@ import numpy as np
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.errors import InputError
 from reviewclust.model.curve import Curve
-from reviewclust.model.findings import STEADY, HeldOutError, Phrase, SynonymSet, Trust
 from reviewclust.model.intervals import ErrorBands
 from reviewclust.model.readability import Readability
-from reviewclust.model.themes import Theme
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.vectorizer import Vectorizer, length_factor
 from reviewclust.text.vocabulary import Vocabulary
 
 NEUTRAL_GROUP = 0
+STEADY = 0.9  # the `sign_steadiness` from which a term counts as a finding
 # Where a term's weight comes from. All but the first are for terms that too few rated reviews hold.
 ORIGINS = ("reviews", "starter lexicon", "earlier model", "unrated texts")
+
+
+@dataclass(frozen=True)
+class Trust:
+    """How far to believe each term and each group; see `insights.trust`."""
+
+    reviews: Ints  # that hold the term
+    sign_steadiness: Floats  # the chance that a model of fresh reviews would give the term the same sign
+    group_steadiness: Floats  # and that it would give it a weight nearest to the same group's
+    evidence: Floats  # the order within a group
+    spreads: Floats  # by level: how far its terms' weights would typically move on fresh reviews
+
+
+@dataclass(frozen=True)
+class HeldOutError:
+    """Of predictions by models that had not seen the review."""
+
+    mse: float
+    mae: float
+    mse_of_mean: float  # of always guessing the mean
 
 
 @dataclass(frozen=True)
@@ -40,19 +59,10 @@ class Task:
     # A model from format 1 lacks these.
     n_reviews: int | None = None
     held_out: HeldOutError | None = None
-    synonyms: list[SynonymSet] = field(default_factory=list)  # the most telling first
-    phrases: list[Phrase] = field(default_factory=list)
 
     @cached_property
     def weights(self) -> Floats:
         return np.concatenate([[0.0], self.levels])[self.groups]
-
-    def sets_of_terms(self) -> Ints:
-        """By term: its place in `synonyms`, or -1."""
-        sets = np.full(len(self.groups), -1, np.int32)
-        for number, each in enumerate(self.synonyms):
-            sets[each.terms] = number
-        return sets
 
     @cached_property
     def is_steady(self) -> Bools:
@@ -81,7 +91,6 @@ class RatingModel:
     rating_columns: list[str]
     rating_words: dict[str, float]  # of a scale in words
     task_column: str | None = None  # set if a row has one task, named in this column, and not all of them
-    themes: list[Theme] = field(default_factory=list)
 
     @cached_property
     def is_weighted(self) -> Bools:
@@ -94,8 +103,11 @@ class RatingModel:
         return Vectorizer(self.vocabulary, self.text, self.is_weighted)
 
     def task(self, name: str | None) -> Task:
-        """A task by its name, which may be left out if there is only one."""
-        named = [task for task in self.tasks if name in (task.name, None)]
+        return self.tasks[self.place_of_task(name)]
+
+    def place_of_task(self, name: str | None) -> int:
+        """The name may be left out if there is only one task."""
+        named = [place for place, task in enumerate(self.tasks) if name in (task.name, None)]
         if len(named) != 1:
             raise InputError(
                 f"Choose one of the model's tasks with `task`: {', '.join(task.name for task in self.tasks)}."

@@ -1,16 +1,18 @@
 """The synonym sets as lists of words, and as a table."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 
 from reviewclust.arrow import strings, to_arrow
-from reviewclust.model.findings import SynonymSet
+from reviewclust.model.findings import Findings, Synonyms, SynonymSet
 from reviewclust.model.rating_model import RatingModel, Task
 
 
-def wordings(model: RatingModel, task: Task, found: SynonymSet) -> list[str]:
+def wordings(model: RatingModel, task: Task, synonyms: Synonyms, found: SynonymSet) -> list[str]:
     """The set as a headline would list it: each steady wording once, and no pair that only repeats a word."""
-    vocabulary, phrases = model.vocabulary, {phrase.term: phrase.text for phrase in task.phrases}
+    vocabulary, phrases = model.vocabulary, {phrase.term: phrase.text for phrase in synonyms.phrases}
     listed, words = [found.name], set()
     for term, label in zip(found.terms, vocabulary.labels_of(found.terms), strict=True):
         if found.steady and not task.is_steady[term]:
@@ -23,15 +25,16 @@ def wordings(model: RatingModel, task: Task, found: SynonymSet) -> list[str]:
     return list(dict.fromkeys(listed))
 
 
-def synonyms_table(model: RatingModel, tasks: list[Task] | None = None) -> pa.Table:
+def synonyms_table(model: RatingModel, findings: Findings, places: Sequence[int] = ()) -> pa.Table:
     """One row per term in a set of two or more, the most telling first. Sets are numbered through the tasks."""
-    tasks = tasks or model.tasks
+    places = places or range(len(model.tasks))
     parts, n_sets = [], 0
-    for task in tasks:
-        sets = [each for each in task.synonyms if len(each.terms) > 1]
+    for place in places:
+        task, synonyms = model.tasks[place], findings.synonyms[place]
+        sets = [each for each in synonyms.sets if len(each.terms) > 1]
         terms = np.array([term for each in sets for term in each.terms], np.int64)
         owners = np.repeat(np.arange(len(sets)), [len(each.terms) for each in sets])
-        phrases = {phrase.term: phrase.text for phrase in task.phrases}
+        phrases = {phrase.term: phrase.text for phrase in synonyms.phrases}
         columns = {
             "set": to_arrow(n_sets + 1 + owners),
             "name": strings([each.name for each in sets]).take(to_arrow(owners)),
@@ -46,7 +49,7 @@ def synonyms_table(model: RatingModel, tasks: list[Task] | None = None) -> pa.Ta
         }
         if model.text.stem:
             columns["spelling"] = model.vocabulary.labels.take(to_arrow(terms))
-        if len(tasks) > 1:
+        if len(places) > 1:
             columns["task"] = strings([task.name] * len(terms))
         parts.append(pa.Table.from_arrays(list(columns.values()), list(columns)))
         n_sets += len(sets)

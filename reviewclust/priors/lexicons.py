@@ -120,7 +120,7 @@ def starter_entries(language: str) -> list[Entry]:
 def read_entries(path: Path) -> list[Entry]:
     """From a saved model, or from lines of a term, a tab and a weight."""
     if path.is_dir() or is_model_file(model_file(path)):
-        return model_entries(load_model(path))
+        return model_entries(load_model(path)[0])
     entries = []
     for number, line in enumerate(read_lines(path)):
         term, weight, *_ = *line.split("\t"), ""

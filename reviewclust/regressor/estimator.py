@@ -22,6 +22,7 @@ from reviewclust.insights.segments import segments_table
 from reviewclust.jobs.new_ratings import read_ratings as parse_as_trained
 from reviewclust.jobs.predict import theme_columns
 from reviewclust.model.explanation import Explanation, explain
+from reviewclust.model.findings import Findings
 from reviewclust.model.format import load_model, model_file, save_model
 from reviewclust.model.intervals import check_coverage
 from reviewclust.model.lexicon import groups_table
@@ -62,6 +63,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
     """
 
     model_: RatingModel
+    findings_: Findings
 
     def __init__(
         self,
@@ -155,9 +157,9 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
             inputs.read_themes(self.themes),
         )
         run = train(InMemory([part]), text, options, source, hints)
-        self.model_ = run.model
+        self.model_, self.findings_ = run.model, run.findings
         self.comparison_ = pd.DataFrame(comparison_rows(run))
-        self.segments_ = segments_table(run.model, run.breakdowns).to_pandas()
+        self.segments_ = segments_table(run.model, run.findings.themes, run.breakdowns).to_pandas()
         self._remember_columns(list(columns or ()))
         return self
 
@@ -234,7 +236,10 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         found = self._predict(X, tasks, themes=True)
         index = X.index if isinstance(X, pd.Series | pd.DataFrame) else range(len(found.ratings))
         return pd.DataFrame(
-            theme_columns(self.model_, replace(found, themes=np.nan_to_num(found.themes))), index
+            theme_columns(
+                self.model_, self.findings_.themes, replace(found, themes=np.nan_to_num(found.themes))
+            ),
+            index,
         )
 
     def score(self, X: Any, y: Any, sample_weight: Any = None, tasks: Any = None) -> float:
@@ -295,20 +300,20 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
 
     @property
     def synonyms_(self) -> pd.DataFrame:
-        return synonyms_table(self._fitted_model()).to_pandas()
+        return synonyms_table(self._fitted_model(), self.findings_).to_pandas()
 
     @property
     def themes_(self) -> pd.DataFrame:
-        return themes_table(self._fitted_model()).to_pandas()
+        return themes_table(self._fitted_model(), self.findings_).to_pandas()
 
     def save(self, path: FilePath) -> None:
         """Write to a `.json` file, or to `model.json` in a folder. Only a model is ever replaced."""
-        save_model(self._fitted_model(), model_file(Path(path)))
+        save_model(self._fitted_model(), self.findings_, model_file(Path(path)))
 
     @classmethod
     def load(cls, path: FilePath) -> ReviewRegressor:
         """Read what `save` or `reviewclust train` wrote, with the options that the file records."""
-        model = load_model(Path(path))
+        model, findings = load_model(Path(path))
         options, words = model.options, model.rating_words
         same_names = (*MODEL_SWITCHES, "max_terms", "min_reviews", "task_clusters", "folds")
         regressor = cls(
@@ -320,7 +325,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
             **model.text.choices(),
             **{name: options[name] for name in same_names},
         )
-        regressor.model_ = model
+        regressor.model_, regressor.findings_ = model, findings
         return regressor
 
     def _fitted_model(self) -> RatingModel:
@@ -344,7 +349,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
                 )
             keys = as_keys(column_named(columns, model.task_column, "task_by") if tasks is None else tasks)
             check_lengths(len(texts), {"`tasks`": keys})
-        return predict(model, texts, keys, coverage, themes=themes)
+        return predict(model, texts, keys, coverage, themes=self.findings_.themes if themes else ())
 
     def _ratings(self, found: Predictions) -> Floats:
         declined = np.isnan(found.ratings)
@@ -361,7 +366,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
     def _repr_html_(self) -> str:
         from reviewclust.report.notebook import groups_html
 
-        return groups_html(self.model_) if hasattr(self, "model_") else super()._repr_html_()
+        return groups_html(self.model_, self.findings_) if hasattr(self, "model_") else super()._repr_html_()
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

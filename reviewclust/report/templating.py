@@ -7,7 +7,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from reviewclust.model.findings import STEADY
+from reviewclust.model.rating_model import STEADY
 from reviewclust.text.stream import NEGATION_PREFIX as PREFIX
 from reviewclust.text.stream import NEGATION_SCOPE as SCOPE
 from reviewclust.wording import counted

@@ -8,9 +8,8 @@ from reviewclust.arrays import Floats, Ints
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.spelled_ratings import find_rating_spellers
 from reviewclust.insights.trust import Estimates, measure_trust
-from reviewclust.model.findings import HeldOutError
 from reviewclust.model.intervals import ErrorBands
-from reviewclust.model.rating_model import RatingModel, Task, levels_and_groups
+from reviewclust.model.rating_model import HeldOutError, RatingModel, Task, levels_and_groups
 from reviewclust.model.readability import Readability
 from reviewclust.priors.background import rating_surplus
 from reviewclust.selection.comparison import Comparison

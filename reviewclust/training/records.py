@@ -108,7 +108,7 @@ def held_out_figures(run: Run) -> list[dict[str, Any]]:
 
 def segment_findings(run: Run) -> list[dict[str, Any]]:
     """For each column and task, what stands apart beyond chance, the largest difference first."""
-    themes, findings = run.model.themes, []
+    themes, findings = run.findings.themes, []
     for breakdown in run.breakdowns:
         differences: list[dict[str, Any]] = [
             {

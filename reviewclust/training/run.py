@@ -1,7 +1,7 @@
 """From rated texts to a model, and the record of how it compares."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from operator import call
 from typing import Any
@@ -10,6 +10,7 @@ from reviewclust.arrays import Ints
 from reviewclust.errors import InputError
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.segments import Breakdown
+from reviewclust.model.findings import Findings
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.selection.comparison import Comparison, Progress, compare
 from reviewclust.selection.dataset import Dataset
@@ -24,7 +25,7 @@ from reviewclust.training.misses import Miss, worst_predicted
 from reviewclust.training.sampling import draw_sample
 from reviewclust.training.segments import divide
 from reviewclust.training.sources import RatedTexts, Source
-from reviewclust.training.synonyms import with_synonyms
+from reviewclust.training.synonyms import find_synonyms
 from reviewclust.training.themes import choose_themes, with_impacts
 
 
@@ -33,6 +34,7 @@ class Run:
     """Everything that a training run found."""
 
     model: RatingModel
+    findings: Findings
     comparison: Comparison
     listed: Ints  # for each of the model's terms, its place among the weights in `comparison`
     corpus: Corpus
@@ -71,13 +73,15 @@ def train(
     )
     model = assemble(corpus, comparison, listed, sample, options, source)
     readings: list[Callable[[], Any]] = [
-        partial(with_synonyms, model, sample, corpus, everything.columns[listed]),
+        partial(find_synonyms, model, sample, corpus, everything.columns[listed]),
         partial(choose_themes, model, sample, hints.themes if hints else {}),
     ]
-    model, themes = map_in_threads(call, readings, options.jobs)
-    model, breakdowns = with_impacts(replace(model, themes=themes), corpus, divisions)
+    synonyms, themes = map_in_threads(call, readings, options.jobs)
+    findings, breakdowns = with_impacts(model, Findings(synonyms, themes), corpus, divisions)
     worst = worst_predicted(corpus, comparison) if excerpts else []
-    return Run(model, comparison, listed, corpus, sample, source, options, breakdowns, excerpts, worst)
+    return Run(
+        model, findings, comparison, listed, corpus, sample, source, options, breakdowns, excerpts, worst
+    )
 
 
 def _check_tasks(dataset: Dataset, source: Source) -> None:

@@ -1,4 +1,4 @@
-"""Add synonym sets to a fitted model."""
+"""Find a fitted model's synonym sets, and count their reviews."""
 
 from dataclasses import replace
 
@@ -9,7 +9,7 @@ from reviewclust.arrays import Ints
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.synonyms.reader import Reader
 from reviewclust.insights.synonyms.sets import find_sets
-from reviewclust.model.findings import SynonymSet
+from reviewclust.model.findings import Synonyms, SynonymSet
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.optim.data.rows import membership
 from reviewclust.selection.dataset import Block
@@ -17,13 +17,13 @@ from reviewclust.selection.folds import NOTHING
 from reviewclust.training.corpus import Corpus
 
 
-def with_synonyms(model: RatingModel, sample: Sample, corpus: Corpus, columns: Ints) -> RatingModel:
+def find_synonyms(model: RatingModel, sample: Sample, corpus: Corpus, columns: Ints) -> list[Synonyms]:
     """`columns` gives, for each of the model's terms, its column in the corpus's blocks."""
-    reader, tasks = Reader(model, sample), []
+    reader, found = Reader(model, sample), []
     for place, task in enumerate(model.tasks):
         sets, phrases = find_sets(model, task, reader, sample.ratings[:, place])
-        tasks.append(replace(task, synonyms=_with_reviews(sets, corpus, place, columns), phrases=phrases))
-    return replace(model, tasks=tasks)
+        found.append(Synonyms(_with_reviews(sets, corpus, place, columns), phrases))
+    return found
 
 
 def _with_reviews(sets: list[SynonymSet], corpus: Corpus, task: int, columns: Ints) -> list[SynonymSet]:

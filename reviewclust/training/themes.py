@@ -21,6 +21,7 @@ from reviewclust.insights.segments.sums import ScoredRows, Sums
 from reviewclust.insights.themes.discovery import find_themes
 from reviewclust.insights.themes.drivers import driving_sets, points_by_set
 from reviewclust.insights.themes.widening import widen
+from reviewclust.model.findings import Findings, Synonyms
 from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.model.theme_scores import Shares
 from reviewclust.model.themes import Theme, ThemeImpact
@@ -54,24 +55,32 @@ def choose_themes(model: RatingModel, sample: Sample, seeds: dict[str, list[str]
 
 
 def with_impacts(
-    model: RatingModel, corpus: Corpus, divisions: list[Division]
-) -> tuple[RatingModel, list[Breakdown]]:
+    model: RatingModel, findings: Findings, corpus: Corpus, divisions: list[Division]
+) -> tuple[Findings, list[Breakdown]]:
     """The model with its themes sized and ordered from the costliest, and their breakdown by each column."""
     share = 1.0 if divisions else MOST_REVIEWS_SUMMED / corpus.totals.n_rated.min()
     survey_scale = corpus.totals.n_rows / corpus.totals.row_weight
     totals = corpus.parts.total(
-        _sum_part, corpus.streams, corpus.dataset.blocks, model, tuple(divisions), share, survey_scale
+        _sum_part,
+        corpus.streams,
+        corpus.dataset.blocks,
+        model,
+        findings,
+        tuple(divisions),
+        share,
+        survey_scale,
     )
     whole, *by_column = totals.by_column
     impacts = [
-        _impacts(task, whole[place].together(), totals.by_set[place])
+        _impacts(task, findings.synonyms[place], whole[place].together(), totals.by_set[place])
         for place, task in enumerate(model.tasks)
     ]
     costs = whole.mean(whole.cost).sum(axis=(0, 1))
     order = np.argsort(costs.round(9), kind="stable")
-    themes = [replace(model.themes[theme], impacts=[each[theme] for each in impacts]) for theme in order]
-    model = replace(model, themes=themes)
-    return model, break_down(model, divisions, [sums.of_themes(order) for sums in by_column])
+    themes = [replace(findings.themes[theme], impacts=[each[theme] for each in impacts]) for theme in order]
+    return replace(findings, themes=themes), break_down(
+        model, themes, divisions, [sums.of_themes(order) for sums in by_column]
+    )
 
 
 def _sum_part(
@@ -79,6 +88,7 @@ def _sum_part(
     streams: Streams,
     block: Block,
     model: RatingModel,
+    findings: Findings,
     divisions: Sequence[Division],
     share: float,
     survey_scale: float,
@@ -91,7 +101,7 @@ def _sum_part(
         tasks = is_rated.argmax(axis=1)[:, None]
     columns = [(np.zeros(len(kept), int), 1)]
     columns += [(each.segments(part.columns[each.column]), len(each.names)) for each in divisions]
-    sets = np.stack([task.sets_of_terms() for task in model.tasks])
+    sets = np.stack([each.set_of_terms(len(model.vocabulary)) for each in findings.synonyms])
     survey_weights = part.row_weights * survey_scale
 
     def sum_output(shares: Shares, rows: Ints, own_tasks: Ints) -> _Totals:
@@ -110,7 +120,7 @@ def _sum_part(
 
     def sum_batch(batch: pa.Array | Stream, rows: Ints) -> _Totals:
         stream = batch if isinstance(batch, Stream) else read_stream(batch, model.text, lines=True)
-        by_output = Shares.of(model, model.vectorizer.match(stream), tasks[rows])
+        by_output = Shares.of(model, findings.themes, model.vectorizer.match(stream), tasks[rows])
         return add_up([sum_output(each, rows, tasks[rows, output]) for output, each in enumerate(by_output)])
 
     # Tokens that are no longer held are read a batch at a time, and dropped once they are summed.
@@ -120,7 +130,7 @@ def _sum_part(
     return reduce(operator.add, map_in_threads(lambda each: sum_batch(*each), numbered, streams.jobs))
 
 
-def _impacts(task: Task, sums: Sums, by_set: Floats) -> list[ThemeImpact]:
+def _impacts(task: Task, synonyms: Synonyms, sums: Sums, by_set: Floats) -> list[ThemeImpact]:
     """By theme."""
     margin = margins(sums, sums, task)
     figures = (
@@ -132,5 +142,5 @@ def _impacts(task: Task, sums: Sums, by_set: Floats) -> list[ThemeImpact]:
         sums.mean(sums.cost),
         sums.mean(sums.gain),
     )
-    sets = driving_sets(task, by_set, -1), driving_sets(task, by_set, 1)
+    sets = driving_sets(synonyms, by_set, -1), driving_sets(synonyms, by_set, 1)
     return list(map(ThemeImpact, *(figure.tolist() for figure in figures), *sets))

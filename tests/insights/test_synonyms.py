@@ -10,7 +10,7 @@ from reviewclust.selection.partitions import InMemory
 from reviewclust.text.settings import TextSettings, plain_counts
 from reviewclust.training.run import train
 from reviewclust.training.sources import RatedTexts, Source
-from reviewclust.training.synonyms import with_synonyms
+from reviewclust.training.synonyms import find_synonyms
 
 # Each entry: the frames that a remark may take, its words, and what it does to the rating.
 ENGLISH = [
@@ -61,17 +61,18 @@ def fit(texts, ratings, text=None, n_parts=1):
     )
 
 
-def listed(model, task=0):
-    return [wordings(model, model.tasks[task], each) for each in model.tasks[task].synonyms]
+def listed(run, task=0):
+    synonyms = run.findings.synonyms[task]
+    return [wordings(run.model, run.model.tasks[task], synonyms, each) for each in synonyms.sets]
 
 
-def set_of(model, word):
-    (found,) = (words for words in listed(model) if word in words)
+def set_of(run, word):
+    (found,) = (words for words in listed(run) if word in words)
     return set(found)
 
 
 def again(run, model):
-    return with_synonyms(model, run.sample, run.corpus, run.comparison.everything.columns[run.listed])
+    return find_synonyms(model, run.sample, run.corpus, run.comparison.everything.columns[run.listed])
 
 
 @pytest.fixture(scope="module")
@@ -80,28 +81,28 @@ def english():
 
 
 def test_words_used_alike_share_a_set_but_not_with_their_opposites(english):
-    rude = set_of(english.model, "rude")
+    rude = set_of(english, "rude")
     assert rude >= {"arrogant", "snooty"}
     assert not rude & {"polite", "courteous", "stale", "mouldy"}
-    assert "courteous" in set_of(english.model, "polite")
+    assert "courteous" in set_of(english, "polite")
 
 
 def test_forms_and_misspellings_take_one_place(english):
-    assert set_of(english.model, "disappointed") >= {"disappointing", "dissapointed"}
+    assert set_of(english, "disappointed") >= {"disappointing", "dissapointed"}
 
 
 def test_sets_are_disjoint_small_and_of_one_sign(english):
-    task = english.model.tasks[0]
-    terms = [term for each in task.synonyms for term in each.terms]
+    task, sets = english.model.tasks[0], english.findings.synonyms[0].sets
+    terms = [term for each in sets for term in each.terms]
     assert len(terms) == len(set(terms)) > 0
-    for each in task.synonyms:
+    for each in sets:
         assert len(each.terms) <= 30
         assert (task.weights[each.terms] * each.effect > 0).all()
         assert each.steady == task.is_steady[each.terms[0]]
 
 
 def test_terms_that_need_context_get_their_phrase(english):
-    texts = {phrase.text for phrase in english.model.tasks[0].phrases}
+    texts = {phrase.text for phrase in english.findings.synonyms[0].phrases}
     assert any("wanted to love" in text for text in texts)
     assert any("not worthwhile" in text for text in texts)
     assert not any("NOT_" in text or "." in text for text in texts)
@@ -111,28 +112,28 @@ def test_reviews_are_counted_once_over_all_partitions(english):
     texts, _ = write_reviews(ENGLISH, 900)
     model = english.model
     features = model.vectorizer.read(strings(texts)).features()
-    for each in model.tasks[0].synonyms:
+    for each in english.findings.synonyms[0].sets:
         assert each.reviews == len(set(features.rows()[np.isin(features.columns, each.terms)]))
 
 
 def test_the_result_repeats(english):
-    assert again(english, english.model).tasks[0].synonyms == english.model.tasks[0].synonyms
+    assert again(english, english.model) == english.findings.synonyms
 
 
 def test_rating_spellers_and_terms_that_the_task_lacks_stay_out(english):
     model, task = english.model, english.model.tasks[0]
-    speller, lacking = (each.terms[0] for each in task.synonyms[:2])
+    speller, lacking = (each.terms[0] for each in english.findings.synonyms[0].sets[:2])
     reviews = np.where(np.arange(len(model.vocabulary)) == lacking, 0, task.trust.reviews)
     task = replace(task, trust=replace(task.trust, reviews=reviews))
-    sets = again(english, replace(model, rating_spellers=[speller], tasks=[task])).tasks[0].synonyms
+    sets = again(english, replace(model, rating_spellers=[speller], tasks=[task]))[0].sets
     assert sets
     assert not {speller, lacking} & {term for each in sets for term in each.terms}
 
 
 def test_a_model_without_weights_has_an_empty_table(english):
     task = english.model.tasks[0]
-    model = again(english, replace(english.model, tasks=[replace(task, groups=0 * task.groups)]))
-    table = synonyms_table(model)
+    model = replace(english.model, tasks=[replace(task, groups=0 * task.groups)])
+    table = synonyms_table(model, replace(english.findings, synonyms=again(english, model)))
     assert len(table) == 0
     assert table.column_names[:5] == ["set", "name", "term", "group", "reviews"]
 
@@ -140,38 +141,37 @@ def test_a_model_without_weights_has_an_empty_table(english):
 def test_a_phrase_never_quotes_fewer_than_three_reviews():
     texts, ratings = write_reviews(ENGLISH[:4], 200)
     texts += ["never ring mrs tibbs"] * 40 + ["never ever ring", "never again ring", "never do ring"]
-    model = fit(texts, np.append(ratings, np.ones((43, 1)), axis=0)).model
-    task = model.tasks[0]
-    assert task.synonyms
-    shown = [phrase.text for phrase in task.phrases] + [each.name for each in task.synonyms]
+    (found,) = fit(texts, np.append(ratings, np.ones((43, 1)), axis=0)).findings.synonyms
+    assert found.sets
+    shown = [phrase.text for phrase in found.phrases] + [each.name for each in found.sets]
     assert not any("tibbs" in text for text in shown)
 
 
 def test_fragments_are_shown_as_their_word():
-    model = fit(*write_reviews(CHINESE, 900, joint="", length=5)).model
-    task = model.tasks[0]
+    run = fit(*write_reviews(CHINESE, 900, joint="", length=5))
+    model, task, found = run.model, run.model.tasks[0], run.findings.synonyms[0]
     words = {word for _, each, _ in CHINESE for word in each.split()}
     for sign, expected in ((-1, CHINESE[0][1]), (1, CHINESE[1][1])):
-        sets = [each for each in task.synonyms if each.steady and each.effect * sign > 0]
+        sets = [each for each in found.sets if each.steady and each.effect * sign > 0]
         assert {each.name for each in sets} <= words
-        assert {word for each in sets for word in wordings(model, task, each)} >= set(expected.split())
+        assert {word for each in sets for word in wordings(model, task, found, each)} >= set(expected.split())
     fragments = {"垃", "圾", "垃圾"}
-    assert sum(bool(fragments & set(model.vocabulary.labels_of(each.terms))) for each in task.synonyms) == 1
+    assert sum(bool(fragments & set(model.vocabulary.labels_of(each.terms))) for each in found.sets) == 1
 
 
 @pytest.mark.parametrize(
     "text", [TextSettings(stem="english"), TextSettings(punctuation=False), plain_counts()]
 )
 def test_other_ways_to_read_text(text):
-    assert "arrogant" in set_of(fit(*write_reviews(ENGLISH, 500), text).model, "rude")
+    assert "arrogant" in set_of(fit(*write_reviews(ENGLISH, 500), text), "rude")
 
 
 def test_each_task_has_its_own_sets():
     texts, ratings = write_reviews(ENGLISH, 600)
     ratings = np.hstack([ratings, 10 - ratings])
     ratings[::2, 1] = np.nan
-    model = fit(texts, ratings).model
-    table = synonyms_table(model).to_pandas()
+    run = fit(texts, ratings)
+    table = synonyms_table(run.model, run.findings).to_pandas()
     rude = table[table["term"] == "rude"].set_index("task")
     assert rude["set_effect"]["task 0"] < 0 < rude["set_effect"]["task 1"]
     assert rude["set_reviews"]["task 1"] < rude["set_reviews"]["task 0"]

@@ -32,7 +32,7 @@ def test_it_opens_on_the_error_the_themes_and_the_sets(visit, sample_html, sampl
     ]
     weighted = np.count_nonzero(task.weights)
     assert f"{weighted:,} weighted terms in {len(task.levels)} groups" in page.inner_text("#subject")
-    costliest = min(model.themes, key=lambda theme: theme.impacts[0].cost)
+    costliest = min(sample_run.findings.themes, key=lambda theme: theme.impacts[0].cost)
     first = page.locator(".lowers .top-theme").first
     assert first.locator("a").inner_text() == costliest.name
     low, high = (float(end.replace("−", "-")) for end in first.inner_text().split("(")[-1][:-1].split(" to "))
@@ -60,7 +60,9 @@ def test_segments_are_marked_only_where_they_differ(visit, sample_html, sample_r
     assert str(next(each.reviews for each in segments if each.name == "Brunch")) in brunch.inner_text()
     assert "got worse in 2025-12" in page.inner_text(".changes")
     assert page.locator(".trends .dots.down").count() > 0
-    assert opened(page, brunch.locator("a").first).locator("tbody tr").count() == len(sample_run.model.themes)
+    assert opened(page, brunch.locator("a").first).locator("tbody tr").count() == len(
+        sample_run.findings.themes
+    )
 
 
 def test_groups_and_sets_open_in_full_with_review_counts(visit, sample_html, sample_run):
@@ -80,12 +82,14 @@ def test_groups_and_sets_open_in_full_with_review_counts(visit, sample_html, sam
 
     for group in (0, 1):
         assert_lists(f"#group/0/groups/{group}", np.flatnonzero(task.groups == group))
-    assert_lists("#set/0/0", task.synonyms[0].terms)
+    assert_lists("#set/0/0", sample_run.findings.synonyms[0].sets[0].terms)
     for method, summary in zip(("lsk", "oscar"), page.locator(".baseline summary").all(), strict=True):
         summary.click()
         weights = sample_run.comparison.results[method].fit.weights[0, sample_run.listed]
         assert_lists(f"#group/0/{method}/1", np.flatnonzero(weights == weights.min()))
-    assert opened(page, page.locator("#synonyms-0 .more a")).locator("tbody tr").count() == len(task.synonyms)
+    assert opened(page, page.locator("#synonyms-0 .more a")).locator("tbody tr").count() == len(
+        sample_run.findings.synonyms[0].sets
+    )
 
 
 def test_keyboard_and_back(visit, sample_html):

@@ -38,9 +38,9 @@ def test_a_terms_passages_mark_it(sample_run, reviews):
 
 def test_a_themes_passages_mention_it_and_lean_its_way(sample_run, reviews):
     model = sample_run.model
-    (found,) = theme_passages(model, sample_run.sample, 2)
-    assert sum(len(each.lowering + each.raising) for each in found) > 3 * len(model.themes)
-    for theme, passages in zip(model.themes, found, strict=True):
+    (found,) = theme_passages(model, sample_run.findings, sample_run.sample, 2)
+    assert sum(len(each.lowering + each.raising) for each in found) > 3 * len(sample_run.findings.themes)
+    for theme, passages in zip(sample_run.findings.themes, found, strict=True):
         for sign, side in ((-1, passages.lowering), (1, passages.raising)):
             for passage in side:
                 assert any(phrase in text_of(passage.pieces).lower() for phrase in theme.phrases)

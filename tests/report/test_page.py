@@ -7,7 +7,8 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
-from reviewclust.model.findings import Phrase, SynonymSet, Trust
+from reviewclust.model.findings import Findings, Phrase, Synonyms, SynonymSet
+from reviewclust.model.rating_model import Trust
 from reviewclust.report.digest.clusters import clusters
 from reviewclust.report.digest.sets import leading_sets
 from reviewclust.report.digest.terms import TermLists, tones
@@ -40,7 +41,7 @@ def model_of(model, words, n_tasks=1):
     vocabulary = Vocabulary(words, words, np.arange(size), np.full(size, -1), np.zeros(size, bool))
     trust = Trust(rng.integers(1, 10**7, size), *np.ones((3, size)), task.trust.spreads)
     groups = rng.integers(1, len(task.levels) + 1, size)
-    tasks = [replace(task, groups=groups, trust=trust, synonyms=[], phrases=[])] * n_tasks
+    tasks = [replace(task, groups=groups, trust=trust)] * n_tasks
     return replace(model, vocabulary=vocabulary, origins=np.zeros(size, int), tasks=tasks)
 
 
@@ -95,19 +96,19 @@ def test_only_steady_sets_and_terms_reach_a_headline(sample_run, render):
     steady = np.flatnonzero(task.is_steady & (task.weights > 0) & ~model.vocabulary.is_pair).tolist()
     shaky = int(np.flatnonzero(~task.is_steady & (task.weights > 0))[0])
     sets = [SynonymSet("a", steady[:1], 9, 0.1, False), SynonymSet("b", [shaky, steady[1]], 9, 0.1, True)]
-    (row,) = leading_sets(TermLists(model, replace(task, synonyms=sets)), +1, 5)
+    (row,) = leading_sets(TermLists(model, task, Synonyms(sets, [])), +1, 5)
     assert [term.place for term in row.terms] == [steady[1]]
 
-    unsure = replace(task, synonyms=[replace(each, steady=False) for each in task.synonyms])
-    html = render(replace(sample_run, model=replace(model, tasks=[unsure])))
+    unsure = Synonyms([replace(each, steady=False) for each in sample_run.findings.synonyms[0].sets], [])
+    html = render(replace(sample_run, findings=replace(sample_run.findings, synonyms=[unsure])))
     assert "too few reviews to find any" in html
     assert 'href="#set/' not in html
 
 
 def test_lists_show_phrases_and_whole_words(sample_run):
     model = model_of(sample_run.model, ["圾", "垃", "好吃", "很好吃", "love", "wanted"])
-    task = replace(model.tasks[0], phrases=[Phrase(0, "垃圾"), Phrase(4, "wanted to love")])
-    terms = TermLists(model, task).leading(range(6), 6)
+    synonyms = Synonyms([], [Phrase(0, "垃圾"), Phrase(4, "wanted to love")])
+    terms = TermLists(model, model.tasks[0], synonyms).leading(range(6), 6)
     assert [term.wording for term in terms] == ["垃圾", "好吃", "wanted to love"]
 
 
@@ -119,31 +120,30 @@ def test_each_sign_has_its_own_scale_of_colour(sample_run):
 
 def test_a_theme_shows_the_words_added_to_the_users_own(fit, render, reviews):
     run = fit(*reviews, hints=Hints(themes={"service": ["waiter"]}))
-    (theme,) = run.model.themes
+    (theme,) = run.findings.themes
     added = re.search('<span class="added">(.*?)</span>', render(run))[1]
     assert re.findall("<bdi>(.*?)</bdi>", added) == theme.added != []
 
 
 def test_a_task_lists_no_theme_that_only_other_tasks_mention(sample_run):
-    theme = sample_run.model.themes[0]
+    theme = sample_run.findings.themes[0]
     absent = replace(theme.impacts[0], reviews=0)
     themes = [replace(theme, impacts=[theme.impacts[0], absent]), replace(theme, impacts=[absent, absent])]
-    model = replace(sample_run.model, themes=themes)
-    assert [relevant_themes(model, task) for task in (0, 1)] == [[0, 1], [1]]
+    assert [relevant_themes(themes, task) for task in (0, 1)] == [[0, 1], [1]]
 
 
 def test_the_terms_that_set_a_cluster_apart_need_support(sample_run):
     model = model_of(sample_run.model, ["rare", "common"])
     task = replace(model.tasks[0], trust=replace(model.tasks[0].trust, reviews=np.array([2, 200])))
     low, high = (replace(task, groups=np.full(2, group), cluster=group) for group in (1, len(task.levels)))
-    first, second = clusters(replace(model, tasks=[low, low, high]))
+    first, second = clusters(replace(model, tasks=[low, low, high]), Findings([Synonyms([], [])] * 3, []))
     assert (
         [term.label for term in first.lower] == [term.label for term in second.higher] == ["common", "rare"]
     )
 
 
 def test_the_notebook_fragment_has_no_script_and_scopes_its_styles(sample_run):
-    html = groups_html(sample_run.model)
+    html = groups_html(sample_run.model, sample_run.findings)
     assert "<script" not in html
     assert html.count('class="rung"') == len(np.unique(sample_run.model.tasks[0].groups))
     assert html.index('class="set"') < html.index('class="rung"')

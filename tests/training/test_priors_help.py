@@ -69,7 +69,8 @@ def test_unrated_copies_of_rated_texts_are_dropped(fit, sample):
 
 
 def test_an_earlier_model_helps_and_a_useless_one_does_no_harm(fit, sample, tmp_path):
-    save_model(fit(*moods(1000, 2)).model, tmp_path / "model.json")
+    earlier = fit(*moods(1000, 2))
+    save_model(earlier.model, earlier.findings, tmp_path / "model.json")
     known, new = moods(60, 0), moods(500, 1)
     assert error(fit(*known, Hints(earlier=read_entries(tmp_path))), *new) < 0.3 * error(fit(*known), *new)
 

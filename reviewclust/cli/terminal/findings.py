@@ -1,10 +1,12 @@
 """What a model found: synonym sets, themes, segments that differ, and its groups."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from reviewclust.cli.terminal.grid import coloured, points, show_table
 from reviewclust.cli.terminal.messages import counted, say
+from reviewclust.model.findings import Findings, Synonyms
 from reviewclust.model.lexicon import leading_terms, ranked_groups
 from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.model.synonyms import wordings
@@ -14,19 +16,22 @@ SETS_EACH_WAY, THEMES_EACH_WAY, DIFFERENCES = 6, 5, 5
 BRIEF = 3
 
 
-def show_findings(model: RatingModel, tasks: list[Task], summary: dict[str, Any], n_terms: int) -> None:
+def show_findings(
+    model: RatingModel, findings: Findings, places: Sequence[int], summary: dict[str, Any], n_terms: int
+) -> None:
     """`summary` is that of the model's training, or empty."""
+    tasks = [model.tasks[place] for place in places]
     if tasks[0].n_reviews is None:
         say("This model is from a release without synonym sets and themes. Train it again to get them.")
         return
     brief = len(tasks) > 1
-    for task in tasks:
-        _show_synonyms(model, task, BRIEF if brief else SETS_EACH_WAY, n_terms)
-        _show_themes(model, task, BRIEF if brief else THEMES_EACH_WAY)
-    if any(each.steady for task in tasks for each in task.synonyms) or model.themes:
+    for place, task in zip(places, tasks, strict=True):
+        _show_synonyms(model, task, findings.synonyms[place], BRIEF if brief else SETS_EACH_WAY, n_terms)
+        _show_themes(model, findings, place, BRIEF if brief else THEMES_EACH_WAY)
+    if any(each.steady for place in places for each in findings.synonyms[place].sets) or findings.themes:
         say("")
         say("Effect: the rating points that one use of a term adds to a typical review.")
-    if model.themes:
+    if findings.themes:
         say("Cost and gain: rating points, averaged over all reviews. Impact is their sum.")
     names = [task.name for task in tasks]
     for breakdown in summary.get("by", ()):
@@ -41,8 +46,8 @@ def _whose(model: RatingModel, task: Task) -> str:
     return f" ({', '.join(parts)})" if parts else ""
 
 
-def _show_synonyms(model: RatingModel, task: Task, each_way: int, n_terms: int) -> None:
-    steady = [each for each in task.synonyms if each.steady and each.reviews]
+def _show_synonyms(model: RatingModel, task: Task, synonyms: Synonyms, each_way: int, n_terms: int) -> None:
+    steady = [each for each in synonyms.sets if each.steady and each.reviews]
     if not steady:
         say("")
         say(f"There are too few reviews to find any steady synonym set{_whose(model, task)}.", bold=True)
@@ -53,7 +58,7 @@ def _show_synonyms(model: RatingModel, task: Task, each_way: int, n_terms: int) 
         (
             points(each.effect, model.scale),
             f"{each.reviews:,}",
-            coloured(" · ".join(wordings(model, task, each)[:n_terms]), each.effect),
+            coloured(" · ".join(wordings(model, task, synonyms, each)[:n_terms]), each.effect),
         )
         for each in sorted([*lowering, *raising], key=lambda each: each.effect)
     ]
@@ -62,10 +67,10 @@ def _show_synonyms(model: RatingModel, task: Task, each_way: int, n_terms: int) 
     )
 
 
-def _show_themes(model: RatingModel, task: Task, each_way: int) -> None:
+def _show_themes(model: RatingModel, findings: Findings, place: int, each_way: int) -> None:
     averaged = partial(points, scale=model.scale, averaged=True)
-    place = [each.name for each in model.tasks].index(task.name)
-    themes = [(theme.name, theme.impacts[place]) for theme in model.themes]
+    task, synonyms = model.tasks[place], findings.synonyms[place]
+    themes = [(theme.name, theme.impacts[place]) for theme in findings.themes]
     costly = sorted((each for each in themes if each[1].cost < 0), key=lambda each: each[1].cost)
     rewarding = sorted((each for each in themes if each[1].gain > 0), key=lambda each: -each[1].gain)
     for title, measure, sign, chosen in (("cost", "cost", -1, costly), ("earn", "gain", 1, rewarding)):
@@ -75,7 +80,7 @@ def _show_themes(model: RatingModel, task: Task, each_way: int) -> None:
                 f"{found.share:.0%}",
                 averaged(found.cost if sign < 0 else found.gain),
                 averaged(found.impact),
-                coloured(_names(task, found.lowering_sets if sign < 0 else found.raising_sets), sign),
+                coloured(_names(synonyms, found.lowering_sets if sign < 0 else found.raising_sets), sign),
             )
             for name, found in chosen[:each_way]
         ]
@@ -84,8 +89,8 @@ def _show_themes(model: RatingModel, task: Task, each_way: int) -> None:
             show_table(f"Themes that {title} most{_whose(model, task)}", columns, rows, [0, 4])
 
 
-def _names(task: Task, sets: list[int]) -> str:
-    return " · ".join([task.synonyms[place].name for place in sets if task.synonyms[place].steady][:BRIEF])
+def _names(synonyms: Synonyms, sets: list[int]) -> str:
+    return " · ".join([synonyms.sets[place].name for place in sets if synonyms.sets[place].steady][:BRIEF])
 
 
 def _show_segments(model: RatingModel, breakdown: dict[str, Any], most: int) -> None:

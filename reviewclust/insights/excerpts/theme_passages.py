@@ -9,6 +9,7 @@ from reviewclust.arrays import Floats, Ints
 from reviewclust.arrow import to_arrow, to_numpy
 from reviewclust.insights.excerpts.quoting import Passage, Quoter
 from reviewclust.insights.sample import Sample
+from reviewclust.model.findings import Findings, Synonyms
 from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.model.theme_scores import theme_clauses
 
@@ -36,30 +37,32 @@ class _Clauses:
     token_sets: Ints  # by token: the synonym set of a term that starts there, or -1
 
 
-def theme_passages(model: RatingModel, sample: Sample, count: int) -> list[list[ThemePassages]]:
+def theme_passages(
+    model: RatingModel, findings: Findings, sample: Sample, count: int
+) -> list[list[ThemePassages]]:
     """By task and theme, up to `count` passages of each sign."""
     rows = _searched_rows(sample)
     texts = sample.texts.take(to_arrow(rows))
     matches = model.vectorizer.read(texts, lines=True)
-    clauses, themes = theme_clauses(model, matches)
+    clauses, themes = theme_clauses(model, findings.themes, matches)
     edges = np.append(0, np.cumsum(np.bincount(matches.stream.clauses())))
     sizes = np.diff(edges)[clauses]
     reads_well = (sizes >= FEWEST_TOKENS) & (sizes <= MOST_TOKENS)
-    by_theme = [clauses[reads_well & (themes == theme)] for theme in range(len(model.themes))]
+    by_theme = [clauses[reads_well & (themes == theme)] for theme in range(len(findings.themes))]
     n_themes = np.bincount(clauses, minlength=len(edges) - 1)
 
     allowance = min(LOCATED_CHARACTERS, LOCATED_IN_ALL // len(model.tasks))
     found = []
     for place, task in enumerate(model.tasks):
         quoter = Quoter(texts, matches, allowance)
-        scored = _score(quoter, task, edges, n_themes, sample.ratings[rows, place])
+        scored = _score(quoter, task, findings.synonyms[place], edges, n_themes, sample.ratings[rows, place])
         found.append(
             [
                 ThemePassages(
                     _choose(quoter, task, scored, own, -1, theme.impacts[place].lowering_sets, count),
                     _choose(quoter, task, scored, own, +1, theme.impacts[place].raising_sets, count),
                 )
-                for theme, own in zip(model.themes, by_theme, strict=True)
+                for theme, own in zip(findings.themes, by_theme, strict=True)
             ]
         )
     return found
@@ -72,10 +75,12 @@ def _searched_rows(sample: Sample) -> Ints:
     return rated[:: size // SEARCHED_BYTES + 1]
 
 
-def _score(quoter: Quoter, task: Task, edges: Ints, n_themes: Ints, ratings: Floats) -> _Clauses:
+def _score(
+    quoter: Quoter, task: Task, synonyms: Synonyms, edges: Ints, n_themes: Ints, ratings: Floats
+) -> _Clauses:
     singles, pairs = quoter.matches.singles, quoter.matches.pairs
     # The last entry of these two answers for NO_TERM.
-    weights, sets = np.append(task.weights, 0), np.append(task.sets_of_terms(), -1)
+    weights, sets = np.append(task.weights, 0), np.append(synonyms.set_of_terms(len(task.groups)), -1)
     scores = np.diff(np.append(0, np.cumsum(weights[singles] + weights[pairs]))[edges])
     rows = quoter.rows_of(edges[:-1])
     token_sets = np.where(sets[singles] >= 0, sets[singles], sets[pairs])

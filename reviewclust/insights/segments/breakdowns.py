@@ -7,14 +7,17 @@ from reviewclust.insights.segments.division import PERIODS, Division
 from reviewclust.insights.segments.records import Breakdown, Change, Segment, SegmentImpact
 from reviewclust.insights.segments.sums import Sums
 from reviewclust.model.rating_model import RatingModel, Task
+from reviewclust.model.themes import Theme
 
 
-def break_down(model: RatingModel, divisions: list[Division], sums: list[Sums]) -> list[Breakdown]:
+def break_down(
+    model: RatingModel, themes: list[Theme], divisions: list[Division], sums: list[Sums]
+) -> list[Breakdown]:
     """For each column and task. `sums` are by column."""
     # Two segments make one comparison.
     filled = [count for each in sums for count in (each.rows > 0).sum(axis=(1, 2)).tolist()]
-    n_comparisons = len(model.themes) * sum(count if count > 2 else count // 2 for count in filled)
-    n_trends = len(model.themes) * len(model.tasks) * sum(each.kind == PERIODS for each in divisions)
+    n_comparisons = len(themes) * sum(count if count > 2 else count // 2 for count in filled)
+    n_trends = len(themes) * len(model.tasks) * sum(each.kind == PERIODS for each in divisions)
     return [
         Breakdown(
             division.column,

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.theme_scores.table import table_of
+from reviewclust.model.themes import Theme
 
 
 @dataclass(frozen=True)
@@ -60,14 +61,14 @@ _COLUMNS = {
 }
 
 
-def segments_table(model: RatingModel, breakdowns: list[Breakdown]) -> pa.Table:
+def segments_table(model: RatingModel, themes: list[Theme], breakdowns: list[Breakdown]) -> pa.Table:
     """One row per segment and theme."""
     rows = [
         vars(impact)
         | {
             "column": breakdown.column,
             "segment": segment.name,
-            "theme": model.themes[theme].name,
+            "theme": themes[theme].name,
             "segment_reviews": segment.reviews,
             "segment_rating": segment.rating_mean,
             "changed": any((each.theme, each.period) == (theme, segment.name) for each in breakdown.changes),

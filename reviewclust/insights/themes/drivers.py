@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.model.rating_model import Task
+from reviewclust.model.findings import Synonyms
 from reviewclust.model.theme_scores import Shares
 
 MOST_SETS = 5
@@ -29,9 +29,9 @@ def points_by_set(shares: Shares, sets: Ints, tasks: Ints, weights: Floats) -> F
     return (by_passage @ parts).toarray().reshape(len(sets), n_sets, n_themes)
 
 
-def driving_sets(task: Task, points: Floats, sign: int) -> list[list[int]]:
+def driving_sets(synonyms: Synonyms, points: Floats, sign: int) -> list[list[int]]:
     """By theme, the sets that move it most in one direction. `points` is sets × themes."""
-    is_steady = np.array([each.steady for each in task.synonyms], bool)
+    is_steady = np.array([each.steady for each in synonyms.sets], bool)
     sizes = np.maximum(sign * points[: len(is_steady)], 0) * is_steady[:, None]
     # "Disappointed" stands beside every theme. A set drives those in which it has more than its usual part.
     is_typical = sizes * sizes.sum() >= np.outer(sizes.sum(axis=1), sizes.sum(axis=0)) * (1 - 1e-9)

@@ -24,7 +24,7 @@ def widen(seeds: dict[str, list[str]], model: RatingModel, sample: Sample) -> li
     """The user's themes, without their impacts."""
     themes = [Theme(name, phrases, [], []) for name, phrases in seeds.items()]
     usage = Usage.of(sample)
-    tokens, mentioned = find_mentions(replace(model, themes=themes), sample.matches.stream)
+    tokens, mentioned = find_mentions(model, themes, sample.matches.stream)
     mentions = usage.pieces_holding(tokens, mentioned, len(themes))
 
     def meaning(phrase: str) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
+from reviewclust.model.findings import Findings
 from reviewclust.model.intervals import COVERAGES
 from reviewclust.model.rating_model import ORIGINS, RatingModel, Task
 from reviewclust.model.readability import N_BANDS
@@ -12,7 +13,7 @@ from reviewclust.text.stemming import check_language
 from reviewclust.text.vocabulary import NO_WORD
 
 
-def check_consistency(model: RatingModel) -> None:
+def check_consistency(model: RatingModel, findings: Findings) -> None:
     """Raise a ValueError that says what is wrong."""
     vocabulary = model.vocabulary
     n_terms, n_words = len(vocabulary), len(vocabulary.words)
@@ -29,9 +30,13 @@ def check_consistency(model: RatingModel) -> None:
         check_language(model.text.stem)
     for task in model.tasks:
         _check_task(task, n_terms)
-    for theme in model.themes:
-        for task, impact in zip(model.tasks, theme.impacts, strict=True):
-            _within(impact.lowering_sets + impact.raising_sets, 0, len(task.synonyms))
+    _require(len(findings.synonyms) == len(model.tasks), "synonym sets are missing")
+    for synonyms in findings.synonyms:
+        _within([term for each in synonyms.sets for term in each.terms], 0, n_terms)
+        _within([phrase.term for phrase in synonyms.phrases], 0, n_terms)
+    for theme in findings.themes:
+        for synonyms, impact in zip(findings.synonyms, theme.impacts, strict=True):
+            _within(impact.lowering_sets + impact.raising_sets, 0, len(synonyms.sets))
 
 
 def _check_task(task: Task, n_terms: int) -> None:
@@ -43,8 +48,6 @@ def _check_task(task: Task, n_terms: int) -> None:
     _same_length(max(len(curve.scores), 2), curve.scores, curve.ratings)
     _require(errors.quantiles.shape == (len(errors.borders) + 1, len(COVERAGES)), "intervals are missing")
     _within(task.groups, 0, len(task.levels) + 1)
-    _within([term for each in task.synonyms for term in each.terms], 0, n_terms)
-    _within([phrase.term for phrase in task.phrases], 0, n_terms)
     for numbers in (task.levels, curve.scores, curve.ratings, errors.borders):
         _rising(numbers)
 

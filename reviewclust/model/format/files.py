@@ -7,14 +7,15 @@ import msgspec
 import numpy as np
 
 from reviewclust.errors import InputError
-from reviewclust.model.format import version1, version2
+from reviewclust.model.findings import Findings
+from reviewclust.model.format import version1, version2, version3
 from reviewclust.model.format.consistency import check_consistency
-from reviewclust.model.format.upgrades import from_version1
+from reviewclust.model.format.upgrades import from_version1, from_version2
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.scratch import replacing
 
 FORMAT = "reviewclust"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MODEL_FILE = "model.json"
 
 
@@ -36,19 +37,18 @@ def is_model_file(file: Path) -> bool:
         return b"".join(stream.read(100).split()).startswith(f'{{"format":"{FORMAT}"'.encode())
 
 
-def save_model(model: RatingModel, file: Path) -> None:
+def save_model(model: RatingModel, findings: Findings, file: Path) -> None:
     if file.exists() and not is_model_file(file) and (file.is_dir() or file.stat().st_size):
         raise InputError(f"{file} is not a reviewclust model, and would be replaced. Choose another name.")
     # Passing through the schema keeps the file to it, whatever becomes of the classes.
-    content = msgspec.convert(
-        msgspec.to_builtins(model, enc_hook=lambda array: array.tolist()), version2.Model
-    )
+    plain = msgspec.to_builtins({"model": model, "findings": findings}, enc_hook=lambda array: array.tolist())
+    content = msgspec.convert(plain, version3.File)
     header = {"format": FORMAT, "format_version": FORMAT_VERSION}
     with replacing(file) as stream:
         stream.write(msgspec.json.encode(header | msgspec.structs.asdict(content)))
 
 
-def load_model(path: Path) -> RatingModel:
+def load_model(path: Path) -> tuple[RatingModel, Findings]:
     file = model_file(path)
     try:
         content = file.read_bytes()
@@ -73,17 +73,22 @@ def load_model(path: Path) -> RatingModel:
         ) from error
 
 
-def _upgraded(content: bytes, version: int) -> version2.Model:
+def _upgraded(content: bytes, version: int) -> version3.File:
     if version == 1:
-        return from_version1(msgspec.json.decode(content, type=version1.Model))
-    return msgspec.json.decode(content, type=version2.Model)
+        return from_version2(from_version1(msgspec.json.decode(content, type=version1.Model)))
+    if version == 2:
+        return from_version2(msgspec.json.decode(content, type=version2.Model))
+    return msgspec.json.decode(content, type=version3.File)
 
 
-def _as_model(content: version2.Model) -> RatingModel:
-    fields = msgspec.structs.asdict(content) | {"options": msgspec.structs.asdict(content.options)}
+def _as_model(content: version3.File) -> tuple[RatingModel, Findings]:
+    fields = msgspec.structs.asdict(content.model) | {
+        "options": msgspec.structs.asdict(content.model.options)
+    }
     model = msgspec.convert(fields, RatingModel, from_attributes=True, dec_hook=_as_array)
-    check_consistency(model)
-    return replace(model, typical_length=max(model.typical_length, 1))
+    findings = msgspec.convert(content.findings, Findings, from_attributes=True)
+    check_consistency(model, findings)
+    return replace(model, typical_length=max(model.typical_length, 1)), findings
 
 
 def _as_array(_: type, values: list) -> np.ndarray:

@@ -1,12 +1,16 @@
 """Bring a model from each format to the next."""
 
 import re
+from typing import Any, TypeVar
 
+from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from reviewclust.model.format import version1, version2
+from reviewclust.model.format import version1, version2, version3
 from reviewclust.text.tokens import fold
 from reviewclust.text.vocabulary import NO_WORD, parse_name
+
+Record = TypeVar("Record", bound=Struct)
 
 # Format 1 flagged these terms by their spelling alone.
 _NUMBER = (
@@ -69,3 +73,23 @@ def _task(old: version1.Task, order: list[int]) -> version2.Task:
     by_term = {name: reordered(values) for name, values in asdict(old.trust).items() if name != "spreads"}
     kept = replace(old, groups=reordered(old.groups), trust=replace(old.trust, **by_term))
     return version2.Task(**asdict(kept), n_reviews=None, held_out=None, synonyms=[], phrases=[])
+
+
+def from_version2(old: version2.Model) -> version3.File:
+    """The findings move out of the model. What format 2 lacked is given the value that changes no prediction."""
+    model = _carried_over(
+        old,
+        version3.Model,
+        text=_carried_over(old.text, version3.Text),
+        options=_carried_over(old.options, version3.Options),
+        vocabulary=_carried_over(old.vocabulary, version3.Vocabulary),
+        tasks=[_carried_over(task, version3.Task) for task in old.tasks],
+    )
+    synonyms = [version3.Synonyms(task.synonyms, task.phrases) for task in old.tasks]
+    return version3.File(model, version3.Findings(synonyms, old.themes))
+
+
+def _carried_over(old: Struct, kind: type[Record], **new: Any) -> Record:
+    """A record of a later format, with the fields that it shares with the old one."""
+    shared = {name: value for name, value in asdict(old).items() if name in kind.__struct_fields__}
+    return kind(**shared | new)

@@ -1,4 +1,4 @@
-"""Format 2. Once it is released, nothing here may change. Fields are named as in `RatingModel`."""
+"""Format 2. It is released, so nothing here may change."""
 
 from msgspec import Struct
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,6 +11,7 @@ import numpy as np
 from reviewclust.arrays import Floats, Ints
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.theme_scores.phrases import Words, find_phrases
+from reviewclust.model.themes import Theme
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.stream import Stream, words_of
 
@@ -29,8 +31,8 @@ class Passages:
     parts: Floats  # the themes of a passage share it equally
 
     @classmethod
-    def of(cls, model: RatingModel, stream: Stream) -> Passages:
-        tokens, themes = find_mentions(model, stream)
+    def of(cls, model: RatingModel, topics: Sequence[Theme], stream: Stream) -> Passages:
+        tokens, themes = find_mentions(model, topics, stream)
         clauses = stream.clauses()
         pieces = comma_pieces(stream, clauses)
         mentioned, themes = distinct_pairs(pieces[tokens], themes)
@@ -47,11 +49,11 @@ class Passages:
         return cls(owners.take(pieces), rows, passages, themes, 1 / sizes[passages])
 
 
-def find_mentions(model: RatingModel, stream: Stream) -> tuple[Ints, Ints]:
+def find_mentions(model: RatingModel, topics: Sequence[Theme], stream: Stream) -> tuple[Ints, Ints]:
     """For each use of a theme's phrase: its first token, and the theme."""
-    phrases, is_in_theme = _read_phrases(tuple(tuple(theme.phrases) for theme in model.themes), model.text)
+    phrases, is_in_theme = _read_phrases(tuple(tuple(theme.phrases) for theme in topics), model.text)
     tokens, found = find_phrases(stream, phrases)
-    uses, themes = np.divmod(np.flatnonzero(is_in_theme.take(found, axis=0)), len(model.themes))
+    uses, themes = np.divmod(np.flatnonzero(is_in_theme.take(found, axis=0)), len(topics))
     return tokens[uses], themes
 
 

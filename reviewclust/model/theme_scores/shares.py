@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.model.curve import Curve
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.theme_scores.passages import Passages, distinct_pairs, find_mentions
+from reviewclust.model.themes import Theme
 from reviewclust.text.roles import Role
 from reviewclust.text.vectorizer import Matches, damp, length_factor
 
@@ -57,10 +59,10 @@ class Shares:
     by_theme: Floats  # rows × themes
 
     @classmethod
-    def of(cls, model: RatingModel, matches: Matches, tasks: Ints) -> list[Shares]:
+    def of(cls, model: RatingModel, topics: Sequence[Theme], matches: Matches, tasks: Ints) -> list[Shares]:
         """By output. `tasks` is rows × outputs; a row whose task is -1 gets no points."""
-        passages, uses = Passages.of(model, matches.stream), Uses.of(model, matches)
-        n_rows, n_themes = len(tasks), len(model.themes)
+        passages, uses = Passages.of(model, topics, matches.stream), Uses.of(model, matches)
+        n_rows, n_themes = len(tasks), len(topics)
         passage_of_use = passages.of_tokens.take(uses.tokens)
         cells = passages.rows[passages.passages] * n_themes + passages.themes
         shares = []
@@ -78,14 +80,14 @@ class Shares:
         return holds
 
 
-def score_themes(model: RatingModel, matches: Matches, tasks: Ints) -> Floats:
+def score_themes(model: RatingModel, topics: Sequence[Theme], matches: Matches, tasks: Ints) -> Floats:
     """Rows × outputs × themes, in rating points. `matches` must have been read with their lines."""
-    return np.stack([shares.by_theme for shares in Shares.of(model, matches, tasks)], axis=1)
+    return np.stack([shares.by_theme for shares in Shares.of(model, topics, matches, tasks)], axis=1)
 
 
-def theme_clauses(model: RatingModel, matches: Matches) -> tuple[Ints, Ints]:
+def theme_clauses(model: RatingModel, topics: Sequence[Theme], matches: Matches) -> tuple[Ints, Ints]:
     """Pairs of a clause, as `Stream.clauses` numbers them, and a theme that it is about."""
-    tokens, themes = find_mentions(model, matches.stream)
+    tokens, themes = find_mentions(model, topics, matches.stream)
     return distinct_pairs(matches.stream.clauses()[tokens], themes)
 
 

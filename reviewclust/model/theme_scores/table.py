@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from reviewclust.arrow import strings, to_arrow
+from reviewclust.model.findings import Findings
 from reviewclust.model.rating_model import RatingModel
 
 DIGITS = 6
@@ -15,7 +16,7 @@ _COLUMNS = {"theme": str, "terms": str, "reviews": int} | dict.fromkeys(_FIGURES
 _COLUMNS |= dict.fromkeys(("added", "lowered_by", "raised_by"), str)
 
 
-def themes_table(model: RatingModel) -> pa.Table:
+def themes_table(model: RatingModel, findings: Findings) -> pa.Table:
     """One row per task and theme, from the costliest."""
     rows = [
         vars(impact)
@@ -23,12 +24,14 @@ def themes_table(model: RatingModel) -> pa.Table:
             "theme": theme.name,
             "terms": "; ".join(theme.phrases),
             "added": "; ".join(theme.added),
-            "lowered_by": "; ".join(task.synonyms[each].name for each in impact.lowering_sets),
-            "raised_by": "; ".join(task.synonyms[each].name for each in impact.raising_sets),
+            "lowered_by": "; ".join(
+                findings.synonyms[place].sets[each].name for each in impact.lowering_sets
+            ),
+            "raised_by": "; ".join(findings.synonyms[place].sets[each].name for each in impact.raising_sets),
             "task": task.name,
         }
         for place, task in enumerate(model.tasks)
-        for theme in sorted(model.themes, key=lambda theme: theme.impacts[place].cost)
+        for theme in sorted(findings.themes, key=lambda theme: theme.impacts[place].cost)
         for impact in [theme.impacts[place]]
     ]
     return table_of(model, rows, _COLUMNS)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reviewclust.model.findings import Findings
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.report.digest.terms import Term, TermLists
 
@@ -18,7 +19,7 @@ class Cluster:
     higher: list[Term]
 
 
-def clusters(model: RatingModel) -> list[Cluster]:
+def clusters(model: RatingModel, findings: Findings) -> list[Cluster]:
     """Empty if all tasks form one."""
     labels = np.array([task.cluster for task in model.tasks])
     if len(set(labels)) == 1:
@@ -37,7 +38,7 @@ def clusters(model: RatingModel) -> list[Cluster]:
         gaps = (weights[inside].mean(axis=0) - weights[~inside].mean(axis=0)) * support
         members = np.flatnonzero(inside).tolist()
         largest = max(members, key=lambda place: model.tasks[place].n_reviews or 0)
-        lists = TermLists(model, model.tasks[largest])
+        lists = TermLists(model, model.tasks[largest], findings.synonyms[largest])
         lower, higher = (
             lists.leading(terms[np.argsort(side, kind="stable")[: (side < 0).sum()]], CLUSTER_TERMS)
             for side in (gaps, -gaps)

@@ -39,7 +39,7 @@ def method_name(method: str) -> str:
 
 
 def method_rows(run: Run, comparison: list[dict[str, Any]]) -> list[MethodRow]:
-    lists, rows = TermLists(run.model, run.model.tasks[0]), []
+    lists, rows = TermLists(run.model, run.model.tasks[0], run.findings.synonyms[0]), []
     for figures in comparison:
         fit = run.comparison.results[figures["method"]].fit
         ends = [_heaviest(lists, sign * fit.weights[0, run.listed]) if fit else [] for sign in (-1, 1)]

@@ -6,6 +6,7 @@ from typing import Any
 from reviewclust.insights.segments import Breakdown, Segment
 from reviewclust.insights.segments.division import BLANK, OTHER, PERIODS
 from reviewclust.model.rating_model import RatingModel
+from reviewclust.model.themes import Theme
 from reviewclust.report.digest.charts import Chart, Dots, Line, linear_axis, make_chart, named_axis
 from reviewclust.report.templating import rounded, shorten
 
@@ -43,8 +44,8 @@ class BreakdownView:
     trends: list[tuple[str, Chart]]  # by title
 
 
-def breakdown_view(model: RatingModel, breakdown: Breakdown) -> BreakdownView:
-    names = [theme.name for theme in model.themes]
+def breakdown_view(model: RatingModel, all_themes: list[Theme], breakdown: Breakdown) -> BreakdownView:
+    names = [theme.name for theme in all_themes]
     latest = sorted(breakdown.changes, key=lambda change: -abs(change.latest - change.before))
     changes = [Difference(names[change.theme], change.latest, change.before) for change in latest]
     rows = [_row(names, segment) for segment in _shown(breakdown)]

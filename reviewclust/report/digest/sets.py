@@ -25,7 +25,7 @@ class SetRow:
 def leading_sets(lists: TermLists, sign: int, count: int) -> list[SetRow]:
     """The most telling sets that are findings."""
     rows: list[SetRow] = []
-    for number, each in enumerate(lists.task.synonyms):
+    for number, each in enumerate(lists.synonyms.sets):
         if len(rows) == count:
             break
         if sign * each.effect > 0 and is_finding(lists, each):
@@ -46,7 +46,7 @@ def is_finding(lists: TermLists, synonyms: SynonymSet) -> bool:
 
 def every_set(lists: TermLists, room: int) -> list[dict[str, Any]]:
     """For the page's script: the first sets that fit in about `room` bytes."""
-    sets = lists.task.synonyms
+    sets = lists.synonyms.sets
     labels = lists.model.vocabulary.labels_of([term for each in sets for term in each.terms])
     ends = np.cumsum([len(each.terms) for each in sets]).tolist()
     listed = []

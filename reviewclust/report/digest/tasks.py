@@ -73,14 +73,15 @@ def task_view(
 ) -> tuple[TaskView, dict[str, Ints]]:
     """And each baseline's group numbers by term, under the name by which the page links to them."""
     model, task = run.model, run.model.tasks[place]
-    lists = TermLists(model, task)
-    themes = theme_rows(lists, place, passages)
+    synonyms = run.findings.synonyms[place]
+    lists = TermLists(model, task, synonyms)
+    themes = theme_rows(lists, run.findings.themes, place, passages)
     breakdowns = [each for each in run.breakdowns if each.task == place][:MOST_BREAKDOWNS]
     baselines, baseline_groups = [], {}
     for method, result in run.comparison.results.items():
         if method in detail.baselines and result.fit:
             other, n_groups = as_task(task, result.fit.weights[place, run.listed], result.fit.curves[place])
-            rows = baseline_rows(TermLists(model, other), detail.terms_a_group // 2)
+            rows = baseline_rows(TermLists(model, other, synonyms), detail.terms_a_group // 2)
             baselines.append(BaselineGroups(method, method_name(method), n_groups, rows))
             baseline_groups[f"{method}{place}"] = other.groups
     view = TaskView(
@@ -92,17 +93,17 @@ def task_view(
         n_weighted=int(np.count_nonzero(task.groups != NEUTRAL_GROUP)),
         n_groups=len(task.levels),
         themes=themes,
-        n_themes=len(relevant_themes(model, place)),
-        breakdowns=[breakdown_view(model, each) for each in breakdowns],
+        n_themes=len(relevant_themes(run.findings.themes, place)),
+        breakdowns=[breakdown_view(model, run.findings.themes, each) for each in breakdowns],
         n_breakdowns=sum(each.task == place for each in run.breakdowns),
         lowering=leading_sets(lists, -1, detail.sets),
         raising=leading_sets(lists, +1, detail.sets),
-        n_sets=len(task.synonyms),
+        n_sets=len(synonyms.sets),
         groups=group_rows(lists, detail.terms_a_group),
         baselines=baselines,
         lists={
             "sets": every_set(lists, SET_BYTES // len(model.tasks)),
-            "nSets": len(task.synonyms),
+            "nSets": len(synonyms.sets),
             "phrases": lists.phrases_by_label(),
             "themes": [shorten(theme.name, 60) for theme in themes],
             "breakdowns": [every_impact(each, [theme.number for theme in themes]) for each in breakdowns],

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
+from reviewclust.model.findings import Synonyms
 from reviewclust.model.rating_model import NEUTRAL_GROUP, RatingModel, Task
 from reviewclust.text.stream import NEGATION_PREFIX
 from reviewclust.text.tokens import PUNCTUATION, is_unspaced
@@ -46,11 +47,11 @@ def largest_first(terms: Ints, merit: Floats, count: int) -> Ints:
 class TermLists:
     """Makes the short lists of one task."""
 
-    def __init__(self, model: RatingModel, task: Task) -> None:
-        self.model, self.task, self.tones = model, task, tones(task)
-        self._phrases = {phrase.term: phrase.text for phrase in task.phrases}
+    def __init__(self, model: RatingModel, task: Task, synonyms: Synonyms) -> None:
+        self.model, self.task, self.synonyms, self.tones = model, task, synonyms, tones(task)
+        self._phrases = {phrase.term: phrase.text for phrase in synonyms.phrases}
         self._is_in_a_set = np.zeros(len(task.groups), bool)
-        self._is_in_a_set[[term for each in task.synonyms for term in each.terms]] = True
+        self._is_in_a_set[[term for each in synonyms.sets for term in each.terms]] = True
 
     def leading(self, ranked: Ints | Sequence[int], count: int) -> list[Term]:
         """The first terms that the task's reviews hold and that add something to the list."""

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from reviewclust.insights.excerpts.quoting import Passage
 from reviewclust.insights.excerpts.theme_passages import ThemePassages
-from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.themes import Theme
 from reviewclust.report.digest.quotes import Quote, toned
 from reviewclust.report.digest.sets import is_finding
@@ -40,20 +39,22 @@ class ThemeRow:
     n_unlisted: int  # of both
 
 
-def relevant_themes(model: RatingModel, task: int) -> list[int]:
+def relevant_themes(themes: list[Theme], task: int) -> list[int]:
     """Not those that only other tasks mention. A user's theme that no review mentions is worth seeing."""
     return [
         number
-        for number, theme in enumerate(model.themes)
+        for number, theme in enumerate(themes)
         if theme.impacts[task].reviews or not any(each.reviews for each in theme.impacts)
     ]
 
 
-def theme_rows(lists: TermLists, task: int, passages: list[ThemePassages]) -> list[ThemeRow]:
+def theme_rows(
+    lists: TermLists, themes: list[Theme], task: int, passages: list[ThemePassages]
+) -> list[ThemeRow]:
     """The costliest first. `passages` is by theme, or empty."""
     rows = []
-    for number in relevant_themes(lists.model, task):
-        theme = lists.model.themes[number]
+    for number in relevant_themes(themes, task):
+        theme = themes[number]
         found = theme.impacts[task]
         quoted = passages[number] if passages else ThemePassages([], [])
         own = [phrase for phrase in theme.phrases if phrase not in theme.added][:MOST_PHRASES]
@@ -80,7 +81,7 @@ def theme_rows(lists: TermLists, task: int, passages: list[ThemePassages]) -> li
 
 
 def _side(lists: TermLists, theme: Theme, points: float, driving: list[int], passages: list[Passage]) -> Side:
-    sets = lists.task.synonyms
+    sets = lists.synonyms.sets
     named = [(number, sets[number].name) for number in driving if is_finding(lists, sets[number])]
     telling = [name for _, name in named if name not in theme.name.split()]
     quotes = [toned(passage, lists.tones) for passage in passages]

@@ -7,8 +7,8 @@ from typing import Any
 from reviewclust.arrays import Ints
 from reviewclust.insights.excerpts.term_passages import term_passages
 from reviewclust.insights.excerpts.theme_passages import ThemePassages, theme_passages
-from reviewclust.model.findings import STEADY
-from reviewclust.model.rating_model import ORIGINS, RatingModel, Task
+from reviewclust.model.findings import Synonyms
+from reviewclust.model.rating_model import ORIGINS, STEADY, RatingModel, Task
 from reviewclust.report.digest import plots
 from reviewclust.report.digest.charts import Chart
 from reviewclust.report.digest.clusters import Cluster, clusters
@@ -45,8 +45,8 @@ class Digest:
 def make_digest(run: Run, summary: dict[str, Any]) -> Digest:
     model, detail = run.model, Detail.for_tasks(len(run.model.tasks))
     by_theme: list[list[ThemePassages]] = [[] for _ in model.tasks]
-    if run.excerpts and model.themes:
-        by_theme = theme_passages(model, run.sample, detail.theme_passages)
+    if run.excerpts and run.findings.themes:
+        by_theme = theme_passages(model, run.findings, run.sample, detail.theme_passages)
     views: list[TaskView] = []
     baseline_groups: dict[str, Ints] = {}
     for place, passages in enumerate(by_theme):
@@ -60,7 +60,7 @@ def make_digest(run: Run, summary: dict[str, Any]) -> Digest:
         typical_length=model.typical_length,
         has_excerpts=run.excerpts,
         tasks=views,
-        clusters=clusters(model),
+        clusters=clusters(model, run.findings),
         methods=method_rows(run, summary["comparison"]),
         error_plot=plots.error_by_groups(run),
         ridge_plot=plots.ridge_against_levels(run),
@@ -92,7 +92,8 @@ def _formula(model: RatingModel, task: Task) -> dict[str, Any]:
 def _term_quotes(run: Run, views: list[TaskView]) -> list[dict[str, Any]]:
     """By task and label, passages for the terms that a reader is likeliest to open."""
     wanted = [
-        _likeliest_opened(run.model.tasks[view.place], view)[: QUOTED_TERMS // len(views)] for view in views
+        _likeliest_opened(run.findings.synonyms[view.place], view)[: QUOTED_TERMS // len(views)]
+        for view in views
     ]
     quotes = []
     for task, by_term in zip(run.model.tasks, term_passages(run.model, run.sample, wanted), strict=True):
@@ -106,11 +107,11 @@ def _term_quotes(run: Run, views: list[TaskView]) -> list[dict[str, Any]]:
     return quotes
 
 
-def _likeliest_opened(task: Task, view: TaskView) -> list[int]:
+def _likeliest_opened(synonyms: Synonyms, view: TaskView) -> list[int]:
     """The first term of every list on the page, then the second of each, and so on."""
     sets = [row for pair in zip_longest(view.lowering, view.raising) for row in pair if row]
     driving = [number for theme in view.themes for number, _ in theme.cost.sets + theme.gain.sets]
     lists = [[term.place for term in row.terms] for row in sets]
-    lists += [task.synonyms[number].terms[:1] for number in driving]
+    lists += [synonyms.sets[number].terms[:1] for number in driving]
     lists += [[term.place for term in row.terms] for row in view.groups if row.weight]
     return [term for term in dict.fromkeys(chain(*zip_longest(*lists))) if term is not None]

@@ -1,0 +1,53 @@
+"""Format 3. Once it is released, nothing here may change. Fields are named as in `RatingModel` and `Findings`."""
+
+from msgspec import Struct
+
+from reviewclust.model.format import version1, version2
+
+
+class Text(version1.Text):
+    pass
+
+
+class Options(version2.Options):
+    pass
+
+
+class Vocabulary(version2.Vocabulary):
+    pass
+
+
+class Task(version1.Task):
+    n_reviews: int | None
+    held_out: version2.HeldOutError | None
+
+
+class Model(Struct):
+    text: Text
+    options: Options
+    text_columns: list[str]
+    rating_columns: list[str]
+    rating_words: dict[str, float]
+    task_column: str | None
+    scale: tuple[float, float]
+    typical_length: int
+    readability: version2.Readability
+    tasks: list[Task]
+    vocabulary: Vocabulary
+    origins: list[int]
+    rating_spellers: list[int]
+
+
+class Synonyms(Struct):
+    sets: list[version2.SynonymSet]
+    phrases: list[version2.Phrase]
+
+
+class Findings(Struct):
+    synonyms: list[Synonyms]
+    themes: list[version2.Theme]
+
+
+class File(Struct):
+    model: Model
+    findings: Findings
