@@ -51,6 +51,15 @@ class Features:
 
 
 @dataclass(frozen=True)
+class Uses:
+    """Each use of a term, text by text."""
+
+    terms: Ints
+    tokens: Ints  # where the use counts
+    values: Floats  # the term's feature value in its text, shared equally among its uses there
+
+
+@dataclass(frozen=True)
 class Matches:
     """For each token of a stream: its word, the term that it is, and the pair that it starts."""
 
@@ -71,6 +80,32 @@ class Matches:
         by_text = length_factor(self.stream.lengths, self.settings)
         _fill_values(counts.view(np.uint32), starts.view(np.uint64), by_count, by_text, values)
         return Features(starts, columns, counts, values)
+
+    def uses(self, wanted: Bools) -> Uses:
+        """Of the `wanted` terms. Summed by text and term, their values are the `features`."""
+        stream, by_text = self.stream, length_factor(self.stream.lengths, self.settings)
+        possible = np.arange(1, np.diff(stream.tokens.starts).max(initial=1) + 1)
+        terms, tokens = np.empty((2, 2 * len(self.singles) + 1), np.int32)
+        values, tally = np.empty(len(terms)), np.zeros(len(self.vocabulary), np.int32)
+        end = _list_uses(
+            self.singles,
+            self.pairs,
+            stream.roles >= Role.PAUSE,
+            stream.tokens.starts,
+            np.append(wanted, False),
+            damp(possible, self.settings) / possible,
+            by_text,
+            tally,
+            terms,
+            tokens,
+            values,
+        )
+        return Uses(terms[:end], tokens[:end], values[:end])
+
+    def length_factors(self, tokens: Ints) -> Floats:
+        """What the value of a term is scaled by at each of these tokens."""
+        rows = np.searchsorted(self.stream.tokens.starts, tokens, side="right") - 1
+        return length_factor(self.stream.lengths, self.settings)[rows]
 
     def count_words(self, known: Bools | None = None) -> tuple[Ints, Ints]:
         """By text, how many of its tokens are words of some language, and how many of those are known.
@@ -145,6 +180,38 @@ def _count_terms(
             column = np.uint32(columns[entry])
             counts[entry], tally[column] = tally[column], 0
         starts[text + 1] = end
+
+
+@jit_if_worthwhile
+def _list_uses(
+    singles: Ints,
+    pairs: Ints,
+    is_mark: Bools,
+    token_starts: Ints,
+    wanted: Bools,
+    by_count: Floats,
+    by_text: Floats,
+    tally: Ints,
+    terms: Ints,
+    tokens: Ints,
+    values: Floats,
+) -> int:
+    end = 0
+    for text in range(len(by_text)):
+        start = end
+        for token in range(token_starts[text], token_starts[text + 1]):
+            terms[end], tokens[end] = singles[token], token
+            end += int(wanted[singles[token]])
+            # A pair such as ". awful" counts where its word stands.
+            terms[end], tokens[end] = pairs[token], token + int(is_mark[token])
+            end += int(wanted[pairs[token]])
+        for use in range(start, end):
+            tally[terms[use]] += 1
+        for use in range(start, end):
+            values[use] = by_count[tally[terms[use]] - 1] * by_text[text]
+        for use in range(start, end):
+            tally[terms[use]] = 0
+    return end
 
 
 @jit_if_worthwhile

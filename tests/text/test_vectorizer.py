@@ -5,6 +5,7 @@ import pytest
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
+from reviewclust.model.format import load_model
 from reviewclust.text import texts as texts_module
 from reviewclust.text.counting import Frequencies
 from reviewclust.text.key_table import KeyTable
@@ -138,3 +139,13 @@ def test_the_key_table_agrees_with_a_dictionary(size):
     assert KeyTable(keys, np.arange(size)).find(asked).tolist() == [
         first_places.get(key, -1) for key in asked
     ]
+
+
+def test_the_uses_of_a_term_add_up_to_its_feature(trained, sample):
+    model = load_model(trained)[0]
+    matches = model.vectorizer.read(as_texts([*sample.review[:40], "", "Slow, slow, slow soup. Slow!"]))
+    features, uses = matches.features(), matches.uses(model.is_weighted)
+    expected, found = np.zeros((2, 42, len(model.vocabulary)))
+    expected[features.rows(), features.columns] = features.values
+    np.add.at(found, (matches.stream.rows()[uses.tokens], uses.terms), uses.values)
+    np.testing.assert_allclose(found, expected * model.is_weighted)
