@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 TEXT = pa.large_string()
 # The paragraph separator. It stands between joined columns, and neither negation nor pairs cross it.
 JOINT = "\u2029"
+# Stands where a contact detail stood. Like a joint, it parts the words on either side.
+MASK = "█"
 
 
 def strings(values: Sequence[str]) -> pa.Array:

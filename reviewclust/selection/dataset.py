@@ -34,12 +34,7 @@ class Block:
     ratings: Floats  # tasks × rows, NaN where missing
     support: Floats  # the part of a review that each row counts as, towards admitting a term
     is_original: Bools  # true for one of the copies of each review
-    clusters: (
-        Ints  # numbered through all partitions; the rows of a `fold_by` key, or else a review and its copies
-    )
-    clusters: (
-        Ints  # numbered through all partitions; the rows of a `fold_by` key, or else a review and its copies
-    )
+    clusters: Ints  # one number, through all partitions, for a `fold_by` key or else a review and its copies
     subfolds: Ints
     scored: Bools  # a bounded sample, so that held-out scores do not grow with the corpus
     first_row: int

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Bools
-from reviewclust.arrow import JOINT, TEXT, as_one_array, bytes_of, strings, to_arrow, to_numpy
+from reviewclust.arrow import JOINT, MASK, TEXT, as_one_array, bytes_of, strings, to_arrow, to_numpy
 
 # Marks a text column that holds JSON lists, so that they are lists again in JSON output.
 HOLDS_JSON = {b"reviewclust": b"json"}
@@ -73,18 +73,16 @@ def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 
 def join_texts(columns: Sequence[pa.Array | pa.ChunkedArray]) -> pa.Array:
-    """One text per row: those of its cells that have text, with `JOINT` between them."""
+    """One text per row: its cells with `JOINT` between them, so that blank ones keep their place."""
     nothing, joint = strings(["", JOINT])
-    joined, started = None, np.zeros(len(columns[0]), dtype=bool)
+    cells = []
     for texts in map(as_text, columns):
         filled = has_text(texts)
-        if not filled.all():
-            texts = pc.if_else(to_arrow(filled), texts, nothing)
-        if joined is not None:
-            joints = pc.if_else(to_arrow(started & filled), joint, nothing)
-            texts = pc.binary_join_element_wise(joined, texts, joints)
-        joined, started = texts, started | filled
-    return joined
+        cells.append(texts if filled.all() else pc.if_else(to_arrow(filled), texts, nothing))
+    if len(cells) == 1:
+        return cells[0]
+    # A joint within a cell would shift the columns. A mask parts its words in the same way.
+    return pc.binary_join_element_wise(*(pc.replace_substring(each, JOINT, MASK) for each in cells), joint)
 
 
 def kinds_of(values: Sequence[Any]) -> set[type]:

@@ -8,8 +8,7 @@ from operator import itemgetter
 
 import regex
 
-# Stands where a contact detail stood. Like the joint of two columns, it parts the words on either side.
-MASK = "█"
+from reviewclust.arrow import MASK
 
 # A tag has no attributes or at least one with a value, so "<cheap but good>" stays text.
 TAG = regex.compile(

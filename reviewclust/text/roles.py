@@ -4,6 +4,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from functools import cache, partial
 
+from reviewclust.arrow import JOINT
 from reviewclust.text.cleaning import MASK
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.tokens import PUNCTUATION, fold
@@ -50,6 +51,6 @@ def _role(negators: frozenset[str], contrasts: frozenset[str], spelling: str) ->
         return Role.CONTRAST
     if word in PUNCTUATION:
         return Role.FULL_STOP if word in FULL_STOPS else Role.PAUSE
-    if word == MASK:
+    if word in (MASK, JOINT):
         return Role.BREAK
     return Role.WORD if word[0].isalpha() and len(word) <= LONGEST_WORD else Role.SYMBOL

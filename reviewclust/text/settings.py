@@ -20,12 +20,14 @@ class TextSettings:
     length_scaling: bool = True
     stem: str | None = None
     exclude: tuple[str, ...] = ()
+    # The text columns, if there are several and each has weights of its own. A text has JOINT between them.
+    columns: tuple[str, ...] = field(default=(), repr=False)
     # One list serves every language: a false match only splits a term in two, and training weighs both.
     negators: tuple[str, ...] = field(default_factory=lambda: _listed("negators"), repr=False)
     contrasts: tuple[str, ...] = field(default_factory=lambda: _listed("contrasts"), repr=False)
 
     def choices(self) -> dict[str, Any]:
-        """The settings that a user chooses, without the lists that come from the language files."""
+        """The settings that a user chooses, without those that come from the language files or the table."""
         return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
 
 

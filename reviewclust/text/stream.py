@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from reviewclust.arrays import Bools, Ints
+from reviewclust.arrow import JOINT
 from reviewclust.text.memo import Memo
 from reviewclust.text.roles import Role, role_finder
 from reviewclust.text.settings import TextSettings
@@ -31,6 +32,7 @@ class Stream:
     counted: Bools  # false for breaks, excluded words and dropped punctuation
     partners: Ints | None  # the token that each pairs with; None if that is always the next
     paired: Bools  # whether a pair starts here
+    n_columns: int
 
     @cached_property
     def words(self) -> list[str]:
@@ -44,6 +46,24 @@ class Stream:
     def rows(self) -> Ints:
         """Each token's text."""
         return np.repeat(np.arange(self.n_texts, dtype=np.int32), np.diff(self.tokens.starts))
+
+    def columns(self) -> Ints:
+        """Each token's text column; 0 if there is only one, and throughout a bare text."""
+        if self.n_columns == 1:
+            return np.zeros(len(self.roles), np.int32)
+        is_joint = self._is_joint & ~self.is_bare[self.rows()]
+        # Each text that is not bare has the same number of joints.
+        earlier = (np.cumsum(~self.is_bare) - ~self.is_bare) * (self.n_columns - 1)
+        return (np.cumsum(is_joint, dtype=np.int32) - earlier[self.rows()]).astype(np.int32)
+
+    @cached_property
+    def is_bare(self) -> Bools:
+        """By text: whether it comes as one piece, and not as a cell for each column."""
+        return self.count_by_text(self._is_joint) != self.n_columns - 1
+
+    @cached_property
+    def _is_joint(self) -> Bools:
+        return self.tokens.apply(JOINT.__eq__) == 1
 
     def at_partner(self, values: Ints) -> Ints:
         """Given a value for each token, that of the token it pairs with. Valid where `paired`."""
@@ -91,7 +111,16 @@ def read_stream(texts: pa.Array, settings: TextSettings, lines: bool = False) ->
         partners = np.zeros(len(roles), np.int32)
         partners[first] = second
         paired[first] = counted[first] & counted[second] & (rows[first] == rows[second])
-    return Stream(tokens, settings.stem, roles, negated, counted, partners, paired & settings.pairs)
+    return Stream(
+        tokens,
+        settings.stem,
+        roles,
+        negated,
+        counted,
+        partners,
+        paired & settings.pairs,
+        len(settings.columns) or 1,
+    )
 
 
 def word_of(spelling: str, language: str | None) -> str:

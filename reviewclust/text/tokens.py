@@ -6,7 +6,6 @@ from functools import cache
 import regex
 
 from reviewclust.arrow import JOINT
-from reviewclust.text.cleaning import MASK
 
 PUNCTUATION = frozenset(["!", "?", ".", "...", ",", ":", "(", ")", '"'])
 
@@ -35,7 +34,7 @@ _TOKEN = "|".join(
         rf"\p{{Regional_Indicator}}{{2}}|[\p{{So}}{JOINT}--\ufffd]",
     ]
 )
-SAME_MARK = dict(zip(";“”„«»。、।،؛؟", ',""""".,.,,?', strict=True)) | {JOINT: MASK}
+SAME_MARK = dict(zip(";“”„«»。、।،؛؟", ',""""".,.,,?', strict=True))
 IS_SYLLABLE = regex.compile(_UNSPACED, regex.V1)
 # Letters that keyboards and capitals confuse, and the vowel marks that Arabic and Hebrew mostly leave out.
 SAME_LETTER = str.maketrans("ıیک", "iيك") | dict.fromkeys(

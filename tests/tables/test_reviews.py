@@ -28,9 +28,15 @@ def test_invisible_text_is_blank():
     assert has_text(pa.chunked_array([], pa.string())).tolist() == []
 
 
-def test_only_cells_with_text_are_joined():
+def test_blank_cells_keep_their_place_when_joined():
     columns = [pa.array(["a", None, " ", "a"]), pa.array(["b", "", "b", ""]), pa.array(["c", None, "", "c"])]
-    assert join_texts(columns).to_pylist() == ["a\u2029b\u2029c", "", "b", "a\u2029c"]
+    assert join_texts(columns).to_pylist() == [
+        "a\u2029b\u2029c",
+        "\u2029\u2029",
+        "\u2029b\u2029",
+        "a\u2029\u2029c",
+    ]
+    assert join_texts([pa.array(["a\u2029b"]), pa.array(["c"])]).to_pylist() == ["a█b\u2029c"]
 
 
 def test_python_values_are_read_as_cells_are():

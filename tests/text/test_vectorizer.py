@@ -149,3 +149,11 @@ def test_the_uses_of_a_term_add_up_to_its_feature(trained, sample):
     expected[features.rows(), features.columns] = features.values
     np.add.at(found, (matches.stream.rows()[uses.tokens], uses.terms), uses.values)
     np.testing.assert_allclose(found, expected * model.is_weighted)
+
+
+def test_each_token_knows_its_column():
+    texts = as_texts(["a\u2029b c\u2029d", "bare text", "", "\u2029\u2029e", "too\u2029few"])
+    stream = read_stream(texts, TextSettings(columns=("x", "y", "z")))
+    assert stream.columns()[stream.counted].tolist() == [0, 1, 1, 2, 0, 0, 2, 0, 0]
+    assert stream.is_bare.tolist() == [False, True, True, False, True]
+    assert not read_stream(texts, TextSettings()).columns().any()

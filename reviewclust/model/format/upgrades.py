@@ -80,7 +80,7 @@ def from_version2(old: version2.Model) -> version3.File:
     model = _carried_over(
         old,
         version3.Model,
-        text=_carried_over(old.text, version3.Text),
+        text=_carried_over(old.text, version3.Text, columns=[]),
         options=_carried_over(old.options, version3.Options),
         vocabulary=_carried_over(old.vocabulary, version3.Vocabulary),
         tasks=[_carried_over(task, version3.Task) for task in old.tasks],

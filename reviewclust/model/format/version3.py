@@ -6,7 +6,7 @@ from reviewclust.model.format import version1, version2
 
 
 class Text(version1.Text):
-    pass
+    columns: list[str]
 
 
 class Options(version2.Options):

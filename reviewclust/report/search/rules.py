@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from reviewclust.arrow import JOINT
 from reviewclust.model import readability
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.report.search.patterns import to_javascript
@@ -31,7 +32,7 @@ def reading_rules(model: RatingModel) -> dict[str, Any]:
         **settings,
         "patterns": {name: to_javascript(each.pattern) for name, each in _PATTERNS.items()},
         "mask": cleaning.MASK,
-        "sameMarks": tokens.SAME_MARK,
+        "sameMarks": tokens.SAME_MARK | {JOINT: cleaning.MASK},
         "sameLetters": {chr(old): "" if new is None else chr(new) for old, new in tokens.SAME_LETTER.items()},
         "marks": sorted(tokens.PUNCTUATION),
         "longestWord": roles.LONGEST_WORD,

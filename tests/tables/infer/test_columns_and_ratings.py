@@ -160,7 +160,7 @@ def test_qualtrics(rows, as_csv, save, pairs):
 def test_named_columns(save):
     paths = save("Title,Body,food,decor,shop\nWow,good,5,,a\n,None,,2,\nHm,,3,4,b\n,,1,1,c\nOh,dear,,,d\n")
     reviews = read_reviews(paths, text=["title", "BODY"], rating=["food", "decor"], keys=["shop"])
-    assert reviews.texts.to_pylist() == ["Wow\u2029good", "None", "Hm"]
+    assert reviews.texts.to_pylist() == ["Wow\u2029good", "\u2029None", "Hm\u2029"]
     np.testing.assert_array_equal(reviews.ratings, [[5, np.nan], [np.nan, 2], [3, 4]])
     assert reviews.keys["shop"].to_pylist() == ["a", "", "b"]
     assert (reviews.rows_read, reviews.rows_skipped) == (5, {"blank text": 1, "blank rating": 1})
