@@ -7,7 +7,7 @@ from scipy import sparse
 
 from reviewclust.arrays import Ints
 from reviewclust.insights.sample import Sample
-from reviewclust.insights.synonyms.reader import Reader
+from reviewclust.insights.synonyms.concordance import Concordance
 from reviewclust.insights.synonyms.sets import find_sets
 from reviewclust.model.findings import Synonyms, SynonymSet
 from reviewclust.model.rating_model import RatingModel
@@ -19,9 +19,9 @@ from reviewclust.training.corpus import Corpus
 
 def find_synonyms(model: RatingModel, sample: Sample, corpus: Corpus, columns: Ints) -> list[Synonyms]:
     """`columns` gives, for each of the model's terms, its column in the corpus's blocks."""
-    reader, found = Reader(model, sample), []
+    concordance, found = Concordance(model, sample), []
     for place, task in enumerate(model.tasks):
-        sets, phrases = find_sets(model, task, reader, sample.ratings[:, place])
+        sets, phrases = find_sets(model, task, concordance, sample.ratings[:, place])
         found.append(Synonyms(_with_reviews(sets, corpus, place, columns), phrases))
     return found
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from reviewclust.insights.synonyms.forms import Endings, Families
-from reviewclust.insights.synonyms.linkage import link
+from reviewclust.insights.synonyms.candidates import same_words
+from reviewclust.insights.words.linkage import link
 
 VERBS = "walk talk jump look work call turn pull wash pack cook mark open play"
-ENDINGS = Endings([verb + ending for verb in VERBS.split() for ending in ("", "ed", "ing", "s")])
+LANGUAGE = [verb + ending for verb in VERBS.split() for ending in ("", "ed", "ing", "s")]
 
 
 @pytest.mark.parametrize(
@@ -25,8 +25,9 @@ ENDINGS = Endings([verb + ending for verb in VERBS.split() for ending in ("", "e
     ],
 )
 def test_forms_of_a_word_share_a_family(one, other, same):
-    families = Families(ENDINGS)
-    first, second = (families.add(text.split()[-1], text.startswith("not ")) for text in (one, other))
+    first, second = same_words(
+        [(text.split()[-1], text.startswith("not ")) for text in (one, other)], LANGUAGE
+    )
     assert (first == second) == same
 
 

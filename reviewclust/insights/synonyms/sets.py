@@ -1,29 +1,38 @@
-"""Join expressions that are used alike into named sets."""
+"""Cluster the lexemes that are used alike into named sets."""
 
 import numpy as np
 
 from reviewclust.arrays import Floats
-from reviewclust.insights.synonyms.expressions import Expression, find_expressions
-from reviewclust.insights.synonyms.likeness import measure_likeness
-from reviewclust.insights.synonyms.linkage import link
-from reviewclust.insights.synonyms.members import Member, Side, by_worth
-from reviewclust.insights.synonyms.reader import Reader
+from reviewclust.insights.synonyms.candidates import Candidate, Candidates, Lexeme, by_worth
+from reviewclust.insights.synonyms.concordance import Concordance
+from reviewclust.insights.words.linkage import link
+from reviewclust.insights.words.vectors import word_vectors
 from reviewclust.model.findings import Phrase, SynonymSet
 from reviewclust.model.rating_model import RatingModel, Task
+from reviewclust.optim.data.rows import membership
+from reviewclust.priors.similarity import letter_grams
 
 LEAST_LIKENESS = 0.365
-MOST_EXPRESSIONS, MOST_TERMS = 12, 30
+MOST_LEXEMES, MOST_TERMS = 12, 30
+# Company and feeling count for half when they were seen so often.
+HALF_TRUSTED_USES = 1
+LEAST_SHARED_SPELLING = 0.5
+# What it costs to stand in reviews whose ratings differ by a standard deviation: "okay" is not "awful".
+FEELING_COST = 0.15
+COMMON_REVIEWS, COMMON_COST = 1000, 0.15
+POLARITY_SHARE = 0.05
+FULL_POLARITY = 0.9  # the quantile from which a word is a plain verdict
 
 
 def find_sets(
-    model: RatingModel, task: Task, reader: Reader, ratings: Floats
+    model: RatingModel, task: Task, concordance: Concordance, ratings: Floats
 ) -> tuple[list[SynonymSet], list[Phrase]]:
     """The sets, most telling first, with their `reviews` left at 0. `ratings` are the task's in the sample."""
     leanings = _standardised(ratings)
     # Opposites keep the same company, so only their sign holds them apart.
-    sides = [Side(model, task, sign, reader, leanings) for sign in (-1, 1)]
-    lowering, raising = (find_expressions(side.members(), reader) for side in sides)
-    clusters = sorted(_clusters(lowering, raising, reader, leanings), key=_rank)
+    sides = [Candidates(concordance, task, sign, leanings) for sign in (-1, 1)]
+    lowering, raising = (side.lexemes() for side in sides)
+    clusters = sorted(_clusters(lowering, raising, concordance, leanings), key=_rank)
     memberships = [_members(cluster)[:MOST_TERMS] for cluster in clusters]
     terms = [[member.term for member in members] for members in memberships]
     homes = {term: each for each in terms for term in each}
@@ -45,18 +54,18 @@ def find_sets(
 
 
 def _clusters(
-    lowering: list[Expression], raising: list[Expression], reader: Reader, leanings: Floats
-) -> list[list[Expression]]:
-    expressions = lowering + raising
-    if not expressions:
+    lowering: list[Lexeme], raising: list[Lexeme], concordance: Concordance, leanings: Floats
+) -> list[list[Lexeme]]:
+    lexemes = lowering + raising
+    if not lexemes:
         return []
-    likeness = measure_likeness(expressions, reader, leanings)
+    likeness = _likeness(lexemes, concordance, leanings)
     # A word must above all be like those that will name its set.
-    weights = np.sqrt([expression[0].worth + 1e-9 for expression in expressions])
+    weights = np.sqrt([lexeme[0].worth + 1e-9 for lexeme in lexemes])
     return [
-        [expressions[side.start + place] for place in places]
+        [lexemes[side.start + place] for place in places]
         for side in (slice(0, len(lowering)), slice(len(lowering), None))
-        for places in link(likeness[side, side], LEAST_LIKENESS, MOST_EXPRESSIONS, weights[side])
+        for places in link(likeness[side, side], LEAST_LIKENESS, MOST_LEXEMES, weights[side])
     ]
 
 
@@ -68,21 +77,69 @@ def _standardised(ratings: Floats) -> Floats:
     return np.nan_to_num((ratings - known.mean()) / (known.std() or 1))
 
 
-def _rank(cluster: list[Expression]) -> tuple[bool, float]:
+def _rank(cluster: list[Lexeme]) -> tuple[bool, float]:
     """Synonyms add to a set's worth, but many weak words do not make up for a strong one."""
-    leads = [expression[0] for expression in cluster]
+    leads = [lexeme[0] for lexeme in cluster]
     return not any(lead.steady for lead in leads), -sum(lead.worth**2 for lead in leads)
 
 
-def _members(cluster: list[Expression]) -> list[Member]:
+def _members(cluster: list[Lexeme]) -> list[Candidate]:
     """Different words before further forms, so that the first few show what the set means."""
-    leads = sorted((expression[0] for expression in cluster), key=by_worth)
+    leads = sorted((lexeme[0] for lexeme in cluster), key=by_worth)
     return leads + sorted((member for each in cluster for member in each[1:]), key=by_worth)
 
 
-def _count_mentions(members: list[Member]) -> int:
+def _count_mentions(members: list[Candidate]) -> int:
     """Terms with one wording are met together, as echoes are met with their word, and their effects add up."""
     mentions: dict[str, int] = {}
     for member in members:
         mentions[member.text] = max(mentions.get(member.text, 0), member.reviews)
     return sum(mentions.values())
+
+
+def _likeness(lexemes: list[Lexeme], concordance: Concordance, leanings: Floats) -> Floats:
+    """Lexemes × lexemes, about as a cosine. `leanings` are the sample's ratings, standardised."""
+    leads = [lexeme[0] for lexeme in lexemes]
+    uses = np.array([len(lead.uses) for lead in leads])
+    vectors = _vectors(lexemes, concordance) * np.sqrt(uses / (uses + HALF_TRUSTED_USES))[:, None]
+    likeness = (vectors @ vectors.T).astype(np.float32)
+
+    # Chance blurs a rare word's company, so the same cosine means less between two common ones.
+    commonness = np.sqrt(
+        np.minimum([lead.reviews for lead in leads], COMMON_REVIEWS) / COMMON_REVIEWS, dtype=np.float32
+    )
+    likeness -= COMMON_COST * np.outer(commonness, commonness)
+
+    words = [max(lead.words, key=len) for lead in leads]
+    grams, initials = letter_grams(words), np.array([ord(word[0]) for word in words])
+    spelling = (grams @ grams.T).tocoo()
+    # A misspelling keeps its first letter, where "light" and "delight" only rhyme.
+    is_close = (spelling.data >= LEAST_SHARED_SPELLING) & (initials[spelling.row] == initials[spelling.col])
+    shared = spelling.data * is_close
+    likeness[spelling.coords] += shared * (1 - likeness[spelling.coords])
+
+    totals = np.array([leanings[concordance.words.rows[lead.uses.first]].sum() for lead in leads])
+    likeness -= FEELING_COST * _differences(totals / (uses + HALF_TRUSTED_USES))
+
+    # Plain verdicts, such as "awful" and "pathetic", are like each other and unlike words that describe.
+    polarities = np.array([lead.polarity for lead in leads], np.float32)
+    if polarities.any():
+        polarities = np.minimum(polarities / np.quantile(polarities[polarities > 0], FULL_POLARITY), 1)
+    return likeness + POLARITY_SHARE * (np.minimum.outer(polarities, polarities) - _differences(polarities))
+
+
+def _vectors(lexemes: list[Lexeme], concordance: Concordance) -> Floats:
+    """Forms of a word keep different company, so a lexeme's is mostly that of its most telling one."""
+    members = [member for lexeme in lexemes for member in lexeme]
+    by_member = word_vectors(concordance.words, [member.uses for member in members])
+
+    owners = np.repeat(np.arange(len(lexemes)), [len(lexeme) for lexeme in lexemes])
+    worth = np.array([member.worth for member in members])
+    vectors = membership(owners, len(lexemes)).T @ (by_member * worth[:, None] ** 2)
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.where(lengths > 0, lengths, 1)
+
+
+def _differences(values: Floats) -> Floats:
+    values = values.astype(np.float32)
+    return np.abs(np.subtract.outer(values, values))

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.insights.sample import Sample
-from reviewclust.insights.synonyms.linkage import link
+from reviewclust.insights.words.linkage import link
 from reviewclust.insights.themes.naming import name_theme
 from reviewclust.insights.themes.usage import Usage
 from reviewclust.insights.themes.widening import words_used_alike

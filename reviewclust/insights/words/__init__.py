@@ -1,1 +1,1 @@
-"""The sample as whole words, from which both synonym sets and themes start."""
+"""The sample as whole words, their forms and their vectors, from which synonym sets and topics start."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -15,8 +16,32 @@ from reviewclust.text.tokens import is_unspaced
 
 
 @dataclass(frozen=True)
+class Spans:
+    """Stretches of running text, each from the word `first[i]` to the word `last[i]`."""
+
+    first: Ints
+    last: Ints
+
+    @classmethod
+    def joined(cls, parts: Sequence[Spans]) -> Spans:
+        none = np.zeros(0, int)
+        firsts, lasts = [part.first for part in parts], [part.last for part in parts]
+        return cls(np.concatenate([none, *firsts]), np.concatenate([none, *lasts]))
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def take(self, chosen: Bools | Ints | slice) -> Spans:
+        return Spans(self.first[chosen], self.last[chosen])
+
+    def thinned(self, most: int) -> Spans:
+        """No more than so many, evenly spread."""
+        return self if len(self) <= most else self.take(slice(None, None, len(self) // most + 1))
+
+
+@dataclass(frozen=True)
 class WholeWords:
-    """Word i reads `spellings[ids[i]]`, and starts at the stream's token `tokens[i]`.
+    """Word i reads `spellings[ids[i]]`, starts at the stream's token `tokens[i]`, and stands in the text `rows[i]`.
 
     Spellings come in the order of their first use. The stream's own order depends on what else the process
     has read, so ties that were broken by it would fall differently from run to run.
@@ -26,19 +51,20 @@ class WholeWords:
     meanings: list[str]  # by spelling, as `Stream.words`
     ids: Ints
     tokens: Ints
+    rows: Ints
     is_content: Bools  # false for marks, numbers, negators, lone syllables and excluded words
 
     @classmethod
     def of(cls, stream: Stream, particles: Collection[str], is_evidence: Bools) -> WholeWords:
         """`particles` are syllables that are part of no word. Others are joined in the texts that are evidence."""
-        spellings, ids = stream.tokens.spellings, stream.tokens.ids
+        spellings, ids, rows = stream.tokens.spellings, stream.tokens.ids, stream.rows()
         is_content = (stream.roles == Role.WORD) & stream.counted
         is_syllable = np.array([is_unspaced(spelling) for spelling in spellings], bool)
         if not is_syllable.any():
-            return cls(spellings, stream.words, ids, np.arange(len(ids)), is_content)._in_order_of_use()
+            return cls(spellings, stream.words, ids, np.arange(len(ids)), rows, is_content)._in_order_of_use()
 
         may_join = is_syllable & np.array([spelling not in particles for spelling in spellings])
-        joins = may_join[ids] & stream.counted & is_evidence[stream.rows()]
+        joins = may_join[ids] & stream.counted & is_evidence[rows]
         stops = np.zeros(len(ids) + 1, bool)
         stops[stream.tokens.starts] = stops[stream.tokens.line_starts] = True
         starts, lengths = find_words(np.where(joins, ids, -1), len(spellings), stops[:-1])
@@ -54,8 +80,33 @@ class WholeWords:
             is_word[places[:, 0]], kept[places[:, 1:]] = is_content[places].all(axis=1), False
             joined += ["".join(spellings[each] for each in run) for run in ids[places[examples]].tolist()]
         return cls(
-            spellings + joined, stream.words + joined, new_ids[kept], np.flatnonzero(kept), is_word[kept]
+            spellings + joined,
+            stream.words + joined,
+            new_ids[kept],
+            np.flatnonzero(kept),
+            rows[kept],
+            is_word[kept],
         )._in_order_of_use()
+
+    @cached_property
+    def counts(self) -> Ints:
+        """By spelling: how often it is used."""
+        return np.bincount(self.ids, minlength=len(self.spellings))
+
+    @cached_property
+    def commonest(self) -> Ints:
+        """The places of the spellings, the commonest first."""
+        return np.argsort(-self.counts, kind="stable")
+
+    @cached_property
+    def commonest_spellings(self) -> list[str]:
+        return [self.spellings[each] for each in self.commonest.tolist()]
+
+    def at(self, tokens: Ints) -> Ints:
+        """The word that each of the stream's tokens is part of."""
+        if len(self.tokens) == 0 or self.tokens[-1] == len(self.tokens) - 1:
+            return np.minimum(tokens, len(self.tokens) - 1)  # each token before the last word is a word
+        return np.searchsorted(self.tokens, tokens, side="right") - 1
 
     def _in_order_of_use(self) -> WholeWords:
         """A syllable that stands only within words is dropped."""

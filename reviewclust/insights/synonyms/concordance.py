@@ -1,0 +1,212 @@
+"""Where each term stands in the sample, and its usual phrase: "wanted to love" for "to love", and 垃圾 for 圾."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from reviewclust.arrays import Bools
+from reviewclust.insights.sample import Sample, TermUses
+from reviewclust.insights.words.vectors import ENOUGH_USES
+from reviewclust.insights.words.whole_words import Spans
+from reviewclust.model.rating_model import RatingModel
+from reviewclust.text.languages import function_words, starter_lexicon, stop_words
+from reviewclust.text.roles import Role, role_of
+from reviewclust.text.stream import NEGATION_SCOPE
+from reviewclust.text.tokens import is_unspaced
+
+LEAST_REVIEWS = 3  # a phrase is saved with the model, so it must be no one reviewer's own
+MOST_WORDS = 4
+# A longer phrase is shown if it holds this share of a term's uses. A plain word mostly makes sense without.
+SHARE_FOR_CONTEXT, SHARE_FOR_CONTEXT_OF_WORD = 0.4, 0.65
+MODIFIER_CLOSINGS = 0.3  # how often a modifier may end a clause, over how often any word does
+LEAST_SHARE_FREE = 0.25  # the uses of a word without its particle, over those with it
+
+
+@dataclass(frozen=True)
+class Collocation:
+    words: tuple[str, ...]
+    uses: Spans
+    share: float  # of the term's uses, those that are worded so, before any context was added
+
+
+def join_words(words: tuple[str, ...]) -> str:
+    text = words[0]
+    for word in words[1:]:
+        is_attached = text.endswith("'") or is_unspaced(text[-1]) or is_unspaced(word)
+        text += word if is_attached else " " + word
+    return text
+
+
+def is_negator(word: str) -> bool:
+    return role_of(word) == Role.NEGATOR
+
+
+class WordClasses:
+    """Which of the sample's words say something, and which only serve others."""
+
+    def __init__(self, model: RatingModel, sample: Sample, is_barrier: Bools) -> None:
+        vocabulary, words = model.vocabulary, sample.words
+        is_empty = function_words(vocabulary, sample.languages) | (vocabulary.roles == Role.NEGATOR)
+        is_empty |= np.array([word[0].isdigit() for word in vocabulary.spellings], bool)
+        for term in model.rating_spellers:
+            is_empty[vocabulary.first[term]] = True
+            if vocabulary.is_pair[term]:
+                is_empty[vocabulary.second[term]] = True
+        self.function_words = is_empty  # by word of the vocabulary
+        self._function_words = {vocabulary.spellings[word] for word in np.flatnonzero(is_empty).tolist()}
+        # A term such as 五星 reads as one word.
+        self._function_words.update(vocabulary.labels_of(model.rating_spellers))
+        self._stop_words = stop_words(sample.languages)
+        lexicons = [starter_lexicon().get(language) for language in sample.languages]
+        self._polarities = [lexicon["polarities"] for lexicon in lexicons if lexicon]
+        self.counts = dict(zip(words.spellings, words.counts.tolist(), strict=True))
+
+        closes = np.ones(len(words.ids), bool)
+        closes[:-1] = is_barrier[1:] | (words.rows[1:] != words.rows[:-1])
+        closings = np.bincount(words.ids[closes], minlength=len(words.spellings))
+        expected = words.counts * closes.sum() / max(len(closes), 1)
+        # The extra closing spares words that were seen too seldom to tell.
+        modifiers = np.flatnonzero(closings + 1 < MODIFIER_CLOSINGS * expected)
+        self._modifiers = {words.spellings[word] for word in modifiers.tolist()}
+
+    def is_function_word(self, word: str) -> bool:
+        """Whether the word says nothing alone: punctuation, "the", "not", a number, or the "stars" of a rating."""
+        return word in self._function_words or (
+            is_unspaced(word) and len(word) > 1 and word in self._stop_words
+        )
+
+    def is_vague(self, word: str) -> bool:
+        """Whether the word says little alone, as "however" does. Stop lists hold "best" too, which says much."""
+        return self.is_function_word(word) or (
+            self.core(word) in self._stop_words and not self.polarity(word)
+        )
+
+    def is_modifier(self, word: str) -> bool:
+        """Whether the word always needs another after it, as "very" does: it seldom ends a clause."""
+        return word in self._modifiers
+
+    def is_particle(self, word: str) -> bool:
+        return self.is_function_word(word) or self.is_modifier(word)
+
+    def polarity(self, word: str) -> float:
+        """By the starter lexicon; 0 for a word that it lacks."""
+        return next((polarities[word] for polarities in self._polarities if word in polarities), 0)
+
+    def core(self, word: str) -> str:
+        """The word without the particles that stick to it where there are no spaces: 差 for 很差 and 差的."""
+        if not is_unspaced(word) or len(word) == 1:
+            return word
+        uses = self.counts.get(word, 0)
+        for particle, rest in ((word[0], word[1:]), (word[-1], word[:-1])):
+            is_listed = particle in self._stop_words and not is_negator(particle)
+            # Both parts must also be met on their own.
+            comes_apart = (
+                self.counts.get(particle, 0) > uses and self.counts.get(rest, 0) > LEAST_SHARE_FREE * uses
+            )
+            if is_listed and comes_apart and self.is_particle(particle) and not self.is_function_word(rest):
+                return self.core(rest)
+        return word
+
+
+class Concordance:
+    """The uses of the weighted terms that say something. None of it depends on the task."""
+
+    def __init__(self, model: RatingModel, sample: Sample) -> None:
+        self.vocabulary = vocabulary = model.vocabulary
+        self.words, self._stream = sample.words, sample.matches.stream
+        self._is_first_copy = sample.is_first_copy
+        # By word. No phrase holds one of these.
+        self._is_barrier = (self._stream.roles >= Role.PAUSE) | ~self._stream.counted
+        if len(self.words.tokens) < len(self._is_barrier):
+            self._is_barrier = np.logical_or.reduceat(self._is_barrier, self.words.tokens)
+        self.classes = WordClasses(model, sample, self._is_barrier)
+
+        # By term. One that holds a syllable is judged later, by the words that it stands in.
+        is_syllable = np.array([is_unspaced(word) for word in vocabulary.spellings], bool)
+        self.is_fragment = ~vocabulary.all_words(~is_syllable)
+        says_nothing = vocabulary.all_words(self.classes.function_words)
+        self.is_eligible = model.is_weighted & (self.is_fragment | ~says_nothing)
+        self.is_eligible[model.rating_spellers] = False
+        self._uses = TermUses(sample.matches, self.is_eligible)
+        self.collocation = cache(self._collocation)
+
+    def uses(self, term: int) -> Spans:
+        """The whole words that hold the term, from its negator if it has one. Only some, if there are many."""
+        stream, tokens = self._stream, self._uses[term]
+        tokens = tokens[self._is_first_copy[self.words.rows[self.words.at(tokens)]]]
+        first = last = tokens[:: len(tokens) // ENOUGH_USES + 1]
+        if self.vocabulary.is_pair[term]:
+            last = first + 1 if stream.partners is None else stream.partners[first]
+        if self.vocabulary.negated[term]:
+            earlier = np.maximum(first[:, None] - np.arange(1, NEGATION_SCOPE + 1), 0)
+            first = first - 1 - (stream.roles[earlier] == Role.NEGATOR).argmax(axis=1)
+        return Spans(self.words.at(first), self.words.at(last))
+
+    def _collocation(self, term: int) -> Collocation | None:
+        """The term in whole words, with the context that most of its uses have. None if too few agree."""
+        all_uses = self.uses(term)
+        # Punctuation at either end of a pair is no part of its wording.
+        first, last = all_uses.first, all_uses.last
+        trimmed = Spans(first + self._is_barrier[first], last - self._is_barrier[last])
+        lengths = trimmed.last - trimmed.first + 1
+        uses = self._commonest(trimmed.take((lengths > 0) & (lengths <= MOST_WORDS + 1)))
+        if uses is None:
+            return None
+        share = len(uses) / len(all_uses)
+        # A fragment is explained once its words are whole.
+        if not all(map(is_unspaced, self._read(uses))):
+            is_word = not self.vocabulary.is_pair[term] and not self.vocabulary.negated[term]
+            uses = self._with_context(
+                uses, len(uses) * (SHARE_FOR_CONTEXT_OF_WORD if is_word else SHARE_FOR_CONTEXT)
+            )
+        return Collocation(self._read(uses), uses, share)
+
+    def _with_context(self, uses: Spans, least: float) -> Spans:
+        """Grow a word at a time. A function word is worth adding only on the way to one that says something."""
+        grown = uses
+        while len(self._read(grown)) < MOST_WORDS:
+            options = [each for each in self._one_word_longer(grown) if len(each) >= least]
+            if not options:
+                break
+            grown = max(options, key=len)
+        telling = self._telling_places(grown)
+        if len(telling) <= len(self._telling_places(uses)):
+            return uses
+        # The term's own first word stays, as the "ne" of "ne recommande pas" must.
+        own_start = uses.first[np.searchsorted(uses.first, grown.first[0])] - grown.first[0]
+        return Spans(grown.first + min(telling[0], own_start), grown.first + telling[-1])
+
+    def _telling_places(self, uses: Spans) -> list[int]:
+        words = enumerate(self._read(uses))
+        return [place for place, word in words if is_negator(word) or not self.classes.is_function_word(word)]
+
+    def _read(self, uses: Spans) -> tuple[str, ...]:
+        """The words of the first."""
+        ids = self.words.ids[uses.first[0] : uses.last[0] + 1]
+        return tuple(self.words.spellings[word] for word in ids.tolist())
+
+    def _one_word_longer(self, uses: Spans) -> list[Spans]:
+        """The commonest phrase with one more word before, and that with one more after."""
+        rows, found = self.words.rows, []
+        for longer in (Spans(uses.first - 1, uses.last), Spans(uses.first, uses.last + 1)):
+            longer = longer.take((longer.first >= 0) & (longer.last < len(rows)))
+            found.append(self._commonest(longer.take(rows[longer.first] == rows[longer.last])))
+        return [each for each in found if each is not None]
+
+    def _commonest(self, spans: Spans) -> Spans | None:
+        """Those of the spans that have the commonest wording, if enough reviews hold it."""
+        if len(spans) < LEAST_REVIEWS:
+            return None
+        lengths = spans.last - spans.first + 1
+        places = np.minimum(spans.first[:, None] + np.arange(lengths.max()), spans.last[:, None])
+        is_whole = self._is_barrier[places].sum(axis=1) == 0
+        if not is_whole.any():
+            return None
+        # Overflow is harmless in a hash.
+        keys = (self.words.ids[places[is_whole]] * 1_000_003 ** np.arange(1, places.shape[1] + 1)).sum(axis=1)
+        keys += lengths[is_whole]
+        distinct, counts = np.unique(keys, return_counts=True)
+        commonest = spans.take(is_whole).take(keys == distinct[counts.argmax()])
+        n_reviews = 1 + np.count_nonzero(np.diff(self.words.rows[commonest.first]))
+        return commonest if n_reviews >= LEAST_REVIEWS else None
