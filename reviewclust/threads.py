@@ -1,9 +1,12 @@
 """Spread work over threads. They share the data, and NumPy, Arrow and the kernels release the GIL."""
 
 import os
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from threading import Lock, get_ident
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -36,3 +39,34 @@ def map_in_threads(
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+_fork_lock = Lock()
+_busy_threads: list[int] = []
+
+
+@contextmanager
+def delaying_forks() -> Iterator[None]:
+    """A fork in another thread waits until this work is done.
+
+    Else the child would inherit whichever lock is held, be it ours, Numba's or an import's, and wait for ever.
+    """
+    thread = get_ident()
+    with nullcontext() if thread in _busy_threads else _fork_lock:
+        _busy_threads.append(thread)
+    try:
+        yield
+    finally:
+        _busy_threads.remove(thread)
+
+
+def _wait_for_busy_threads() -> None:
+    _fork_lock.acquire()
+    while set(_busy_threads) - {get_ident()}:
+        time.sleep(0.001)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_wait_for_busy_threads, after_in_parent=_fork_lock.release, after_in_child=_fork_lock.release
+    )

@@ -4,10 +4,9 @@ from importlib import resources
 
 import pytest
 
-# A refused import of SciPy is listed too, so look for a part of it.
 SLOW_TO_IMPORT = {
     "pandas",
-    "scipy._lib",
+    "scipy",
     "numba",
     "joblib",
     "jinja2",
@@ -42,7 +41,7 @@ def test_training_imports_no_library_that_it_does_not_need(root, sample, tmp_pat
 
 
 @pytest.mark.parametrize("options", [(), ("--interval", 0.9, "--explain", "--themes")])
-@pytest.mark.parametrize(("rows", "needed"), [(30, set()), (3000, {"numba"})])
+@pytest.mark.parametrize(("rows", "needed"), [(30, set()), (3000, {"numba", "scipy"})])  # Numba imports SciPy
 def test_prediction_imports_nothing_slow_that_it_can_do_without(
     root, trained, sample, tmp_path, options, rows, needed
 ):

@@ -9,7 +9,6 @@ from reviewclust.cli import results
 from reviewclust.cli.leftovers import writing_beside
 from reviewclust.cli.terminal.messages import beside_data, counted, say, say_notes
 from reviewclust.cli.terminal.progress import Bar
-from reviewclust.jit import without_scipy
 from reviewclust.jobs.predict import ScoringOptions, Tally, score_files
 from reviewclust.model.format import load_model, model_file
 from reviewclust.tables import STANDARD_STREAM, TableWriter
@@ -32,7 +31,7 @@ def run_prediction(
     # What is piped may well end up on the same terminal as the bar.
     with writing_beside(out), Bar("Predicting", hidden=is_piped) as bar:
         if scheduler is None:
-            with writer, without_scipy():
+            with writer:
                 tally = score_files(model, findings, files, options, write)
         else:
             from reviewclust.cluster import connect, score_on_workers

@@ -14,6 +14,7 @@ from reviewclust.model.theme_scores import score_themes
 from reviewclust.model.themes import Theme
 from reviewclust.text.texts import Texts, batches
 from reviewclust.text.vectorizer import Features, Matches
+from reviewclust.threads import delaying_forks
 
 STRONGEST_TERMS = 5
 
@@ -41,6 +42,7 @@ class Predictions:
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
+@delaying_forks()
 def predict(
     model: RatingModel,
     texts: Texts,

@@ -6,9 +6,13 @@ import unicodedata
 from collections.abc import Callable
 from operator import itemgetter
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import regex
 
-from reviewclust.arrow import MASK
+from reviewclust.arrays import Ints
+from reviewclust.arrow import MASK, bytes_of, strings, to_arrow, to_numpy
 
 # A tag has no attributes or at least one with a value, so "<cheap but good>" stays text.
 TAG = regex.compile(
@@ -16,13 +20,29 @@ TAG = regex.compile(
 )
 DIGIT = "[0-9０-９٠-٩۰-۹]"
 GAP = "(?:[ \u00a0\u2009\u200b\u202f.()（）‐‑–—－-]|&nbsp;)"
-# A long number opens with one set of characters, for which `re` searches twice as fast as `regex`.
-_FIRST_DIGIT = rf"[+({DIGIT[1:]}(?:(?<={DIGIT})|(?<=[+(])[+(]?{DIGIT})"
-# A slash parts a telephone number only before a longer group; "4/5 5/5 3/5 4/5" is none.
-LONG_NUMBER = re.compile(rf"{_FIRST_DIGIT}(?:(?:{GAP}{{0,3}}| ?/ ?(?={DIGIT}{{3}})){DIGIT}){{6,}}")
-DATE_OR_AMOUNT = re.compile(
-    r"\(?(?:(?:19|20)\d\d ?[-–] ?(?:19|20)\d\d|(?:19|20)\d\d[-.][01]?\d[-.][0-3]?\d"
-    r"|[0-3]?\d[-.][0-3]?\d[-.](?:19|20)\d\d|[1-9]\d?[ .]\d\d\d[ .]000)"
+
+_DAY, _MONTH, _YEAR = "(?:[0-2]?[0-9]|3[01])", "(?:0?[1-9]|1[0-2])", "(?:19|20)[0-9]{2}"
+_DAY_AND_MONTH = rf"(?:{_DAY}[-./]{_MONTH}|{_MONTH}[-./]{_DAY})"
+_DATE = rf"(?:{_DAY_AND_MONTH}[-./]{_YEAR}|{_YEAR}[-./]{_MONTH}[-./]{_DAY})"
+_TIME = "[0-2]?[0-9][:h][0-5][0-9](?::[0-5][0-9])?"
+# These could be the start of a telephone number, so they count only if no more digits follow.
+_SHORT_DATE = (
+    rf"(?:{_DAY_AND_MONTH}[-./][0-9]{{2}}|(?:{_MONTH}/)?{_YEAR}|{_DAY}/{_DAY}|[0-2]?[0-9]\.[0-5][05])"
+)
+_DATE_OR_AMOUNT = (
+    rf"(?:{_DATE}(?:-{_DATE})?|{_TIME}(?:-{_TIME})?|{_DAY_AND_MONTH}[-./][0-9]{{2}}(?= (?:- )?{_TIME}))(?![-./]?\d)"
+    rf"|(?:{_SHORT_DATE}(?: ?[-–] ?(?:{_DATE}|{_SHORT_DATE}))?|{_YEAR}/{_YEAR}|[1-9]\d?[ .]\d\d\d[ .]000)"
+    rf"(?!{GAP}{{0,3}}{DIGIT}|/\d)"
+)
+# Slashes also part marks and sizes, as in "4/5 5/5" and "36/38/40/42". A telephone number shows by its shape.
+_SLASHED = (
+    rf"(?:\+\d|\(?0\d\d)(?:(?:{GAP}{{0,3}}| ?/ ?)\d){{6,}}"
+    r"|(?:0\d ?/ ?\d\d(?:(?:[ .]\d\d){3,}|(?: ?/ ?\d\d){3,})|\d{3,4}(?:/\d\d){3,})(?!\d)"
+)
+_SEVEN_DIGITS = rf"[+(]{{0,2}}{DIGIT}(?:(?:{GAP}{{0,3}}| ?/ ?(?={DIGIT}{{3}})){DIGIT}){{6,}}"
+# What the first group matches stays. `re` searches for this twice as fast as `regex`.
+NUMBER = re.compile(
+    rf"(?=[+({DIGIT[1:]})(?:(?<!\d)(?:(\(?(?:{_DATE_OR_AMOUNT}))|{_SLASHED})|{_SEVEN_DIGITS})"
 )
 
 ENTITY = regex.compile(r"&(?:amp;)*(#?[0-9A-Za-z]{1,30};)")
@@ -39,22 +59,38 @@ SURPLUS_MARKS = regex.compile(r"([\p{M}\uff9e\uff9f]{8})[\p{M}\uff9e\uff9f]+")
 # Normalising would turn the Korean letters of ㅋㅋ and ㅠㅠ into parts of syllables.
 NORMALISABLE = regex.compile("[^ㄱ-ㅣ]+")
 _NAME = rf"[\p{{Latin}}\p{{Cyrillic}}\p{{Greek}}\d{MASK}_-]"
+# Where no space says where a name begins, a few letters are taken for it.
+_MAILBOX = rf"(?:(?:{_NAME}|[.+%']){{1,64}}+|\p{{L}}{{1,4}})"
+_LABEL = rf"{_NAME}{{1,63}}+"
+# Endings of domains that are not also common English words: "nice.in/out" is no link.
+_ENDING = (
+    "(?:com|org|net|edu|gov|info|biz|app|dev|io|ly|gl|gg|eu|uk|ie|fr|de|ch|nl|es|pt|br|mx|ar|cl|pl|cz|sk|hu|ro"
+    r"|gr|ru|ua|tr|se|dk|fi|ca|au|nz|za|cn|jp|kr|tw|hk|sg|vn|co|(?:com?|org|net)\.[a-z]{2})"
+)
 ADDRESS = regex.compile(
-    # Where no space says where a name begins, a few letters are taken for it.
-    rf"(?:(?:{_NAME}|[.+%']){{1,64}}+|\p{{L}}{{1,4}})@{_NAME}{{1,63}}+(?:\.{_NAME}{{1,63}}+)+"
-    rf"|(?i:(?:https?|ftp)://|(?<![a-z\d])www\.|(?<![a-z\d.-])[a-z\d.-]{{1,63}}\.(?:com|org|net|ly|io|be|me|gl)/(?=\w))"
+    rf"{_MAILBOX}@{_LABEL}(?:\.{_LABEL})+"
+    r"|(?i:(?:https?|ftp)://|(?<![a-z\d])www\.|(?<![a-z\d.-])[a-z\d.-]{1,63}"
+    rf"\.(?:(?<=[a-z\d-]{{3}}\.)(?:{_ENDING}|it)|com|org|net|ly|io|be|me|gl|co)/(?=\w))"
     rf"(?:[!-~]|{_NAME})*(?:{_NAME}|/)"
 )
+# "@" also stands for "at", so an address with a space or a comma must end as a domain does, or name a mail service.
+_MAIL_SERVICE = "(?i:gmail|googlemail|hotmail|yahoo|outlook|icloud|aol|gmx|yandex|wanadoo|libero|protonmail)"
+LOOSE_ADDRESS = regex.compile(
+    rf"{_MAILBOX}(?: @ ?|@ |@(?!{_LABEL}\.{_NAME}))"
+    rf"(?:{_LABEL}(?:\.{_LABEL}){{0,3}}(?:[.,]{_ENDING}|(?: ?\. ?| ?, ?)(?i:com|org|fr|co\.uk)|(?: \. ?|\. )(?:net|de))"
+    rf"|{_MAIL_SERVICE}(?:[.,]{_LABEL})?)(?!{_NAME}|')(?:\.{_ENDING}(?!{_NAME}))?"
+)
 # A search for these is far quicker than one for the address itself.
-SIGN_OF_ADDRESS = r"@|://|[wW]{3}\.|\.[^./]{2,3}/"
+SIGN_OF_ADDRESS = r"@|://|[wW]{3}\.|\.[^./]{2,4}/"
 _may_hold_address = re.compile(SIGN_OF_ADDRESS).search
 
 
 def clean_across_spaces(text: str) -> str:
-    """The rules whose matches may hold a space: HTML tags, and telephone and card numbers."""
+    """The rules whose matches may hold a space: HTML tags, telephone and card numbers, and loose addresses."""
     if "<" in text or "&lt;" in text:
         text = _replace(TAG, " ", text)
-    return LONG_NUMBER.sub(_mask_number, text)
+    text = NUMBER.sub(lambda match: match[1] or MASK, text)
+    return _replace(LOOSE_ADDRESS, MASK, text) if "@" in text else text
 
 
 def clean_within_words(text: str) -> str:
@@ -78,5 +114,45 @@ def _replace(pattern: regex.Pattern, replacement: str | Callable[[regex.Match], 
     return pattern.sub(replacement, text, concurrent=False)
 
 
-def _mask_number(match: re.Match) -> str:
-    return match[0] if DATE_OR_AMOUNT.fullmatch(match[0]) else MASK
+# Many texts are cleaned at once by finding the few that the rules could change. These searches are Arrow's.
+_LEAST_DIGITS = 7
+_TAG_OR_CONTACT = rf"[<@]|&lt;|(?:{DIGIT}(?:{GAP}|/){{0,3}}){{{_LEAST_DIGITS}}}"
+_UNPLAIN = rf"[^ -~]|[&`\[\\]|{SIGN_OF_ADDRESS}"
+_MOST_BYTES_A_DIGIT = 10  # itself and three characters of a gap
+_FIRST_BYTES_OF_OTHER_DIGITS = [digit.encode()[0] for digit in "０٠۰"]
+# For so few, compiling a search would take longer than the cleaning.
+_MOST_UNSCREENED = 4
+
+
+def cleaned_across_spaces(texts: pa.Array) -> pa.Array:
+    return _cleaned(texts, _with_crowded_digits_or_signs, _TAG_OR_CONTACT, clean_across_spaces)
+
+
+def cleaned_within_words(chunks: pa.Array) -> pa.Array:
+    return _cleaned(chunks, lambda _: np.arange(len(chunks)), _UNPLAIN, clean_within_words)
+
+
+def _cleaned(
+    texts: pa.Array, suspects_in: Callable[[pa.Array], Ints], search: str, rules: Callable[[str], str]
+) -> pa.Array:
+    if len(texts) <= _MOST_UNSCREENED:
+        return strings([rules(text) for text in texts.to_pylist()])
+    suspects, flagged = suspects_in(texts), np.zeros(len(texts), bool)
+    flagged[suspects] = to_numpy(pc.match_substring_regex(texts.take(to_arrow(suspects)), search))
+    if not flagged.any():
+        return texts
+    cleaned = strings([rules(text) for text in texts.filter(to_arrow(flagged)).to_pylist()])
+    return pc.replace_with_mask(texts, to_arrow(flagged), cleaned.cast(texts.type))
+
+
+def _with_crowded_digits_or_signs(texts: pa.Array) -> Ints:
+    """A glance at the bytes rules out most texts, far sooner than a search."""
+    codes, offsets = bytes_of(texts)
+    is_digit = codes - np.uint8(ord("0")) < 10
+    for code in _FIRST_BYTES_OF_OTHER_DIGITS:
+        is_digit |= codes == code
+    digits, steps = np.flatnonzero(is_digit), _LEAST_DIGITS - 1
+    crowded = digits[:-steps][digits[steps:] - digits[:-steps] <= steps * _MOST_BYTES_A_DIGIT]
+    signs = np.flatnonzero((codes == ord("<")) | (codes == ord("@")) | (codes == ord("&")))
+    is_suspect = np.diff(np.searchsorted(crowded, offsets)) + np.diff(np.searchsorted(signs, offsets)) > 0
+    return np.flatnonzero(is_suspect)

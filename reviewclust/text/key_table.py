@@ -4,8 +4,8 @@ import numpy as np
 
 from reviewclust.arrays import Ints
 from reviewclust.jit import ONE, jit_if_worthwhile
-from reviewclust.text.splitting.chunks import MIXER
 
+MIXER = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it spreads any change over the high bits
 _EMPTY = -1
 
 

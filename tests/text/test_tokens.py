@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reviewclust.text import splitting
+from reviewclust.text.chunks import spaced_out
 from reviewclust.text.cleaning import clean
-from reviewclust.text.splitting import chunk_memory, locate_tokens, split_tokens, tokenise
-from reviewclust.text.splitting.chunk_memory import ChunkMemory
+from reviewclust.text.splitting import locate_tokens, split_tokens, tokenise
 from reviewclust.text.tokens import fold
 from tests.helpers import as_texts
 
@@ -74,6 +74,27 @@ def test_tokens(text, expected):
         "https://example.org/a?b=1&c=2",
         "WWW.example.org",
         "example.com/orders/12",
+        "first.last @ example.org",
+        "first@ example.com",
+        "first @mail.example.co.uk",
+        "first@example. com",
+        "first @ example . com",
+        "first@example,com",
+        "first@example, com",
+        "first@gmail",
+        "first @ hotmail.it",
+        "my-shop.co.uk/first",
+        "example.de/first",
+        "example.info/a",
+        "06/12/34/56/78",
+        "06 / 12 / 34 / 56 / 78",
+        "+33 6/12/34/56/78",
+        "0475/12.34.56",
+        "030/12 34 56",
+        "612/34/56/78",
+        "06.12.20.19.78",
+        "06-12-20-19",
+        "2019 2020 2021 2022",
         "07700900456",
         "555/010/0199",
         "030 / 123456",
@@ -104,10 +125,34 @@ def test_contact_details_are_masked(detail):
         "12/03/2019",
         "$1,299.99",
         "booking.com",
+        "12/03/2024 10:30",
+        "(12.03.2024 10.30)",
+        "2024-03-12 10:30:15",
+        "3/25/2024 9:30 - 3/26/2024 11:00",
+        "12.03.24 10:30",
+        "10h30 12.03.2024",
+        "12/03/2024-15/03/2024",
+        "12.03.24 - 15.03.24",
+        "03/2019 - 04/2020",
+        "2018/2019",
+        "10.30-11.30",
+        "10:30-11:30",
+        "36/38/40/42/44",
+        "08/10 09/10 07/10 10/10",
+        "nice.We",
+        "nice.in/out",
+        "arrived @ 5.30",
+        "dinner @ restaurant. Nice",
+        "dinner @ restaurant.it was",
+        "lunch @ home, net result",
     ],
 )
 def test_dates_sizes_prices_and_brands_are_not_masked(text):
     assert clean(text) == text
+
+
+def test_a_number_beside_a_date_is_masked_alone():
+    assert clean("12/03/2024 10:30 0612345678") == "12/03/2024 10:30 █"
 
 
 def test_an_address_with_a_name_in_an_unspaced_script_is_masked():
@@ -143,6 +188,7 @@ def test_any_text_is_tokenised_and_alike_for_counting_and_display(texts, lines):
 
 
 LATIN_PIECES = [*"abDpw.,!?:;=-()/'@<3 1\n٣\u2009", "www", ".com", ".ly", "http:", "123", "&lt;", "&nbsp;"]
+LATIN_PIECES += ["abc.info/", " @ ", "06/12"]
 UNSPACED_PIECES = [
     *"好不か，。！.,?:D'l\n\u3099\u200dเา]",
     "很好",
@@ -153,8 +199,10 @@ UNSPACED_PIECES = [
     "a.com/",
 ]
 
+THAI_TO_KHMER_PIECES = [*"กมเไะาำ่ี๑ๆ฿ກເາຳໜកា្។ကာ်ဦ၁.,a:D\u200b😀", "ดี", "l'"]
 
-@pytest.mark.parametrize("pieces", [LATIN_PIECES, UNSPACED_PIECES])
+
+@pytest.mark.parametrize("pieces", [LATIN_PIECES, UNSPACED_PIECES, THAI_TO_KHMER_PIECES])
 def test_random_mixes_of_what_may_span_a_cut_give_the_tokens_of_the_whole_text(pieces):
     rng = np.random.default_rng(0)
     texts = ["".join(rng.choice(pieces, size)) for size in rng.integers(0, 12, 30_000)]
@@ -163,8 +211,13 @@ def test_random_mixes_of_what_may_span_a_cut_give_the_tokens_of_the_whole_text(p
     assert [spelled[start:end] for start, end in pairwise(found.starts)] == list(map(tokenise, texts))
 
 
+@pytest.mark.parametrize("spaced", ["很 好 ， 推 荐", "ไม่ อ ร่ อ ย เล ย", "ບໍ່ ແຊ ບ", "ឆ្ ងា ញ់", "ကော င်း တ ယ်"])
+def test_unspaced_scripts_are_cut_into_syllables_so_that_the_cache_serves_them(spaced):
+    assert spaced_out(as_texts([spaced.replace(" ", "")])).to_pylist() == [spaced]
+
+
 def test_chunks_that_lose_their_slot_are_read_again(monkeypatch):
-    monkeypatch.setattr(splitting, "_memory", ChunkMemory())
+    monkeypatch.setattr(splitting, "_cache", splitting.TokenCache())
     words = [f"n{number:x}" for number in range(1_200_000)]
     found = split_tokens(as_texts([" ".join(words + words[::1000])]))
     assert np.array(found.spellings, object)[found.ids].tolist() == words + words[::1000]
@@ -175,6 +228,6 @@ def test_an_interrupted_reading_leaves_no_wrong_tokens_behind(monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(chunk_memory, "cleaned_within_words", interrupt)
+        patch.setattr(splitting, "cleaned_within_words", interrupt)
         tokens("zyzzyva quokka")
     assert tokens("wombat quokka zyzzyva") == ["wombat", "quokka", "zyzzyva"]

@@ -4,13 +4,13 @@ const MARKS = new Set(rules.marks), NEGATORS = new Set(rules.negators), CONTRAST
 const SAME_MARKS = new Map(Object.entries(rules.sameMarks));
 
 function clean(text) {
-  const { tag, longNumber, dateOrAmount, entity, apostrophe, invisible, surplusMarks, normalisable, markup, address } = pattern();
-  const isDateOrAmount = new RegExp(`^(?:${dateOrAmount.source})$`, "v");
+  const { tag, number, looseAddress, entity, apostrophe, invisible, surplusMarks, normalisable, markup, address } = pattern();
   // The pattern lets only letters and digits through to the parser.
   const unescape = (_, name) => new DOMParser().parseFromString(`<p>&${name}`, "text/html").body.textContent;
   return text
     .replace(tag, " ")
-    .replace(longNumber, (number) => (isDateOrAmount.test(number) ? number : rules.mask))
+    .replace(number, (_, kept) => kept ?? rules.mask)
+    .replace(looseAddress, rules.mask)
     .replace(entity, unescape)
     .replace(apostrophe, "'")
     .replace(invisible, "")

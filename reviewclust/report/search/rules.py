@@ -11,8 +11,8 @@ from reviewclust.text import cleaning, roles, stream, tokens
 
 _PATTERNS = {
     "tag": cleaning.TAG,
-    "longNumber": cleaning.LONG_NUMBER,
-    "dateOrAmount": cleaning.DATE_OR_AMOUNT,
+    "number": cleaning.NUMBER,
+    "looseAddress": cleaning.LOOSE_ADDRESS,
     "entity": cleaning.ENTITY,
     "apostrophe": cleaning.APOSTROPHE,
     "invisible": cleaning.INVISIBLE,

@@ -2,12 +2,13 @@
 
 The cuts are at white space, and where a letter meets a mark: else "nice.We" and "nice," would each be new.
 An address, markup or a smiley may span such a place. But each of those holds a sign, such as "@", "ww" or ":-",
-and a run between spaces that has one stays whole.
+and a run between spaces that has one stays whole. Scripts that write no spaces are given some first.
 """
 
 from __future__ import annotations
 
 import string
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,14 +16,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Ints
-from reviewclust.arrow import TEXT, bytes_of, to_arrow
+from reviewclust.arrow import TEXT, bytes_of, to_arrow, to_numpy
 from reviewclust.errors import InputError
 from reviewclust.jit import ONE, jit_if_worthwhile
+from reviewclust.text.key_table import MIXER
 
 MOST_BYTES = 2_000_000_000  # of a batch, so that 32 bits hold any place
 LONGEST_KEYED = 32  # bytes
 NO_KEY = np.uint64(0)
-MIXER = np.uint64(0x9E3779B97F4A7C15)  # multiplying by it spreads any change over the high bits
 
 _LETTERS, _MARKS = list(string.ascii_letters.encode()), list(b'!"#$%()*+,-./:;?')
 _BOUND, _SIGN = np.uint8(1), np.uint8(2)
@@ -35,6 +36,22 @@ _KINDS[np.ix_(list(b":;"), list(b"()-'DPp"))] |= _SIGN  # the start of a smiley
 _KINDS[np.ix_(list(b"wW"), list(b"wW"))] |= _SIGN
 _KINDS[:, ord("/")] |= _SIGN  # but see `_cut`
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+
+# A batch with fewer characters of unspaced scripts, for each of its bytes, is not worth copying.
+LEAST_SHARE_UNSPACED = 0.02
+# The name of an address, or a forum tag, may hold any letter. An entity may spell the sign of either.
+_MAY_SPAN_SYLLABLES = r"[@＠﹫]|[\[［﹇][^一-龥]|&(?:amp;)*(?:#|commat|lsqb|lbrack)"
+# By code point: whether a token may end after it, whether one starts at it, and whether it is of a syllable.
+_ENDS, _STARTS, _SYLLABLE = 1, 2, 4
+_EDGES = np.zeros(1 << 16, np.uint8)
+for _first, _last in ("一龥", "ぁゖ", "ァヺ"):
+    _EDGES[ord(_first) : ord(_last) + 1] = _ENDS | _STARTS | _SYLLABLE
+for _point in (*range(0x0E00, 0x0F00), *range(0x1000, 0x10A0), *range(0x1780, 0x1800)):  # Thai to Khmer
+    if (_category := unicodedata.category(chr(_point))[0]) in "LM":
+        _EDGES[_point] = _ENDS | _STARTS * (_category == "L") | _SYLLABLE
+_EDGES[list(map(ord, "เแโใไເແໂໃໄ"))] = _STARTS | _SYLLABLE  # vowels written before their consonant
+_EDGES[list(map(ord, "ะาำະາຳ"))] = _ENDS | _SYLLABLE  # and after it
+_EDGES[list(map(ord, "，。、！？,.!?"))] = _ENDS | _STARTS
 
 
 @dataclass(frozen=True)
@@ -75,6 +92,30 @@ class Chunks:
         return pc.ascii_rtrim(chunks.take(to_arrow(places)), "\0").cast(TEXT)
 
 
+def spaced_out(texts: pa.Array) -> pa.Array:
+    """With spaces around syllables, where they change no token. Else every sentence would be a new chunk."""
+    codes, offsets = bytes_of(texts)
+    long_ones, least = np.flatnonzero(codes >= 0xE0), LEAST_SHARE_UNSPACED * len(codes)
+    if len(long_ones) <= least or np.count_nonzero(edges := _edges_at(codes, long_ones)) <= least:
+        return texts
+    by_byte = _EDGES[:0x80].take(codes, mode="clip")
+    by_byte[long_ones] = by_byte[long_ones + 2] = edges  # at a character's first byte and its last
+    places = np.flatnonzero((codes[1:] & 0xC0 != 0x80) & (by_byte[1:] & _STARTS > 0)) + 1
+    before, after = by_byte[places - 1], by_byte[places]
+    places = places[(before & _ENDS > 0) & ((before | after) & _SYLLABLE > 0)]
+
+    stays_whole = to_numpy(pc.match_substring_regex(texts, _MAY_SPAN_SYLLABLES))
+    places = places[~np.repeat(stays_whole, np.diff(np.searchsorted(places, offsets)))]
+    spaced, new_offsets = np.insert(codes, places, ord(" ")), offsets + np.searchsorted(places, offsets)
+    return pa.Array.from_buffers(TEXT, len(texts), [None, pa.py_buffer(new_offsets), pa.py_buffer(spaced)])
+
+
+def _edges_at(codes: Ints, starts: Ints) -> Ints:
+    """For the characters of three or four bytes that start here."""
+    first, second, third = (codes[starts + step].astype(np.uint16) for step in range(3))
+    return _EDGES[first << 12 | (second & 63) << 6 | third & 63] * (first < 0xF0)
+
+
 @jit_if_worthwhile
 def _cut(data: Ints, offsets: Ints, bounds: Ints, text_starts: Ints) -> None:
     count = np.uint64(0)
@@ -89,7 +130,7 @@ def _cut(data: Ints, offsets: Ints, bounds: Ints, text_starts: Ints) -> None:
             count += np.uint64(kind & _BOUND)
             if kind & _SIGN:
                 # A slash is a sign only as in "http:/" or ".com/".
-                nearby = data[max(int(place) - 4, 0) : place]
+                nearby = data[max(int(place) - 5, 0) : place]
                 if code != ord("/") or before == ord(":") or ord(".") in nearby:
                     while bounds[count - ONE] > first and data[bounds[count - ONE] - ONE]:
                         count -= ONE
