@@ -14,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import get_tags
 
 from reviewclust import InputError, ReviewRegressor
+from reviewclust.regressor.columns import as_keys
 
 
 @pytest.fixture(scope="module")
@@ -332,3 +333,24 @@ def test_padding_does_not_make_a_review_unreadable(trained):
         True,
         False,
     ]
+
+
+@pytest.mark.parametrize("unit", ["M", "D", "h", "ns"])
+def test_numpy_times_are_spelled_as_in_a_file(unit):
+    times = np.array(["2024-03-01", "NaT"], f"datetime64[{unit}]")
+    expected = ["2024-03-01" + " 00:00:00" * (unit in ("h", "ns")), ""]
+    assert as_keys(times).to_pylist() == as_keys(list(times)).to_pylist() == expected
+
+
+def test_record_batches_are_frames_and_lazy_ones_are_refused(few):
+    batch = pa.record_batch({"review": few.review.tolist()})
+    fitted = quick().fit(batch, pa.record_batch({"rating": few.rating.tolist()}))
+    assert (fitted.predict(batch) == fitted.predict(few.review)).all()
+    lazy = pl.LazyFrame({"review": few.review.tolist()})
+    for call in (
+        lambda: fitted.predict(lazy),
+        lambda: quick().fit(lazy, few.rating),
+        lambda: quick().fit(batch, lazy),
+    ):
+        with pytest.raises(InputError, match="collect"):
+            call()

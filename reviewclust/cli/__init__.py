@@ -44,7 +44,10 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         except click.ClickException as misuse:
             misuse.show()
             sys.exit(misuse.exit_code)
-        except click.Abort:
+        except click.Abort as abort:
+            # click takes any EOFError for Ctrl-D at a prompt, and we have no prompts.
+            if isinstance(abort.__cause__, EOFError):
+                _fail(f"A file ended too soon ({abort.__cause__}). Check that the files are complete.")
             sys.exit(INTERRUPTED)
     sys.exit(0)
 

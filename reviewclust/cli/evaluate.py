@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from reviewclust.cli import results
+from reviewclust.cli.earlier_outputs import check_replaceable, is_evaluation
 from reviewclust.cli.leftovers import writing_beside
 from reviewclust.cli.terminal.messages import beside_data, counted, say
 from reviewclust.cli.terminal.progress import Bar
@@ -32,6 +33,8 @@ def run_evaluation(
     files = results.input_files(paths, model_file(folder).parent)
     results.refuse_to_replace([out] if out else [], [*files, *results.model_files(folder)])
     writer = TableWriter(out) if out else None
+    if out:
+        check_replaceable(out, is_evaluation, "the list of an earlier evaluation")
     with Bar("Evaluating") as bar:
         evaluation = evaluate_files(model, files, options, truth, writer is not None, bar.add_rows)
     if writer:

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from reviewclust.cli import results
+from reviewclust.cli.earlier_outputs import check_replaceable, is_export
 from reviewclust.cli.leftovers import writing_beside
 from reviewclust.cli.terminal.explanation import show_explanation
 from reviewclust.cli.terminal.findings import show_findings, show_groups
@@ -36,6 +37,7 @@ def run_report(folder: Path, n_terms: int, task: str | None) -> None:
 def run_export(folder: Path, out: Path, task: str | None) -> None:
     model, findings = load_model(folder)
     results.refuse_to_replace([out], results.model_files(folder))
+    check_replaceable(out, is_export, "an earlier export")
     with writing_beside(out):
         exported = export_lexicon(model, findings, model.place_of_task(task), out)
     with beside_data(out == STANDARD_STREAM):

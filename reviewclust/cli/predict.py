@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from reviewclust.cli import results
+from reviewclust.cli.earlier_outputs import check_replaceable, is_prediction
 from reviewclust.cli.leftovers import writing_beside
 from reviewclust.cli.terminal.messages import beside_data, counted, say, say_notes
 from reviewclust.cli.terminal.progress import Bar
@@ -23,6 +24,7 @@ def run_prediction(
     out = out or file.parent / results.PREDICTIONS
     results.refuse_to_replace([out], [*files, *results.model_files(folder)])
     writer, is_piped = TableWriter(out), out == STANDARD_STREAM
+    check_replaceable(out, is_prediction, "a file of earlier predictions")
 
     def write(table: pa.Table) -> None:
         writer.write(table)

@@ -21,10 +21,10 @@ from reviewclust.model.format import load_model
 from reviewclust.scratch import scratch_folder
 from reviewclust.selection.partitions import InMemory
 from reviewclust.tables import (
-    STANDARD_STREAM,
     NoReviews,
     TableWriter,
     conform,
+    is_pipe,
     live_files,
     not_reviews,
     union,
@@ -102,7 +102,7 @@ def score_on_workers(
 
 
 def _live_files(files: Sequence[Path], *outputs: Path) -> tuple[list[Path], list[str]]:
-    if STANDARD_STREAM in (*files, *outputs):
+    if any(map(is_pipe, (*files, *outputs))):
         raise InputError("Workers cannot reach this program's pipes. Name files, or drop `scheduler`.")
     return live_files(files)
 

@@ -21,7 +21,11 @@ def columns_of(X: Any) -> Columns | None:
         if not (X and isinstance(X[0], list | tuple)):
             return None
         X = np.array(X, dtype=object)
-    if isinstance(X, pa.Table):
+    if hasattr(type(X), "collect"):
+        raise InputError("This frame is lazy, so its rows are not there yet. Call `.collect()` on it first.")
+    if isinstance(X, pa.RecordBatchReader):
+        raise InputError("A stream of record batches can be read only once. Call `.read_all()` on it first.")
+    if isinstance(X, pa.Table | pa.RecordBatch):
         names, columns = X.column_names, X.columns
     elif isinstance(X, pd.DataFrame):
         names, columns = list(X.columns), [column for _, column in X.items()]
@@ -83,11 +87,17 @@ def joined(columns: Columns, names: Sequence[Any]) -> Texts:
 
 def as_keys(column: Any) -> Texts:
     """Any values as text, spelled as they are when a file is read."""
-    cells = as_list(column)
+    cells = [_as_time(cell) if isinstance(cell, np.datetime64) else cell for cell in as_list(column)]
     try:
         return as_text(pa.array(cells, from_pandas=True))
-    except (pa.ArrowException, OverflowError, UnicodeError):  # values of several kinds
+    except (pa.ArrowException, OverflowError, UnicodeError, TypeError):  # values of several kinds
         return strings(["" if pd.isna(cell) is True else str(cell) for cell in cells])
+
+
+def _as_time(cell: np.datetime64) -> Any:
+    """Arrow takes only some of NumPy's units. Days and longer ones become dates, and NaT becomes None."""
+    # In the finest units, `item` gives a bare count.
+    return pd.Timestamp(cell) if isinstance(cell.item(), int) else cell.item()
 
 
 def as_list(column: Any) -> list[Any]:

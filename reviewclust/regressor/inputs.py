@@ -14,7 +14,7 @@ from joblib import effective_n_jobs
 
 from reviewclust.arrays import Floats
 from reviewclust.errors import InputError
-from reviewclust.insights.themes.seeds import AND_ALIKE, read_seeds, with_ellipsis_last
+from reviewclust.insights.themes.seeds import AND_ALIKE, lacks_commas, read_seeds, with_ellipsis_last
 from reviewclust.priors.lexicons import Entry, model_entries, read_entries
 from reviewclust.regressor.columns import as_list, columns_of
 from reviewclust.tables import has_text, read_lines
@@ -22,6 +22,8 @@ from reviewclust.tables.infer.ratings import ParsedRatings
 from reviewclust.text.texts import Texts
 from reviewclust.training.choices import as_tuple
 from reviewclust.training.sources import choose_tasks, ratings_by_task
+
+_THEMES_TAKES = '`themes` takes a path, or the words of each theme: {"delivery": ["courier", "next day"]}.'
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,10 @@ def read_ratings(
 ) -> Ratings:
     """Numbers are taken as they are, unless a scale is stated. Anything else is read as in a file."""
     stated = {"rating_range": _as_range(rating_range), "rating_order": _as_order(rating_order)}
-    if y is None or isinstance(y, str) or not np.iterable(y):
+    columns = columns_of(y)
+    if not columns and (y is None or isinstance(y, str) or not np.iterable(y)):
         raise InputError("ReviewRegressor requires y to be passed: a rating for each text.")
-    columns = columns_of(y) or {getattr(y, "name", None) or "rating": y}
+    columns = columns or {getattr(y, "name", None) or "rating": y}
     names = ["rating"] if list(columns) == [0] else [str(name) for name in columns]
     values, parsed = [], []
     for name, column in zip(names, columns.values(), strict=True):
@@ -129,15 +132,18 @@ def read_themes(themes: Any) -> dict[str, list[str]]:
         return {}
     if isinstance(themes, str | PathLike):
         return read_seeds(Path(themes))
-    if isinstance(themes, Mapping) and all(map(np.iterable, themes.values())):
-        seeds = {
-            str(name): [str(each).strip() for each in (words.split(",") if isinstance(words, str) else words)]
-            for name, words in themes.items()
-        }
-        has_blanks = not all(map(all, seeds.values()))
-        seeds = {name: with_ellipsis_last(words) for name, words in seeds.items()}
-        if seeds and not has_blanks and all(words not in ([], [AND_ALIKE]) for words in seeds.values()):
-            return seeds
-    raise InputError(
-        '`themes` takes a path, or the words of each theme: {"delivery": ["courier", "next day"]}.'
-    )
+    if not (isinstance(themes, Mapping) and themes):
+        raise InputError(_THEMES_TAKES)
+    return {str(name): _phrases_of(str(name), words) for name, words in themes.items()}
+
+
+def _phrases_of(name: str, words: Any) -> list[str]:
+    listed = words.split(",") if isinstance(words, str) else words if np.iterable(words) else []
+    given = [str(each).strip() for each in listed]
+    phrases = with_ellipsis_last(given)
+    own = [phrase for phrase in phrases if phrase != AND_ALIKE]
+    if not (own and all(given)):
+        raise InputError(_THEMES_TAKES)
+    if isinstance(words, str) and lacks_commas(name, own):
+        raise InputError(f"The theme {name!r} has several words and no comma between them. {_THEMES_TAKES}")
+    return phrases

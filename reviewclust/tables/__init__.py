@@ -5,8 +5,8 @@ Rated reviews come from `reviews`, and ratings from `infer.ratings`. Prediction 
 
 from reviewclust.tables.batches import Batch, NoReviews, conform, read_batches, union
 from reviewclust.tables.cells import as_text, has_text, join_texts
-from reviewclust.tables.read.decoding import read_lines
-from reviewclust.tables.read.files import STANDARD_STREAM, list_files
+from reviewclust.tables.read.decoding import numbered_lines, read_lines
+from reviewclust.tables.read.files import STANDARD_STREAM, is_pipe, list_files
 from reviewclust.tables.read.formats import live_files, not_reviews
 from reviewclust.tables.write.writer import TableWriter, write_table, write_workbook
 
@@ -18,10 +18,12 @@ __all__ = [
     "as_text",
     "conform",
     "has_text",
+    "is_pipe",
     "join_texts",
     "list_files",
     "live_files",
     "not_reviews",
+    "numbered_lines",
     "read_batches",
     "read_lines",
     "union",

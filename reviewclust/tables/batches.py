@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from reviewclust.arrow import TEXT
 from reviewclust.errors import InputError
-from reviewclust.tables.cells import as_text, join_texts
+from reviewclust.tables.cells import as_text, review_texts
 from reviewclust.tables.infer.columns import (
     NoSuchColumn,
     find_text,
@@ -131,7 +131,7 @@ def read_batches(
         for batch in chain([next(batches, None) or pa.Table.from_batches([], table.schema)], batches):
             yield Batch(
                 table=conform(batch, schema).rename_columns(header),
-                texts=join_texts([batch[name] for name in columns]),
+                texts=review_texts(batch, columns),
                 keys={key: as_text(batch[name]) for key, name in key_columns.items()},
                 text_columns=columns,
             )

@@ -3,6 +3,7 @@
 import datetime as dt
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Bools
-from reviewclust.arrow import JOINT, MASK, TEXT, as_one_array, bytes_of, strings, to_arrow, to_numpy
+from reviewclust.arrow import (
+    JOINT,
+    MASK,
+    TEXT,
+    as_one_array,
+    bytes_of,
+    places_in,
+    strings,
+    to_arrow,
+    to_numpy,
+)
+from reviewclust.errors import InputError
 
 # Marks a text column that holds JSON lists, so that they are lists again in JSON output.
 HOLDS_JSON = {b"reviewclust": b"json"}
+# How R, pandas, databases and spreadsheets write a missing cell. "None" is also an answer, so it is not here.
+MISSING_MARKS = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "(null)", "NaN", "nan", "\\N")
 EXACT_INTEGERS = 2**53
 ARROW_TYPES = {
     frozenset({bool}): pa.bool_(),
@@ -60,13 +74,28 @@ def without_nan(column: pa.Array) -> pa.Array:
     return column
 
 
+def python_values(column: pa.Array | pa.ChunkedArray) -> list[Any]:
+    """Dates outside Python's years, 1 to 9999, become text."""
+    try:
+        return list(column.to_pylist())
+    except OverflowError as error:
+        if not (pa.types.is_date(column.type) or pa.types.is_timestamp(column.type)):
+            raise InputError(
+                f"A column of {column.type} holds a time outside the years 1 to 9999. Correct or remove it."
+            ) from error
+        return [text or None for text in as_text(column).to_pylist()]
+
+
 def as_text(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     """Any column as one array of text, with "" for what is missing."""
     column = as_one_array(column)
-    try:
-        texts = without_nan(column).cast(TEXT)
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
-        return strings([spell(value) for value in column.to_pylist()])
+    texts = None
+    # Arrow would spell these as they are stored: a duration as a count of ticks, a UUID as bytes.
+    if not (pa.types.is_duration(column.type) or isinstance(column.type, pa.BaseExtensionType)):
+        with suppress(pa.ArrowNotImplementedError, pa.ArrowInvalid):
+            texts = without_nan(column).cast(TEXT)
+    if texts is None:
+        return strings([spell(value) for value in python_values(column)])
     if pa.types.is_timestamp(column.type) or pa.types.is_time(column.type):
         texts = pc.replace_substring_regex(texts, r"\.0+($|[Z+-])", r"\1")
     return pc.coalesce(texts, strings([""])[0]) if texts.null_count else texts
@@ -83,6 +112,20 @@ def join_texts(columns: Sequence[pa.Array | pa.ChunkedArray]) -> pa.Array:
         return cells[0]
     # A joint within a cell would shift the columns. A mask parts its words in the same way.
     return pc.binary_join_element_wise(*(pc.replace_substring(each, JOINT, MASK) for each in cells), joint)
+
+
+def review_texts(table: pa.Table, columns: Sequence[str]) -> pa.Array:
+    """The joined text of each row of a file."""
+    return join_texts([_without_missing_marks(as_text(table[name])) for name in columns])
+
+
+def _without_missing_marks(texts: pa.Array) -> pa.Array:
+    """A mark that recurs stands for a missing text. One that stands once may be what someone wrote."""
+    short = np.diff(bytes_of(texts)[1]) <= max(map(len, MISSING_MARKS)) + len(" ")
+    marks = places_in(texts.filter(to_arrow(short)), MISSING_MARKS)
+    missing = np.zeros(len(texts), bool)
+    missing[short] = np.isin(marks, np.flatnonzero(np.bincount(marks[marks >= 0]) > 1))
+    return pc.if_else(to_arrow(missing), strings([""])[0], texts) if missing.any() else texts
 
 
 def kinds_of(values: Sequence[Any]) -> set[type]:

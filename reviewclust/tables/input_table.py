@@ -28,6 +28,8 @@ class InputTable:
     left_out: list[str] = field(default_factory=list)
     # A survey's questions, by column.
     labels: dict[str, str] = field(default_factory=dict)
+    # These stood once, above the reviews, so they are not a review's text or rating.
+    wrapper_columns: frozenset[str] = frozenset()
 
     @cached_property
     def sample(self) -> pa.Table:

@@ -16,7 +16,7 @@ import pyarrow as pa
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import TEXT, to_arrow
 from reviewclust.errors import InputError
-from reviewclust.tables.cells import as_text, has_text, join_texts
+from reviewclust.tables.cells import as_text, has_text, review_texts
 from reviewclust.tables.infer.columns import (
     NoSuchColumn,
     find_rating,
@@ -189,7 +189,7 @@ def read_cells(files: Sequence[Path], options: ReadingOptions, columns: ChosenCo
     for table in tables:
         try:
             for batch in table.batches():
-                text = join_texts([batch[name] for name in resolve(table, columns.text)])
+                text = review_texts(batch, resolve(table, columns.text))
                 pieces.append([text, *(as_text(batch[name]) for name in resolve(table, others))])
                 sizes[table.name] += len(batch)
         except NoSuchColumn:

@@ -123,9 +123,9 @@ def test_prediction_replaces_neither_its_input_nor_the_results(command, trained,
 
 def test_a_failed_prediction_leaves_the_earlier_output(command, trained, sample_file, tmp_path):
     (tmp_path / "in.csv").write_text(sample_file.read_text() + "good, but slow,4,x,y,z\nfine,3,x,y,z\n")
-    (tmp_path / "out.csv").write_text("earlier")
+    (tmp_path / "out.csv").write_text("predicted_rating\n4")
     assert "line 2002" in command("predict", trained, tmp_path / "in.csv", "--out", tmp_path / "out.csv").err
-    assert (tmp_path / "out.csv").read_text() == "earlier"
+    assert (tmp_path / "out.csv").read_text() == "predicted_rating\n4"
     assert len(list(tmp_path.iterdir())) == 2
 
 

@@ -34,6 +34,8 @@ def test_a_file_as_people_type_it(tmp_path, encoding, line_end):
         ("delivery: van size: small", "second colon"),
         ("delivery: deliver*", "wildcard"),
         ("price: $$", "no word that a review could match"),
+        ("staff: waiter waitress", "'staff' has several words and no comma.*waiter, waitress"),
+        ("staff: waiter waitress ...", "no comma"),
         ("delivery: " + "van " * 20, "too long"),
     ],
 )
@@ -68,3 +70,25 @@ def test_an_ellipsis_alone_is_no_theme(tmp_path):
     for themes in (tmp_path / "themes.txt", {"food": ["..."]}):
         with pytest.raises(InputError, match="words"):
             read_themes(themes)
+
+
+def test_a_theme_of_one_phrase_says_so(tmp_path):
+    (tmp_path / "themes.txt").write_text('delivery: "next day"\nRoom service: room service')
+    assert read_seeds(tmp_path / "themes.txt") == {"delivery": ["next day"], "Room service": ["room service"]}
+    assert read_themes({"delivery": ["next day"]}) == {"delivery": ["next day"]}
+    with pytest.raises(InputError, match=r"'staff'.*no comma"):
+        read_themes({"staff": "waiter waitress"})
+
+
+@pytest.mark.parametrize(
+    "words", [["café"], ["crème brûlée", "thé"], ["größe", "qualität"], ["envío", "año"]]
+)
+def test_a_short_file_from_windows(tmp_path, words):
+    (tmp_path / "themes.txt").write_text(f"food: {', '.join(words)}\n", "cp1252")
+    assert read_seeds(tmp_path / "themes.txt") == {"food": words}
+
+
+def test_an_encoding_in_doubt_gets_advice_that_works(tmp_path):
+    (tmp_path / "themes.txt").write_text("food: soup\nobsługa: kelner, miły\n", "cp1250")
+    with pytest.raises(InputError, match=r"line 2.*Save the file again as UTF-8"):
+        read_seeds(tmp_path / "themes.txt")

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from reviewclust.cli.terminal.messages import printable, say
+from reviewclust.cli.terminal.messages import fall_silent, printable, say
 
 # Orange lowers a rating and blue raises it; the pair is safe for colour-blind readers.
 LOWERS, RAISES = "dark_orange", "dodger_blue1"
@@ -19,8 +19,13 @@ def coloured(text: str, effect: float) -> Text:
     return Text(printable(text), LOWERS if effect < 0 else RAISES if effect > 0 else "")
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        fall_silent()
+
+
 def show(content: Table | Text) -> None:
-    Console(markup=False, highlight=False, emoji=False).print(content)
+    _Console(markup=False, highlight=False, emoji=False).print(content)
 
 
 def show_table(

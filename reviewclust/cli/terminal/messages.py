@@ -1,5 +1,6 @@
 """Plain lines of text, in the command line's words."""
 
+import os
 import re
 import sys
 from collections.abc import Iterable, Mapping
@@ -10,7 +11,9 @@ import click
 
 from reviewclust.wording import counted as counted
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+# These reorder the rest of a line, figures and all.
+_DIRECTION_OVERRIDE = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
 _RENAMED = {
     "n_groups": "groups",
     "random_state": "seed",
@@ -32,11 +35,21 @@ def with_flags(message: str) -> str:
 
 def printable(text: str) -> str:
     """Without the characters that would steer the terminal."""
-    return _CONTROL.sub(" ", text)
+    return _CONTROL.sub(" ", _DIRECTION_OVERRIDE.sub("", text))
 
 
 def say(text: str, bold: bool = False) -> None:
-    click.echo(click.style(printable(text), bold=True) if bold else printable(text), sys.stdout)
+    try:
+        click.echo(click.style(printable(text), bold=True) if bold else printable(text), sys.stdout)
+    except BrokenPipeError:
+        fall_silent()
+
+
+def fall_silent() -> None:
+    """The reader of our messages has gone, as `head` does. The work goes on without them."""
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, sys.stdout.fileno())
+    os.close(nowhere)
 
 
 def say_notes(notes: Iterable[str]) -> None:

@@ -5,7 +5,8 @@ import threading
 import time
 from typing import Any, Self
 
-from reviewclust.cli.terminal.messages import counted
+from reviewclust.cli.terminal.messages import say
+from reviewclust.wording import counted
 
 # Quick work shows no bar, and does not pay for importing one.
 DELAY_SECONDS = 0.7
@@ -35,7 +36,7 @@ class Bar:
         """Begin the next step. A log gets a line for it, in place of the bar."""
         self._label, self._begun = label, self._begun + 1
         if not self._is_drawn:
-            print(f"{label}...", flush=True)
+            say(f"{label}...")
 
     def add_rows(self, count: int) -> None:
         self._rows += count

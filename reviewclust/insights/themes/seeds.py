@@ -5,9 +5,7 @@ import unicodedata
 from pathlib import Path
 
 from reviewclust.errors import InputError
-from reviewclust.tables import list_files
-from reviewclust.tables.read.decoding import TextFile
-from reviewclust.tables.read.files import unpack
+from reviewclust.tables import numbered_lines
 from reviewclust.text.roles import Role, role_of
 from reviewclust.text.splitting import tokenise
 from reviewclust.text.tokens import fold
@@ -19,6 +17,7 @@ _ELLIPSIS = re.compile(r"(\.{3,}|…+)\s*$")
 _EXAMPLE = 'Write one theme a line, such as "delivery: courier, parcel, next day".'
 _BETWEEN_PHRASES = re.compile(r"[,;，；、،؛|\t]|\s/\s")
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,3}[.)])\s+")
+_QUOTED = re.compile(r"\s*[\"'“‘„«]")
 _AROUND = " \"'“”‘’„«».。"
 
 
@@ -26,14 +25,12 @@ def read_seeds(path: Path) -> dict[str, list[str]]:
     """By theme, its words and phrases, from lines such as "delivery: courier, parcel, next day"."""
     seeds: dict[str, list[str]] = {}
     names: dict[str, str] = {}
-    for file in (file for found in list_files([path]) for file in unpack(found)):
-        for number, line in enumerate(TextFile(file, None).lines(), 1):
-            line = unicodedata.normalize("NFC", line).strip()
-            if line and not line.startswith("#"):
-                name, phrases = _read_line(line, f"{path}, line {number}")
-                # A theme may go on in another line.
-                name = names.setdefault(name.casefold(), name)
-                seeds[name] = with_ellipsis_last([*seeds.get(name, []), *phrases])
+    for number, line in numbered_lines(path):
+        if not line.startswith("#"):
+            name, phrases = _read_line(unicodedata.normalize("NFC", line), f"{path}, line {number}")
+            # A theme may go on in another line.
+            name = names.setdefault(name.casefold(), name)
+            seeds[name] = with_ellipsis_last([*seeds.get(name, []), *phrases])
     if not seeds:
         raise InputError(f"{path} holds no theme. {_EXAMPLE}")
     if len(seeds) > MOST_THEMES:
@@ -64,7 +61,17 @@ def _read_line(line: str, where: str) -> tuple[str, list[str]]:
         raise InputError(f"{where} gives no words for the theme {name!r}. {_EXAMPLE}")
     for phrase in phrases:
         _check_phrase(phrase, where)
+    if lacks_commas(name, phrases) and not _QUOTED.match(rest):
+        raise InputError(
+            f"{where}: the theme {name!r} has several words and no comma between them. "
+            f'Write "{name}: {", ".join(phrases[0].split())}" or, if they are one phrase, put it in quotes.'
+        )
     return name, phrases + [AND_ALIKE] * is_open
+
+
+def lacks_commas(name: str, phrases: list[str]) -> bool:
+    """Nothing tells the list "waiter waitress" from the phrase "next day", and as a phrase it matches nothing."""
+    return len(phrases) == 1 and " " in phrases[0] and phrases[0].casefold() != name.casefold()
 
 
 def _tidy(text: str) -> str:

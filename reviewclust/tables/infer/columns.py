@@ -49,7 +49,8 @@ def _fits(kind: ColumnKind, table: InputTable, taken: Sequence[str] = ()) -> dic
             return NameFit.NONE
         return fit
 
-    return {profile: fit(profile.name) for profile in table.profiles if profile.name not in taken}
+    passed_over = {*taken, *table.wrapper_columns}
+    return {profile: fit(profile.name) for profile in table.profiles if profile.name not in passed_over}
 
 
 def _owner(name: str) -> str:
@@ -167,7 +168,12 @@ def find_rating(
     # In English, "note" is no rating.
     certain = [p for p in named if words(p.name) != ["note"]]
     scales = [p for p, fit in fits.items() if fit != NameFit.AGAINST and p.is_scale]
-    unnamed = [p for p in scales if all(r.out_of or r.value <= 10 for r in p.ratings) or len(fits) == 1]
+    unnamed = [
+        p
+        for p in scales
+        if not p.is_numbered_label
+        and (len(fits) == 1 or all(r.out_of or r.value <= 10 for r in p.loose_ratings))
+    ]
     own = set(map(word_key, order))
     worded = [
         p for p in fits if own and 2 * sum(word_key(c) in own for c in p.cells.elements()) > p.cells.total()
@@ -176,20 +182,27 @@ def find_rating(
         [p for p in worded if p in named] or worded,
         [p for p in named if p.ratings],
         # Chosen so that its unreadable cells are reported.
-        [p for p in named if p.cells and (p in certain or p.has_ratings)],
-        [p for p, fit in fits.items() if fit == NameFit.PART and p.has_ratings],
+        [p for p in named if p.cells and (p in certain or p.loose_ratings)],
+        [p for p, fit in fits.items() if fit == NameFit.PART and p.loose_ratings],
         [p for p in scales if fits[p] == NameFit.HINT],
         # Beside a blank column that is named for it, any scale could be something else.
         certain + unnamed,
         named,
     )
+
+    def score_behind(profile: Profile) -> Profile:
+        """Numbers that are named as the rating are meant as such, whatever they were made from."""
+        if profile in named and profile.is_numeric:
+            return profile
+        return next(filter(profile.is_band_of, scales), profile)
+
     rivals = next(filter(None, tiers), [])
     # A review's own rating stands beside its text; one further out is the product's.
     owner = taken[0].rpartition(".")[0] + "."
     beside = [[p for p in tier if p.name.startswith(owner)] for tier in tiers[:4]]
     rivals = next(filter(None, beside), rivals)
     if not worded:
-        rivals = list(dict.fromkeys(next(filter(p.is_bucket_of, scales), p) for p in rivals))
+        rivals = list(dict.fromkeys(map(score_behind, rivals)))
     rivals = _without_keys(table, "rating", rivals, keys)
     if len(rivals) != 1:
         _refuse(table, "rating", rivals)
@@ -208,7 +221,7 @@ def holds_reviews(table: InputTable) -> bool:
         # Rows whose separator was not found make one column without a known name.
         return bool(texts) and TEXT_COLUMN.fit(table.header[0]) != NameFit.WHOLE
     return bool(texts) and any(
-        fit >= NameFit.HINT or (fit == NameFit.NONE and p.is_scale)
+        fit >= NameFit.HINT or (fit == NameFit.NONE and p.is_scale and not p.is_numbered_label)
         for p, fit in _fits(RATING_COLUMN, table, [texts[0].name]).items()
     )
 

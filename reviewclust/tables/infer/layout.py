@@ -71,8 +71,16 @@ def _is_sentence(cell: str, least_words: int) -> bool:
 
 def _is_data(row: Row, below: Sequence[Row], values: set[int], known: int) -> bool:
     filled = filled_columns(row)
+
+    def is_like_those_below(c: int) -> bool:
+        """A word such as "recommended" is a rating among words, and a name above numbers alone."""
+        words_below = (other[c][:1].isalpha() for other in below if c < len(other) and is_value(other[c]))
+        return is_missing(row[c]) or (
+            is_value(row[c]) and (not row[c].isalpha() or not below or any(words_below))
+        )
+
     if over_values := [row[c] for c in filled if c in values]:
-        if any(is_value(cell) or is_missing(cell) for cell in over_values):
+        if any(is_like_those_below(c) for c in filled if c in values):
             return True
         # A phrase above a column of numbers is a survey's prompt, so its neighbours may be long too.
         if any(len(cell.split()) >= 3 for cell in over_values) and len(row) == len(

@@ -55,9 +55,20 @@ class Profile:
         return ratings if self._most(len(ratings)) else []
 
     @cached_property
-    def has_ratings(self) -> bool:
-        """Also true of sentences around a number. "Table 4" is one, so this needs a name to back it."""
-        return bool(self.ratings) or self._most(sum(self.cells[cell] for cell in numbers_in(self.cells)))
+    def loose_ratings(self) -> list[Rating]:
+        """Also numbers with the same words in every row, such as "5 bintang", but also "Table 4"."""
+        if self.ratings:
+            return self.ratings
+        numbers = numbers_in(self.cells)
+        ratings = [numbers[cell] for cell in self.cells.elements() if cell in numbers]
+        return ratings if self._most(len(ratings)) else []
+
+    @property
+    def is_numbered_label(self) -> bool:
+        """A word before a number mostly names a thing, as in "Table 4", and one after it is a unit."""
+        return not (
+            self.ratings or self._most(sum(n for c, n in self.cells.items() if c.strip()[0].isdigit()))
+        )
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -79,7 +90,7 @@ class Profile:
     @property
     def is_scale(self) -> bool:
         """Whether the cells alone suggest ratings: they vary, repeat, and stay within a usual scale."""
-        values = [rating.value for rating in self.ratings]
+        values = [rating.value for rating in self.loose_ratings]
         repeats = len(set(values)) < len(values) or any(value % 1 for value in values)
         return len(set(values)) > 1 and repeats and sum(-5 <= v <= 100 for v in values) >= 0.9 * len(values)
 
@@ -95,9 +106,9 @@ class Profile:
         ]
         return sum(len(own & others) for own, others in pairs) > 0.7 * sum(len(own) for own, _ in pairs)
 
-    def is_bucket_of(self, other: "Profile") -> bool:
-        """Whether its few words only sort the other's numbers into bands, as promoter does for 9 and 10."""
-        if self.is_numeric or not 1 < len(self.cells) <= 3 or not (other.is_numeric and other.is_scale):
+    def is_band_of(self, other: "Profile") -> bool:
+        """Whether its few values only sort the other's numbers into bands, as promoter does for 9 and 10."""
+        if not 1 < len(self.cells) <= 5 or not (other.is_numeric and other.is_scale):
             return False
         pairs = self._beside(other)
         bands = sorted({(rating.value, own) for own, cell in pairs if (rating := parse_rating(cell))})

@@ -23,6 +23,8 @@ BYTE_ORDER_MARK = codecs.BOM_UTF8
 # Likelier to be a Windows file with a stray byte, if that byte is all that speaks for them.
 RARE_CODE_PAGE = re.compile(r"mac|hp|iso8859|cp(437|8[56]\d)")
 BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
+# Lists of themes and words are read here too, and `encoding` does not reach them.
+REMEDY = "Save the file again as UTF-8 or, for a file of reviews, give `encoding`, such as cp1252 or gb18030."
 
 
 def count_lines(content: bytes) -> int:
@@ -96,14 +98,16 @@ def _refuse_doubtful(file: File, evidence: bytes, encoding: str, confidence: flo
     if RARE_CODE_PAGE.match(encoding) and 0 < evidence.decode("cp1252", "replace").count("\ufffd") <= 2:
         TextFile(file, "cp1252").check()
     is_thin = len(BEYOND_ASCII.findall(evidence)) < TELLING_BYTES and confidence < 0.8
-    if encoding != "cp1252" and (is_thin or confidence < LEAST_CONFIDENCE):
+    # Many code pages share the commonest accents, and then it does not matter which this is.
+    is_western = evidence.decode(encoding, "replace") == evidence.decode("cp1252", "replace")
+    if not is_western and (is_thin or confidence < LEAST_CONFIDENCE):
         if not is_thin and _guess(evidence.decode("gb18030", "ignore").encode("gb18030"))[0] == "gb18030":
             TextFile(file, "gb18030").check()
         lines = enumerate(TextFile(file, "latin-1").lines(), 1)
         number = next(number for number, line in lines if not line.isascii())
         raise InputError(
             f"{file.name} is not UTF-8, and its encoding cannot be told from the characters on line {number} "
-            "and after. Name it with `encoding`, such as cp1252 or gb18030, or save the file again as UTF-8."
+            f"and after. {REMEDY}"
         )
 
 
@@ -152,8 +156,7 @@ class TextFile:
             where = f"{self.name}, line {line}"
             near = f" near {error.object[max(error.start - 30, 0) : error.end + 10]!r}"
         return InputError(
-            f"{where} is not valid {self.encoding}{near}. "
-            "Correct that place, name the encoding with `encoding`, or save the file again as UTF-8."
+            f"{where} is not valid {self.encoding}{near}. Correct that place, if it is damaged. {REMEDY}"
         )
 
     def check(self) -> None:
@@ -195,7 +198,12 @@ def _without_marks(block: bytes) -> bytes:
     return block.replace(b"\n" + BYTE_ORDER_MARK, b"\n") if ord("\n") in before else block
 
 
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The filled lines of a text file in any encoding, stripped, each after its number."""
+    for file in (file for found in list_files([path]) for file in unpack(found)):
+        lines = enumerate(map(str.strip, TextFile(file, None).lines()), 1)
+        yield from ((number, line) for number, line in lines if line)
+
+
 def read_lines(path: Path) -> list[str]:
-    """The filled lines of a text file in any encoding, stripped."""
-    files = [file for found in list_files([path]) for file in unpack(found)]
-    return [line.strip() for file in files for line in TextFile(file, None).lines() if line.strip()]
+    return [line for _, line in numbered_lines(path)]

@@ -13,7 +13,7 @@ import weakref
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, compress, takewhile
@@ -80,16 +80,16 @@ def list_files(paths: Sequence[Path]) -> list[Path]:
     """The files that the paths name, each once, with folders expanded in name order."""
     files: dict[Path, Path] = {}
     for path in chain.from_iterable(_matches(Path(path)) for path in paths):
-        if path == STANDARD_STREAM:
+        if is_pipe(path) or path.is_file():
             found = [path]
         elif path.is_dir():
             found = _folder_tables(path)
             if not found:
                 raise InputError(f"The folder {path} holds no CSV, TSV, JSON, Parquet or workbook file.")
-        elif path.is_file():
-            found = [path]
         elif path.exists():
-            raise InputError(f"{path} is not an ordinary file. Save its content to a file and name that.")
+            raise InputError(
+                f"{path} is neither a file nor a pipe. Save its content to a file and name that."
+            )
         else:
             raise InputError(f"{path} does not exist. Check the name and the current folder.")
         for file in found:
@@ -177,19 +177,25 @@ class File:
             return io.BytesIO(stream.read())
 
 
-def _standard_input() -> tuple[File, int]:
+def is_pipe(path: Path) -> bool:
+    return path == STANDARD_STREAM or path.is_fifo()
+
+
+def _copy_of_pipe(path: Path) -> tuple[File, int]:
     """A copy and its size, since text is read more than once. The system removes it, however the run ends."""
     copy = tempfile.TemporaryFile()  # noqa: SIM115
-    shutil.copyfileobj(sys.stdin.buffer, copy)
-    file = File("Standard input", lambda: io.BufferedReader(_Reopened(copy)))
+    is_standard = path == STANDARD_STREAM
+    with nullcontext(sys.stdin.buffer) if is_standard else path.open("rb") as pipe:
+        shutil.copyfileobj(pipe, copy)
+    file = File("Standard input" if is_standard else str(path), lambda: io.BufferedReader(_Reopened(copy)))
     weakref.finalize(file, copy.close)
     return file, copy.tell()
 
 
 def unpack(path: Path) -> list[File]:
     """The file itself or, if it is compressed or an archive, what it holds."""
-    if path == STANDARD_STREAM:
-        plain, size = _standard_input()
+    if is_pipe(path):
+        plain, size = _copy_of_pipe(path)
     else:
         plain, size = File(str(path), lambda: path.open("rb"), path), path.stat().st_size
     check = partial(limits.check_unpacked, packed=size, where=plain.name)

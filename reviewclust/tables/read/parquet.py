@@ -1,5 +1,6 @@
 """Parquet files, streamed with their own types."""
 
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,9 +10,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reviewclust.arrow import TEXT
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
-from reviewclust.tables.cells import as_text
+from reviewclust.tables.cells import as_text, typed_array
 from reviewclust.tables.infer.names import unique_names
 from reviewclust.tables.input_table import InputTable, chunks
 from reviewclust.tables.read.files import File
@@ -25,7 +27,43 @@ VALUE_BYTES = 4
 def _flat(table: pa.Table) -> pa.Table:
     while any(map(pa.types.is_struct, table.schema.types)):
         table = table.flatten()
+    for place, field in enumerate(table.schema):
+        if frequency := _period_frequency(field):
+            table = table.set_column(place, field.name, _spell_periods(table[place], frequency))
     return table
+
+
+def _period_frequency(field: pa.Field) -> str | None:
+    """Arrow knows the periods of pandas as a type only once pandas has used them in this process."""
+    metadata = field.metadata or {}
+    if metadata.get(b"ARROW:extension:name") == b"pandas.period":
+        return str(json.loads(metadata[b"ARROW:extension:metadata"])["freq"])
+    return getattr(field.type, "freq", None)
+
+
+def _spell_periods(column: pa.ChunkedArray, frequency: str) -> pa.Array:
+    """They are stored as counts since 1970."""
+    import pandas as pd
+
+    counts = column.cast(pa.int64()).to_pylist()
+    try:
+        names = {n: str(pd.Period(ordinal=n, freq=frequency)) for n in set(counts) - {None}}
+    except ValueError as error:
+        raise InputError(f"Cannot read a column of pandas periods: {error}. Save it as text.") from error
+    return typed_array([names.get(count) for count in counts], TEXT)
+
+
+def _int96_unit(opened: Callable[..., Any], stored: list[tuple[int, Any]]) -> str:
+    """Nanoseconds, unless a time lies outside the years 1678 to 2261, where they would wrap around."""
+    if paths := list({chunk.path_in_schema for _, chunk in stored if chunk.physical_type == "INT96"}):
+        with opened(coerce_int96_timestamp_unit="us") as wide, opened() as fine:
+            nanoseconds = fine.read_row_groups([], paths).schema
+            for piece in wide.iter_batches(columns=paths, use_threads=False):
+                try:
+                    piece.cast(nanoseconds)
+                except pa.ArrowInvalid:
+                    return "us"
+    return "ns"
 
 
 def _repeated_bytes(parquet: Any, group: int, chunk: Any) -> Iterator[int]:
@@ -89,16 +127,18 @@ def open_parquet(file: File) -> InputTable:
             raise InputError(f"Cannot read {file.name} as Parquet: {error} Export it again.") from error
 
     with opened() as parquet:
-        empty = _flat(pa.Table.from_batches([], parquet.schema_arrow.remove_metadata()))
         groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
         stored = [(n, group.column(c)) for n, group in enumerate(groups) for c in range(group.num_columns)]
-    limits.check_columns(empty.num_columns, file.name)
+        limits.check_columns(parquet.metadata.num_columns, file.name)
     _check_size(opened, stored, check)
+    unit = _int96_unit(opened, stored)
+    with opened(coerce_int96_timestamp_unit=unit) as parquet:
+        empty = _flat(pa.Table.from_batches([], parquet.schema_arrow.remove_metadata()))
     rows = DELTA_ROWS_AT_A_TIME if any(_is_delta(chunk) for _, chunk in stored) else ROWS_AT_A_TIME
     names = unique_names(empty.column_names)
 
     def batches() -> Iterator[pa.Table]:
-        with opened() as parquet:
+        with opened(coerce_int96_timestamp_unit=unit) as parquet:
             pieces, size = parquet.iter_batches(rows, use_threads=False), 0
             for chunk in chunks(pieces, lambda piece: piece.nbytes):
                 table = _flat(pa.Table.from_batches(chunk))

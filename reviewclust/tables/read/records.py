@@ -5,8 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 import msgspec
@@ -25,6 +26,8 @@ DECODER = json.JSONDecoder(strict=False)
 SPACE = re.compile(r"\s*")
 # An object with this many records as its values is a list, whatever its keys look like.
 MANY_KEYS = 10
+# A wrapper's fields are copied to every row, so only labels are, and not descriptions or tables.
+LONGEST_LABEL, MOST_LABELS = 200, 100
 BATCH_RECORDS, BATCH_CELLS = 5_000, 1_000_000
 
 
@@ -134,7 +137,40 @@ def _all_rows(items: list[Any]) -> list[Record]:
     return [row for item in items for row in _rows(item)]
 
 
-def _items(document: Any) -> list[Any]:
+def _parent(key: str) -> str:
+    """`shop.` in `shop.reviews`."""
+    return key[: key.rfind(".") + 1]
+
+
+def _unwrapped(flat: Record, lists: list[str], added: set[str]) -> list[Record]:
+    """The rows of a wrapper's lists, each with the labels that stand above it. Their names join `added`."""
+    rows = {key: _all_rows(flat[key]) for key in lists}
+    own = {name for each in rows.values() for row in each for name in row}
+    parents = {key: _parent(key) for key in lists}
+    # By the object that holds a list, the labels in it. The document's own, under "", hold for every list.
+    labels: dict[str, Record] = {parent: {} for parent in ("", *parents.values())}
+    for name, cell in flat.items():
+        if type(cell) is not list and len(str(cell)) <= LONGEST_LABEL:
+            holder = _parent(name)
+            while holder not in labels:
+                holder = _parent(holder[:-1])
+            labels[holder][name.removeprefix(holder)] = cell
+
+    def named(name: str) -> str:
+        """A product's `rating` must not answer to the name of a review's."""
+        return f"wrapper.{name}" if name in own or recognised([name], ()) else name
+
+    unwrapped = []
+    for key, parent in parents.items():
+        fields = {"key": key} if len(lists) > 1 else {}
+        fields |= labels[""] | labels[parent]
+        fields = {named(name): cell for name, cell in islice(fields.items(), MOST_LABELS)}
+        added.update(fields)
+        unwrapped += [row | fields for row in rows[key]]
+    return unwrapped
+
+
+def _items(document: Any, wrapper_columns: set[str]) -> list[Any]:
     """The list of reviews in a document, in any of the usual arrangements."""
     if type(document) is not dict:
         return document if type(document) is list else [document]
@@ -154,10 +190,12 @@ def _items(document: Any) -> list[Any]:
         if all(type(cell) is not dict for part in parts for cell in part.values()):
             return [{name: part.get(row) for name, part in document.items()} for row in rows]
     flat = _flatten(document)
-    if lists := [value for value in flat.values() if _is_records(value)]:
-        with_text = [items for items in lists if any(_has_text(_flatten(item)) for item in items[:100])]
+    if lists := [key for key, value in flat.items() if _is_records(value)]:
+        with_text = [key for key in lists if any(_has_text(_flatten(item)) for item in flat[key][:100])]
         if with_text or not _has_text(flat):
-            return [item for items in with_text or [max(lists, key=len)] for item in items]
+            return _unwrapped(
+                flat, with_text or [max(lists, key=lambda key: len(flat[key]))], wrapper_columns
+            )
     if parts and all(type(part) is list and len(part) == len(parts[0]) for part in parts):
         return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
     return [document]
@@ -221,7 +259,8 @@ def open_json(text: TextFile, wanted: Sequence[str]) -> list[InputTable]:
         return [_record_table(name, runs, f"{name} is JSON Lines in {text.encoding_name}.")]
     text.file.check_whole()
     documents = list(_values(b"".join(text.pieces()).removeprefix(BYTE_ORDER_MARK).decode(), name))
-    items = _items(documents[0]) if len(documents) == 1 else documents
+    wrapper_columns: set[str] = set()
+    items = _items(documents[0], wrapper_columns) if len(documents) == 1 else documents
     note = f"{name} is JSON in {text.encoding_name}."
     if items and all(type(item) is list for item in items):
         limits.check_columns(max(map(len, items)), name)
@@ -229,4 +268,5 @@ def open_json(text: TextFile, wanted: Sequence[str]) -> list[InputTable]:
         grid = [["" if cell is None else cell for cell in row] for row in zip(*columns, strict=True)]
         return list(filter(None, [grid_table(name, grid, wanted, note)]))
     parts = [items[start : start + BATCH_RECORDS] for start in range(0, len(items), BATCH_RECORDS)]
-    return [_record_table(name, lambda: iter(parts), note)] if items else []
+    table = _record_table(name, lambda: iter(parts), note)
+    return [replace(table, wrapper_columns=frozenset(wrapper_columns))] if items else []

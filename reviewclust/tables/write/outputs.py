@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from reviewclust.arrow import TEXT, strings
 from reviewclust.errors import InputError
-from reviewclust.tables.cells import HOLDS_JSON, as_text, spell, without_nan
+from reviewclust.tables.cells import HOLDS_JSON, as_text, python_values, spell, without_nan
 from reviewclust.tables.infer.names import unique_names
 
 FORMULA_START = r"^([\s\p{Z}]*[=+\-@＝＋－＠]|[\t\r])"
@@ -65,7 +65,7 @@ class DelimitedOutput:
 def _python_cells(column: pa.ChunkedArray) -> list[Any]:
     """Times become text, which keeps nanoseconds and zones as Python's own types cannot."""
     if not (pa.types.is_timestamp(column.type) or pa.types.is_time(column.type)):
-        return list(column.to_pylist())
+        return python_values(column)
     return [text or None for text in as_text(column).to_pylist()]
 
 
@@ -138,7 +138,7 @@ class _ExactFloat(float):
 def _sheet_cells(column: pa.ChunkedArray) -> list[Any]:
     if pa.types.is_timestamp(column.type) and not column.type.tz:
         # A workbook keeps milliseconds.
-        return list(column.cast(pa.timestamp("ms"), safe=False).to_pylist())
+        return python_values(column.cast(pa.timestamp("ms"), safe=False))
     return _python_cells(column)
 
 
@@ -193,9 +193,10 @@ class WorkbookOutput:
             self._write_text(column, spell(cell))
 
     def _write_text(self, column: int, text: str, *style: Any) -> None:
-        if len(text) > SHEET_CELL_CHARACTERS:
+        # Excel counts in UTF-16, where an emoji is two characters.
+        if (length := len(text.encode("utf-16-le")) // 2) > SHEET_CELL_CHARACTERS:
             raise InputError(
-                f"Row {self._row + 1} has a cell of {len(text):,} characters, and a workbook holds at most "
+                f"Row {self._row + 1} has a cell of {length:,} characters, and a workbook holds at most "
                 f"{SHEET_CELL_CHARACTERS:,}. Write CSV or Parquet."
             )
         if text.startswith("<r>") and text.endswith("</r>"):
