@@ -126,6 +126,8 @@ def segment_findings(run: Run) -> list[dict[str, Any]]:
             {
                 "column": breakdown.column,
                 "task": run.model.tasks[breakdown.task].name,
+                "read_as": breakdown.read_as,
+                "names": [segment.name for segment in breakdown.segments],
                 "segments": len(breakdown.segments),
                 "differences": sorted(
                     differences, key=lambda row: -abs(row["impact"] - row["impact_elsewhere"])

@@ -9,6 +9,7 @@ from functools import reduce
 
 import numpy as np
 import pyarrow as pa
+from scipy import sparse
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.arrow import to_arrow
@@ -79,7 +80,7 @@ def with_impacts(
     order = np.argsort(costs.round(9), kind="stable")
     themes = [replace(findings.themes[theme], impacts=[each[theme] for each in impacts]) for theme in order]
     return replace(findings, themes=themes), break_down(
-        model, themes, divisions, [sums.of_themes(order) for sums in by_column]
+        model, themes, divisions, [sums.of_themes(order) for sums in by_column], whole.of_themes(order)
     )
 
 
@@ -99,8 +100,8 @@ def _sum_part(
     tasks = np.broadcast_to(np.arange(len(model.tasks)), is_rated.shape)
     if model.task_column:
         tasks = is_rated.argmax(axis=1)[:, None]
-    columns = [(np.zeros(len(kept), int), 1)]
-    columns += [(each.segments(part.columns[each.column]), len(each.names)) for each in divisions]
+    columns = [sparse.csr_array(np.ones((len(kept), 1)))]
+    columns += [each.members[block.first_row : block.first_row + len(kept)] for each in divisions]
     sets = np.stack([each.set_of_terms(len(model.vocabulary)) for each in findings.synonyms])
     survey_weights = part.row_weights * survey_scale
 
@@ -116,7 +117,7 @@ def _sum_part(
             survey_weights[rows],
             block.rows.weight[rows].astype(float),
         )
-        return _Totals([Sums.of(scored, of[rows], len(model.tasks), size) for of, size in columns], by_set)
+        return _Totals([Sums.of(scored, of[rows], len(model.tasks)) for of in columns], by_set)
 
     def sum_batch(batch: pa.Array | Stream, rows: Ints) -> _Totals:
         stream = batch if isinstance(batch, Stream) else read_stream(batch, model.text, lines=True)

@@ -2,6 +2,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from reviewclust.insights.segments.breakdowns import break_down
 from reviewclust.insights.segments.division import PERIODS, Division
@@ -19,8 +20,11 @@ def breakdown(points, segments, survey_weights=None, copies=1):
     model = SimpleNamespace(
         themes=range(points.shape[1]), tasks=[SimpleNamespace(n_reviews=1, held_out=None)]
     )
-    division = Division("when", PERIODS, [str(place) for place in range(n_segments)], None)
-    return break_down(model, [division], [Sums.of(rows, segments, 1, n_segments + 2)])[0]
+    members = sparse.eye_array(n_segments + 2, format="csr")[segments]
+    division = Division("when", PERIODS, [str(place) for place in range(n_segments)], members, "")
+    sums = Sums.of(rows, members, 1)
+    whole = sums.apply(lambda each: each.sum(axis=1, keepdims=True))
+    return break_down(model, model.themes, [division], [sums], whole)[0]
 
 
 def rare_complaints(rng, n_rows, n_themes):

@@ -1,38 +1,45 @@
-from collections import Counter
+import json
 from datetime import date, datetime, timedelta
 
 import numpy as np
 import pytest
 
 from reviewclust.errors import InputError
-from reviewclust.insights.segments.bands import into_bands
-from reviewclust.insights.segments.dates import DateReader
-from reviewclust.insights.segments.division import count_cells, into_categories
-from reviewclust.insights.segments.periods import count_days, into_periods
+from reviewclust.insights.segments.cells import Cells
+from reviewclust.insights.segments.dates import read_dates
+from reviewclust.insights.segments.division import BANDS, CATEGORIES, PERIODS, divide_column
 from tests.helpers import as_texts
 
 YEAR = [datetime(2024, 1, 1, 9, 5) + timedelta(day) for day in range(366)]
 
 
-def sizes(division, cells):
+def sizes(kind, cells, column):
     """By name, in order, of the segments that have any."""
-    counts = Counter(division.segments(as_texts(cells)).tolist())
-    return {division.names[place]: counts[place] for place in sorted(counts)}
+    division = divide_column(column, as_texts(cells))
+    assert division.kind == kind
+    return {name: size for name, size in zip(division.names, division.sizes.tolist(), strict=True) if size}
 
 
-def bands(cells, column="amount"):
-    division = into_bands(column, count_cells(as_texts(cells)))
-    return division and sizes(division, cells)
+def categories(cells, column="group"):
+    return sizes(CATEGORIES, cells, column)
+
+
+def bands(cells, column="x"):
+    return sizes(BANDS, cells, column)
 
 
 def periods(cells, column="date"):
-    reader = DateReader.fitting(column, count_cells(as_texts(cells)))
-    return reader and sizes(into_periods(column, reader, count_days(as_texts(cells), reader)), cells)
+    return sizes(PERIODS, cells, column)
+
+
+def days(cells, column):
+    dates = read_dates(Cells.of(column, as_texts(cells)))
+    return dates and dates.days.tolist()
 
 
 def test_small_categories_are_pooled_and_capitals_ignored():
     cells = ["south"] * 40 + ["North"] * 30 + [" north "] * 20 + [""] * 3 + [f"shop {n}" for n in range(5000)]
-    found = sizes(into_categories("region", count_cells(as_texts(cells))), cells)
+    found = categories(cells)
     assert list(found.items()) == [("North", 50), ("south", 40), ("(other)", 5000), ("(blank)", 3)]
 
 
@@ -77,10 +84,20 @@ def test_amounts_as_people_write_them(spell):
         ("store", "{}"),
         ("area", "{:05}"),
         ("age", "{}-99"),
+        ("Berater", "1{:02}"),
+        ("app", "3.2.{}"),
+        ("app", "2.{}"),
+        ("app_version", "2024.3.{}"),
+        ("sku", "40063813339{:02}"),
+        ("tenure", "{} months"),
+        ("last time", "{} months"),
+        ("last visit", "{}-24 months ago"),
+        ("place", "Store {}"),
     ],
 )
 def test_numbers_that_are_names(column, spelling):
-    assert bands([spelling.format(number) for number in range(100)], column) is None
+    names = [spelling.format(number) for number in range(20)]
+    assert categories(names * 30, column) == dict.fromkeys(names, 30)
 
 
 @pytest.mark.parametrize(
@@ -97,22 +114,43 @@ def test_numbers_that_are_names(column, spelling):
         *["%d/%m/%Y", "%m/%d/%Y", "%m/%d/%y %I:%M %p", "%d.%m.%Y", "%d-%b-%y", "%B %d, %Y", "%d %b %Y"],
         "%a, %d %b %Y %H:%M:%S GMT",
         "%a %b %d %H:%M:%S +0000 %Y",
+        *["%Y/%m/%d %I:%M:%S %p GMT+1", "%d/%m/%Y à %Hh%M", "%m %d, %Y", "%Y%m%dT%H%M%SZ", "%d thg %m, %Y"],
+        *["%y/%m/%d", "%d/%m/%y", "%d.%m.%y", "%y-%m-%d %H:%M"],
+        "%a %b %d %Y %H:%M:%S GMT+0100 (Central European Standard Time)",
         "Reviewed in Canada on %B %d, %Y",
     ],
 )
 def test_dates_as_exports_write_them(spelling):
     cells = [day.strftime(spelling) for day in YEAR]
-    assert DateReader.fitting("when", Counter(cells))(cells).tolist() == [day.toordinal() for day in YEAR]
+    assert days(cells, "x") == [day.toordinal() for day in YEAR]
 
 
-@pytest.mark.parametrize("cell", ["1709640000", "1709640000000", "45356", "45356.5", "le 5 mars 2024"])
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "1709640000",
+        "1709640000000",
+        "45356",
+        "45356.5",
+        "1709640000000000",
+        "1.70964e+09",
+        "le 5 mars 2024",
+        "March 5th, 2024",
+        "5. März 2024 um 10:30 Uhr",
+        "5 de marzo de 2024",
+        "5 марта 2024 г.",
+        "5 Maret 2024",
+        "mar. 5 mars 2024",
+        "2024年3月5日 下午3:04",
+    ],
+)
 def test_other_ways_to_write_a_day(cell):
-    assert DateReader.fitting("review_date", Counter([cell]))([cell]) == date(2024, 3, 5).toordinal()
+    assert days([cell], "review_date") == [date(2024, 3, 5).toordinal()]
 
 
 @pytest.mark.parametrize(("column", "cell"), [("price", "45356"), ("birth year", "1984"), ("name", "May")])
 def test_what_is_no_date(column, cell):
-    assert DateReader.fitting(column, Counter([cell])) is None
+    assert days([cell], column) is None
 
 
 def test_the_order_of_day_and_month_is_never_guessed():
@@ -137,3 +175,100 @@ def test_the_unit_suits_the_span_and_the_number_of_reviews():
 def test_a_period_that_has_barely_begun_joins_the_one_before():
     found = periods([day.date().isoformat() for day in YEAR] * 3 + ["2025-01-02", "soon"])
     assert list(found.items())[-2:] == [("2024-12 to 2025-01", 94), ("(other)", 1)]
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        "{:%Y.%m}".format,
+        "{:%m.%Y}".format,
+        "{:%b-%y}".format,
+        "{:%B %Y}".format,
+        lambda day: str(float(f"{day:%Y.%m}")),
+        lambda day: f"{day.year}.{day.month}",
+    ],
+)
+def test_months_as_exports_write_them(spell):
+    assert periods(list(map(spell, YEAR)) * 3, "month") == periods([f"{day:%Y-%m-%d}" for day in YEAR] * 3)
+
+
+def test_a_year_of_two_digits_is_never_guessed():
+    with pytest.raises(InputError, match="nothing shows whether '21/06/13' has the year first"):
+        periods(["21/06/13", "22/06/14", "22/06/15"])
+
+
+def test_missing_dates_may_be_many_but_unread_ones_may_not():
+    known = ["2024-04", "2024-05"] * 100
+    assert periods(known + ["N/A"] * 300) == {"2024-04": 100, "2024-05": 100, "(blank)": 300}
+    with pytest.raises(InputError, match="'date' holds dates, but 50 cells such as 'week 7'"):
+        periods(known + ["week 7"] * 50)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2 years ago", "a year ago", "11 months ago", "Edited a month ago", "4 weeks ago", "yesterday"],
+        ["il y a 2 ans", "il y a un an", "il y a 11 mois", "il y a un mois", "il y a 4 semaines", "hier"],
+        ["2年前", "1年前", "11个月前", "1个月前", "4周前", "昨天"],
+    ],
+)
+def test_relative_dates_are_ordered_and_keep_relative_names(cells):
+    assert list(periods(cells * 70, "x").items()) == [
+        *[(f"{age} ago", 70) for age in ("2 years", "1 year", "11 months", "1 month")],
+        ("under a month ago", 140),
+    ]
+
+
+def test_relative_dates_follow_the_others():
+    found = periods(["2 days ago", "3 weeks ago", "March 5, 2024", "April 9, 2024", "April 1, 2024"] * 40)
+    assert list(found.items())[-1] == ("under a month ago", 80)
+
+
+def test_amounts_are_not_dates_or_names():
+    incomes = [str(30_000 + 1000 * step) for step in range(30)] * 40
+    assert bands(incomes, "yearly_income") == bands(incomes, "x") == bands(incomes, "income per year")
+    ages = np.random.default_rng(0).normal(45, 12, 9000).round().astype(int).astype(str).tolist()
+    assert bands([*ages, *["prefer not to say"] * 2000])["(other)"] == 2000
+
+
+@pytest.mark.parametrize("spell", ["; ".join, ",".join, " | ".join, repr, json.dumps])
+def test_a_review_counts_under_each_of_its_values(spell):
+    cells = [["Web"], ["Web", "Chat"], ["Chat", "App", "web"], ["App"], []] * 30
+    assert categories(list(map(spell, cells))) == {"Web": 90, "Chat": 60, "App": 60, "(blank)": 30}
+
+
+def test_a_name_may_hold_a_comma():
+    names = ["Paris, France", "Lyon, France", "France", "Austin, Texas", "B&amp;B"]
+    assert categories(names * 30) == dict.fromkeys(names, 30)
+
+
+@pytest.mark.parametrize(
+    ("column", "spelling"),
+    [
+        ("agent", "Ann <ann{}@example.org>"),
+        ("from", "+1555010000{}"),
+        ("customer", "(555) 010-000{}"),
+        ("x", "612 345 67{}"),
+        ("x", "0171 234567{}"),
+        ("phone number", "555010000{}"),
+    ],
+)
+def test_contact_details_name_no_segment(column, spelling):
+    contacts = [spelling.format(number) for number in range(4)] * 30
+    with pytest.raises(InputError, match=f"'{column}' makes no segments: it holds e-mail addresses or tele"):
+        categories(contacts, column)
+    assert categories(contacts + ["Web"] * 30, column) == {"Web": 30, "(other)": 120}
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        ([""] * 50, "it is blank"),
+        (["north"] * 50, "all its reviews fall into 'north'"),
+        ([f"order-{number}z" for number in range(99)], "none of its values has 30 reviews"),
+        ([str(number) for number in range(7000, 7099)], "none of its values has 30 reviews"),
+    ],
+)
+def test_a_column_that_makes_no_segments_is_refused(cells, cause):
+    with pytest.raises(InputError, match=f"Column 'x' makes no segments: {cause}"):
+        divide_column("x", as_texts(cells))

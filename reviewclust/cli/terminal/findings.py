@@ -6,6 +6,7 @@ from typing import Any
 
 from reviewclust.cli.terminal.grid import coloured, points, show_table
 from reviewclust.cli.terminal.messages import counted, say
+from reviewclust.cli.terminal.segments import show_segments
 from reviewclust.model.findings import Findings, Synonyms
 from reviewclust.model.lexicon import leading_terms, ranked_groups
 from reviewclust.model.rating_model import RatingModel, Task
@@ -36,7 +37,7 @@ def show_findings(
     names = [task.name for task in tasks]
     for breakdown in summary.get("by", ()):
         if breakdown["task"] in names:
-            _show_segments(model, breakdown, BRIEF if brief else DIFFERENCES)
+            show_segments(model, breakdown, BRIEF if brief else DIFFERENCES)
 
 
 def _whose(model: RatingModel, task: Task) -> str:
@@ -91,31 +92,6 @@ def _show_themes(model: RatingModel, findings: Findings, place: int, each_way: i
 
 def _names(synonyms: Synonyms, sets: list[int]) -> str:
     return " · ".join([synonyms.sets[place].name for place in sets if synonyms.sets[place].steady][:BRIEF])
-
-
-def _show_segments(model: RatingModel, breakdown: dict[str, Any], most: int) -> None:
-    by = f"By {breakdown['column']}" + (f", for {breakdown['task']}" if len(model.tasks) > 1 else "")
-    averaged = partial(points, scale=model.scale, averaged=True)
-    differences = breakdown["differences"]
-    rows = [
-        (
-            each["segment"],
-            f"{each['reviews']:,}",
-            each["theme"],
-            coloured(averaged(each["impact"]), each["impact"] - each["impact_elsewhere"]),
-            averaged(each["impact_elsewhere"]),
-        )
-        for each in differences[:most]
-    ]
-    if rows:
-        title = f"{by}: {counted(len(differences), 'difference')} beyond chance (associations, not causes)"
-        show_table(title, ["segment", "reviews", "theme", "impact", "elsewhere"], rows, [0, 2])
-    else:
-        say("")
-        say(f"{by}: no theme differs beyond chance among {counted(breakdown['segments'], 'segment')}.")
-    for change in breakdown["changes"][:most]:
-        before, latest = (averaged(change[name]) for name in ("before", "latest"))
-        say(f"In {change['period']}, the impact of {change['theme']} went from {before} to {latest}.")
 
 
 def show_groups(model: RatingModel, task: Task, n_terms: int) -> None:

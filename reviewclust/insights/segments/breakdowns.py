@@ -11,7 +11,7 @@ from reviewclust.model.themes import Theme
 
 
 def break_down(
-    model: RatingModel, themes: list[Theme], divisions: list[Division], sums: list[Sums]
+    model: RatingModel, themes: list[Theme], divisions: list[Division], sums: list[Sums], whole: Sums
 ) -> list[Breakdown]:
     """For each column and task. `sums` are by column."""
     # Two segments make one comparison.
@@ -23,7 +23,8 @@ def break_down(
             division.column,
             place,
             division.kind,
-            _segments(division, by_task[place], task, n_comparisons),
+            division.read_as,
+            _segments(division, by_task[place], whole[place], task, n_comparisons),
             _changes(division, by_task[place], n_trends) if division.kind == PERIODS else [],
         )
         for division, by_task in zip(divisions, sums, strict=True)
@@ -31,9 +32,9 @@ def break_down(
     ]
 
 
-def _segments(division: Division, sums: Sums, task: Task, n_comparisons: int) -> list[Segment]:
-    others = sums.apply(lambda each: each.sum(axis=0) - each)
-    impacts, margin = sums.impact, margins(sums, sums.together(), task)
+def _segments(division: Division, sums: Sums, whole: Sums, task: Task, n_comparisons: int) -> list[Segment]:
+    others = whole + sums.apply(np.negative)
+    impacts, margin = sums.impact, margins(sums, whole.together(), task)
     figures = (
         sums.holders.round().astype(int),
         sums.share,
@@ -55,7 +56,7 @@ def _segments(division: Division, sums: Sums, task: Task, n_comparisons: int) ->
 
 
 def _changes(division: Division, sums: Sums, n_comparisons: int) -> list[Change]:
-    """The largest fall first."""
+    """The largest first."""
     periods = np.flatnonzero(sums.rows[: len(division.own_names)]).tolist()
     if len(periods) < 2:
         return []
@@ -64,4 +65,4 @@ def _changes(division: Division, sums: Sums, n_comparisons: int) -> list[Change]
         Change(theme, division.names[periods[-1]], float(before.impact[theme]), float(latest.impact[theme]))
         for theme in np.flatnonzero(differ(latest, before, n_comparisons)).tolist()
     ]
-    return sorted(changes, key=lambda change: change.latest - change.before)
+    return sorted(changes, key=lambda change: -abs(change.latest - change.before))

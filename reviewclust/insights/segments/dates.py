@@ -1,104 +1,169 @@
-"""Read dates as exports write them. The time of day and its zone are ignored."""
+"""Read a column of dates as exports write them. The time of day and its zone are ignored."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime, time
+from functools import cache
 
 import numpy as np
 import pyarrow.compute as pc
 
-from reviewclust.arrays import Floats
-from reviewclust.arrow import strings
+from reviewclust.arrays import Floats, Ints
 from reviewclust.errors import InputError
-from reviewclust.insights.segments.division import distinct_cells, mostly
+from reviewclust.insights.segments.cells import MOST_STRAYS, Cells
 
-_MONTH_NAMES = (
-    "january jan janvier janv januar jänner enero ene gennaio gen janeiro januari",
-    "february feb février fevrier févr fév februar febrero febbraio fevereiro fev februari",
-    "march mar mars märz mär mrz marzo março maart mrt",
-    "april apr avril avr abril abr aprile",
-    "may mai mayo maggio mag maio mei",
-    "june jun juin juni junio giugno giu junho",
-    "july jul juillet juil juli julio luglio lug julho",
-    "august aug août aout agosto ago augustus",
-    "september sep sept septembre septiembre settembre set setembro",
-    "october oct octobre oktober okt octubre ottobre ott outubro out",
-    "november nov novembre noviembre novembro",
-    "december dec décembre decembre déc dezember dez diciembre dic dicembre dezembro",
+# "2 weeks ago" is counted back from this day, never from the day of the run. It ends a week, a month and a year.
+TODAY = date(2000, 12, 31)
+_LANGUAGES = (
+    "en fr de es it pt nl sv da nb fi pl cs sk hr sl hu ro bg ru uk el tr "
+    "ar he fa hi id ms th vi zh zh-Hant ja ko"
 )
-_MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-_LONGEST, _CELLS_GLANCED_AT = 100, 500
+_LONGEST, _CELLS_GLANCED_AT, _MOST_WORDINGS = 100, 500, 1000
+
 # In the syntax of Arrow's regular expressions.
-_TIME = r"T?\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\s?(?:[AaPp][Mm])?\s?(?:Z|(?:GMT|UTC)?[+-]\d\d:?\d*)?"
-_YEAR = r"(?P<year>(?:19|20)\d\d)"
-# A weekday, a zone or a label may stand around a date that has all its three numbers.
-_YEAR_FIRST = re.compile(rf"\D*{_YEAR}[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?(?P<day>\d\d?)\D*")
-_YEAR_LAST = re.compile(r"\D*(\d\d?)([-/. ]) ?(\d\d?)\2 ?((?:19|20)?\d\d)\D*")
-_UNAMBIGUOUS = [
-    _YEAR_FIRST,
-    re.compile(rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)"),
-    re.compile(rf"{_YEAR}[-/年](?P<month>\d\d?)月?"),
-    re.compile(rf"(?P<month>\d\d?)[-/]{_YEAR}"),
-    re.compile(rf"{_YEAR}[- ]?[Qq](?P<quarter>[1-4])"),
-    re.compile(rf"[Qq](?P<quarter>[1-4])[- /]{_YEAR}"),
-    re.compile(rf"{_YEAR}-?W(?P<week>\d\d)"),
-]
-# A bare number is a date only under a heading that says so.
-_DATE_HEADING = re.compile(
-    r"date|time|datum|fecha|year|month|jahr|année|created|posted|日期|时间|年", re.IGNORECASE
+_TIME = (
+    r"(?:GMT|UTC) ?[+-]\d\d?(?::?\d\d)?|T\d{6}(?:\.\d+)?(?:Z|[+-]\d+)?|\(\D+ Time\)"
+    r"|T?\d\d?[:h时時시] ?\d\d[分분]?(?::?\d\d(?:[.,:]\d+)?秒?)?\s?(?i:[ap]\.? ?m\b\.?)?\s?(?:Z|[+-]\d\d:?\d*)?"
 )
-_BIRTH_HEADING = re.compile(r"birth|born|naissance|geburt|出生", re.IGNORECASE)
-_BARE_NUMBER = re.compile(r"(?:\d{4,6}|\d{9,13})(?:\.\d+)?")
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_UNAMBIGUOUS = [
+    re.compile(form)
+    for form in (
+        # A weekday, a zone or a label may stand around a date that has all its three numbers.
+        rf"\D*{_YEAR}[-/. 年년] ?(?P<month>\d\d?)[-/. 月월] ?(?P<day>\d\d?)\D*",
+        rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?:\d{{6}})?",
+        rf"{_YEAR}(?:[-/M年년] ?|\.(?=\d\d))(?P<month>\d\d?)[月월]?",
+        rf"(?P<month>\d\d?(?=[-/])|\d\d)[-/.]{_YEAR}",
+        rf"{_YEAR}[-/ ]?[Qq](?P<quarter>[1-4])",
+        rf"[Qq](?P<quarter>[1-4])[- /]{_YEAR}",
+        rf"{_YEAR}-?W(?P<week>\d\d)",
+    )
+]
+_THREE_NUMBERS = re.compile(r"\D*(\d\d?)(\D+)(\d\d?)(?:\2(\d\d)|\D+((?:19|20)\d\d))\D*")
+_DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = "day", "month", "year"
+_BARE_NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e\+?\d\d?)?")
+_WORD = re.compile(r"[^\W\d_]{2}|[^\W\x00-\xff]")
 _UNIX_EPOCH, _SPREADSHEET_EPOCH = date(1970, 1, 1).toordinal(), date(1899, 12, 30).toordinal()
 
 
 @dataclass(frozen=True)
-class DateReader:
-    day_first: bool
-    bare_numbers: bool  # whether 2024, 202403, 45356 and 1709640000 are dates
+class Dates:
+    """By row, days as `date.toordinal` counts them, or NaN. A month stands for its first day."""
 
-    @classmethod
-    def fitting(cls, column: str, cells: Counter[str]) -> DateReader | None:
-        """The way to read these cells; None unless they are dates."""
-        bare_numbers = bool(_DATE_HEADING.search(column)) and not _BIRTH_HEADING.search(column)
-        readers = cls(True, bare_numbers), cls(False, bare_numbers)
-        texts = list(cells)
-        if all(np.isnan(reader(texts[:_CELLS_GLANCED_AT])).all() for reader in readers):
-            return None
-        day_first, month_first = (reader(texts) for reader in readers)
-        if not mostly(~np.isnan(day_first) | ~np.isnan(month_first), cells):
-            return None
-        only_day_first = np.flatnonzero(np.isnan(month_first) & ~np.isnan(day_first))
-        only_month_first = np.flatnonzero(np.isnan(day_first) & ~np.isnan(month_first))
-        remedy = "Write its dates with the year first, as 2024-03-31, or leave it out of `by`."
-        if len(only_day_first) and len(only_month_first):
-            first, second = (min(texts[each] for each in some) for some in (only_day_first, only_month_first))
-            raise InputError(
-                f"Column {column!r} has the day first in {first!r}, but the month first in {second!r}. {remedy}"
-            )
-        if len(only_day_first) or len(only_month_first):
-            return readers[len(only_day_first) == 0]
-        for reader, days in zip(readers, (day_first, month_first), strict=True):
-            if _are_whole_months(days):
-                return reader
-        # Nobody puts the month first between points.
-        doubtful = [texts[each] for each in np.flatnonzero(np.abs(day_first - month_first) > 0)]
-        if doubtful := [cell for cell in doubtful if not re.search(r"\d\. ?\d\d?\.", cell)]:
-            raise InputError(
-                f"In column {column!r}, nothing shows whether {min(doubtful)!r} has the day or the month first. "
-                + remedy
-            )
-        return readers[0]
+    days: Floats
+    relative_days: Floats  # of cells such as "2 weeks ago", counted back from `TODAY`
+    first: str | None  # "day", "month" or "year", if the column as a whole had to show which comes first
 
-    def __call__(self, cells: list[str]) -> Floats:
-        """Each cell's day, as `date.toordinal` counts; NaN if it is no date. A month stands for its first."""
-        days, of_cells = distinct_cells(pc.replace_substring_regex(strings(cells), _TIME, " "))
-        return np.array([_day(day, self) if len(day) <= _LONGEST else np.nan for day in days], float)[
-            of_cells
-        ]
+
+def read_dates(column: Cells) -> Dates | None:
+    """None unless the column holds dates. Dates that could be misread are refused."""
+    cells = column.rewritten(lambda texts: pc.replace_substring_regex(texts, _TIME, " "))
+    commonest = np.argsort(-cells.counts, kind="stable")
+    if len(cells.texts) > _CELLS_GLANCED_AT:
+        glance = cells.only(commonest[:_CELLS_GLANCED_AT])
+        if np.isnan(np.fmin.reduce(list(_readings(glance).values()))).all():
+            return None
+
+    readings = _readings(cells)
+    is_read = ~np.isnan(list(readings.values())).all(axis=0)
+    # Cells without a number, such as "unknown", say that the date is missing, and may be many.
+    is_stray = ~is_read & cells.matching(r"[1-9]")
+    n_read, n_strays = cells.counts[is_read].sum(), cells.counts[is_stray].sum()
+    if n_read <= n_strays or is_read.sum() < (~is_read & ~is_stray & ~cells.are_missing).sum():
+        return None
+    if n_strays > MOST_STRAYS * (n_read + n_strays):
+        if cells.matching(f"^{_BARE_NUMBER.pattern}$")[is_read | is_stray].all():
+            return None
+        stray = cells.texts[commonest[is_stray[commonest]][0]]
+        raise _refusal(
+            f"Column {cells.heading!r} holds dates, but {n_strays:,} cells such as {stray[:40]!r} are none."
+        )
+
+    relative = readings.pop("ago")
+    first = _order_borne_out(cells, readings)
+    return Dates(readings[first or _DAY_FIRST][cells.of_rows], relative[cells.of_rows], first)
+
+
+def _readings(cells: Cells) -> dict[str, Floats]:
+    """Each cell's day, under each order of three short numbers, and as a time "ago"."""
+    is_dated = cells.heading_says("date") and not cells.heading_says("amount")
+    texts = [text if len(text) <= _LONGEST else "" for text in _with_whole_months(cells.texts)]
+    # 2025.3.1 and 20250301 may be a version or a code. 3.2.10 is one, unless some number has a zero in front.
+    if not is_dated and cells.heading_says("name"):
+        texts = ["" if re.fullmatch(r"\D*[\d.]+\D*", text) else text for text in texts]
+    elif not is_dated and not cells.matching(r"(?:^|\.)0\d").any():
+        texts = ["" if re.fullmatch(r"\D*\d\d?\.\d\d?\.\d\d\D*", text) else text for text in texts]
+    plain = np.array([_from_numbers(text, is_dated) for text in texts], float)
+    readings = {
+        first: np.fmin(plain, np.array([_from_three_numbers(text, first) for text in texts], float))
+        for first in (_DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST)
+    }
+
+    in_words = np.isnan(list(readings.values())).all(axis=0) & ~cells.are_missing
+    in_words &= np.array([bool(_WORD.search(text)) for text in texts], bool)
+    could_be_dated = cells.matching(r"(?:19|20)\d\d|[-']\d\d$|\d\PL*\pL")
+    named, relative = np.full((2, len(texts)), np.nan)
+    # Loading the languages takes a while, so a column of names such as "Store 12" is not tried.
+    if in_words.any() and (is_dated or np.average(in_words & could_be_dated, weights=cells.counts) > 1 / 4):
+        places = np.flatnonzero(in_words)
+        named[places], relative[places] = _from_words([texts[each] for each in places], cells.counts[places])
+    return {first: np.fmin(days, named) for first, days in readings.items()} | {"ago": relative}
+
+
+def _order_borne_out(cells: Cells, readings: dict[str, Floats]) -> str | None:
+    """Which number comes first in dates such as 05/06/25. None if the column has no such date."""
+    matches = {
+        place: match for place, text in enumerate(cells.texts) if (match := _THREE_NUMBERS.fullmatch(text))
+    }
+    days = {first: each[list(matches)] for first, each in readings.items()}
+    texts, is_read = (
+        [match[0] for match in matches.values()],
+        {first: ~np.isnan(days[first]) for first in days},
+    )
+    if not any(each.any() for each in is_read.values()):
+        return None
+    possible = [first for first in days if is_read[first].sum() == max(map(np.sum, is_read.values()))]
+    for first in possible:
+        if _are_whole_months(days[first]):
+            return first
+
+    # Reviews span fewer years than a month has days, so the year is the end that takes fewer values.
+    n_firsts, n_lasts = (len({match[end] for match in matches.values()}) for end in (1, 4))
+    if _YEAR_FIRST in possible:
+        if possible == [_YEAR_FIRST] or 2 * n_firsts <= n_lasts:
+            return _YEAR_FIRST
+        if n_firsts < n_lasts:
+            raise _refusal(
+                f"In column {cells.heading!r}, nothing shows whether {min(texts)!r} has the year first."
+            )
+
+    day_first, month_first = is_read[_DAY_FIRST], is_read[_MONTH_FIRST]
+    only_day, only_month = (
+        np.compress(each, texts).tolist() for each in (day_first > month_first, month_first > day_first)
+    )
+    if only_day and only_month:
+        raise _refusal(
+            f"Column {cells.heading!r} has the day first in {min(only_day)!r}, "
+            f"but the month first in {min(only_month)!r}."
+        )
+    if only_day or only_month:
+        return _DAY_FIRST if only_day else _MONTH_FIRST
+    # Nobody puts the month first between points.
+    differing = np.compress(np.abs(days[_DAY_FIRST] - days[_MONTH_FIRST]) > 0, texts).tolist()
+    if doubtful := [text for text in differing if not re.search(r"\d\. ?\d\d?\.", text)]:
+        raise _refusal(
+            f"In column {cells.heading!r}, nothing shows whether {min(doubtful)!r} has the day or the month first."
+        )
+    return _DAY_FIRST
+
+
+def _refusal(cause: str) -> InputError:
+    return InputError(f"{cause} Write its dates with the year first, as 2024-03-31, or leave it out of `by`.")
 
 
 def _are_whole_months(days: Floats) -> bool:
@@ -107,57 +172,133 @@ def _are_whole_months(days: Floats) -> bool:
     return all(each.day == 1 for each in dates) and len({each.year for each in dates}) > 1
 
 
-def _day(cell: str, reader: DateReader) -> float:
-    try:
-        return _read(cell, reader).toordinal()
-    except ValueError:
-        return np.nan
+def _with_whole_months(texts: list[str]) -> list[str]:
+    """Beside 2025.09, 2025.1 is an October that was stored as a number. Beside 2025.10, it is January."""
+    months = {text[5:] for text in texts if re.fullmatch(rf"{_YEAR}\.\d\d", text)}
+    if not months or max(months) > "12":
+        return texts
+    filled = r"\1.\g<2>0" if min(months) < "10" else r"\1.0\2"
+    return [re.sub(rf"^{_YEAR}\.([1-9])$", filled, text) for text in texts]
 
 
-def _read(cell: str, reader: DateReader) -> date:
-    if reader.bare_numbers and _BARE_NUMBER.fullmatch(cell):
-        return _from_number(int(float(cell)))
-    for form in _UNAMBIGUOUS:
-        if match := form.fullmatch(cell):
-            parts = {name: int(digits) for name, digits in match.groupdict().items()}
-            if "week" in parts:
-                return date.fromisocalendar(parts["year"], parts["week"], 1)
-            month = 3 * parts["quarter"] - 2 if "quarter" in parts else parts["month"]
-            return date(parts["year"], month, parts.get("day", 1))
-    if match := _YEAR_LAST.fullmatch(cell):
-        day, month = map(int, match.group(1, 3) if reader.day_first else match.group(3, 1))
-        return date(_full_year(match[4]), month, day)
-    return _with_month_name(cell)
-
-
-def _from_number(number: int) -> date:
-    if 1900 <= number < 2100:
-        return date(number, 1, 1)
+def _from_numbers(text: str, bare_numbers: bool) -> int | None:
+    """`bare_numbers` says whether 2024, 202403, 45356 and 1709640000 are dates."""
+    with suppress(ValueError):
+        for form in _UNAMBIGUOUS:
+            if match := form.fullmatch(text):
+                parts = {name: int(digits) for name, digits in match.groupdict().items()}
+                if "week" in parts:
+                    return date.fromisocalendar(parts["year"], parts["week"], 1).toordinal()
+                month = 3 * parts["quarter"] - 2 if "quarter" in parts else parts["month"]
+                return date(parts["year"], month, parts.get("day", 1)).toordinal()
+    if not (bare_numbers and _BARE_NUMBER.fullmatch(text)):
+        return None
+    number = float(text)
+    if 1900 <= number < 2100 and number.is_integer():
+        return _ordinal(text[:4], 1, 1)
     if 190_000 <= number < 210_000:
-        return date(*divmod(number, 100), 1)
-    if 30_000 <= number < 60_000:
-        return date.fromordinal(_SPREADSHEET_EPOCH + number)
-    for seconds in (number, number // 1000):
-        if 5e8 <= seconds < 4e9:
-            return date.fromordinal(_UNIX_EPOCH + seconds // 86_400)
-    raise ValueError(number)
+        return _ordinal(text[:4], int(number) % 100, 1)
+    if 34_700 <= number < 51_500:  # a spreadsheet's days, from 1995 to 2040
+        return _SPREADSHEET_EPOCH + int(number)
+    for per_second in (1, 1e3, 1e6, 1e9):
+        if 5e8 <= number / per_second < 4e9:
+            return _UNIX_EPOCH + int(number / per_second // 86_400)
+    return None
 
 
-def _with_month_name(cell: str) -> date:
-    """Such as "March 5, 2024", "le 5 mars 2024", "05-Mar-24" and "Mar 2024"."""
-    months = [_MONTHS[word] for word in re.findall(r"[^\W\d_]+", cell.lower()) if word in _MONTHS]
-    numbers = re.findall(r"\d+", cell)
-    if len(numbers) == 2 and len(numbers[0]) == 4:
-        numbers.reverse()
+def _from_three_numbers(text: str, first: str) -> int | None:
+    if not (match := _THREE_NUMBERS.fullmatch(text)):
+        return None
+    one, two, three = match[1], match[3], match[4] or match[5]
+    if first == _YEAR_FIRST:
+        return _ordinal(one, int(two), int(three))
+    return _ordinal(three, int(two), int(one)) if first == _DAY_FIRST else _ordinal(three, int(one), int(two))
+
+
+def _ordinal(year: str, month: int, day: int) -> int | None:
+    if len(year) == 2:
+        year = ("20" if int(year) < 69 else "19") + year
+    with suppress(ValueError):
+        return date(int(year), month, day).toordinal() if re.fullmatch(_YEAR, year) else None
+    return None
+
+
+def _from_words(texts: list[str], counts: Ints) -> Floats:
+    """The days of cells such as "le 5 mars 2024", and below them those of cells such as "il y a 3 mois"."""
+    # Dates that differ only in their day and year share a wording, which is parsed once.
+    parted = [_without_day_and_year(text) for text in texts]
+    sizes: Counter[str] = Counter()
+    for (wording, _, _), count in zip(parted, counts.tolist(), strict=True):
+        sizes[wording] += count
+    parsed = _parse([wording for wording, _ in sizes.most_common(_MOST_WORDINGS)])
+
+    days = np.full((2, len(texts)), np.nan)
+    for place, (wording, day, year) in enumerate(parted):
+        found = parsed.get(wording)
+        if found and year and found.year == TODAY.year + 1:
+            days[0, place] = _ordinal(year, found.month, day)
+        elif found and not year and found <= TODAY:
+            days[1, place] = found.toordinal()
+    return days
+
+
+def _without_day_and_year(text: str) -> tuple[str, int, str]:
+    """The text with a stock day and year, and its own. A text that has no year comes back as it is."""
+    numbers = re.findall(r"\d+", text)
+    years = [each for each in numbers if re.fullmatch(_YEAR, each)]
     # "March 24" is more likely a day than a year, but spreadsheets write a month as "Mar-24".
-    if not months or not (len(numbers) == 2 or (len(numbers) == 1 and re.search(r"\d{4}|-\d\d$", cell))):
-        raise ValueError(cell)
-    return date(_full_year(numbers[-1]), months[-1], int(numbers[0][:3]) if len(numbers) == 2 else 1)
+    if not years and re.search(r"\d\D+\b\d\d$|[-']\d\d$", text):
+        years = numbers[-1:]
+    if len(years) != 1 or len(numbers) > 2:
+        return text, 1, ""
+    stock = ["15"] * len(numbers)
+    place = len(numbers) - 1 - numbers[::-1].index(years[0])
+    stock[place] = str(TODAY.year + 1)
+    day = int(numbers[1 - place]) if len(numbers) == 2 else 1
+    return re.sub(r"\d+", lambda _: stock.pop(0), text), day, years[0]
 
 
-def _full_year(digits: str) -> int:
-    if len(digits) == 2:
-        return int(digits) + (2000 if int(digits) < 69 else 1900)
-    if len(digits) != 4 or digits[:2] not in ("19", "20"):
-        raise ValueError(digits)
-    return int(digits)
+def _parse(wordings: list[str]) -> dict[str, date]:
+    """Those of the wordings that are dates. The commonest come first, and show the column's language."""
+    from dateparser.date import DateData, DateDataParser
+
+    @cache
+    def parser(languages: tuple[str, ...], has_year: bool) -> DateDataParser:
+        settings = {
+            "PARSERS": ["absolute-time" if has_year else "relative-time"],
+            "REQUIRE_PARTS": ["month", "year"],
+            "RELATIVE_BASE": datetime.combine(TODAY, time.max),
+            "TIMEZONE": "UTC",
+            # A length of time, such as "3 months", so falls after today and is told from "3 months ago".
+            "PREFER_DATES_FROM": "future",
+        }
+        return DateDataParser(languages, use_given_order=True, settings=settings)
+
+    def parse(wording: str, languages: tuple[str, ...]) -> DateData | None:
+        if re.search(r"\d ?[-–] ?\d", wording):  # "1-3 months ago" is an answer on a form
+            return None
+        own = parser(languages, str(TODAY.year + 1) in wording)
+        with suppress(OverflowError, ValueError):
+            return next(
+                (each for each in map(own.get_date_data, _without_labels(wording)) if each.date_obj), None
+            )
+        return None
+
+    languages = tuple(_LANGUAGES.split())
+    if not any(parse(wording, languages) for wording in wordings[:4]):
+        return {}
+    # "listopad" is October in Croatian and November in Polish.
+    votes = Counter(found.locale for wording in wordings[:24] if (found := parse(wording, languages)))
+    languages = tuple(sorted(languages, key=lambda language: -votes[language]))
+    return {wording: found.date_obj.date() for wording in wordings if (found := parse(wording, languages))}
+
+
+def _without_labels(text: str) -> Iterator[str]:
+    """The text, then with ever more words left off its ends, as in "Reviewed in Canada on March 5, 2024"."""
+    words = text.split()
+    numbered = [place for place, word in enumerate(words) if re.search(r"\d", word)]
+    # The numbers must stay, or else the last two words.
+    first, last = (numbered[0], numbered[-1]) if numbered else (max(len(words) - 2, 0), len(words) - 1)
+    for end in dict.fromkeys([len(words), *range(min(last + 3, len(words)), last, -1)]):
+        for start in dict.fromkeys([0, *range(max(first - 3, 0), first + 1)]):
+            yield " ".join(words[start:end])

@@ -1,79 +1,83 @@
-"""How a column's cells fall into segments."""
+"""How a column falls into segments: periods if it holds dates, bands if it holds amounts, or else its values."""
 
 from __future__ import annotations
 
+import math
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date, timedelta
+from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import regex
+from scipy import sparse
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.arrow import to_numpy
-from reviewclust.tables import as_text
+from reviewclust.errors import InputError
+from reviewclust.insights.segments.cells import MOST_STRAYS, Cells
+from reviewclust.insights.segments.dates import TODAY, Dates, read_dates
+from reviewclust.text.cleaning import MASK, clean
 from reviewclust.text.texts import Texts
 
 CATEGORIES, BANDS, PERIODS = "categories", "bands", "periods"
 OTHER, BLANK = "(other)", "(blank)"
 LEAST_REVIEWS, MOST_CATEGORIES = 30, 200
-# Numbers and dates may have this share of stray cells, such as "unknown", among them.
-MOST_STRAYS = 0.1
+N_BANDS, MOST_SINGLE_VALUES = 6, 12
+# A trend needs larger segments than a comparison does, to be more than a jagged line.
+MOST_PERIODS, LEAST_TYPICAL_REVIEWS = 24, 60
+# A thin stretch at either end does not decide the length of the periods.
+OUTLYING_SHARE = 0.02
 
 
 @dataclass(frozen=True)
 class Division:
     column: str
     kind: str
-    own_names: list[str]
-    place: Callable[[list[str]], Ints]  # each cell's place in `own_names`, or -1
+    own_names: list[str]  # bands and periods in order, categories from the largest
+    members: sparse.csr_array  # rows × `names`, 1 where a review is in a segment. Each is in one at least.
+    read_as: str  # for people, such as "dates with the day first, by month"
 
     @property
     def names(self) -> list[str]:
         return [*self.own_names, OTHER, BLANK]
 
-    def segments(self, column: Texts) -> Ints:
-        """Each cell's place in `names`."""
-        cells, of_rows = distinct_cells(column)
-        places = self.place(cells)
-        places[places < 0] = len(self.own_names)
-        places[np.array([not cell for cell in cells], bool)] = len(self.own_names) + 1
-        return places[of_rows]
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.members.indices, minlength=len(self.names))
 
 
-def distinct_cells(column: Texts) -> tuple[list[str], Ints]:
-    """The different cells, trimmed, and each row's place among them."""
-    encoded: pa.DictionaryArray = pc.dictionary_encode(pc.utf8_trim_whitespace(as_text(column)))
-    return encoded.dictionary.to_pylist(), to_numpy(encoded.indices)
+def divide_column(heading: str, column: Texts) -> Division:
+    cells = Cells.of(heading, column)
+    if dates := read_dates(cells):
+        division = _into_periods(cells, dates)
+    else:
+        division = _into_bands(cells) or _into_categories(cells)
+    if division.own_names and np.count_nonzero(division.sizes) > 1:
+        return division
+
+    if not any(cells.texts):
+        cause = "it is blank"
+    elif _holds_contacts(cells):
+        cause = "it holds e-mail addresses or telephone numbers, which no result may show"
+    elif division.own_names:
+        cause = f"all its reviews fall into {division.own_names[0]!r}"
+    else:
+        cause = f"none of its values has {LEAST_REVIEWS} reviews"
+    raise InputError(
+        f"Column {heading!r} makes no segments: {cause}. Give `by` another column, or leave it out."
+    )
 
 
-def count_cells(column: Texts) -> Counter[str]:
-    """Of those that are not blank."""
-    cells, of_rows = distinct_cells(column)
-    counts = zip(cells, np.bincount(of_rows).tolist(), strict=True)
-    return Counter({cell: count for cell, count in counts if cell})
+def _in_order(cells: Cells, kind: str, names: list[str], places: Ints, read_as: str) -> Division:
+    """`places` has each row's place among the names, or -1."""
+    places = np.where(places >= 0, places, len(names) + cells.are_missing[cells.of_rows])
+    members = sparse.eye_array(len(names) + 2, format="csr")[places]
+    return Division(cells.heading, kind, names, members, read_as)
 
 
-def mostly(fits: np.ndarray, cells: Counter[str]) -> bool:
-    """Whether all but a few stray rows fit, given whether each different cell does."""
-    return bool(fits.any() and np.average(~fits, weights=list(cells.values())) <= MOST_STRAYS)
-
-
-def into_categories(column: str, cells: Counter[str]) -> Division:
-    """The largest first. Capitals make no difference."""
-    sizes: Counter[str] = Counter()
-    spellings: dict[str, str] = {}
-    for cell, count in sorted(cells.items(), key=lambda each: (-each[1], each[0])):
-        if cell not in (OTHER, BLANK):
-            sizes[cell.casefold()] += count
-            spellings.setdefault(cell.casefold(), cell)
-    kept = [key for key, size in sizes.most_common(MOST_CATEGORIES) if size >= LEAST_REVIEWS]
-    places = {key: place for place, key in enumerate(kept)}
-    return Division(column, CATEGORIES, [spellings[key] for key in kept], _Lookup(places))
-
-
-def join_small(sizes: Floats | Ints) -> Ints:
+def _join_small(sizes: Ints) -> Ints:
     """Of segments in order, the first of each run that is large enough. A small last run joins the one before."""
     firsts, size = [0], 0
     for place, more in enumerate(sizes.tolist()):
@@ -84,21 +88,312 @@ def join_small(sizes: Floats | Ints) -> Ints:
     return np.array(firsts[:-1] or [0])
 
 
+# Categories
+
+_PHONE = re.compile(
+    r"(?<![\w.-])(?:\+ ?\d|\(\d{2,5}\)|0\d\d|0\d[ ./-]|\d{1,4}[ ./-]\d{2,5}[ ./-])[\d ()./-]{2,}\d(?!\w)"
+    r"|^\d{3,5}[ -]\d{5,8}$"
+)
+_SEMICOLON = regex.compile(r"(?<!&#?\w+);")  # but not that of "&amp;"
+_LIST = re.compile(r"""\[\s*(?:(?:"[^"]*"|'[^']*'|[\d.]+)\s*(?:,\s*)?)*\]""")
+
+
+def _into_categories(cells: Cells) -> Division:
+    """Capitals make no difference."""
+    values = _values(cells)
+    spellings: Counter[str] = Counter()
+    sizes: Counter[str] = Counter()
+    for own, count in zip(values, cells.counts.tolist(), strict=True):
+        for key, value in {value.casefold(): value for value in own}.items():
+            spellings[value] += count
+            sizes[key] += count
+    commonest = {
+        value.casefold(): value
+        for value in sorted(spellings, key=lambda each: (-spellings[each], each))[::-1]
+    }
+    large = [key for key, size in sizes.items() if size >= LEAST_REVIEWS and key not in (OTHER, BLANK)]
+    shown = [key for key in large if not _is_contact(commonest[key], cells)]
+    kept = sorted(shown, key=lambda key: (-sizes[key], commonest[key]))[:MOST_CATEGORIES]
+
+    places = {key: place for place, key in enumerate(kept)}
+    of_cells = [
+        sorted({places.get(value.casefold(), len(kept)) for value in own}) or [len(kept) + 1]
+        for own in values
+    ]
+    ends = np.cumsum([0, *map(len, of_cells)])
+    flat = [place for own in of_cells for place in own]
+    members = sparse.csr_array((np.ones(len(flat)), flat, ends), (len(values), len(kept) + 2))
+
+    read_as = "lists of names, and a review counts under each" if max(map(len, values)) > 1 else "names"
+    if len(shown) < len(large):
+        read_as += f", with addresses and telephone numbers under {OTHER}"
+    return Division(
+        cells.heading, CATEGORIES, [commonest[key] for key in kept], members[cells.of_rows], read_as
+    )
+
+
+def _values(cells: Cells) -> list[list[str]]:
+    """Those of each cell: none if it is blank, and several in "Web; Chat" or in a list from JSON."""
+
+    def parts(text: str, separator: str) -> list[str]:
+        if _LIST.fullmatch(text):
+            found = ["".join(each) for each in re.findall(r""""([^"]*)"|'([^']*)'|([\d.]+)""", text)]
+        elif separator == ";":
+            found = _SEMICOLON.split(text) if ";" in text else [text]
+        else:
+            found = text.split(separator)
+        return [value for each in found if (value := each.strip())]
+
+    for separator in "|\n,":
+        if any(separator in text for text in cells.texts) and not cells.matching(r"^[^&]*;").any():
+            values = [parts(text, separator) for text in cells.texts]
+            if _are_lists(values, cells.counts):
+                return values
+    return [parts(text, ";") for text in cells.texts]
+
+
+def _are_lists(values: list[list[str]], counts: Ints) -> bool:
+    """The items of a list also stand alone, or in other places. The parts of "Paris, France" keep theirs."""
+    alone = {own[0] for own in values if len(own) == 1}
+    leading = {own[0] for own in values if own}
+    following = {value for own in values for value in own[1:]}
+    free = alone | (leading & following)
+    several = [place for place, own in enumerate(values) if len(own) > 1]
+    shares = [sum(value in free for value in values[place]) / len(values[place]) for place in several]
+    return bool(several and np.average(shares, weights=counts[several]) > 3 / 4)
+
+
+def _holds_contacts(cells: Cells) -> bool:
+    commonest = np.argsort(-cells.counts, kind="stable")[:MOST_SINGLE_VALUES]
+    return any(_is_contact(cells.texts[place], cells) for place in commonest)
+
+
+def _is_contact(text: str, cells: Cells) -> bool:
+    """A long number may also be a product's code, so it must look like a telephone's or stand under such a heading."""
+    if "@" in text and MASK in clean(text):
+        return True
+    n_digits = sum(map(str.isdigit, text))
+    if cells.heading_says("code") or cells.heading_says("amount"):
+        return n_digits >= 9 and text.startswith("+")
+    return n_digits >= 7 if cells.heading_says("phone") else n_digits >= 9 and bool(_PHONE.search(text))
+
+
+# Bands
+
+_NUMBER = re.compile(r"[$€£¥₹]?\s?([+-]?(?:\d[\d.,\s']{0,24}|\.\d+)(?:[eE][+-]?\d\d?)?)[$€£¥₹%]?")
+_SURE_DECIMAL_COMMA = re.compile(r",(?:\d{1,2}|\d{4,})(?![\d.,])|\.\d{3},|(?<!\d)0,")
+# No amount has a zero in front, is very long, or has short groups as the version 3.2.1 and the list 1,2,5 have.
+_NO_AMOUNT = r"^(?:0\d{2,}|\+?\d{11,}|\d+(?:\.\d\d?){2,}|\d+(?:,\d\d?){2,})$"
+
+
+def _into_bands(cells: Cells) -> Division | None:
+    """None unless the cells are amounts."""
+    decimal_comma = any(map(_SURE_DECIMAL_COMMA.search, filter(_NUMBER.fullmatch, cells.texts)))
+    numbers = _read_numbers(cells.texts, decimal_comma)
+    is_number = np.isfinite(numbers)
+    values, places = np.unique(numbers[is_number], return_inverse=True)
+    sizes = np.bincount(places, cells.counts[is_number])
+    are_few = len(values) <= MOST_SINGLE_VALUES
+    strays = np.sort(cells.counts[~is_number & ~cells.are_missing])
+    if are_few and strays.max(initial=0) >= LEAST_REVIEWS:  # such as "5 or more", or the sizes S and M
+        return None
+    # Among many amounts, one other answer may be common: "prefer not to say".
+    n_strays = strays.sum() if are_few else strays[:-1].sum()
+    if (
+        not len(values)
+        or n_strays > MOST_STRAYS * (sizes.sum() + n_strays)
+        or _are_names(cells, values, sizes)
+    ):
+        return None
+
+    borders = values[1:] if are_few else _round_borders(values, sizes)
+    by_band = np.bincount(np.searchsorted(borders, values, side="right"), sizes)
+    borders = borders[_join_small(by_band)[1:] - 1]
+    if are_few or len(borders) == 0:
+        typed = {numbers[place]: cells.texts[place] for place in np.argsort(cells.counts, kind="stable")}
+        runs = np.split(values, np.searchsorted(values, borders))
+        names = [_from_to(typed[run[0]], typed[run[-1]]) for run in runs]
+    else:
+        names = _band_names(values, borders)
+    bands = np.where(is_number, np.searchsorted(borders, numbers, side="right"), -1)
+    return _in_order(cells, BANDS, names, bands[cells.of_rows], "numbers" if are_few else "amounts, in bands")
+
+
+def _are_names(cells: Cells, values: Floats, sizes: Ints) -> bool:
+    """Whether numbers are identifiers or versions. The heading decides, or else how they are written and spread."""
+    if cells.heading_says("name") and not re.search(r"(?i)\bper\b|_per_|number.of", cells.heading):
+        return True
+    if _holds_contacts(cells):
+        return True
+    if cells.heading_says("amount"):
+        return False
+    if cells.matching(_NO_AMOUNT).any():
+        return True
+    if not _are_whole(values):  # 2.1 beside 2.10, where there is no 2.05
+        tens = {text[:-1] for text in cells.texts if re.fullmatch(r"\d+\.[12]0", text)}
+        return not tens.isdisjoint(cells.texts) and not cells.matching(r"\.0\d|\.[5-9]\d").any()
+    if (
+        len(values) <= MOST_SINGLE_VALUES
+        or values[0] < 0
+        or not (values % 5).any()
+        or cells.matching("[$€£¥₹%]").any()
+    ):
+        return False
+    are_serial = sizes.max() == 1 and values[-1] - values[0] < 2 * len(values)
+    # Amounts grow rare towards the largest. Agent 120 has about as many reviews as agent 101.
+    recur = sizes[sizes >= LEAST_REVIEWS].sum() > sizes.sum() / 2
+    thin_out = sizes[-(len(sizes) // 4) :].mean() < sizes.mean() / 3
+    return bool(are_serial or (recur and not thin_out))
+
+
+def _read_numbers(texts: list[str], decimal_comma: bool) -> Floats:
+    """Amounts as people write them, such as "$1,200.50" or "12,5 %". NaN for anything else."""
+    marks = str.maketrans({".": None, ",": "."} if decimal_comma else {",": None})
+    numbers = np.full(len(texts), np.nan)
+    for place, text in enumerate(texts):
+        if match := _NUMBER.fullmatch(text):
+            digits = re.sub(r"[\s']", "", match[1])
+            if "," in digits or _is_grouped(digits, decimal_comma):
+                digits = digits.translate(marks)
+            if digits.count(".") <= 1:
+                numbers[place] = float(digits)
+    return numbers
+
+
+def _is_grouped(digits: str, decimal_comma: bool) -> bool:
+    """Whether the points in a number without a comma part its thousands."""
+    return decimal_comma and re.fullmatch(r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+", digits) is not None
+
+
+def _round_borders(values: Floats, sizes: Ints) -> Floats:
+    """For bands of roughly equal size: the roundest number near each border."""
+    below = np.cumsum(sizes) / sizes.sum()
+    borders = set()
+    for band in range(1, N_BANDS):
+        low, high = np.searchsorted(below, [(band - 0.5) / N_BANDS, (band + 0.5) / N_BANDS])
+        # A value that fills the whole stretch, as 0 often does, ends its band.
+        high = min(max(high, low + 1), len(values) - 1)
+        if low < high:
+            borders.add(_roundest(values[low], values[high], whole=_are_whole(values)))
+    return np.array(sorted(borders))
+
+
+def _roundest(above: float, up_to: float, whole: bool) -> float:
+    step = 10.0 ** math.ceil(math.log10(max(abs(above), abs(up_to))))
+    while True:
+        for size in (step, step / 2) if step > 1 or not whole else (step,):
+            candidate = float(f"{round((above + up_to) / 2 / size + 1e-9) * size:.15g}")
+            if above < candidate <= up_to:
+                return candidate
+        if step < (up_to - above) / 100:
+            return up_to
+        step /= 10
+
+
+def _band_names(values: Floats, borders: Floats) -> list[str]:
+    starts, ends = borders[:-1].tolist(), borders[1:].tolist()
+    if _are_whole(values):
+        middle = [_from_to(_spell(start), _spell(end - 1)) for start, end in zip(starts, ends, strict=True)]
+    else:
+        middle = [f"{_spell(start)} to under {_spell(end)}" for start, end in zip(starts, ends, strict=True)]
+    first = _spell(values[0]) if values[1] >= borders[0] else f"under {_spell(borders[0])}"
+    return [first, *middle, f"{_spell(borders[-1])} and over"]
+
+
+def _are_whole(values: Floats) -> bool:
+    return bool((values == values.round()).all())
+
+
+def _from_to(first: str, last: str) -> str:
+    return first if first == last else f"{first} to {last}"
+
+
+def _spell(number: float) -> str:
+    return f"{number:,.15g}" if abs(number) >= 10_000 else f"{number:.15g}"
+
+
+# Periods
+
+
 @dataclass(frozen=True)
-class Ranges:
-    """Places cells by the number that `read` makes of them, which is NaN for a stray."""
+class _Unit:
+    word: str
+    days: float
+    start: Callable[[date], date]
+    name: Callable[[date], str]
 
-    read: Callable[[list[str]], Floats]
-    borders: Floats  # where each segment but the first begins
+    def name_ago(self, start: date) -> str:
+        count, word = round((self.start(TODAY) - start).days / self.days), self.word
+        if word == "month" and count and count % 12 == 0:
+            count, word = count // 12, "year"
+        return f"{count} {word}{'s' * (count > 1)} ago" if count else f"under a {word} ago"
 
-    def __call__(self, cells: list[str]) -> Ints:
-        values = self.read(cells)
-        return np.where(np.isnan(values), -1, np.searchsorted(self.borders, values, side="right"))
+
+_UNITS = _DAY, _WEEK, _MONTH, _QUARTER, _YEAR = (
+    _Unit("day", 1, lambda day: day, date.isoformat),
+    _Unit("week", 7, lambda day: day - timedelta(day.weekday()), lambda day: f"{day:%G-W%V}"),
+    _Unit("month", 365.25 / 12, lambda day: day.replace(day=1), lambda day: f"{day:%Y-%m}"),
+    _Unit(
+        "quarter",
+        365.25 / 4,
+        lambda day: date(day.year, day.month - (day.month - 1) % 3, 1),
+        lambda day: f"{day.year}-Q{(day.month + 2) // 3}",
+    ),
+    _Unit("year", 365.25, lambda day: date(day.year, 1, 1), lambda day: str(day.year)),
+)
 
 
-@dataclass(frozen=True)
-class _Lookup:
-    places: dict[str, int]
+def _into_periods(cells: Cells, dates: Dates) -> Division:
+    """Periods with few reviews join their neighbours. Sites write "2 weeks ago" for the latest reviews only."""
+    names: list[str] = []
+    places, ways = np.full(len(dates.days), -1), []
 
-    def __call__(self, cells: list[str]) -> Ints:
-        return np.array([self.places.get(cell.casefold(), -1) for cell in cells], int)
+    def add(days: Floats, unit: _Unit, name: Callable[[date], str]) -> None:
+        starts, is_dated = list(_sizes(_count_days(days), unit)), ~np.isnan(days)
+        borders = [start.toordinal() for start in starts[1:]]
+        places[is_dated] = len(names) + np.searchsorted(borders, days[is_dated], side="right")
+        names.extend(map(name, starts))
+
+    unit = _DAY
+    if dated := _count_days(dates.days):
+        # Dates that all stand at the start of a month or a year say nothing finer.
+        finest = max(each.days for each in _UNITS if all(each.start(day) == day for day in dated))
+        unit = _choose_unit(dated, [each for each in _UNITS if each.days >= finest])
+        add(dates.days, unit, unit.name)
+        ways.append(f"dates{f' with the {dates.first} first' if dates.first else ''}, by {unit.word}")
+    if dated := _count_days(dates.relative_days):
+        # Nor does "3 months ago" say which week it was.
+        reach = max((TODAY - min(dated)).days + 1, unit.days)
+        finest = max(each.days for each in (_DAY, _WEEK, _MONTH) if each.days <= reach)
+        unit = _choose_unit(dated, [each for each in _UNITS if each.days >= finest and each != _QUARTER])
+        add(dates.relative_days, unit, unit.name_ago)
+        ways.append(f"times before the reviews were collected, by {unit.word}")
+
+    firsts = _join_small(np.bincount(places[places >= 0]))
+    joined = [_from_to(names[first], names[end - 1]) for first, end in pairwise([*firsts, len(names)])]
+    places = np.searchsorted(firsts, places, side="right") - 1
+    return _in_order(cells, PERIODS, joined, places, ", and after them ".join(ways))
+
+
+def _count_days(days: Floats) -> dict[date, int]:
+    ordinals, counts = np.unique(days[~np.isnan(days)].astype(int), return_counts=True)
+    return dict(zip(map(date.fromordinal, ordinals.tolist()), counts.tolist(), strict=True))
+
+
+def _choose_unit(dated: dict[date, int], units: list[_Unit]) -> _Unit:
+    """The finest that gives a few periods of a fair size."""
+    for unit, coarser in pairwise(units):
+        sizes = np.array(list(_sizes(dated, unit).values()))
+        up_to = np.cumsum(sizes) / sizes.sum()
+        central = sizes[(up_to > OUTLYING_SHARE) & (up_to - sizes / sizes.sum() < 1 - OUTLYING_SHARE)]
+        suits = len(central) <= MOST_PERIODS and central.mean() >= LEAST_TYPICAL_REVIEWS
+        if suits or len(_sizes(dated, coarser)) == 1:
+            return unit
+    return units[-1]
+
+
+def _sizes(dated: dict[date, int], unit: _Unit) -> Counter[date]:
+    sizes: Counter[date] = Counter()
+    for day, count in dated.items():
+        sizes[unit.start(day)] += count
+    return sizes

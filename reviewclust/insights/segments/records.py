@@ -45,6 +45,7 @@ class Breakdown:
     column: str
     task: int
     kind: str  # "categories", "bands" or "periods"
+    read_as: str  # how the column was read, for people
     segments: list[Segment]  # bands and periods in order; the pooled small ones and the blank come last
     changes: list[Change]  # for periods only
 

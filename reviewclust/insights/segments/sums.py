@@ -41,14 +41,17 @@ class Sums:
     squared_weight_squares: Floats
 
     @classmethod
-    def of(cls, rows: ScoredRows, segments: Ints, n_tasks: int, n_segments: int) -> Sums:
-        cells, places = rows.tasks * n_segments + segments, np.arange(len(segments) + 1)
+    def of(cls, rows: ScoredRows, segments: sparse.csr_array, n_tasks: int) -> Sums:
+        (owners, places), n_segments = segments.nonzero(), segments.shape[1]
+        cells = rows.tasks[owners] * n_segments + places
 
         def total(weights: Floats, values: Floats | Bools) -> Floats:
-            members = sparse.csc_array((weights, cells, places), (n_tasks * n_segments, len(cells)))
+            members = sparse.csc_array(
+                (weights[owners], (cells, owners)), (n_tasks * n_segments, len(weights))
+            )
             return (members @ values).reshape(n_tasks, n_segments, values.shape[1])
 
-        ones, points = np.ones((len(cells), 1)), rows.points
+        ones, points = np.ones((len(rows.tasks), 1)), rows.points
         # Copies vary as one: k of them, at w / k each, must add w² to a variance, and not w² / k.
         squared = rows.weights * rows.survey_weights
         return cls(
