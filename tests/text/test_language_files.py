@@ -4,15 +4,21 @@ from pathlib import Path
 
 import pytest
 
+from reviewclust.arrow import strings
 from reviewclust.errors import InputError
-from reviewclust.text import roles
+from reviewclust.model.format import load_model, save_model
+from reviewclust.text import languages, roles
 from reviewclust.text.languages import Cues, cues, cues_of
+from reviewclust.text.settings import TextSettings
 from reviewclust.text.splitting import tokenise
+from reviewclust.text.stream import read_stream
 
 
 def forget_files():
-    for function in (cues.languages_with_files, cues._joined, cues._read, roles._role_finder_for_training):
-        function.cache_clear()
+    for module in (cues, languages, roles):
+        for function in vars(module).values():
+            if hasattr(function, "cache_clear"):
+                function.cache_clear()
 
 
 @pytest.fixture
@@ -69,3 +75,20 @@ def test_a_slip_in_a_file_is_named(add_file, text, cause):
     add_file("xx", text)
     with pytest.raises(InputError, match=f"xx.toml.*{cause}"):
         cues_of(["xx"])
+
+
+def test_a_file_is_all_that_a_new_language_needs(add_file):
+    add_file("cy", "negators = 'ddim'\ncontrasts = 'ond'\nfunction_words = 'roedd yn'")
+    assert languages.find_languages({"roedd": 5, "yn": 5, "cawl": 2})[0] == "cy"
+    stream = read_stream(strings(["ddim yn dda ond rhad"]), TextSettings())
+    assert stream.negated.tolist() == [False, True, True, False, False]
+
+
+@pytest.mark.parametrize("fixture", ["format-1.json", "format-2.json"])
+def test_saved_models_read_as_before_whatever_the_files_hold(add_file, fixture, root, tmp_path):
+    fixture = root / "tests" / "model" / "fixtures" / fixture
+    save_model(*load_model(fixture), tmp_path / "newest.json")
+    add_file("cy", "negators = 'ddim'\ncontrasts = 'ond'")
+    for file in (fixture, tmp_path / "newest.json"):
+        stream = load_model(file)[0].vectorizer.read(strings(["ddim good nicht ond bad but fine"])).stream
+        assert stream.negated.tolist() == [False, False, False, True, True, False, False]

@@ -21,6 +21,16 @@ _STAR = "stars?|étoiles?|etoiles?|estrellas?|sterne?|stell[ae]|estrelas?|ster|s
 _SPELLS_RATING = re.compile(
     rf"(?:NOT_)?(?:(?:{_NUMBER}) ?(?:{_STAR})|\d+(?:[.,]\d)?/(?:5|10|20|100)|[★☆⭐](?: [★☆⭐])?|\d+ out)"
 )
+# Formats 1 and 2 read every text with these, whatever the language files have come to hold.
+_NEGATORS = (
+    "لا لم لن ليس ليست غير مش není nikdy bez ikke aldrig ingen nicht nichts nie niemals kein keine keinen "
+    "keinem keiner ohne kaum δεν μην ποτέ not no never nothing without hardly barely neither nor none "
+    "nobody cannot dont didnt doesnt wasnt werent isnt arent cant couldnt wont wouldnt ni nunca nada "
+    "tampoco ningún ninguna jamás ei pas jamais aucun aucune sans rien guère non לא אין בלי नहीं tidak "
+    "bukan tak kurang senza niente 안 못 niet geen nooit zonder aldri nigdy não nem nenhum nenhuma sem nu "
+    "niciodată fără не нет ни никогда без inte inget немає ніколи không chưa 不 没 沒 无 無 未"
+)
+_CONTRASTS = "لكن aber sondern but pero mais ma maar mas но 但"
 
 
 def from_version1(old: version1.Model) -> version2.Model:
@@ -80,13 +90,19 @@ def from_version2(old: version2.Model) -> version3.File:
     model = _carried_over(
         old,
         version3.Model,
-        text=_carried_over(old.text, version3.Text, columns=[]),
+        text=_carried_over(
+            old.text, version3.Text, columns=[], negators=_folded(_NEGATORS), contrasts=_folded(_CONTRASTS)
+        ),
         options=_carried_over(old.options, version3.Options),
         vocabulary=_carried_over(old.vocabulary, version3.Vocabulary),
         tasks=[_carried_over(task, version3.Task) for task in old.tasks],
     )
     synonyms = [version3.Synonyms(task.synonyms, task.phrases) for task in old.tasks]
     return version3.File(model, version3.Findings(synonyms, old.themes))
+
+
+def _folded(words: str) -> tuple[str, ...]:
+    return tuple(sorted(fold(words).split()))
 
 
 def _carried_over(old: Struct, kind: type[Record], **new: Any) -> Record:

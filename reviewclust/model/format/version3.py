@@ -7,6 +7,8 @@ from reviewclust.model.format import version1, version2
 
 class Text(version1.Text):
     columns: list[str]
+    negators: tuple[str, ...]
+    contrasts: tuple[str, ...]
 
 
 class Options(version2.Options):
