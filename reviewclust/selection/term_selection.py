@@ -10,7 +10,7 @@ from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.optim.default.pruning import Pruned
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.selection.training_set import TrainingSet
-from reviewclust.text.languages import function_words
+from reviewclust.text.languages import function_words, telling_stop_words
 from reviewclust.text.roles import Role
 from reviewclust.text.vocabulary import Vocabulary
 
@@ -55,7 +55,10 @@ class LexiconMerit:
     @classmethod
     def of(cls, training: TrainingSet, max_terms: int) -> LexiconMerit:
         terms = training.vocabulary.take(training.columns)
-        idle = function_words(terms, training.languages)
+        languages, weights = training.languages, training.ridge(training.first_alpha)
+        idle = function_words(
+            terms, languages, telling_stop_words(terms, languages, weights, training.support)
+        )
         is_filler = terms.all_words(idle) | (terms.is_pair & ~terms.all_words(terms.roles < Role.PAUSE))
         repeated = terms.singles_within()
         # Two syllables make a word, and a negator says nothing until it is known what it negates.

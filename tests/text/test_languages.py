@@ -1,5 +1,7 @@
 from collections import Counter
+from random import Random
 
+import pandas as pd
 import pytest
 
 from reviewclust.text.counting import Frequencies
@@ -62,3 +64,27 @@ def test_the_starter_lexicon_is_small_and_has_no_view_of_peoples(root):
     assert not {"gay", "muslim", "jewish", "female", "foreign", "mexican"} & set(
         starter_lexicon()["en"]["polarities"]
     )
+
+
+@pytest.mark.parametrize(
+    ("sentence", "bad", "good", "great"),
+    [
+        ("o produto que eu comprei para a minha casa é e tem uma caixa", "ruim", "bom", "ótimo"),
+        ("я был там и у них всё как и в прошлом году", "ужасно", "хорошо", "чудесно"),
+        ("bu otel ve onun yemeği bizim için ve bir gece kaldık", "berbat", "iyi", "harika"),
+        ("hotel ini dan makanan yang ada di sana untuk kami", "buruk", "baik", "mantap"),
+        ("a szálloda és az étel is volt hogy egy este", "rossz", "jó", "remek"),  # Hungarian has no file
+    ],
+)
+def test_a_stop_list_does_not_hide_the_commonest_praise(sentence, bad, good, great, command, tmp_path):
+    random, filler = Random(0), sentence.split()
+    rows = [
+        f"{' '.join(random.sample(filler, 6))} {word},{rating + random.randrange(2)}"
+        for word, rating in [(bad, 0), ("", 2), (good, 4), (great, 4)] * 40
+    ]
+    (tmp_path / "reviews.csv").write_text("\n".join(["review,rating", *rows]), "utf-8")
+    train = ["train", tmp_path / "reviews.csv", "--out", tmp_path, "--no-baselines", "--folds", 2]
+    assert command(*train).status == 0
+    assert good in pd.read_csv(tmp_path / "synonyms.csv").name.tolist()
+    assert command(*train, "--max-terms", 4).status == 0
+    assert pd.read_csv(tmp_path / "groups.csv").set_index("term").weight[good] > 0

@@ -10,7 +10,7 @@ from reviewclust.insights.sample import Sample, TermUses
 from reviewclust.insights.words.vectors import ENOUGH_USES
 from reviewclust.insights.words.whole_words import Spans
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.text.languages import function_words, starter_lexicon, stop_words
+from reviewclust.text.languages import function_words, starter_lexicon, stop_words, telling_stop_words
 from reviewclust.text.roles import Role, role_of
 from reviewclust.text.stream import NEGATION_SCOPE
 from reviewclust.text.tokens import is_unspaced
@@ -47,7 +47,10 @@ class WordClasses:
 
     def __init__(self, model: RatingModel, sample: Sample, is_barrier: Bools) -> None:
         vocabulary, words = model.vocabulary, sample.words
-        is_empty = function_words(vocabulary, sample.languages) | (vocabulary.roles == Role.NEGATOR)
+        weights = np.array([task.weights for task in model.tasks])
+        reviews = np.sum([task.trust.reviews for task in model.tasks], axis=0)
+        telling = telling_stop_words(vocabulary, sample.languages, weights, reviews)
+        is_empty = function_words(vocabulary, sample.languages, telling) | (vocabulary.roles == Role.NEGATOR)
         is_empty |= np.array([word[0].isdigit() for word in vocabulary.spellings], bool)
         for term in model.rating_spellers:
             is_empty[vocabulary.first[term]] = True
@@ -57,7 +60,7 @@ class WordClasses:
         self._function_words = {vocabulary.spellings[word] for word in np.flatnonzero(is_empty).tolist()}
         # A term such as 五星 reads as one word.
         self._function_words.update(vocabulary.labels_of(model.rating_spellers))
-        self._stop_words = stop_words(sample.languages)
+        self._stop_words = stop_words(sample.languages) - telling
         lexicons = [starter_lexicon().get(language) for language in sample.languages]
         self._polarities = [lexicon["polarities"] for lexicon in lexicons if lexicon]
         self.counts = dict(zip(words.spellings, words.counts.tolist(), strict=True))

@@ -10,12 +10,17 @@ import numpy as np
 from reviewclust.arrays import Bools, Floats
 from reviewclust.text.languages.cues import Cues as Cues
 from reviewclust.text.languages.cues import cues_of as cues_of
+from reviewclust.text.languages.cues import languages_with_files
 from reviewclust.text.roles import Role
+from reviewclust.text.tokens import fold
 from reviewclust.text.vocabulary import Vocabulary
 
 # Stop lists run to a thousand words, "small" and "back" among them. Where it is known which words are a
 # language's commonest, only those of the list count.
 COMMONEST = 100
+# The weights, in those of a typical word, at which the ratings overrule a stop list. Blame needs more, since
+# unhappy people tell stories: "were" and "ils" weigh -2 or so, where "bon" and "best" weigh 1.
+LEAST_PRAISE, LEAST_BLAME = 0.75, 3.0
 WORDS_LOOKED_AT = 1000
 LEAST_SHARE_OF_TEXT, LEAST_SHARE_OF_FIRST = 0.03, 0.1
 
@@ -58,9 +63,14 @@ def _commonest(uses: Floats) -> list[int]:
     return np.flatnonzero(uses > least).tolist()
 
 
-def function_words(vocabulary: Vocabulary, languages: list[str]) -> Bools:
-    """By word: true for punctuation and for words such as "the", "were" and "I'm", but not for "not" or "too"."""
-    idle = frozenset().union(*map(_function_words, languages))
+def function_words(
+    vocabulary: Vocabulary, languages: list[str], telling: frozenset[str] = frozenset()
+) -> Bools:
+    """By word: true for punctuation and for words such as "the", "were" and "I'm", but not for "not" or "too".
+
+    Once there are weights, pass the `telling_stop_words`.
+    """
+    idle = frozenset().union(*map(_function_words, languages)) - telling
     return np.array(
         [
             role >= Role.PAUSE or (spelling.partition("'")[0] in idle and role != Role.NEGATOR)
@@ -71,16 +81,36 @@ def function_words(vocabulary: Vocabulary, languages: list[str]) -> Bools:
 
 
 def stop_words(languages: list[str]) -> frozenset[str]:
-    """The full lists, which also hold many vague words."""
-    return frozenset().union(*(_stop_lists()[language] for language in languages))
+    """The full lists, which also hold many vague words, but not the verdicts of the language files."""
+    verdicts = set(cues_of(languages).verdicts)
+    return frozenset(word for each in languages for word in _stop_lists()[each] if fold(word) not in verdicts)
+
+
+def telling_stop_words(
+    vocabulary: Vocabulary, languages: list[str], weights: Floats, reviews: Floats
+) -> frozenset[str]:
+    """Stop lists hold "bom" and "хорошо". Unless a language's file names such words, their weights give them away.
+
+    `weights` are tasks × terms, and `reviews` says how many hold each term.
+    """
+    unchecked = stop_words([language for language in languages if not cues_of([language]).telling])
+    if not unchecked:
+        return frozenset()
+    terms = vocabulary.single_terms()
+    weight, uses = np.append(weights.mean(axis=0), 0)[terms], np.append(reviews, 0)[terms]
+    is_content = (vocabulary.roles == Role.WORD) & ~function_words(vocabulary, languages)
+    typical = np.sqrt(uses[is_content] @ weight[is_content] ** 2 / max(uses[is_content].sum(), 1))
+    strong = np.flatnonzero((weight > LEAST_PRAISE * typical) | (weight < -LEAST_BLAME * typical))
+    return unchecked.intersection(vocabulary.spellings[word] for word in strong.tolist())
 
 
 @cache
 def _function_words(language: str) -> frozenset[str]:
-    words = _stop_lists()[language]
+    words, cues = stop_words([language]), cues_of([language])
     if known := starter_lexicon().get(language):
         words &= set(known["common"][:COMMONEST])
-    return words.difference(cues_of([language]).telling)
+    telling = {*cues.telling, *cues.excess}
+    return frozenset(word for word in words if fold(word) not in telling)
 
 
 @cache
@@ -97,5 +127,6 @@ def _stop_lists() -> dict[str, frozenset[str]]:
     import stopwordsiso
 
     return {
-        language: frozenset(stopwordsiso.stopwords(language)) for language in sorted(stopwordsiso.langs())
+        language: frozenset(stopwordsiso.stopwords(language)).union(cues_of([language]).function_words)
+        for language in sorted({*stopwordsiso.langs(), *languages_with_files()})
     }

@@ -16,6 +16,7 @@ Words = tuple[str, ...]  # folded; a phrase holds spaces
 class Cues:
     negators: Words = ()
     contrasts: Words = ()
+    function_words: Words = ()  # beyond those of the language's stop list, if it has one
     telling: Words = ()  # on stop lists, but they do say something of a rating
     articles: Words = ()  # stand before a thing
     pointers: Words = ()  # stand before what is being reviewed: "this hotel"
