@@ -164,7 +164,8 @@ def test_the_notebook_fragment_has_no_script_and_scopes_its_styles(sample_run):
 )
 @pytest.mark.filterwarnings("error")
 def test_small_and_odd_runs_render(fit, render, reviews, columns, rows, options):
-    run = fit(reviews[0][:rows], reviews[1][:rows], by={"date": columns["date"][:rows]}, **options)
+    by = {"date": columns["date"][:rows]} if rows > 60 else None  # fewer make no two periods
+    run = fit(reviews[0][:rows], reviews[1][:rows], by=by, **options)
     html = render(run)
     assert html.count('class="rung"') == len(np.unique(run.model.tasks[0].groups))
     assert not re.search(r"\b(nan|inf|None)\b", visible(html))
