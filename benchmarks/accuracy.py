@@ -60,12 +60,18 @@ class Split:
     def method_error(self, run: Run, method: str) -> float:
         model, fit = run.model, run.comparison.results[method].fit
         assert fit is not None
-        everything = run.comparison.everything
-        vectorizer = Vectorizer(everything.vocabulary.take(everything.columns), model.text)
-        scores = [
-            vectorizer.read(batch).features().scores(fit.weights[0]) for batch in batches(self.unknown.texts)
-        ]
-        return self.error(fit.curves[0](np.concatenate(scores) + fit.intercepts[0]))
+        scores = np.full(len(self.unknown.texts), fit.intercepts[0])
+        for terms, weights in (
+            (run.comparison.terms, fit.weights[0]),
+            (run.comparison.other_terms, fit.other_weights[0]),
+        ):
+            scores += self.scores(Vectorizer(terms.vocabulary, model.text), weights)
+        return self.error(fit.curves[0](scores))
+
+    def scores(self, vectorizer: Vectorizer, weights: Floats) -> Floats:
+        return np.concatenate(
+            [vectorizer.read(batch).features().scores(weights) for batch in batches(self.unknown.texts)]
+        )
 
     def peer_error(self) -> float:
         texts = self.known.texts.to_pylist()

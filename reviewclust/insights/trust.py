@@ -10,24 +10,22 @@ import numpy as np
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.model.rating_model import Trust
+from reviewclust.selection.results import Estimates
 from reviewclust.text.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
-class Estimates:
-    """What a fit knows of each term's weight in one task."""
+class Usage:
+    """How the reviews of one task use each term."""
 
-    weights: Floats  # before grouping
-    column_norms: Floats
-    penalties: Floats
-    noise: float  # the variance of a rating about its score
-    support: Floats  # reviews that hold the term, with copies counting as one
+    reviews: Ints  # that hold the term
+    support: Floats  # the same, with copies counting as one
     min_support: int
     mean_ratings: Floats  # of those reviews, in standard deviations from the mean of all
 
 
 def measure_trust(
-    vocabulary: Vocabulary, levels: Floats, groups: Ints, reviews: Ints, found: Estimates
+    vocabulary: Vocabulary, levels: Floats, groups: Ints, found: Estimates, usage: Usage
 ) -> Trust:
     weights = np.append(0.0, levels)[groups]
     is_neutral, signs = weights == 0, np.sign(weights)
@@ -39,8 +37,8 @@ def measure_trust(
     expected = np.sqrt(share) * found.weights
     deviation = posterior_deviation * np.sqrt(share + share**2 + 1e-12)
     # To have any weight, a term must stand in enough of them, and be stronger than those left neutral here.
-    admitted = _normal_below((found.support - found.min_support + 0.5) / np.sqrt(found.support + 1e-9))
-    root_uses = np.sqrt(found.support + 0.5)
+    admitted = _normal_below((usage.support - usage.min_support + 0.5) / np.sqrt(usage.support + 1e-9))
+    root_uses = np.sqrt(usage.support + 0.5)
     strengths = np.abs(found.weights) * root_uses
     weakest = np.quantile(strengths[~is_neutral], 0.02) if not is_neutral.all() else np.inf
     least = min(weakest, strengths[is_neutral].max(initial=0)) / root_uses
@@ -58,29 +56,29 @@ def measure_trust(
     moves = (expected - weights) ** 2 + deviation**2
     n_groups = len(levels) + 1
     # Terms that the reviews lack say nothing of how fresh ones would differ.
-    moved, counted = (np.bincount(groups, each * (reviews > 0), n_groups)[1:] for each in (moves, 1.0))
+    moved, counted = (np.bincount(groups, each * (usage.reviews > 0), n_groups)[1:] for each in (moves, 1.0))
     return Trust(
-        reviews=reviews,
+        reviews=usage.reviews,
         sign_steadiness=same_sign.round(2) + 0.0,
         group_steadiness=np.where(is_neutral, stays_neutral, same_group).round(2) + 0.0,
-        evidence=(_z_scores(vocabulary, signs, found) * np.where(is_neutral, 1, same_sign)).round(2) + 0.0,
+        evidence=(_z_scores(vocabulary, signs, usage) * np.where(is_neutral, 1, same_sign)).round(2) + 0.0,
         spreads=np.sqrt(moved / np.maximum(counted, 1)),
     )
 
 
-def _z_scores(vocabulary: Vocabulary, signs: Floats, found: Estimates) -> Floats:
+def _z_scores(vocabulary: Vocabulary, signs: Floats, usage: Usage) -> Floats:
     """How surely the reviews that hold each term are rated off the mean, in the direction of its weight.
 
     A pair counts only what it adds to its words, or "was horrible" would lead a mild group.
     """
-    signs = np.where(signs == 0, np.sign(found.mean_ratings), signs)
-    beyond = signs * found.mean_ratings
+    signs = np.where(signs == 0, np.sign(usage.mean_ratings), signs)
+    beyond = signs * usage.mean_ratings
     pairs = np.flatnonzero(vocabulary.is_pair & ~vocabulary.is_unspaced)
     plain, negated = vocabulary.single_terms(), vocabulary.single_terms(negated=True)
     first, second = vocabulary.first[pairs], vocabulary.second[pairs]
     words = np.array([np.where(vocabulary.negated[pairs], negated[first], plain[first]), plain[second]])
-    beyond[pairs] -= (signs[pairs] * np.append(found.mean_ratings, 0)[words]).max(axis=0, initial=0)
-    return beyond * np.sqrt(found.support)
+    beyond[pairs] -= (signs[pairs] * np.append(usage.mean_ratings, 0)[words]).max(axis=0, initial=0)
+    return beyond * np.sqrt(usage.support)
 
 
 def _normal_below(z: Floats) -> Floats:

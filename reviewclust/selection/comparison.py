@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from reviewclust.arrays import Floats
+from reviewclust.arrays import Bools, Floats
 from reviewclust.errors import InputError
-from reviewclust.selection.dataset import Dataset, HeldOut
+from reviewclust.optim.data.columns import spread
+from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.default_method import ClusteredTasks, Default
 from reviewclust.selection.folds import NOTHING, OuterSplit
 from reviewclust.selection.methods import (
@@ -25,23 +26,16 @@ from reviewclust.selection.methods import (
 )
 from reviewclust.selection.options import OURS, TrainingOptions
 from reviewclust.selection.partitions import add_up
-from reviewclust.selection.results import FinalFit, Result
+from reviewclust.selection.results import Comparison, Estimates, FinalFit, Result, Terms
 from reviewclust.selection.training_set import TrainingSet
 from reviewclust.selection.tuning import Choice, Scores, Tuner
 
 Progress = Callable[[str], None]
 
 
-@dataclass(frozen=True)
-class Comparison:
-    results: dict[str, Result]  # the product's own first, the mean last
-    held_out: list[HeldOut]  # by task
-    everything: TrainingSet  # its columns are those of the final weights
-    ridge_weights: Floats
-
-
 def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> Comparison:
-    methods = _methods(options, dataset.n_tasks)
+    ours, *baselines = _methods(options, dataset.n_tasks)
+    assert isinstance(ours, Default)
     # Threads share the one matrix, and the kernels release the GIL; BLAS must not add threads of its own.
     with threadpool_limits(1):
         progress("Choosing the penalty")
@@ -50,23 +44,27 @@ def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> C
         alphas = tuner.choose_alphas()
         shared_seconds = time.perf_counter() - start
 
-        results = {}
-        for method in methods:
+        trials = []
+        for method in (ours, *baselines):
             progress(f"Cross-validating {method.name}")
-            results[method.name] = _evaluate(tuner, method, alphas, time.perf_counter() - shared_seconds)
-    means = {
-        subfold: [
-            np.full(len(rows.ratings), design.y_mean)
-            for rows, design in zip(
-                tuner.held_out[subfold], tuner.training_sets[left_out].designs, strict=True
-            )
-        ]
-        for left_out, subfold in tuner.final_split.inner
-    }
-    results["mean"] = _measure("mean", tuner, means)
-    all_rows = tuner.training_sets[NOTHING]
-    ridge_weights = all_rows.ridge(alphas[tuner.final_split])
-    return Comparison(results, tuner.tuning_rows[tuner.final_split], all_rows, ridge_weights)
+            trials.append(_Trial(tuner, method, alphas, shared_seconds))
+
+    all_rows, own = tuner.training_sets[NOTHING], trials[0]
+    # A term that the reviews lack is kept only for its weight.
+    is_kept = (all_rows.origins == 0) | own.refit.weights.any(axis=0)
+    terms = _terms(all_rows, is_kept)
+    results = {trial.method.name: trial.result(is_kept) for trial in trials}
+    return Comparison(
+        results=results | {"mean": _measure("mean", tuner, _mean_predictions(tuner))},
+        held_out=tuner.tuning_rows[tuner.final_split],
+        languages=all_rows.languages,
+        terms=terms,
+        other_terms=_terms(all_rows, ~is_kept),
+        ridge_weights=all_rows.ridge(alphas[tuner.final_split])[:, is_kept],
+        estimates=[_estimates(own, task, is_kept) for task in range(dataset.n_tasks)],
+        fold_weights=np.array([_fold_weights(ours, own, outer, terms) for outer in tuner.fold_splits]),
+        subfolds_left_out=[outer.held_out for outer in tuner.fold_splits],
+    )
 
 
 def _methods(options: TrainingOptions, n_tasks: int) -> list[Method]:
@@ -80,36 +78,65 @@ def _methods(options: TrainingOptions, n_tasks: int) -> list[Method]:
     return [kinds.get(name, Grouped)(name, options, n_tasks) for name in names]
 
 
-def _evaluate(tuner: Tuner, method: Method, alphas: dict[OuterSplit, float], start: float) -> Result:
-    candidates = tuner.tune(method, alphas)
+class _Trial:
+    """One method: tuned in every outer split, scored on the held-out folds, and fitted to all rows."""
 
-    def choose(outer: OuterSplit, groups: int | None) -> Choice:
-        fitting = [each for each in candidates[outer] if not groups or each.groups in (groups, None)]
-        return tuner.choose(method, outer, fitting)
+    def __init__(self, tuner: Tuner, method: Method, alphas: dict[OuterSplit, float], spent: float) -> None:
+        start = time.perf_counter()
+        self.tuner, self.method = tuner, method
+        self._candidates = tuner.tune(method, alphas)
+        self.final = self.choose(tuner.final_split, method.options.groups)
+        self.refit = method.refit(tuner.training_sets[NOTHING], self.final.setting)
+        counts = sorted(set(group_counts(self._candidates[tuner.final_split])))
+        self._held_out = replace(
+            self._measure(method.options.groups),
+            mse_by_groups={count: self._measure(count).mse for count in counts},
+            seconds=spent + time.perf_counter() - start,
+        )
 
-    def held_out_predictions(groups: int | None) -> Scores:
-        predictions = {}
+    def choose(self, outer: OuterSplit, groups: int | None) -> Choice:
+        fitting = [each for each in self._candidates[outer] if not groups or each.groups in (groups, None)]
+        return self.tuner.choose(self.method, outer, fitting)
+
+    def tuning_scores(self) -> list[Floats]:
+        return self.tuner.tuning_scores(self.method, self.tuner.final_split, self.final.setting)
+
+    def result(self, is_kept: Bools) -> Result:
+        weights, curves = self.refit.weights, self.final.curves
+        fit = FinalFit(
+            setting=self.final.setting,
+            weights=weights[:, is_kept],
+            other_weights=weights[:, ~is_kept],
+            intercepts=self.tuner.training_sets[NOTHING].intercepts(weights),
+            curves=curves,
+            task_clusters=self.refit.task_clusters,
+            tuning_predictions=[
+                curve(each) for curve, each in zip(curves, self.tuning_scores(), strict=True)
+            ],
+        )
+        return replace(self._held_out, fit=fit)
+
+    def _measure(self, groups: int | None) -> Result:
+        tuner, predictions = self.tuner, {}
         for outer in tuner.fold_splits:
-            choice = choose(outer, groups)
-            for subfold, tasks in tuner.scores[method.name, outer.held_out, choice.setting].items():
+            choice = self.choose(outer, groups)
+            for subfold, tasks in tuner.scores[self.method.name, outer.held_out, choice.setting].items():
                 predictions[subfold] = [
                     curve(scores) for curve, scores in zip(choice.curves, tasks, strict=True)
                 ]
-        return predictions
+        return _measure(self.method.name, tuner, predictions)
 
-    final, all_rows = choose(tuner.final_split, method.options.groups), tuner.training_sets[NOTHING]
-    refit = method.refit(all_rows, final.setting)
-    fit = FinalFit(
-        setting=final.setting,
-        refit=refit,
-        intercepts=all_rows.intercepts(refit.weights),
-        curves=final.curves,
-        fold_scores=tuner.tuning_scores(method, tuner.final_split, final.setting),
-    )
-    counts = sorted(set(group_counts(candidates[tuner.final_split])))
-    by_groups = {count: _measure(method.name, tuner, held_out_predictions(count)).mse for count in counts}
-    result = _measure(method.name, tuner, held_out_predictions(method.options.groups))
-    return replace(result, seconds=time.perf_counter() - start, fit=fit, mse_by_groups=by_groups)
+
+def _mean_predictions(tuner: Tuner) -> Scores:
+    return {
+        subfold: [
+            np.full(len(rows.ratings), design.y_mean)
+            for rows, design in zip(
+                tuner.held_out[subfold], tuner.training_sets[left_out].designs, strict=True
+            )
+        ]
+        for left_out, subfold in tuner.final_split.inner
+    }
 
 
 def _measure(method: str, tuner: Tuner, predictions: Scores) -> Result:
@@ -133,3 +160,34 @@ def _measure(method: str, tuner: Tuner, predictions: Scores) -> Result:
         r2=1 - mse / variance if variance else 0.0,
         predictions=[np.concatenate(task) for task in by_task],
     )
+
+
+def _terms(training: TrainingSet, wanted: Bools) -> Terms:
+    columns = training.columns[wanted]
+    return Terms(
+        training.vocabulary.take(columns), columns, training.origins[wanted], training.support[wanted]
+    )
+
+
+def _estimates(trial: _Trial, task: int, is_kept: Bools) -> Estimates:
+    tuner, setting, clusters = trial.tuner, trial.final.setting, trial.refit.task_clusters
+    all_rows, held_out = tuner.training_sets[NOTHING], tuner.tuning_rows[tuner.final_split][task]
+    assert trial.refit.unrounded is not None
+    norms = np.array([design.column_norms[is_kept] for design in all_rows.designs])
+    penalties = setting.alpha / all_rows.prior.variance[is_kept]
+    # The reviews of the tasks that this one is drawn to count too. However many they are, they say nothing of
+    # the part of a weight that is the task's own.
+    others = norms[clusters == clusters[task]].sum(axis=0) - norms[task]
+    own_variance = 1 / penalties / (1 + (setting.task_pull or 0))
+    return Estimates(
+        weights=trial.refit.unrounded[task, is_kept],
+        column_norms=norms[task] + others / (1 + others * own_variance),
+        penalties=penalties,
+        noise=held_out.mean((trial.tuning_scores()[task] - held_out.ratings) ** 2),
+    )
+
+
+def _fold_weights(ours: Default, trial: _Trial, outer: OuterSplit, terms: Terms) -> Floats:
+    training, width = trial.tuner.training_sets[outer.held_out], trial.tuner.dataset.n_features
+    tasks = ours.before_grouping(training, trial.choose(outer, ours.options.groups).setting)
+    return np.array([spread(each, training.columns, width)[terms.columns] for each in tasks], np.float32)

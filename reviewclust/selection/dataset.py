@@ -22,6 +22,9 @@ class HeldOut:
     ratings: Floats
     weights: Floats
 
+    def mean(self, values: Floats) -> float:
+        return float(np.average(values, weights=self.weights))
+
     def __add__(self, other: HeldOut) -> HeldOut:
         return HeldOut(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
 

@@ -75,6 +75,16 @@ class Default(Method):
             unrounded[task, kept.columns] = kept.weights
         return Refit(weights, start.task_clusters, unrounded)
 
+    def before_grouping(self, training: TrainingSet, setting: Setting) -> Floats:
+        """Tasks × terms, for a setting that has been fitted."""
+        width, setting = len(training.columns), replace(setting, groups=None)
+        if width == 0:
+            return np.zeros((self.n_tasks, 0))
+        if not setting.terms:
+            return self.ungrouped(training, setting).weights
+        pruned = (self._pruned[training, task, setting] for task in range(self.n_tasks))
+        return np.array([spread(weights, columns, width) for columns, weights in pruned])
+
     def ungrouped(self, training: TrainingSet, setting: Setting) -> Ungrouped:
         return Ungrouped(
             training.losses(setting.alpha), training.ridge(setting.alpha), np.zeros(self.n_tasks, int)

@@ -1,10 +1,23 @@
-"""What is known of each method in the end: its held-out errors, and its fit to every row."""
+"""What a comparison hands over: plain results, with every array by the terms of the model that it chose."""
 
 from dataclasses import dataclass, field
 
-from reviewclust.arrays import Floats
+import numpy as np
+
+from reviewclust.arrays import Floats, Ints
 from reviewclust.model.curve import Curve
-from reviewclust.selection.methods import Refit, Setting
+from reviewclust.selection.dataset import HeldOut
+from reviewclust.selection.methods import Setting
+from reviewclust.selection.options import OURS
+from reviewclust.text.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Terms:
+    vocabulary: Vocabulary
+    columns: Ints  # of the dataset's matrix, which also has those that only a fold admitted
+    origins: Ints
+    support: Floats  # reviews that hold the term, with copies counting as one
 
 
 @dataclass(frozen=True)
@@ -12,15 +25,16 @@ class FinalFit:
     """A method fitted to every row, at the setting that the folds chose."""
 
     setting: Setting
-    refit: Refit
+    weights: Floats  # tasks × terms
+    other_weights: Floats  # tasks × `Comparison.other_terms`
     intercepts: Floats
     curves: list[Curve]
-    fold_scores: list[Floats]  # by task, the held-out scores that the curve was fitted to
+    task_clusters: Ints
+    tuning_predictions: list[Floats]  # by task, what its curve makes of the held-out scores
 
     @property
-    def weights(self) -> Floats:
-        """Tasks × terms."""
-        return self.refit.weights
+    def all_weights(self) -> Floats:
+        return np.hstack([self.weights, self.other_weights])
 
 
 @dataclass(frozen=True)
@@ -36,3 +50,40 @@ class Result:
     seconds: float = 0.0
     fit: FinalFit | None = None
     mse_by_groups: dict[int, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """The weights of one score before they were grouped, and how firmly each is known."""
+
+    weights: Floats
+    column_norms: Floats  # how much the reviews say of each
+    penalties: Floats  # and how much the prior does
+    noise: float  # the variance of the target about the score
+
+
+@dataclass(frozen=True)
+class Comparison:
+    results: dict[str, Result]  # the product's own first, the mean last
+    held_out: list[HeldOut]  # by task
+    languages: list[str]
+    terms: Terms  # the model's
+    other_terms: Terms  # those that the reviews lack, and that at most a baseline gives a weight
+    ridge_weights: Floats  # tasks × terms
+    estimates: list[Estimates]  # by task
+    fold_weights: Floats  # folds × tasks × terms: the model's weights, ungrouped, as fitted without each fold
+    subfolds_left_out: list[frozenset[int]]  # by each of those fits
+
+    @property
+    def fit(self) -> FinalFit:
+        """Of the product's own method."""
+        fit = self.results[OURS].fit
+        assert fit is not None
+        return fit
+
+    def folds_of(self, subfolds: Ints) -> Ints:
+        """For rows in these subfolds, the place in `fold_weights` of the fit that left them out, or -1."""
+        folds = np.full(len(subfolds), -1)
+        for fold, left_out in enumerate(self.subfolds_left_out):
+            folds[np.isin(subfolds, list(left_out))] = fold
+        return folds

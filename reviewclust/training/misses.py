@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviewclust.selection.comparison import Comparison
 from reviewclust.selection.options import OURS
+from reviewclust.selection.results import Comparison
 from reviewclust.text.cleaning import clean
 from reviewclust.training.corpus import Corpus
 from reviewclust.training.sampling import fetch_texts

@@ -38,7 +38,7 @@ def comparison_rows(run: Run) -> list[dict[str, Any]]:
 
 
 def _comparison_row(result: Result) -> dict[str, Any]:
-    weights = np.zeros((1, 0)) if result.fit is None else result.fit.weights
+    weights = np.zeros((1, 0)) if result.fit is None else result.fit.all_weights
     return {
         "method": result.method,
         "mse": result.mse,
@@ -61,24 +61,24 @@ def weights_table(run: Run) -> dict[str, Any]:
         columns["task"] = strings([task.name for task in model.tasks]).take(to_arrow(tasks))
     for result in run.comparison.results.values():
         if result.fit:
-            columns[result.method] = to_arrow(result.fit.weights[:, run.listed].ravel())
+            columns[result.method] = to_arrow(result.fit.weights.ravel())
     return columns
 
 
 def baseline_groups_table(run: Run) -> pa.Table:
     """The groups of the TYING_METHODS that were run, of which there must be one, in the form of our own."""
     fits = {name: run.comparison.results[name].fit for name in run.options.baselines if name in TYING_METHODS}
-    model, everything = run.model, run.comparison.everything
-    names = everything.vocabulary.take(everything.columns).names
-    is_listed = np.isin(np.arange(len(names)), run.listed)
+    model, own, other = run.model, run.comparison.terms, run.comparison.other_terms
+    names = pa.concat_arrays([own.vocabulary.names, other.vocabulary.names])
     parts = []
     for place, task in enumerate(model.tasks):
-        reviews = run.corpus.dataset.reviews(place)[everything.columns]
+        reviews = run.corpus.dataset.reviews(place)[np.concatenate([own.columns, other.columns])]
         for method, fit in fits.items():
             assert fit is not None
-            order = np.lexsort((-reviews, fit.weights[place]))
-            order = order[is_listed[order] | (fit.weights[place, order] != 0)]
-            weights = fit.weights[place, order]
+            weights = fit.all_weights[place]
+            order = np.lexsort((-reviews, weights))
+            order = order[(order < len(own.columns)) | (weights[order] != 0)]
+            weights = weights[order]
             levels, groups = levels_and_groups(weights)
             effects = model.effects(replace(task, levels=levels, curve=fit.curves[place]))
             columns = {
@@ -171,10 +171,11 @@ def _places(part: RatedTexts, block: Block, rows: Ints) -> list[tuple[list[str],
 
 def _count_prior_terms(run: Run) -> int | None:
     """How many terms of the user's `prior`, if there is one, stand in the rated reviews."""
-    everything, earlier = run.comparison.everything, run.corpus.dataset.background.earlier
-    return (
-        None if earlier is None else int(np.count_nonzero(earlier[everything.columns] * everything.support))
-    )
+    earlier = run.corpus.dataset.background.earlier
+    if earlier is None:
+        return None
+    both = run.comparison.terms, run.comparison.other_terms
+    return sum(int(np.count_nonzero(earlier[terms.columns] * terms.support)) for terms in both)
 
 
 def barely_beats_mean(run: Run) -> bool:

@@ -6,20 +6,20 @@ from functools import partial
 from operator import call
 from typing import Any
 
-from reviewclust.arrays import Ints
 from reviewclust.errors import InputError
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.segments import Breakdown
 from reviewclust.model.findings import Findings
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.selection.comparison import Comparison, Progress, compare
+from reviewclust.selection.comparison import Progress, compare
 from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import Partitions
+from reviewclust.selection.results import Comparison
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.stemming import check_language
 from reviewclust.threads import map_in_threads
-from reviewclust.training.assembly import assemble, listed_terms
+from reviewclust.training.assembly import assemble
 from reviewclust.training.corpus import Corpus, Hints, build_corpus, no_usable_words
 from reviewclust.training.misses import Miss, worst_predicted
 from reviewclust.training.sampling import draw_sample
@@ -36,7 +36,6 @@ class Run:
     model: RatingModel
     findings: Findings
     comparison: Comparison
-    listed: Ints  # for each of the model's terms, its place among the weights in `comparison`
     corpus: Corpus
     sample: Sample
     source: Source
@@ -65,23 +64,18 @@ def train(
     comparison = compare(corpus.dataset, options, progress)
 
     progress("Reading the model")
-    everything, listed = comparison.everything, listed_terms(comparison)
-    if len(listed) == 0:
+    if len(comparison.terms.columns) == 0:
         raise no_usable_words(corpus.dataset.min_support)
-    sample = draw_sample(
-        corpus, everything.vocabulary.take(everything.columns[listed]), text, everything.languages
-    )
-    model = assemble(corpus, comparison, listed, sample, options, source)
+    sample = draw_sample(corpus, comparison.terms.vocabulary, text, comparison.languages)
+    model = assemble(corpus, comparison, sample, options, source)
     readings: list[Callable[[], Any]] = [
-        partial(find_synonyms, model, sample, corpus, everything.columns[listed]),
+        partial(find_synonyms, model, sample, corpus, comparison.terms.columns),
         partial(choose_themes, model, sample, hints.themes if hints else {}),
     ]
     synonyms, themes = map_in_threads(call, readings, options.jobs)
     findings, breakdowns = with_impacts(model, Findings(synonyms, themes), corpus, divisions)
     worst = worst_predicted(corpus, comparison) if excerpts else []
-    return Run(
-        model, findings, comparison, listed, corpus, sample, source, options, breakdowns, excerpts, worst
-    )
+    return Run(model, findings, comparison, corpus, sample, source, options, breakdowns, excerpts, worst)
 
 
 def _check_tasks(dataset: Dataset, source: Source) -> None:

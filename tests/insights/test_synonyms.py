@@ -72,7 +72,7 @@ def set_of(run, word):
 
 
 def again(run, model):
-    return find_synonyms(model, run.sample, run.corpus, run.comparison.everything.columns[run.listed])
+    return find_synonyms(model, run.sample, run.corpus, run.comparison.terms.columns)
 
 
 @pytest.fixture(scope="module")

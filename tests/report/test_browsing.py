@@ -85,7 +85,7 @@ def test_groups_and_sets_open_in_full_with_review_counts(visit, sample_html, sam
     assert_lists("#set/0/0", sample_run.findings.synonyms[0].sets[0].terms)
     for method, summary in zip(("lsk", "oscar"), page.locator(".baseline summary").all(), strict=True):
         summary.click()
-        weights = sample_run.comparison.results[method].fit.weights[0, sample_run.listed]
+        weights = sample_run.comparison.results[method].fit.weights[0]
         assert_lists(f"#group/0/{method}/1", np.flatnonzero(weights == weights.min()))
     assert opened(page, page.locator("#synonyms-0 .more a")).locator("tbody tr").count() == len(
         sample_run.findings.synonyms[0].sets

@@ -42,7 +42,7 @@ def method_rows(run: Run, comparison: list[dict[str, Any]]) -> list[MethodRow]:
     lists, rows = TermLists(run.model, run.model.tasks[0], run.findings.synonyms[0]), []
     for figures in comparison:
         fit = run.comparison.results[figures["method"]].fit
-        ends = [_heaviest(lists, sign * fit.weights[0, run.listed]) if fit else [] for sign in (-1, 1)]
+        ends = [_heaviest(lists, sign * fit.weights[0]) if fit else [] for sign in (-1, 1)]
         rows.append(MethodRow(*_METHODS[figures["method"]], figures, *ends))
     return rows
 

@@ -40,7 +40,7 @@ def error_by_groups(run: Run) -> Chart | None:
 
 def ridge_against_levels(run: Run) -> Chart:
     """Of the first task. Every group gets the same number of dots, or the small ones would get none."""
-    task, ridge = run.model.tasks[0], run.comparison.ridge_weights[0, run.listed]
+    task, ridge = run.model.tasks[0], run.comparison.ridge_weights[0]
     levels = [0.0, *task.levels.tolist()]
     dots = []
     for number, level in enumerate(levels):
