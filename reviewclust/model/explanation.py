@@ -49,7 +49,7 @@ class Explanation:
 def explain(model: RatingModel, text: str, task: Task) -> Explanation:
     if not text.strip():
         raise InputError("The text is blank. Give the review to explain, in quotes.")
-    texts, vocabulary = strings([text]), model.vocabulary
+    texts, vocabulary = model.text.notices.drop(strings([text])), model.vocabulary
     matches = model.vectorizer.read(texts)
     features = matches.features()
     values = task.weights[features.columns] * features.values

@@ -67,7 +67,7 @@ def predict_batches(
 ) -> Iterator[tuple[Matches, Predictions]]:
     """As `predict`, a batch at a time, and with the terms that were found in each."""
     tasks = _output_tasks(model, len(texts), task_names)
-    for batch in batches(texts):
+    for batch in batches(model.text.notices.drop(texts)):
         matches = model.vectorizer.read(batch, lines=bool(themes))
         yield matches, _predict_matches(model, matches, tasks[: len(batch)], coverage, explain, themes)
         tasks = tasks[len(batch) :]

@@ -44,6 +44,7 @@ from reviewclust.regressor.guesses import average_ratings, widest_bounds
 from reviewclust.selection.partitions import InMemory
 from reviewclust.tables import has_text
 from reviewclust.tables.infer.ratings import parse_ratings
+from reviewclust.text.notices import Notices
 from reviewclust.text.texts import Texts, batches
 from reviewclust.training.choices import MODEL_SWITCHES, as_tuple, settings_from
 from reviewclust.training.corpus import Hints
@@ -174,6 +175,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
             texts, names = as_reviews(X), names or [getattr(X, "name", None) or "review"]
         else:
             texts = joined({name: column_named(columns, name, "text") for name in names}, names)
+        texts = Notices.listed().drop(texts)
         if fold_column:
             fold_by = column_named(columns, fold_column, "fold_by")
         if self.task_by and tasks is None:
@@ -266,7 +268,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         """
         model, parts = self._fitted_model(), []
         for texts in batches(_texts(X, columns_of(X), model.text_columns, self._other_columns())):
-            features = model.vectorizer.read(texts).features()
+            features = model.vectorizer.read(model.text.notices.drop(texts)).features()
             rows, sums = features.rows().astype(np.int64), []
             for task in model.tasks:
                 width = 1 + len(task.levels)

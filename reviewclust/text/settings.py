@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from reviewclust.text.notices import Notices
+
 
 def _listed(name: str) -> tuple[str, ...]:
     """A list of all the language files together. A saved model has its own, so prediction opens no file."""
@@ -25,6 +27,7 @@ class TextSettings:
     # One list serves every language: a false match only splits a term in two, and training weighs both.
     negators: tuple[str, ...] = field(default_factory=lambda: _listed("negators"), repr=False)
     contrasts: tuple[str, ...] = field(default_factory=lambda: _listed("contrasts"), repr=False)
+    notices: Notices = field(default_factory=Notices.listed, repr=False)
 
     def choices(self) -> dict[str, Any]:
         """The settings that a user chooses, without those that come from the language files or the table."""

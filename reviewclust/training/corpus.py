@@ -158,7 +158,7 @@ def _sample_unrated(
     share = MOST_UNRATED_BYTES / (1 + totals.unrated_bytes + sum(texts.nbytes for texts in hints.unrated))
     found = [strings([]), *parts.total(_some_unrated, share)]
     found += [_some(texts, share) for texts in hints.unrated]
-    streams = Streams.read(pa.chunked_array(found, TEXT), text, jobs)
+    streams = Streams.read(text.notices.drop(pa.chunked_array(found, TEXT)), text, jobs)
     if len(streams.texts) == 0:
         return streams
     # A copy of a rated review would shape its own prior.

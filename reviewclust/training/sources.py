@@ -19,6 +19,7 @@ from reviewclust.tables import has_text
 from reviewclust.tables.infer.ratings import parse_numbers
 from reviewclust.tables.infer.scale_changes import refuse_different_scales, spans_of
 from reviewclust.tables.reviews import Reviews
+from reviewclust.text.notices import Notices
 from reviewclust.text.texts import Texts
 
 MIN_ROWS = 20
@@ -179,10 +180,10 @@ class Source:
 
 
 def prepare(
-    reviews: Partitions[Reviews], files: Sequence[str], keys: KeyColumns
+    reviews: Partitions[Reviews], files: Sequence[str], keys: KeyColumns, jobs: int = 1
 ) -> tuple[Partitions[RatedTexts], Source]:
     """`reviews` were read with `keys.names` as their keys."""
-    task_column = keys.task_by
+    task_column, reviews = keys.task_by, reviews.map(_without_notices, jobs)
     parts: list[Reviews] = reviews.map(_without_rows).gather()
     first = parts[0]
     for column in first.spans:
@@ -233,6 +234,27 @@ def choose_tasks(sizes: Counter[str], n_rating_columns: int, column: str) -> lis
 def ratings_by_task(ratings: Floats, tasks: Texts, names: Sequence[str]) -> Floats:
     """One column of ratings as a column for each task, with NaN in those of the other tasks."""
     return np.where(places_in(tasks, names)[:, None] == np.arange(len(names)), ratings, np.nan)
+
+
+def _without_notices(reviews: Reviews, jobs: int) -> Reviews:
+    texts = Notices.listed().drop(reviews.texts, jobs)
+    if texts is reviews.texts:
+        return reviews
+    kept = has_text(texts)
+    mask = to_arrow(kept)
+    return replace(
+        reviews,
+        texts=texts.filter(mask),
+        ratings=reviews.ratings[kept],
+        keys={name: column.filter(mask) for name, column in reviews.keys.items()},
+        row_tables=reviews.row_tables[kept],
+        row_numbers=reviews.row_numbers[kept],
+        rows_skipped=reviews.rows_skipped | {"only a reply or a notice": int((~kept).sum())},
+        notes=[
+            *reviews.notes,
+            'Replies to reviews, or notices such as "Read more", were left out of the texts.',
+        ],
+    )
 
 
 def _without_rows(reviews: Reviews) -> Reviews:

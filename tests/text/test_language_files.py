@@ -44,6 +44,7 @@ def test_every_file_is_well_formed(language):
     assert [word for word in found.negators + found.contrasts if tokenise(word) != [word]] == []
     assert not set(found.negators) & set(cues_of().contrasts)
     assert all(found.faults)
+    assert [each for each in found.reply_headings if "*" in each[1:-1]] == []
     assert [sides for sides in found.opposites if not all(sides) or set(sides[0]) & set(sides[1])] == []
 
 

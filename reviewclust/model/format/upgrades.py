@@ -91,7 +91,12 @@ def from_version2(old: version2.Model) -> version3.File:
         old,
         version3.Model,
         text=_carried_over(
-            old.text, version3.Text, columns=[], negators=_folded(_NEGATORS), contrasts=_folded(_CONTRASTS)
+            old.text,
+            version3.Text,
+            columns=[],
+            negators=_folded(_NEGATORS),
+            contrasts=_folded(_CONTRASTS),
+            notices=version3.Notices((), (), (), (), ()),
         ),
         options=_carried_over(old.options, version3.Options),
         vocabulary=_carried_over(old.vocabulary, version3.Vocabulary),

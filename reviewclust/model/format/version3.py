@@ -5,10 +5,19 @@ from msgspec import Struct
 from reviewclust.model.format import version1, version2
 
 
+class Notices(Struct):
+    reply_headings: tuple[str, ...]
+    reply_dates: tuple[str, ...]
+    translation_headings: tuple[str, ...]
+    original_headings: tuple[str, ...]
+    buttons: tuple[str, ...]
+
+
 class Text(version1.Text):
     columns: list[str]
     negators: tuple[str, ...]
     contrasts: tuple[str, ...]
+    notices: Notices
 
 
 class Options(version2.Options):

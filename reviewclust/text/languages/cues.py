@@ -7,6 +7,7 @@ from functools import cache
 from importlib.resources import files
 
 from reviewclust.errors import InputError
+from reviewclust.text.notices import Notices
 from reviewclust.text.tokens import fold
 
 Words = tuple[str, ...]  # folded; a phrase holds spaces
@@ -35,6 +36,12 @@ class Cues:
     weekdays: tuple[Words, ...] = ()  # from Monday
     titles: Words = ()  # stand before a person's name
     sign_offs: Words = ()
+    # Those of `Notices`, which are not folded.
+    reply_headings: Words = ()
+    reply_dates: Words = ()
+    translation_headings: Words = ()
+    original_headings: Words = ()
+    buttons: Words = ()
 
 
 # The lists in which a line's place is its meaning, and how many lines each has.
@@ -81,7 +88,10 @@ def _parse(name: str, text: object) -> tuple:
         raise ValueError(f"no list is called {name}. Choose from: {', '.join(vars(Cues()))}.")
     if not isinstance(text, str):
         raise ValueError(f"the entries of {name} must stand between ''' and '''.")
-    text = fold(text.lower().replace("’", "'"))
+    text = text.replace("’", "'")
+    if name in vars(Notices()):
+        return tuple(filter(None, map(str.strip, text.splitlines())))
+    text = fold(text.lower())
     lines = [line for line in text.splitlines() if line.strip()]
     if lines and len(lines) != _SERIES.get(name, len(lines)):
         raise ValueError(f"{name} needs {_SERIES[name]} lines, and has {len(lines)}.")
