@@ -171,8 +171,7 @@ def find_rating(
     unnamed = [
         p
         for p in scales
-        if not p.is_numbered_label
-        and (len(fits) == 1 or all(r.out_of or r.value <= 10 for r in p.loose_ratings))
+        if not p.needs_a_name and (len(fits) == 1 or all(r.out_of or r.value <= 10 for r in p.loose_ratings))
     ]
     own = set(map(word_key, order))
     worded = [
@@ -221,7 +220,7 @@ def holds_reviews(table: InputTable) -> bool:
         # Rows whose separator was not found make one column without a known name.
         return bool(texts) and TEXT_COLUMN.fit(table.header[0]) != NameFit.WHOLE
     return bool(texts) and any(
-        fit >= NameFit.HINT or (fit == NameFit.NONE and p.is_scale and not p.is_numbered_label)
+        fit >= NameFit.HINT or (fit == NameFit.NONE and p.is_scale and not p.needs_a_name)
         for p, fit in _fits(RATING_COLUMN, table, [texts[0].name]).items()
     )
 

@@ -16,6 +16,7 @@ from reviewclust.tables.infer.spellings import Rating, is_value, means_no_answer
 
 # A word, or two characters of a script written without spaces.
 WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{1,2}|[^\W\d_]\S*")
+NUMBER_AND_UNIT = re.compile(r"\s*[\d.,]+\s*[^\d\s]+\s*")
 LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -64,11 +65,12 @@ class Profile:
         return ratings if self._most(len(ratings)) else []
 
     @property
-    def is_numbered_label(self) -> bool:
-        """A word before a number mostly names a thing, as in "Table 4", and one after it is a unit."""
-        return not (
-            self.ratings or self._most(sum(n for c, n in self.cells.items() if c.strip()[0].isdigit()))
-        )
+    def needs_a_name(self) -> bool:
+        """Whether its wording is unlike that of stars, a number up to 5 and a unit: "Table 4", "3 days ago"."""
+        if self.ratings or any(rating.out_of for rating in self.loose_ratings):
+            return False
+        numbers = numbers_in(self.cells).items()
+        return not all(rating.value <= 5 and NUMBER_AND_UNIT.fullmatch(cell) for cell, rating in numbers)
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -112,5 +114,9 @@ class Profile:
             return False
         pairs = self._beside(other)
         bands = sorted({(rating.value, own) for own, cell in pairs if (rating := parse_rating(cell))})
+        scores = {score for score, _ in bands}
         changes = sum(one[1] != following[1] for one, following in pairwise(bands))
-        return changes == len(self.cells) - 1 and len(self.cells) < len(bands) <= min(11, len(pairs) / 2)
+        # Many different fractions are some program's output, and not what people gave.
+        is_answer = len(scores) <= 11 or not any(score % 1 for score in scores)
+        has_evidence = len(self.cells) < len(scores) <= len(pairs) * 2 / 3
+        return is_answer and has_evidence and len(scores) == len(bands) and changes == len(self.cells) - 1

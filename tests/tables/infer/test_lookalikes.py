@@ -50,6 +50,21 @@ def test_stars_in_any_language(rows, as_csv, save, pairs, name, spelling):
     assert pairs(read_reviews(save(as_csv(cells, ("seat", name, "review"))))) == rows
 
 
+@pytest.mark.parametrize("spelling", ["{} months ago", "Table {}", "1{} nights"])
+def test_other_numbers_with_words_are_no_rating(rows, as_csv, save, spelling):
+    cells = [(*row, spelling.format(2 + n % 4)) for n, row in enumerate(rows)]
+    assert read_reviews(save(as_csv(cells, ("Q1", "Q2", "Q3")))).rating_columns == ["Q2"]
+    with pytest.raises(InputError, match="no rating column"):
+        read_reviews(save(as_csv([row[::2] for row in cells], ("review", "Q3"))))
+
+
+def test_a_band_of_a_long_scale_and_the_pages_of_a_sorted_file(rows, as_csv, save):
+    cells = [(text, 1 + n % 20 // 7, 5 * (n % 20)) for n, (text, _) in enumerate(rows)]
+    assert read_reviews(save(as_csv(cells, ("comment", "csat_band", "Q1")))).rating_columns == ["Q1"]
+    cells = [(text, int(n > 17), n // 5) for n, (text, _) in enumerate(rows)]
+    assert read_reviews(save(as_csv(cells, ("comment", "label", "page")))).rating_columns == ["label"]
+
+
 def test_the_text_as_a_key_gives_way_to_no_other_column(rows, as_csv, save):
     cells = [(*row, f"Thank you for coming on day {n % 9}") for n, row in enumerate(rows)]
     for header in (("review", "rating", "comment"), ("review", "rating", "Q9")):
