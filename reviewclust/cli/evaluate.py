@@ -9,7 +9,7 @@ from typing import Any
 from reviewclust.cli import results
 from reviewclust.cli.earlier_outputs import check_replaceable, is_evaluation
 from reviewclust.cli.leftovers import writing_beside
-from reviewclust.cli.terminal.messages import beside_data, counted, say
+from reviewclust.cli.terminal.messages import beside_data, say
 from reviewclust.cli.terminal.progress import Bar
 from reviewclust.errors import InputError
 from reviewclust.jobs.evaluate import Assessment, Evaluation, Truth, evaluate_files
@@ -17,6 +17,7 @@ from reviewclust.jobs.predict import ScoringOptions
 from reviewclust.model.accuracy import COVERAGE
 from reviewclust.model.format import load_model, model_file
 from reviewclust.tables import STANDARD_STREAM, TableWriter
+from reviewclust.wording import counted
 
 
 def run_evaluation(

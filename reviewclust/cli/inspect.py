@@ -9,11 +9,12 @@ from reviewclust.cli.earlier_outputs import check_replaceable, is_export
 from reviewclust.cli.leftovers import writing_beside
 from reviewclust.cli.terminal.explanation import show_explanation
 from reviewclust.cli.terminal.findings import show_findings, show_groups
-from reviewclust.cli.terminal.messages import beside_data, counted, say
+from reviewclust.cli.terminal.messages import beside_data, say
 from reviewclust.jobs.export import export_lexicon
 from reviewclust.model.explanation import explain
 from reviewclust.model.format import load_model
 from reviewclust.tables import STANDARD_STREAM
+from reviewclust.wording import counted
 
 
 def run_explain(folder: Path, text: str, task: str | None, as_json: bool) -> None:

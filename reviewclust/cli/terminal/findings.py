@@ -5,12 +5,13 @@ from functools import partial
 from typing import Any
 
 from reviewclust.cli.terminal.grid import coloured, points, show_table
-from reviewclust.cli.terminal.messages import counted, say
+from reviewclust.cli.terminal.messages import say
 from reviewclust.cli.terminal.segments import show_segments
 from reviewclust.model.findings import Findings, Synonyms
 from reviewclust.model.lexicon import leading_terms, ranked_groups
 from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.model.synonyms import wordings
+from reviewclust.wording import counted
 
 SETS_EACH_WAY, THEMES_EACH_WAY, DIFFERENCES = 6, 5, 5
 # With several tasks, each gets this many lines of each kind.

@@ -9,8 +9,6 @@ from typing import Any
 
 import click
 
-from reviewclust.wording import counted as counted
-
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 # These reorder the rest of a line, figures and all.
 _DIRECTION_OVERRIDE = re.compile(r"[\u202a-\u202e\u2066-\u2069]")

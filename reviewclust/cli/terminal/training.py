@@ -3,8 +3,9 @@
 from typing import Any
 
 from reviewclust.cli.terminal.grid import show_table
-from reviewclust.cli.terminal.messages import counted, say, say_columns, say_notes, skipped_rows
+from reviewclust.cli.terminal.messages import say, say_columns, say_notes, skipped_rows
 from reviewclust.training.sources import Source
+from reviewclust.wording import counted
 
 # By key of a row of the comparison: its heading and its format.
 _COMPARISON = {
