@@ -141,6 +141,7 @@ def train(arguments: list[str], methods: str | None, no_baselines: bool, **chose
 )
 @option(OUTPUT, "--explain", "Add each row's strongest terms.")
 @option(OUTPUT, "--themes", "Add the rating points that each theme adds to the row.")
+@option(OUTPUT, "--complaints", "Add the complaints that each row makes, and a passage as evidence.")
 @jobs
 @scheduler
 def predict(

@@ -43,6 +43,11 @@ def run_prediction(
                 tally = score_on_workers(client, file, files, options, out)
     with beside_data(is_piped):
         _show(tally, out)
+        if options.complaints and not findings.complaints:
+            say(
+                "This model has no complaints, so no row lists any. Train again, with more reviews.",
+                bold=True,
+            )
         if options.themes and not findings.themes:
             say(
                 "This model has no themes, so --themes added no column. "

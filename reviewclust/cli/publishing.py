@@ -17,7 +17,7 @@ from reviewclust.insights.segments import segments_table
 from reviewclust.model.format import MODEL_FILE, save_model
 from reviewclust.model.lexicon import groups_table
 from reviewclust.model.synonyms import synonyms_table
-from reviewclust.model.theme_scores import themes_table
+from reviewclust.model.topic_tables import complaints_table, themes_table
 from reviewclust.report.page import render_report
 from reviewclust.scratch import scratch_folder
 from reviewclust.selection.options import TrainingOptions
@@ -62,6 +62,7 @@ def _write(run: Run, summary: dict[str, Any], folder: Path) -> None:
         results.WEIGHTS: lambda: records.weights_table(run),
         results.HELD_OUT: lambda: records.held_out_table(run),
         results.SYNONYMS: lambda: synonyms_table(model, run.findings),
+        results.COMPLAINTS: lambda: complaints_table(model, run.findings),
         results.THEMES: lambda: themes_table(model, run.findings),
         results.SEGMENTS: lambda: segments_table(model, run.findings.themes, run.breakdowns),
         results.COMPARISON: lambda: {key: [row[key] for row in rows] for key in rows[0]},

@@ -130,7 +130,7 @@ def _score(
 ) -> _Scored:
     task_names, pieces, unseen = batch.keys.get(model.task_column or ""), [], Counter[str]()
     for matches, piece in predict_batches(
-        model, batch.texts, task_names, options.coverage, options.explain, ()
+        model, batch.texts, task_names, options.coverage, options.explain, (), None
     ):
         pieces.append(piece)
         unseen.update(_unseen_words(matches))

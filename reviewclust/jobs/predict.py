@@ -14,11 +14,10 @@ import pyarrow as pa
 
 from reviewclust.arrays import Floats
 from reviewclust.arrow import strings, to_arrow
-from reviewclust.model.findings import Findings
+from reviewclust.model.findings import Findings, Topic
 from reviewclust.model.intervals import check_coverage
 from reviewclust.model.prediction import Predictions, predict
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.model.themes import Theme
 from reviewclust.tables import Batch, has_text, read_batches
 from reviewclust.threads import count_threads, map_in_threads
 
@@ -33,6 +32,7 @@ class ScoringOptions:
     coverage: float | None = None
     explain: bool = False
     themes: bool = False
+    complaints: bool = False
     jobs: int = -1
 
     def __post_init__(self) -> None:
@@ -106,6 +106,7 @@ def _score_batch(
         options.coverage,
         options.explain,
         themes,
+        findings if options.complaints else None,
     )
     table = with_columns(batch.table, prediction_columns(model, found, options, themes))
     return table, Tally(
@@ -118,7 +119,7 @@ def _score_batch(
 
 
 def prediction_columns(
-    model: RatingModel, found: Predictions, options: ScoringOptions, themes: Sequence[Theme] = ()
+    model: RatingModel, found: Predictions, options: ScoringOptions, themes: Sequence[Topic] = ()
 ) -> dict[str, pa.Array]:
     numbers = by_output(model, "predicted_rating", found.ratings)
     if options.coverage is not None:
@@ -127,13 +128,17 @@ def prediction_columns(
     numbers |= theme_columns(model, themes, found)
     columns = {name: to_arrow(values) for name, values in numbers.items()}
     columns["known_terms"] = to_arrow(found.known_terms)
-    if options.explain:
-        for name, terms in by_output(model, "strongest_terms", found.strongest_terms).items():
-            columns[name] = strings([each or "" for each in terms])
-    return columns
+    texts = by_output(model, "strongest_terms", found.strongest_terms) if options.explain else {}
+    texts |= complaint_columns(model, found) if options.complaints else {}
+    return columns | {name: strings([each or "" for each in cells]) for name, cells in texts.items()}
 
 
-def theme_columns(model: RatingModel, themes: Sequence[Theme], found: Predictions) -> dict[str, Floats]:
+def complaint_columns(model: RatingModel, found: Predictions) -> dict[str, np.ndarray]:
+    passages = by_output(model, "complaint_passage", found.complaint_passages)
+    return by_output(model, "complaints", found.complaints) | passages
+
+
+def theme_columns(model: RatingModel, themes: Sequence[Topic], found: Predictions) -> dict[str, Floats]:
     columns: dict[str, Floats] = {}
     for place, theme in enumerate(themes):
         columns |= by_output(model, f"theme_{theme.name}", found.themes[:, :, place])

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewclust.arrays import Ints
-from reviewclust.model.themes import Theme
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,50 @@ class Synonyms:
 
 
 @dataclass(frozen=True)
+class Topic:
+    """A theme, such as "fabric", or a complaint, such as "itchy". A clause with one of its phrases is about it."""
+
+    name: str
+    phrases: list[str]  # as people write them; see `text.phrases` for those with a gap
+    added: list[str]  # those of `phrases` that were added to the user's own
+
+
+@dataclass(frozen=True)
+class Impact:
+    """One topic in one task. Rating points are averaged over all reviews, with or without the topic.
+
+    A complaint is never praised, and only the reviews that make it count as speaking of it.
+    What a theme from format 2 lacks is None.
+    """
+
+    reviews: int  # that speak of it
+    share: float
+    complaints: int | None  # reviews that blame it
+    complaint_share: float | None
+    rating: float | None  # their average
+    cost: float
+    cost_low: float | None
+    cost_high: float | None
+    praises: int | None  # reviews that praise it
+    gain: float
+    impact: float  # cost + gain
+    impact_low: float
+    impact_high: float
+    lowered_by: list[str]  # of a theme, the words that do most in the clauses that blame it
+    raised_by: list[str]
+
+
+@dataclass(frozen=True)
+class CostedTopic(Topic):
+    impacts: list[Impact]  # by task
+    theme: str | None  # of a complaint, the one that it belongs to
+
+
+@dataclass(frozen=True)
 class Findings:
     """They are made after the model, and saved beside it."""
 
     synonyms: list[Synonyms]  # by task
-    themes: list[Theme]
+    themes: list[CostedTopic]  # this and the next are in order, the costliest first
+    complaints: list[CostedTopic]
+    column_sides: list[int]  # by text column: -1 for one of cons, 1 for one of pros, or else 0

@@ -6,17 +6,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import places_in
+from reviewclust.model.clauses import Clauses
+from reviewclust.model.findings import Findings, Topic
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.model.theme_scores import score_themes
-from reviewclust.model.themes import Theme
+from reviewclust.model.topics import Tags, list_complaints, passages, share_out
+from reviewclust.text.cleaning import clean
 from reviewclust.text.texts import Texts, batches
 from reviewclust.text.vectorizer import Features, Matches
 from reviewclust.threads import delaying_forks
 
 STRONGEST_TERMS = 5
+_TINY_STEP = 1e-9
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class Predictions:
     known_terms: Ints
     strongest_terms: np.ndarray  # of text; None unless asked for
     themes: Floats  # rows × outputs × themes, in rating points; with no themes unless asked for
+    complaints: np.ndarray  # these two are of text; None unless asked for
+    complaint_passages: np.ndarray
 
     @classmethod
     def join(cls, parts: list[Predictions]) -> Predictions:
@@ -49,11 +55,15 @@ def predict(
     task_names: Texts | None = None,
     coverage: float | None = None,
     explain: bool = False,
-    themes: Sequence[Theme] = (),
+    themes: Sequence[Topic] = (),
+    complaints: Findings | None = None,
 ) -> Predictions:
     """`task_names` names each row's task, for a model with a `task_column`."""
     return Predictions.join(
-        [found for _, found in predict_batches(model, texts, task_names, coverage, explain, themes)]
+        [
+            found
+            for _, found in predict_batches(model, texts, task_names, coverage, explain, themes, complaints)
+        ]
     )
 
 
@@ -63,13 +73,19 @@ def predict_batches(
     task_names: Texts | None,
     coverage: float | None,
     explain: bool,
-    themes: Sequence[Theme],
+    themes: Sequence[Topic],
+    complaints: Findings | None,
 ) -> Iterator[tuple[Matches, Predictions]]:
     """As `predict`, a batch at a time, and with the terms that were found in each."""
     tasks = _output_tasks(model, len(texts), task_names)
     for batch in batches(model.text.notices.drop(texts)):
-        matches = model.vectorizer.read(batch, lines=bool(themes))
-        yield matches, _predict_matches(model, matches, tasks[: len(batch)], coverage, explain, themes)
+        matches = model.vectorizer.read(batch, lines=bool(themes or complaints))
+        yield (
+            matches,
+            _predict_matches(
+                model, batch, matches, tasks[: len(batch)], coverage, explain, themes, complaints
+            ),
+        )
         tasks = tasks[len(batch) :]
 
 
@@ -83,11 +99,13 @@ def _output_tasks(model: RatingModel, n_rows: int, task_names: Texts | None) -> 
 
 def _predict_matches(
     model: RatingModel,
+    texts: pa.Array,
     matches: Matches,
     tasks: Ints,
     coverage: float | None,
     explain: bool,
-    themes: Sequence[Theme],
+    themes: Sequence[Topic],
+    complaints: Findings | None,
 ) -> Predictions:
     features = matches.features()
     known_terms = count_known_terms(model, features)
@@ -108,9 +126,32 @@ def _predict_matches(
         np.maximum(ratings - half_widths, model.scale[0]),
         np.minimum(ratings + half_widths, model.scale[1]),
     )
-    by_theme = score_themes(model, themes, matches, tasks) if themes else np.zeros((*tasks.shape, 0))
-    by_theme[np.isnan(ratings)] = np.nan
-    return Predictions(ratings, low, high, tasks, readable, known_terms, strongest, by_theme)
+    by_theme, (made, quoted) = np.zeros((*tasks.shape, len(themes))), np.full((2, *tasks.shape), None)
+    for output, own_tasks in enumerate(
+        np.where(np.isnan(ratings), -1, tasks).T if themes or complaints else ()
+    ):
+        clauses = Clauses.of(model, matches, np.maximum(own_tasks, 0))
+        if themes:
+            shares = share_out(Tags.of_themes(themes, clauses), clauses, len(themes))
+            by_theme[:, output] = shares * _points_per_score(model, clauses, own_tasks)[:, None]
+        if complaints:
+            made[:, output], evidence = list_complaints(complaints, clauses, own_tasks)
+            quoted[evidence.rows, output] = [
+                clean(each) for each in passages(texts, clauses, evidence).to_pylist()
+            ]
+    return Predictions(ratings, low, high, tasks, readable, known_terms, strongest, by_theme, made, quoted)
+
+
+def _points_per_score(model: RatingModel, clauses: Clauses, tasks: Ints) -> Floats:
+    """By text: what makes its clauses' scores add up to its rating, less that of a text with no terms."""
+    scores = np.bincount(clauses.rows, clauses.scores, len(tasks))
+    # Praise and blame may cancel exactly, and each still has its points.
+    scores = np.where(np.abs(scores) < _TINY_STEP, _TINY_STEP, scores)
+    rises = np.full(len(tasks), np.nan)
+    for place, task in enumerate(model.tasks):
+        own = tasks == place
+        rises[own] = task.curve(task.intercept + scores[own]) - task.curve(task.intercept)
+    return rises / scores
 
 
 def count_known_terms(model: RatingModel, features: Features) -> Ints:

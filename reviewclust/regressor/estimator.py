@@ -20,7 +20,7 @@ from reviewclust.arrow import to_arrow
 from reviewclust.errors import InputError
 from reviewclust.insights.segments import segments_table
 from reviewclust.jobs.new_ratings import read_ratings as parse_as_trained
-from reviewclust.jobs.predict import theme_columns
+from reviewclust.jobs.predict import complaint_columns, theme_columns
 from reviewclust.model.explanation import Explanation, explain
 from reviewclust.model.findings import Findings
 from reviewclust.model.format import load_model, model_file, save_model
@@ -29,7 +29,7 @@ from reviewclust.model.lexicon import groups_table
 from reviewclust.model.prediction import Predictions, predict
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.synonyms import synonyms_table
-from reviewclust.model.theme_scores import themes_table
+from reviewclust.model.topic_tables import complaints_table, themes_table
 from reviewclust.regressor import inputs
 from reviewclust.regressor.columns import (
     Columns,
@@ -244,6 +244,13 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
             index,
         )
 
+    def predict_complaints(self, X: Any, tasks: Any = None) -> pd.DataFrame:
+        """Each row's complaints, joined by "; " from the costliest, and a passage that makes the first."""
+        found = self._predict(X, tasks, complaints=True)
+        index = X.index if isinstance(X, pd.Series | pd.DataFrame) else None
+        columns = complaint_columns(self.model_, found)
+        return pd.DataFrame({name: [each or "" for each in cells] for name, cells in columns.items()}, index)
+
     def score(self, X: Any, y: Any, sample_weight: Any = None, tasks: Any = None) -> float:
         """The R² of `predict` over the rows that have a rating, averaged over the ratings if there are several."""
         predicted = self._ratings(self._predict(X, tasks))
@@ -308,6 +315,10 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
     def themes_(self) -> pd.DataFrame:
         return themes_table(self._fitted_model(), self.findings_).to_pandas()
 
+    @property
+    def complaints_(self) -> pd.DataFrame:
+        return complaints_table(self._fitted_model(), self.findings_).to_pandas()
+
     def save(self, path: FilePath) -> None:
         """Write to a `.json` file, or to `model.json` in a folder. Only a model is ever replaced."""
         save_model(self._fitted_model(), self.findings_, model_file(Path(path)))
@@ -339,7 +350,12 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         return self.model_.task_column, *as_tuple(self.by)
 
     def _predict(
-        self, X: Any, tasks: Any, coverage: float | None = None, themes: bool = False
+        self,
+        X: Any,
+        tasks: Any,
+        coverage: float | None = None,
+        themes: bool = False,
+        complaints: bool = False,
     ) -> Predictions:
         model, columns = self._fitted_model(), columns_of(X)
         texts, keys = _texts(X, columns, model.text_columns, self._other_columns()), None
@@ -351,7 +367,14 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
                 )
             keys = as_keys(column_named(columns, model.task_column, "task_by") if tasks is None else tasks)
             check_lengths(len(texts), {"`tasks`": keys})
-        return predict(model, texts, keys, coverage, themes=self.findings_.themes if themes else ())
+        return predict(
+            model,
+            texts,
+            keys,
+            coverage,
+            themes=self.findings_.themes if themes else (),
+            complaints=self.findings_ if complaints else None,
+        )
 
     def _ratings(self, found: Predictions) -> Floats:
         declined = np.isnan(found.ratings)

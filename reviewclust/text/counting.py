@@ -9,6 +9,7 @@ from functools import partial
 from typing import TypeVar
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 
 from reviewclust.arrays import Ints
@@ -52,6 +53,18 @@ class Streams:
             self.jobs,
             ahead,
         )
+
+    def map_with_rows(self, function: Callable[[Stream, Ints], Found]) -> Iterator[Found]:
+        """As `map`, also giving the function the numbers of the batch's texts."""
+        ends = np.cumsum([len(batch) for batch in batches(self.texts)])
+        streams = self.held or batches(self.texts)
+
+        def call(batch: tuple[Stream | pa.Array, int]) -> Found:
+            texts, end = batch
+            stream = texts if isinstance(texts, Stream) else read_stream(texts, self.settings, lines=True)
+            return function(stream, np.arange(end - stream.n_texts, end))
+
+        return map_in_threads(call, zip(streams, ends, strict=True), self.jobs)
 
     def features(self, vectorizer: Vectorizer, n_tokens: int | None = None) -> sparse.csr_array:
         # Each token gives at most a word and a pair. Pages past the entries used are never touched.

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Ints
-from reviewclust.arrow import bytes_of, strings
+from reviewclust.arrow import TEXT, bytes_of, strings, to_arrow
 from reviewclust.jit import ONE, jit_if_worthwhile
 from reviewclust.text.chunks import NO_KEY, Chunks, spaced_out
 from reviewclust.text.cleaning import clean, cleaned_across_spaces, cleaned_within_words
@@ -73,6 +73,25 @@ def split_tokens(texts: pa.Array, lines: bool = False) -> Tokens:
     line_breaks = np.flatnonzero(bytes_of(texts)[0] == ord("\n")) if lines else np.zeros(0, int)
     after_breaks = np.searchsorted(chunks.bounds, line_breaks.astype(np.int32))
     return Tokens(numbers, first_tokens[chunks.text_starts], first_tokens[after_breaks], cache.spellings)
+
+
+def cut_out(texts: pa.Array, first: Ints, end: Ints) -> pa.Array:
+    """From each text, the stretch that holds its tokens from `first` up to `end`. It is not yet fully cleaned."""
+    plain = cleaned_across_spaces(texts)
+    spaced = spaced_out(plain)
+    chunks = Chunks.of(spaced)
+    _, first_tokens = _cache.tokens_of(chunks)
+    before = first_tokens[chunks.text_starts[:-1]]
+    starts = chunks.bounds[np.searchsorted(first_tokens, before + first, "right") - 1]
+    ends = chunks.bounds[np.searchsorted(first_tokens, before + end)]
+    codes = bytes_of(plain)[0]
+    if spaced is not plain:  # the two differ only in their spaces
+        in_spaced, in_plain = (np.flatnonzero(each != ord(" ")) for each in (bytes_of(spaced)[0], codes))
+        starts, ends = np.append(in_plain, len(codes))[np.searchsorted(in_spaced, [starts, ends])]
+    # Cutting at both ends of each stretch gives the stretches, with what lies between them.
+    edges = np.append(0, np.column_stack([starts, ends])).astype(np.int64)
+    pieces = pa.Array.from_buffers(TEXT, len(edges) - 1, [None, pa.py_buffer(edges), pa.py_buffer(codes)])
+    return pc.utf8_trim_whitespace(pieces.take(to_arrow(np.arange(1, len(pieces), 2))))
 
 
 def locate_tokens(texts: pa.Array) -> tuple[list[str], Ints]:

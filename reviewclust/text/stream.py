@@ -79,13 +79,6 @@ class Stream:
     def lengths(self) -> Ints:
         return self.count_by_text(self.counted)
 
-    def clauses(self) -> Ints:
-        """Each token's clause, numbered through the batch. A sentence, a line or a "but" starts one."""
-        opens = np.append(self.roles == Role.CONTRAST, False)
-        opens[1:] |= self.roles >= Role.FULL_STOP
-        opens[self.tokens.starts] = opens[self.tokens.line_starts] = True
-        return np.cumsum(opens[:-1], dtype=np.int32) - 1
-
 
 def read_stream(texts: pa.Array, settings: TextSettings, lines: bool = False) -> Stream:
     """Read one of `batches`. Ask for `lines` if the clauses will be needed."""

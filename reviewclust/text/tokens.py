@@ -1,6 +1,7 @@
 """What a token is, in any script. Saved models depend on these rules: the changelog lists every change."""
 
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 
 import regex
@@ -70,3 +71,12 @@ def fold(spelling: str) -> str:
 def is_unspaced(word: str) -> bool:
     """Whether the word is of a script that writes no spaces, where a token is about a syllable."""
     return word >= "\u0e00" and IS_SYLLABLE.match(word, concurrent=False) is not None
+
+
+def joined(words: Sequence[str]) -> str:
+    """Tokens or words as people write them in a row."""
+    text = words[0]
+    for word in words[1:]:
+        is_close = text.endswith("'") or (is_unspaced(text[-1]) and is_unspaced(word))
+        text += word if is_close else f" {word}"
+    return text

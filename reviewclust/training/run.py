@@ -26,7 +26,7 @@ from reviewclust.training.sampling import draw_sample
 from reviewclust.training.segments import divide
 from reviewclust.training.sources import RatedTexts, Source
 from reviewclust.training.synonyms import find_synonyms
-from reviewclust.training.themes import choose_themes, with_impacts
+from reviewclust.training.topics import cost_topics, find_topics
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,13 @@ def train(
     model = assemble(corpus, comparison, sample, options, source)
     readings: list[Callable[[], Any]] = [
         partial(find_synonyms, model, sample, corpus, comparison.terms.columns),
-        partial(choose_themes, model, sample, hints.themes if hints else {}),
+        partial(find_topics, model, sample, hints.themes if hints else {}),
     ]
-    synonyms, themes = map_in_threads(call, readings, options.jobs)
-    findings, breakdowns = with_impacts(model, Findings(synonyms, themes), corpus, divisions)
+    synonyms, topics = map_in_threads(call, readings, options.jobs)
+    themes, complaints = cost_topics(model, topics, corpus, comparison)
+    findings = Findings(synonyms, themes.topics, complaints.topics, topics.column_sides)
+    breakdowns: list[Breakdown] = []
+    del divisions
     worst = worst_predicted(corpus, comparison) if excerpts else []
     return Run(model, findings, comparison, corpus, sample, source, options, breakdowns, excerpts, worst)
 

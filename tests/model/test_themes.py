@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from reviewclust.model.theme_scores import Shares, theme_clauses
+from reviewclust.model.theme_scores.phrases import find_phrases
+from reviewclust.model.themes import Theme
 
 from reviewclust.model.curve import Curve
 from reviewclust.model.format import load_model
 from reviewclust.model.prediction import predict
-from reviewclust.model.theme_scores import Shares, theme_clauses
-from reviewclust.model.theme_scores.phrases import find_phrases
-from reviewclust.model.themes import Theme
 from reviewclust.text.settings import TextSettings, plain_counts
 from reviewclust.text.splitting import tokenise
 from reviewclust.text.stream import read_stream

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 import pytest
+from reviewclust.insights.excerpts.theme_passages import theme_passages
 
 from reviewclust.insights.excerpts.quoting import OPENING_CHARACTERS, PASSAGE_CHARACTERS, quote_opening
 from reviewclust.insights.excerpts.term_passages import term_passages
-from reviewclust.insights.excerpts.theme_passages import theme_passages
 from reviewclust.text.cleaning import MASK
 from reviewclust.text.splitting import tokenise
 

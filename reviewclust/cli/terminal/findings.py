@@ -1,4 +1,4 @@
-"""What a model found: synonym sets, themes, segments that differ, and its groups."""
+"""What a model found: complaints, themes, segments that differ, synonym sets, and its groups."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -11,9 +11,10 @@ from reviewclust.model.findings import Findings, Synonyms
 from reviewclust.model.lexicon import leading_terms, ranked_groups
 from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.model.synonyms import wordings
+from reviewclust.model.topic_tables import complaints_of, costliest_first
 from reviewclust.wording import counted
 
-SETS_EACH_WAY, THEMES_EACH_WAY, DIFFERENCES = 6, 5, 5
+COMPLAINTS, THEMES, DIFFERENCES, SETS_EACH_WAY = 10, 8, 5, 5
 # With several tasks, each gets this many lines of each kind.
 BRIEF = 3
 
@@ -27,18 +28,23 @@ def show_findings(
         say("This model is from a release without synonym sets and themes. Train it again to get them.")
         return
     brief = len(tasks) > 1
-    for place, task in zip(places, tasks, strict=True):
-        _show_synonyms(model, task, findings.synonyms[place], BRIEF if brief else SETS_EACH_WAY, n_terms)
-        _show_themes(model, findings, place, BRIEF if brief else THEMES_EACH_WAY)
-    if any(each.steady for place in places for each in findings.synonyms[place].sets) or findings.themes:
+    for place in places:
+        _show_complaints(model, findings, place, BRIEF if brief else COMPLAINTS)
+        _show_themes(model, findings, place, BRIEF if brief else THEMES)
+    if findings.complaints or findings.themes:
         say("")
-        say("Effect: the rating points that one use of a term adds to a typical review.")
-    if findings.themes:
-        say("Cost and gain: rating points, averaged over all reviews. Impact is their sum.")
+        say(
+            "Cost: how far a complaint lowers the average rating of all reviews. Gain: how far praise raises it."
+        )
     names = [task.name for task in tasks]
     for breakdown in summary.get("by", ()):
         if breakdown["task"] in names:
             show_segments(model, breakdown, BRIEF if brief else DIFFERENCES)
+    for place, task in zip(places, tasks, strict=True):
+        _show_synonyms(model, task, findings.synonyms[place], BRIEF if brief else SETS_EACH_WAY, n_terms)
+    if any(each.steady for place in places for each in findings.synonyms[place].sets):
+        say("")
+        say("Effect: the rating points that one use of a term adds to a typical review.")
 
 
 def _whose(model: RatingModel, task: Task) -> str:
@@ -69,30 +75,49 @@ def _show_synonyms(model: RatingModel, task: Task, synonyms: Synonyms, each_way:
     )
 
 
-def _show_themes(model: RatingModel, findings: Findings, place: int, each_way: int) -> None:
+def _show_complaints(model: RatingModel, findings: Findings, place: int, most: int) -> None:
+    task, listed = model.tasks[place], complaints_of(findings, place)
+    if not listed:
+        say("")
+        if any(theme.impacts[place].complaints is None for theme in findings.themes):
+            say("This model is from a release without complaints. Train it again to get them.", bold=True)
+        else:
+            say(f"No complaint is made often enough to say what it costs{_whose(model, task)}.", bold=True)
+        return
     averaged = partial(points, scale=model.scale, averaged=True)
-    task, synonyms = model.tasks[place], findings.synonyms[place]
-    themes = [(theme.name, theme.impacts[place]) for theme in findings.themes]
-    costly = sorted((each for each in themes if each[1].cost < 0), key=lambda each: each[1].cost)
-    rewarding = sorted((each for each in themes if each[1].gain > 0), key=lambda each: -each[1].gain)
-    for title, measure, sign, chosen in (("cost", "cost", -1, costly), ("earn", "gain", 1, rewarding)):
-        rows = [
-            (
-                name,
-                f"{found.share:.0%}",
-                averaged(found.cost if sign < 0 else found.gain),
-                averaged(found.impact),
-                coloured(_names(synonyms, found.lowering_sets if sign < 0 else found.raising_sets), sign),
-            )
-            for name, found in chosen[:each_way]
-        ]
-        if rows:
-            columns = ["theme", "reviews", measure, "impact", "driven by"]
-            show_table(f"Themes that {title} most{_whose(model, task)}", columns, rows, [0, 4])
+    rows = [
+        (
+            coloured(complaint.name, found.cost),
+            f"{found.reviews:,}",
+            points(found.rating or 0, model.scale).removeprefix("+"),
+            averaged(found.cost),
+            f"{averaged(found.cost_low or 0)} to {averaged(found.cost_high or 0)}",
+        )
+        for complaint, found in listed[:most]
+    ]
+    title = f"What to fix: the costliest of {counted(len(listed), 'complaint')}{_whose(model, task)}"
+    show_table(title, ["complaint", "reviews", "their rating", "cost", "95% interval"], rows)
 
 
-def _names(synonyms: Synonyms, sets: list[int]) -> str:
-    return " · ".join([synonyms.sets[place].name for place in sets if synonyms.sets[place].steady][:BRIEF])
+def _show_themes(model: RatingModel, findings: Findings, place: int, most: int) -> None:
+    averaged = partial(points, scale=model.scale, averaged=True)
+    themes = costliest_first(findings.themes, place)
+    largest = sorted(themes, key=lambda each: -abs(each[1].cost) - abs(each[1].gain))[:most]
+    rows = [
+        (
+            theme.name,
+            "-" if found.complaints is None else f"{found.complaints:,}",
+            averaged(found.cost),
+            "-" if found.praises is None else f"{found.praises:,}",
+            averaged(found.gain),
+            coloured(" · ".join(found.lowered_by[:BRIEF]), -1),
+        )
+        for theme, found in sorted(largest, key=lambda each: each[1].cost)
+        if found.reviews
+    ]
+    if rows:
+        columns = ["theme", "complaints", "cost", "praises", "gain", "lowered by"]
+        show_table(f"Themes that matter most{_whose(model, model.tasks[place])}", columns, rows, [0, 5])
 
 
 def show_groups(model: RatingModel, task: Task, n_terms: int) -> None:

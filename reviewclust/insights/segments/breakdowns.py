@@ -6,8 +6,8 @@ from reviewclust.insights.segments.chance import differ, margins
 from reviewclust.insights.segments.division import PERIODS, Division
 from reviewclust.insights.segments.records import Breakdown, Change, Segment, SegmentImpact
 from reviewclust.insights.segments.sums import Sums
+from reviewclust.model.findings import CostedTopic as Theme
 from reviewclust.model.rating_model import RatingModel, Task
-from reviewclust.model.themes import Theme
 
 
 def break_down(

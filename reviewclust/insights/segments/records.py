@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
+from reviewclust.model.findings import CostedTopic as Theme
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.model.theme_scores.table import table_of
-from reviewclust.model.themes import Theme
+from reviewclust.model.topic_tables import table_of
 
 
 @dataclass(frozen=True)

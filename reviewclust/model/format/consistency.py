@@ -34,9 +34,8 @@ def check_consistency(model: RatingModel, findings: Findings) -> None:
     for synonyms in findings.synonyms:
         _within([term for each in synonyms.sets for term in each.terms], 0, n_terms)
         _within([phrase.term for phrase in synonyms.phrases], 0, n_terms)
-    for theme in findings.themes:
-        for synonyms, impact in zip(findings.synonyms, theme.impacts, strict=True):
-            _within(impact.lowering_sets + impact.raising_sets, 0, len(synonyms.sets))
+    for topic in findings.themes + findings.complaints:
+        _require(len(topic.impacts) == len(model.tasks), "a topic lacks its figures")
 
 
 def _check_task(task: Task, n_terms: int) -> None:

@@ -103,7 +103,29 @@ def from_version2(old: version2.Model) -> version3.File:
         tasks=[_carried_over(task, version3.Task) for task in old.tasks],
     )
     synonyms = [version3.Synonyms(task.synonyms, task.phrases) for task in old.tasks]
-    return version3.File(model, version3.Findings(synonyms, old.themes))
+    themes = [
+        _carried_over(
+            theme,
+            version3.Topic,
+            impacts=[_impact(*each) for each in zip(theme.impacts, old.tasks, strict=True)],
+            theme=None,
+        )
+        for theme in old.themes
+    ]
+    return version3.File(model, version3.Findings(synonyms, themes, [], []))
+
+
+def _impact(old: version2.ThemeImpact, task: version2.Task) -> version3.Impact:
+    """It keeps the figures of its day, and names the synonym sets that drove it."""
+    if not all(0 <= each < len(task.synonyms) for each in old.lowering_sets + old.raising_sets):
+        raise ValueError("a theme refers to a synonym set that the model lacks")
+    return _carried_over(
+        old,
+        version3.Impact,
+        **dict.fromkeys(("complaints", "complaint_share", "rating", "cost_low", "cost_high", "praises")),
+        lowered_by=[task.synonyms[each].name for each in old.lowering_sets],
+        raised_by=[task.synonyms[each].name for each in old.raising_sets],
+    )
 
 
 def _folded(words: str) -> tuple[str, ...]:

@@ -54,9 +54,37 @@ class Synonyms(Struct):
     phrases: list[version2.Phrase]
 
 
+class Impact(Struct):
+    reviews: int
+    share: float
+    complaints: int | None
+    complaint_share: float | None
+    rating: float | None
+    cost: float
+    cost_low: float | None
+    cost_high: float | None
+    praises: int | None
+    gain: float
+    impact: float
+    impact_low: float
+    impact_high: float
+    lowered_by: list[str]
+    raised_by: list[str]
+
+
+class Topic(Struct):
+    name: str
+    phrases: list[str]
+    added: list[str]
+    impacts: list[Impact]
+    theme: str | None
+
+
 class Findings(Struct):
     synonyms: list[Synonyms]
-    themes: list[version2.Theme]
+    themes: list[Topic]
+    complaints: list[Topic]
+    column_sides: list[int]
 
 
 class File(Struct):

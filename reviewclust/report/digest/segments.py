@@ -5,8 +5,8 @@ from typing import Any
 
 from reviewclust.insights.segments import Breakdown, Segment
 from reviewclust.insights.segments.division import BLANK, OTHER, PERIODS
+from reviewclust.model.findings import CostedTopic as Theme
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.model.themes import Theme
 from reviewclust.report.digest.charts import Chart, Dots, Line, linear_axis, make_chart, named_axis
 from reviewclust.report.templating import rounded, shorten
 

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from reviewclust.arrays import Ints
-from reviewclust.insights.excerpts.theme_passages import ThemePassages
 from reviewclust.model.accuracy import two_valued_figures
 from reviewclust.model.rating_model import NEUTRAL_GROUP
 from reviewclust.report.digest.groups import BaselineGroups, GroupRow, as_task, baseline_rows, group_rows
@@ -68,14 +67,12 @@ class TaskView:
     lists: dict[str, Any]  # for the page's script to open in full
 
 
-def task_view(
-    run: Run, place: int, detail: Detail, passages: list[ThemePassages]
-) -> tuple[TaskView, dict[str, Ints]]:
+def task_view(run: Run, place: int, detail: Detail) -> tuple[TaskView, dict[str, Ints]]:
     """And each baseline's group numbers by term, under the name by which the page links to them."""
     model, task = run.model, run.model.tasks[place]
     synonyms = run.findings.synonyms[place]
     lists = TermLists(model, task, synonyms)
-    themes = theme_rows(lists, run.findings.themes, place, passages)
+    themes = theme_rows(lists, run.findings.themes, place)
     breakdowns = [each for each in run.breakdowns if each.task == place][:MOST_BREAKDOWNS]
     baselines, baseline_groups = [], {}
     for method, result in run.comparison.results.items():

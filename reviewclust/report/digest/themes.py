@@ -2,11 +2,8 @@
 
 from dataclasses import dataclass
 
-from reviewclust.insights.excerpts.quoting import Passage
-from reviewclust.insights.excerpts.theme_passages import ThemePassages
-from reviewclust.model.themes import Theme
-from reviewclust.report.digest.quotes import Quote, toned
-from reviewclust.report.digest.sets import is_finding
+from reviewclust.model.findings import CostedTopic as Theme
+from reviewclust.report.digest.quotes import Quote
 from reviewclust.report.digest.terms import TermLists
 
 MOST_THEMES, MOST_PHRASES, SETS_A_SIDE, TELLING_SETS = 50, 40, 5, 2
@@ -48,15 +45,12 @@ def relevant_themes(themes: list[Theme], task: int) -> list[int]:
     ]
 
 
-def theme_rows(
-    lists: TermLists, themes: list[Theme], task: int, passages: list[ThemePassages]
-) -> list[ThemeRow]:
+def theme_rows(lists: TermLists, themes: list[Theme], task: int) -> list[ThemeRow]:
     """The costliest first. `passages` is by theme, or empty."""
     rows = []
     for number in relevant_themes(themes, task):
         theme = themes[number]
         found = theme.impacts[task]
-        quoted = passages[number] if passages else ThemePassages([], [])
         own = [phrase for phrase in theme.phrases if phrase not in theme.added][:MOST_PHRASES]
         added = theme.added[:MOST_PHRASES]
         rows.append(
@@ -69,8 +63,8 @@ def theme_rows(
                 impact_low=found.impact_low,
                 impact_high=found.impact_high,
                 reach=max(-found.cost, found.gain, -found.impact_low, found.impact_high),
-                cost=_side(lists, theme, found.cost, found.lowering_sets, quoted.lowering),
-                gain=_side(lists, theme, found.gain, found.raising_sets, quoted.raising),
+                cost=Side(found.cost, [], found.lowered_by[:TELLING_SETS], []),
+                gain=Side(found.gain, [], found.raised_by[:TELLING_SETS], []),
                 phrases=own,
                 added=added,
                 n_unlisted=len(theme.phrases) - len(own) - len(added),
@@ -78,11 +72,3 @@ def theme_rows(
         )
     largest = sorted(rows, key=lambda row: row.cost.points - row.gain.points)[:MOST_THEMES]
     return sorted(largest, key=lambda row: row.cost.points)
-
-
-def _side(lists: TermLists, theme: Theme, points: float, driving: list[int], passages: list[Passage]) -> Side:
-    sets = lists.synonyms.sets
-    named = [(number, sets[number].name) for number in driving if is_finding(lists, sets[number])]
-    telling = [name for _, name in named if name not in theme.name.split()]
-    quotes = [toned(passage, lists.tones) for passage in passages]
-    return Side(points, named[:SETS_A_SIDE], telling[:TELLING_SETS], quotes)

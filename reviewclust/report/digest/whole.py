@@ -6,7 +6,6 @@ from typing import Any
 
 from reviewclust.arrays import Ints
 from reviewclust.insights.excerpts.term_passages import term_passages
-from reviewclust.insights.excerpts.theme_passages import ThemePassages, theme_passages
 from reviewclust.model.findings import Synonyms
 from reviewclust.model.rating_model import ORIGINS, STEADY, RatingModel, Task
 from reviewclust.report.digest import plots
@@ -44,13 +43,10 @@ class Digest:
 
 def make_digest(run: Run, summary: dict[str, Any]) -> Digest:
     model, detail = run.model, Detail.for_tasks(len(run.model.tasks))
-    by_theme: list[list[ThemePassages]] = [[] for _ in model.tasks]
-    if run.excerpts and run.findings.themes:
-        by_theme = theme_passages(model, run.findings, run.sample, detail.theme_passages)
     views: list[TaskView] = []
     baseline_groups: dict[str, Ints] = {}
-    for place, passages in enumerate(by_theme):
-        view, groups = task_view(run, place, detail, passages)
+    for place in range(len(model.tasks)):
+        view, groups = task_view(run, place, detail)
         views.append(view)
         baseline_groups |= groups
     return Digest(
@@ -110,8 +106,6 @@ def _term_quotes(run: Run, views: list[TaskView]) -> list[dict[str, Any]]:
 def _likeliest_opened(synonyms: Synonyms, view: TaskView) -> list[int]:
     """The first term of every list on the page, then the second of each, and so on."""
     sets = [row for pair in zip_longest(view.lowering, view.raising) for row in pair if row]
-    driving = [number for theme in view.themes for number, _ in theme.cost.sets + theme.gain.sets]
     lists = [[term.place for term in row.terms] for row in sets]
-    lists += [synonyms.sets[number].terms[:1] for number in driving]
     lists += [[term.place for term in row.terms] for row in view.groups if row.weight]
     return [term for term in dict.fromkeys(chain(*zip_longest(*lists))) if term is not None]

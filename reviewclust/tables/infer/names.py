@@ -115,13 +115,16 @@ RATING_COLUMN = ColumnKind(
     neutral=FILLERS | _vocabulary("review reviews reviewer"),
 )
 # A review may come in parts, each under one of these names.
-PART_NAMES = _vocabulary(
-    "pro pros con cons like liked likes dislike disliked dislikes positive positives negative negatives best worst "
-    "advantages disadvantages benefits drawbacks strengths weaknesses love "
-    "better improve improvement improvements advice "
-    "avantages inconvénients vorteile nachteile positiv negativ contra contras ventajas desventajas pluspunten "
-    "minpunten zalety wady достоинства недостатки плюсы минусы 优点 缺点 장점 단점 良い点 悪い点"
+PROS_NAMES = _vocabulary(
+    "pro pros like liked likes positive positives best advantages strengths love "
+    "avantages vorteile positiv ventajas pluspunten zalety достоинства плюсы 优点 장점 良い点"
 )
+CONS_NAMES = _vocabulary(
+    "con cons dislike disliked dislikes negative negatives worst disadvantages drawbacks weaknesses "
+    "better improve improvement improvements "
+    "inconvénients nachteile negativ contra contras desventajas minpunten wady недостатки минусы 缺点 단점 悪い点"
+)
+PART_NAMES = PROS_NAMES | CONS_NAMES | _vocabulary("benefits advice")
 # These mark another's words, or another version of the review.
 NOT_A_PART = _vocabulary(
     "response answer manager management admin moderator agent seller vendor merchant business internal private "
@@ -135,6 +138,16 @@ def is_part_of_review(name: str) -> bool:
     if not parts or not NOT_A_PART.isdisjoint(parts):
         return False
     return parts[-1] in TEXT_COLUMN.names or not PART_NAMES.isdisjoint(parts)
+
+
+def side_of_part(name: str) -> int:
+    """-1 for a column of cons, 1 for one of pros, and 0 for any other."""
+    parts = set(words(name))
+    if parts & CONS_NAMES or (
+        parts & PROS_NAMES and parts & {"not", "least", "didn", "didnt", "don", "dont"}
+    ):
+        return -1
+    return int(bool(parts & PROS_NAMES))
 
 
 def recognised(row: Sequence[str], wanted: Sequence[str]) -> int:

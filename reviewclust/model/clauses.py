@@ -1,0 +1,114 @@
+"""The clause table: texts cut into clauses, each with its score. Themes, complaints and passages all read it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.model.rating_model import RatingModel
+from reviewclust.text.roles import Role
+from reviewclust.text.stream import NEGATION_SCOPE
+from reviewclust.text.vectorizer import Matches, Uses, length_factor
+
+BLAME, NEITHER, PRAISE = -1, 0, 1
+# A clause takes a side if it would move a typical review's score by this many standard deviations of the ratings.
+LEAST_TONE = 0.03
+
+
+@dataclass(frozen=True)
+class Clauses:
+    """Arrays are by clause. A full stop, a line break or a "but" parts sentences, and commas part their clauses."""
+
+    matches: Matches
+    bounds: Ints  # clause c holds the tokens from bounds[c] up to bounds[c + 1]
+    rows: Ints
+    columns: Ints  # of text
+    sentences: Ints
+    of_tokens: Ints  # by token: its clause
+    uses: Uses  # of the terms that have a weight
+    by_use: Floats  # what each adds to its review's score
+    scores: Floats  # a review's add up to its score, less the intercept
+    tones: Floats  # the score in a review of typical length, in standard deviations of the ratings
+
+    @classmethod
+    def of(
+        cls, model: RatingModel, matches: Matches, choices: Ints, weights: Floats | None = None
+    ) -> Clauses:
+        """Each text is scored by the row of `weights` that `choices` gives; by default, those of the tasks.
+
+        `matches` must have been read with their lines.
+        """
+        stream = matches.stream
+        weights = np.stack([task.weights for task in model.tasks]) if weights is None else weights
+        opens_sentence = np.append(stream.roles == Role.CONTRAST, False)
+        opens_sentence[1:] |= stream.roles >= Role.FULL_STOP
+        opens_sentence[stream.tokens.starts] = opens_sentence[stream.tokens.line_starts] = True
+        opens = opens_sentence.copy()
+        opens[1:] |= stream.tokens.apply(_is_comma) > 0
+        bounds, of_tokens = np.flatnonzero(opens), np.cumsum(opens[:-1], dtype=np.int32) - 1
+        firsts = bounds[:-1]
+        rows = np.searchsorted(stream.tokens.starts, firsts, side="right") - 1
+
+        uses = matches.uses(np.count_nonzero(weights, axis=0) > 0)
+        clauses = of_tokens.take(uses.tokens)
+        by_use = uses.values * weights.take(choices.take(rows).take(clauses) * weights.shape[1] + uses.terms)
+        scores = np.bincount(clauses, by_use, len(firsts)).astype(float)
+        typical = length_factor(np.array([model.typical_length]), model.text)
+        return cls(
+            matches=matches,
+            bounds=bounds,
+            rows=rows,
+            columns=stream.columns()[firsts],
+            sentences=np.cumsum(opens_sentence[firsts]) - 1,
+            of_tokens=of_tokens,
+            uses=uses,
+            by_use=by_use,
+            scores=scores,
+            tones=scores / matches.length_factors(firsts) * typical / _spread_of_ratings(model),
+        )
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def sides(self, column_sides: Sequence[int] = ()) -> Ints:
+        """BLAME, NEITHER or PRAISE. A clause that says little, such as "The soup,", goes with its sentence.
+
+        `column_sides` says by text column whether it is one of cons or of pros, which settles it.
+        """
+        tones = np.where(np.abs(self.tones) >= LEAST_TONE, self.tones, self._sentence_tones)
+        sides = np.where(np.abs(tones) >= LEAST_TONE, np.sign(tones), NEITHER).astype(np.int8)
+        settled = np.array([*column_sides, NEITHER], np.int8).take(self.columns, mode="clip")
+        return np.where(settled == NEITHER, sides, settled)
+
+    def are_negated(self, tokens: Ints) -> Bools:
+        """Whether a negator stands shortly before each in its clause, even if the model ignores negation."""
+        roles, firsts = self.matches.stream.roles, self.bounds[self.of_tokens[tokens]]
+        negated = np.zeros(len(tokens), bool)
+        for distance in range(1, NEGATION_SCOPE + 1):
+            negated |= (tokens - distance >= firsts) & (
+                roles.take(tokens - distance, mode="clip") == Role.NEGATOR
+            )
+        return negated
+
+    def sentence_bounds(self, clauses: Ints) -> tuple[Ints, Ints]:
+        """The first token of each clause's sentence, and the one after its last."""
+        own = self.sentences[clauses]
+        first, end = (self.bounds[np.searchsorted(self.sentences, own, side)] for side in ("left", "right"))
+        return first, end
+
+    @cached_property
+    def _sentence_tones(self) -> Floats:
+        return np.bincount(self.sentences, self.tones).astype(float)[self.sentences]
+
+
+def _is_comma(spelling: str) -> int:
+    return spelling == ","
+
+
+def _spread_of_ratings(model: RatingModel) -> float:
+    variances = [task.held_out.mse_of_mean for task in model.tasks if task.held_out]
+    return float(np.sqrt(np.mean(variances))) if any(variances) else 1.0
