@@ -159,7 +159,7 @@ def count_known_terms(model: RatingModel, features: Features) -> Ints:
 
 
 def is_readable(model: RatingModel, matches: Matches, known_terms: Ints) -> Bools:
-    return (known_terms > 0) & model.readability.accepts(*matches.count_words())
+    return (known_terms > 0) & model.readability.accepts(matches)
 
 
 def _strongest_terms(model: RatingModel, features: Features, weights: Floats) -> list[str]:

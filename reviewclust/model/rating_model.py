@@ -12,7 +12,7 @@ from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.errors import InputError
 from reviewclust.model.curve import Curve
 from reviewclust.model.intervals import ErrorBands
-from reviewclust.model.readability import Readability
+from reviewclust.model.readability import LanguageCheck
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.vectorizer import Vectorizer, length_factor
 from reviewclust.text.vocabulary import Vocabulary
@@ -86,7 +86,7 @@ class RatingModel:
     tasks: list[Task]
     scale: tuple[float, float]
     typical_length: int  # the median, in tokens
-    readability: Readability
+    readability: LanguageCheck
     text_columns: list[str]
     rating_columns: list[str]
     rating_words: dict[str, float]  # of a scale in words

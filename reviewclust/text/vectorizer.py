@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
@@ -107,16 +107,20 @@ class Matches:
         rows = np.searchsorted(self.stream.tokens.starts, tokens, side="right") - 1
         return length_factor(self.stream.lengths, self.settings)[rows]
 
+    @cached_property
+    def is_word(self) -> Bools:
+        """By token: whether it is a word of some language."""
+        return (self.stream.roles <= Role.NEGATOR) & self.stream.counted
+
     def count_words(self, known: Bools | None = None) -> tuple[Ints, Ints]:
         """By text, how many of its tokens are words of some language, and how many of those are known.
 
         `known` says so by word of the vocabulary; by default all are.
         """
-        is_word = (self.stream.roles <= Role.NEGATOR) & self.stream.counted
         is_known = (
             self.words < len(self.vocabulary.words) if known is None else np.append(known, False)[self.words]
         )
-        return self.stream.count_by_text(is_word), self.stream.count_by_text(is_word & is_known)
+        return self.stream.count_by_text(self.is_word), self.stream.count_by_text(self.is_word & is_known)
 
 
 class Vectorizer:

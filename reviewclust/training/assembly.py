@@ -9,13 +9,14 @@ from reviewclust.insights.spelled_ratings import find_rating_spellers
 from reviewclust.insights.trust import Usage, measure_trust
 from reviewclust.model.intervals import ErrorBands
 from reviewclust.model.rating_model import HeldOutError, RatingModel, Task, levels_and_groups
-from reviewclust.model.readability import Readability
+from reviewclust.model.readability import LanguageCheck
 from reviewclust.optim.data.rows import Moments
 from reviewclust.priors.background import rating_surplus
 from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.folds import NOTHING
 from reviewclust.selection.options import OURS, TrainingOptions
 from reviewclust.selection.results import Comparison, Terms
+from reviewclust.text.languages import everyday_words
 from reviewclust.training.corpus import Corpus
 from reviewclust.training.sources import Source
 
@@ -32,9 +33,7 @@ def assemble(
     rated = ~np.isnan(sample.ratings).all(axis=1)
     # A word that would be unknown without one of its reviews counts as unknown, as it does in a new review.
     firm = (terms.origins > 0) | (terms.support >= corpus.dataset.min_support + 1)
-    n_words, n_known = sample.matches.count_words(
-        np.bincount(vocabulary.first, firm, len(vocabulary.words)) > 0
-    )
+    known = np.bincount(vocabulary.first, firm, len(vocabulary.words)) > 0
     scale = source.scale or (corpus.totals.low, corpus.totals.high)
     return RatingModel(
         text=sample.matches.settings,
@@ -45,7 +44,7 @@ def assemble(
         tasks=tasks,
         scale=scale,
         typical_length=max(int(np.median(sample.matches.stream.lengths)), 1),
-        readability=Readability.fit(n_words[rated], n_known[rated]),
+        readability=LanguageCheck.fit(sample.matches, rated, known, *everyday_words(sample.languages)),
         text_columns=list(source.text_columns),
         rating_columns=list(source.rating_columns),
         rating_words=source.rating_words,

@@ -21,7 +21,7 @@ good<br>bad|<a href="x">good</a>|<cheap but good>|fish &amp; chips|it&#39;s good
 l'accueil n'est pas génial|L’ACCUEIL|jusqu'à demain|QU'il|aujourd'hui|ge\u0301nial|Straße|STRASSE|nicht gut aber groß
 İyi|ıslak|ΚΑΛΌΣ|καλός|не хорошо но вкусно|الطعام ليس ممتازاً|ممـــتاز|לא טוב|अच्छा नहीं है|zero\u200bwidth|soft\u00adhyphen
 constructor|__proto__|toString good|good\u2029bad|50% off #1|a_b|brand™""".replace("\n", "|").split("|")
-UNKNOWN = ["zeppelin", "...", "xx yy zz qq ww kk vv jj " * 5 + "tasty", "tasty " + "x" * 1280]
+UNKNOWN = ["zeppelin", "det er tasty og kold", "tasty qqq og", "...", "xx yy zz qq ww kk vv jj " * 5 + "tasty", "tasty " + "x" * 1280]
 READ = """queries => queries.map((text) => {
   const box = document.getElementById("query");
   box.value = text;

@@ -98,6 +98,7 @@ def from_version2(old: version2.Model) -> version3.File:
             contrasts=_folded(_CONTRASTS),
             notices=version3.Notices((), (), (), (), ()),
         ),
+        readability=version3.LanguageEvidence(old.readability.known_shares, (), ()),
         options=_carried_over(old.options, version3.Options),
         vocabulary=_carried_over(old.vocabulary, version3.Vocabulary),
         tasks=[_carried_over(task, version3.Task) for task in old.tasks],

@@ -33,6 +33,11 @@ class Task(version1.Task):
     held_out: version2.HeldOutError | None
 
 
+class LanguageEvidence(version2.Readability):
+    foreign_words: tuple[str, ...]
+    shared_words: tuple[str, ...]
+
+
 class Model(Struct):
     text: Text
     options: Options
@@ -42,7 +47,7 @@ class Model(Struct):
     task_column: str | None
     scale: tuple[float, float]
     typical_length: int
-    readability: version2.Readability
+    readability: LanguageEvidence
     tasks: list[Task]
     vocabulary: Vocabulary
     origins: list[int]

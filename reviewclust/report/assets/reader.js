@@ -106,14 +106,29 @@ function findTerms(tokens) {
   return uses;
 }
 
+const listedVotes = once(() => {
+  const { foreign, shared, votes } = rules.readability;
+  const withVote = (words, vote) => words.split(" ").map((word) => [word, vote]);
+  return new Map([...withVote(foreign, votes.foreign), ...withVote(shared, votes.shared)]);
+});
+
+function winsVote(words, known, band) {
+  const { foreign, votes } = rules.readability;
+  if (!foreign || known.length === words.length) return true;
+  const cast = words.map((token) => listedVotes().get(fold(token.spelling)) ?? (lexicon().wordPlaces.has(token.word) ? votes.known : 0));
+  const unknown = cast.filter((vote) => vote === 0).length;
+  return cast.reduce((sum, vote) => sum + vote, 0) + votes.unknown[band] * unknown >= votes.least;
+}
+
 function isReadable(tokens, uses) {
   const { shares, leastPart, leastDeviations } = rules.readability;
   const words = tokens.filter((token) => token.counted && token.isWord);
   const known = words.filter((token) => lexicon().wordPlaces.has(token.word));
-  const share = shares[Math.min(Math.floor(Math.log2(Math.max(words.length, 1))), shares.length - 1)];
+  const band = Math.min(Math.floor(Math.log2(Math.max(words.length, 1))), shares.length - 1), share = shares[band];
   const expected = words.length * share, deviation = Math.sqrt(expected * (1 - share));
   const holdsWord = [...uses.values()].some(([use]) => use.some((token) => !token.isMark));
-  return holdsWord && known.length >= Math.min(leastPart * expected, expected - leastDeviations * deviation);
+  const knowsEnough = known.length >= Math.min(leastPart * expected, expected - leastDeviations * deviation);
+  return holdsWord && knowsEnough && winsVote(words, known, band);
 }
 
 function alongCurve([scores, ratings], score) {

@@ -42,5 +42,14 @@ def reading_rules(model: RatingModel) -> dict[str, Any]:
             "shares": model.readability.known_shares.clip(max=readability.SUREST_SHARE).tolist(),
             "leastPart": readability.LEAST_PART,
             "leastDeviations": readability.LEAST_DEVIATIONS,
+            "foreign": " ".join(model.readability.foreign_words),
+            "shared": " ".join(model.readability.shared_words),
+            "votes": {
+                "foreign": readability.FOREIGN_VOTE,
+                "shared": readability.SHARED_VOTE,
+                "known": readability.KNOWN_VOTE,
+                "unknown": model.readability.unknown_votes.tolist(),
+                "least": readability.LEAST_VOTES,
+            },
         },
     }

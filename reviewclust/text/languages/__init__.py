@@ -21,6 +21,7 @@ COMMONEST = 100
 # The weights, in those of a typical word, at which the ratings overrule a stop list. Blame needs more, since
 # unhappy people tell stories: "were" and "ils" weigh -2 or so, where "bon" and "best" weigh 1.
 LEAST_PRAISE, LEAST_BLAME = 0.75, 3.0
+LONGEST_EVERYDAY_WORD = 4  # of a stop list, which has no order; the commonest words are short
 WORDS_LOOKED_AT = 1000
 LEAST_SHARE_OF_TEXT, LEAST_SHARE_OF_FIRST = 0.03, 0.1
 
@@ -102,6 +103,20 @@ def telling_stop_words(
     typical = np.sqrt(uses[is_content] @ weight[is_content] ** 2 / max(uses[is_content].sum(), 1))
     strong = np.flatnonzero((weight > LEAST_PRAISE * typical) | (weight < -LEAST_BLAME * typical))
     return unchecked.intersection(vocabulary.spellings[word] for word in strong.tolist())
+
+
+def everyday_words(languages: list[str]) -> tuple[set[str], set[str]]:
+    """Folded, the words of which short reviews are made: in these languages, and in all the others."""
+    own, other = set[str](), set[str]()
+    for language, stop_list in _stop_lists().items():
+        cues, common = cues_of([language]), starter_lexicon().get(language, {}).get("common")
+        words = {*(common or ()), *cues.verdicts, *cues.degrees, *cues.negators}
+        if language in languages:
+            # Some stop lists hold strays: the English one has "et", "de" and "je".
+            own.update(words, () if common else stop_list)
+        else:
+            other.update(words, (word for word in stop_list if len(word) <= LONGEST_EVERYDAY_WORD))
+    return set(map(fold, own)), {fold(word) for word in other if " " not in word}
 
 
 @cache
