@@ -66,7 +66,8 @@ class Split:
             (run.comparison.other_terms, fit.other_weights[0]),
         ):
             scores += self.scores(Vectorizer(terms.vocabulary, model.text), weights)
-        return self.error(fit.curves[0](scores))
+        intensities = model.intensity.intercept + self.scores(model.vectorizer, model.intensity.weights)
+        return self.error(fit.surfaces[0](scores, intensities))
 
     def scores(self, vectorizer: Vectorizer, weights: Floats) -> Floats:
         return np.concatenate(
@@ -82,7 +83,9 @@ class Split:
 
 def measure(split: Split, ingredients: bool) -> dict[str, str]:
     errors = {}
-    options = TrainingOptions(baselines=("ls",), term_penalties=False, curve=False, priors=False)
+    options = TrainingOptions(
+        baselines=("ls",), term_penalties=False, curve=False, intensity=False, priors=False
+    )
     text = plain_counts()
     if ingredients:
         for step, switches in TEXT_STEPS.items():

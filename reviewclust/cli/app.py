@@ -101,6 +101,7 @@ def app() -> None:
 @switch(INGREDIENTS, "length-scaling", "Do not divide by the root of the review's length.")
 @switch(INGREDIENTS, "term-penalties", "Penalise all terms alike.")
 @switch(INGREDIENTS, "curve", "Take the score as the rating, with no fitted curve.")
+@switch(INGREDIENTS, "intensity", "One score only: none for how strong or hedging the words are.")
 @switch(INGREDIENTS, "neutral-terms", "Give every term a weight.")
 @option(INGREDIENTS, "--plain", "All of these and --no-priors: the published method.")
 @option(RUN, "--out DIR", "Where the results go. Default: results.", type=PATH, default="results")

@@ -29,6 +29,25 @@ def measure_trust(
 ) -> Trust:
     weights = np.append(0.0, levels)[groups]
     is_neutral, signs = weights == 0, np.sign(weights)
+    same_sign, same_group, moves = steadiness(levels, groups, found, usage.support, usage.min_support)
+    n_groups = len(levels) + 1
+    # Terms that the reviews lack say nothing of how fresh ones would differ.
+    moved, counted = (np.bincount(groups, each * (usage.reviews > 0), n_groups)[1:] for each in (moves, 1.0))
+    return Trust(
+        reviews=usage.reviews,
+        sign_steadiness=same_sign.round(2) + 0.0,
+        group_steadiness=same_group.round(2) + 0.0,
+        evidence=(_z_scores(vocabulary, signs, usage) * np.where(is_neutral, 1, same_sign)).round(2) + 0.0,
+        spreads=np.sqrt(moved / np.maximum(counted, 1)),
+    )
+
+
+def steadiness(
+    levels: Floats, groups: Ints, found: Estimates, support: Floats, min_support: int
+) -> tuple[Floats, Floats, Floats]:
+    """By term, on fresh reviews: the chances of the same sign and of the same group, and its weight's squared move."""
+    weights = np.append(0.0, levels)[groups]
+    is_neutral, signs = weights == 0, np.sign(weights)
     curvature = found.column_norms + found.penalties
     posterior_deviation = np.sqrt(max(found.noise, 1e-12) / curvature)
     # The share of a weight that its own reviews decide. Fresh ones confirm only part of what these found,
@@ -37,8 +56,8 @@ def measure_trust(
     expected = np.sqrt(share) * found.weights
     deviation = posterior_deviation * np.sqrt(share + share**2 + 1e-12)
     # To have any weight, a term must stand in enough of them, and be stronger than those left neutral here.
-    admitted = _normal_below((usage.support - usage.min_support + 0.5) / np.sqrt(usage.support + 1e-9))
-    root_uses = np.sqrt(usage.support + 0.5)
+    admitted = _normal_below((support - min_support + 0.5) / np.sqrt(support + 1e-9))
+    root_uses = np.sqrt(support + 0.5)
     strengths = np.abs(found.weights) * root_uses
     weakest = np.quantile(strengths[~is_neutral], 0.02) if not is_neutral.all() else np.inf
     least = min(weakest, strengths[is_neutral].max(initial=0)) / root_uses
@@ -54,16 +73,7 @@ def measure_trust(
     same_group = chance_between(np.maximum(low, borders[groups - 1]), np.minimum(high, borders[groups]))
 
     moves = (expected - weights) ** 2 + deviation**2
-    n_groups = len(levels) + 1
-    # Terms that the reviews lack say nothing of how fresh ones would differ.
-    moved, counted = (np.bincount(groups, each * (usage.reviews > 0), n_groups)[1:] for each in (moves, 1.0))
-    return Trust(
-        reviews=usage.reviews,
-        sign_steadiness=same_sign.round(2) + 0.0,
-        group_steadiness=np.where(is_neutral, stays_neutral, same_group).round(2) + 0.0,
-        evidence=(_z_scores(vocabulary, signs, usage) * np.where(is_neutral, 1, same_sign)).round(2) + 0.0,
-        spreads=np.sqrt(moved / np.maximum(counted, 1)),
-    )
+    return same_sign, np.where(is_neutral, stays_neutral, same_group), moves
 
 
 def _z_scores(vocabulary: Vocabulary, signs: Floats, usage: Usage) -> Floats:

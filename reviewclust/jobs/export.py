@@ -24,18 +24,21 @@ class Exported:
 
 
 def export_lexicon(model: RatingModel, findings: Findings, place: int, path: Path) -> Exported:
-    """Write the terms that have a weight."""
+    """Write the terms that have a weight, or an intensity where the format has room for it."""
     task, synonyms = model.tasks[place], synonyms_table(model, findings, [place])
     table = _with_sets(groups_table(model, [task]), synonyms)
-    table = table.filter(to_arrow(to_numpy(table["group"]) != NEUTRAL_GROUP))
-    if path.suffix.lower() in (".tsv", ".txt"):
+    as_lines = path.suffix.lower() in (".tsv", ".txt")
+    counted = ["weight"] if as_lines else ["weight", "intensity"]
+    table = table.filter(to_arrow(np.any([to_numpy(table[name]) for name in counted], axis=0)))
+    if as_lines:
         _write_lines(table, path)
     elif path.suffix.lower() == ".xlsx":
         write_workbook(path, _sheets(model, task, table, synonyms))
     else:
         write_table(path, table)
     compound = model.vocabulary.is_pair | model.vocabulary.negated
-    return Exported(len(table), int(np.count_nonzero(compound & (task.groups != NEUTRAL_GROUP))))
+    written = (task.weights != 0) | ((model.intensity_of(task).weights != 0) & (not as_lines))
+    return Exported(len(table), int(np.count_nonzero(compound & written)))
 
 
 def _with_sets(terms: pa.Table, synonyms: pa.Table) -> pa.Table:
@@ -55,12 +58,7 @@ def _write_lines(table: pa.Table, path: Path) -> None:
 
 
 def _sheets(model: RatingModel, task: Task, table: pa.Table, synonyms: pa.Table) -> dict[str, Any]:
-    first = table.to_pydict() | {
-        "intercept": [task.intercept],
-        "curve_score": task.curve.scores.tolist(),
-        "curve_rating": task.curve.ratings.tolist(),
-        "formula": _formula(model),
-    }
+    first = table.to_pydict() | _constants(model, task) | {"formula": _formula(model, task)}
     height = max(map(len, first.values()))
     sheets: dict[str, Any] = {
         "All terms": {name: cells + [None] * (height - len(cells)) for name, cells in first.items()},
@@ -73,16 +71,36 @@ def _sheets(model: RatingModel, task: Task, table: pa.Table, synonyms: pa.Table)
     return sheets
 
 
-def _formula(model: RatingModel) -> list[str]:
-    text = model.text
+def _constants(model: RatingModel, task: Task) -> dict[str, list[float]]:
+    surface = task.surface
+    constants = {"intercept": [task.intercept]}
+    if not surface.has_intensity:
+        return constants | {
+            "curve_score": surface.scores.tolist(),
+            "curve_rating": surface.ratings[0].tolist(),
+        }
+    return constants | {
+        "intensity_intercept": [model.intensity.intercept],
+        "surface_intensity": surface.intensities.tolist(),
+        "surface_score": surface.scores.tolist(),
+        **{f"surface_rating_{number}": curve.tolist() for number, curve in enumerate(surface.ratings, 1)},
+    }
+
+
+def _formula(model: RatingModel, task: Task) -> list[str]:
+    text, two = model.text, task.surface.has_intensity
     value = ("(1 + ln count)" if text.damping else "count") + (" / √tokens" if text.length_scaling else "")
     tokens = "words and punctuation marks" if text.punctuation else "words"
     lines = {
         f"score = intercept + Σ weight × {value}": True,
-        "rating = curve(score)": True,
+        f"intensity score = intensity_intercept + Σ intensity × {value}": two,
+        "rating = surface(score, intensity score)" if two else "rating = curve(score)": True,
         "The sum runs over the terms of this sheet that a review holds; count is how often it does.": True,
         f"tokens is the number of the review's {tokens}, listed or not.": text.length_scaling,
-        "The curve runs straight between the points (curve_score, curve_rating), and is flat beyond them.": True,
+        "The curve runs straight between the points (curve_score, curve_rating), and is flat beyond them.": not two,
+        "Curve n runs straight between the points (surface_score, surface_rating_n), and is flat beyond them.": two,
+        "Curve n, read at the score, is the rating if the intensity score is the n-th surface_intensity.": two,
+        "Between two of those, go straight from one curve to the next; beyond them, take the nearest.": two,
         'NOT_ marks a word that closely follows a negator, such as "not".': text.negation,
         f"Terms are stems, by the {text.stem} Snowball stemmer.": bool(text.stem),
     }

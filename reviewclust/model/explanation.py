@@ -21,6 +21,8 @@ class Contribution:
     weight: float
     count: int
     contribution: float
+    intensity: float  # its weight in the intensity score
+    intensity_contribution: float
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,14 @@ class Piece:
 
 @dataclass(frozen=True)
 class Explanation:
-    """The intercept and the contributions sum to the score, and the model's curve takes that to the rating."""
+    """Each intercept and its contributions sum to a score, and the model's surface takes the two to the rating."""
 
     task: str
     rating: float
     score: float
     intercept: float
+    intensity_score: float  # 0 for a model of one score
+    intensity_intercept: float
     tokens: int
     readable: bool  # false if the model knows so few of the words that `predict` gives no rating
     contributions: list[Contribution]  # strongest first
@@ -51,8 +55,7 @@ def explain(model: RatingModel, text: str, task: Task) -> Explanation:
         raise InputError("The text is blank. Give the review to explain, in quotes.")
     texts, vocabulary = model.text.notices.drop(strings([text])), model.vocabulary
     matches = model.vectorizer.read(texts)
-    features = matches.features()
-    values = task.weights[features.columns] * features.values
+    features, intensity = matches.features(), model.intensity_of(task)
     contributions = [
         Contribution(
             vocabulary.names[term].as_py(),
@@ -60,17 +63,24 @@ def explain(model: RatingModel, text: str, task: Task) -> Explanation:
             int(task.groups[term]),
             float(task.weights[term]),
             int(count),
-            float(value),
+            float(task.weights[term] * value),
+            float(intensity.weights[term]),
+            float(intensity.weights[term] * value),
         )
-        for term, count, value in zip(features.columns.tolist(), features.counts, values, strict=True)
+        for term, count, value in zip(
+            features.columns.tolist(), features.counts, features.values, strict=True
+        )
     ]
     contributions.sort(key=lambda each: -abs(each.contribution))
-    score = task.intercept + float(values.sum())
+    score = task.intercept + float(features.scores(task.weights)[0])
+    intensity_score = float(intensity.scores(features)[0])
     return Explanation(
         task=task.name,
-        rating=float(task.curve(score)),
+        rating=float(task.surface(score, intensity_score)),
         score=score,
         intercept=task.intercept,
+        intensity_score=intensity_score,
+        intensity_intercept=intensity.intercept,
         tokens=int(matches.stream.lengths[0]),
         readable=bool(is_readable(model, matches, count_known_terms(model, features))[0]),
         contributions=contributions,

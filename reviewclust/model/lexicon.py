@@ -66,5 +66,8 @@ def groups_table(model: RatingModel, tasks: list[Task] | None = None) -> pa.Tabl
         if len(tasks) > 1:
             columns["task"] = pa.repeat(strings([task.name])[0], len(order))
         columns["origin"] = strings(ORIGINS).take(to_arrow(model.origins[order]))
+        intensity = model.intensity_of(task)
+        columns["intensity"] = to_arrow(intensity.weights[order])
+        columns["intensity_steadiness"] = to_arrow(intensity.steadiness[order])
         parts.append(pa.Table.from_arrays(list(columns.values()), list(columns)))
     return pa.concat_tables(parts)

@@ -112,12 +112,14 @@ def _predict_matches(
     readable = is_readable(model, matches, known_terms)
     ratings, half_widths = np.full((2, *tasks.shape), np.nan)
     strongest = np.full(tasks.shape, None)
+    intensities = model.intensity.scores(features)
     for place, task in enumerate(model.tasks):
         rows, outputs = np.nonzero((tasks == place) & readable[:, None])
         if len(rows) == 0:
             continue
         own = features if len(rows) == len(tasks) else features.take(rows)
-        ratings[rows, outputs] = predicted = task.curve(own.scores(task.weights) + task.intercept)
+        predicted = task.surface(own.scores(task.weights) + task.intercept, intensities[rows])
+        ratings[rows, outputs] = predicted
         if coverage is not None:
             half_widths[rows, outputs] = task.errors.half_widths(predicted, coverage)
         if explain:

@@ -10,11 +10,11 @@ import numpy as np
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.errors import InputError
-from reviewclust.model.curve import Curve
+from reviewclust.model.curve import Curve, Surface
 from reviewclust.model.intervals import ErrorBands
 from reviewclust.model.readability import LanguageCheck
 from reviewclust.text.settings import TextSettings
-from reviewclust.text.vectorizer import Vectorizer, length_factor
+from reviewclust.text.vectorizer import Features, Vectorizer, length_factor
 from reviewclust.text.vocabulary import Vocabulary
 
 NEUTRAL_GROUP = 0
@@ -51,7 +51,8 @@ class Task:
     intercept: float
     levels: Floats
     groups: Ints
-    curve: Curve
+    surface: Surface  # from the score and the intensity score to the rating
+    typical_intensity: float  # the intensity score of a review of average rating
     errors: ErrorBands
     rating_mean: float
     trust: Trust
@@ -65,9 +66,40 @@ class Task:
         return np.concatenate([[0.0], self.levels])[self.groups]
 
     @cached_property
+    def curve(self) -> Curve:
+        """From score to rating, for a typical review."""
+        return self.surface.at(self.typical_intensity)
+
+    @cached_property
     def is_steady(self) -> Bools:
         """By term: whether it may be shown as a finding."""
         return (self.groups != NEUTRAL_GROUP) & (self.trust.sign_steadiness >= STEADY)
+
+
+@dataclass(frozen=True)
+class Intensity:
+    """The second score, which all tasks share: high for the words of extreme ratings, low for those that hedge.
+
+    Its groups count from 1, mildest to strongest. A model of one score has no levels.
+    """
+
+    intercept: float
+    levels: Floats
+    groups: Ints
+    steadiness: Floats  # by term: the chance that a model of fresh reviews would give it the same sign
+
+    @classmethod
+    def none(cls, n_terms: int) -> Intensity:
+        return cls(0.0, np.zeros(0), np.full(n_terms, NEUTRAL_GROUP), np.zeros(n_terms))
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.concatenate([[0.0], self.levels])[self.groups]
+
+    def scores(self, features: Features) -> Floats:
+        if len(self.levels) == 0:
+            return np.zeros(len(features.starts) - 1)
+        return self.intercept + features.scores(self.weights)
 
 
 def levels_and_groups(weights: Floats) -> tuple[Floats, Ints]:
@@ -84,6 +116,7 @@ class RatingModel:
     origins: Ints  # by term, a place in ORIGINS
     rating_spellers: list[int]  # terms such as "five stars" whose reviews do have that rating
     tasks: list[Task]
+    intensity: Intensity
     scale: tuple[float, float]
     typical_length: int  # the median, in tokens
     readability: LanguageCheck
@@ -98,9 +131,14 @@ class RatingModel:
         return np.any([task.groups != NEUTRAL_GROUP for task in self.tasks], axis=0)
 
     @cached_property
+    def is_scored(self) -> Bools:
+        """By term: whether it has a weight or an intensity."""
+        return self.is_weighted | (self.intensity.groups != NEUTRAL_GROUP)
+
+    @cached_property
     def vectorizer(self) -> Vectorizer:
-        """It finds every known word, and the pairs that have a weight."""
-        return Vectorizer(self.vocabulary, self.text, self.is_weighted)
+        """It finds every known word, and the pairs that count in a score."""
+        return Vectorizer(self.vocabulary, self.text, self.is_scored)
 
     def task(self, name: str | None) -> Task:
         return self.tasks[self.place_of_task(name)]
@@ -114,8 +152,15 @@ class RatingModel:
             )
         return named[0]
 
+    def intensity_of(self, task: Task) -> Intensity:
+        """The second score as far as this task's rating depends on it."""
+        return self.intensity if task.surface.has_intensity else Intensity.none(len(self.vocabulary))
+
     def effects(self, task: Task) -> Floats:
-        """By level, the rating points that one use of a term adds to a review of typical length and rating."""
+        """By level, the rating points that one use of a term adds to a review of typical length and rating.
+
+        The review's intensity score is held as it is, so that the terms of a group share one effect.
+        """
         score = np.interp(task.rating_mean, task.curve.ratings, task.curve.scores)
         once = length_factor(np.array([self.typical_length]), self.text)
         return task.curve(score + task.levels * once) - task.curve(score)

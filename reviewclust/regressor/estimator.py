@@ -27,7 +27,7 @@ from reviewclust.model.format import load_model, model_file, save_model
 from reviewclust.model.intervals import check_coverage
 from reviewclust.model.lexicon import groups_table
 from reviewclust.model.prediction import Predictions, predict
-from reviewclust.model.rating_model import RatingModel
+from reviewclust.model.rating_model import Intensity, RatingModel, Task
 from reviewclust.model.synonyms import synonyms_table
 from reviewclust.model.topic_tables import complaints_table, themes_table
 from reviewclust.regressor import inputs
@@ -88,6 +88,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         length_scaling: bool = True,
         term_penalties: bool = True,
         curve: bool = True,
+        intensity: bool = True,
         priors: bool = True,
         neutral_terms: bool = True,
         plain: bool = False,
@@ -116,6 +117,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         self.length_scaling = length_scaling
         self.term_penalties = term_penalties
         self.curve = curve
+        self.intensity = intensity
         self.priors = priors
         self.neutral_terms = neutral_terms
         self.plain = plain
@@ -271,16 +273,18 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Floats:
         """For each group that has a weight, the sum of its terms' values in each text.
 
-        A text's score is the intercept, plus these sums times the groups' weights.
+        A text's score is the intercept, plus these sums times the groups' weights. The intensity score's
+        groups come last, and make it up in the same way.
         """
         model, parts = self._fitted_model(), []
         for texts in batches(_texts(X, columns_of(X), model.text_columns, self._other_columns())):
             features = model.vectorizer.read(model.text.notices.drop(texts)).features()
             rows, sums = features.rows().astype(np.int64), []
-            for task in model.tasks:
-                width = 1 + len(task.levels)
+            scores: list[Task | Intensity] = [*model.tasks, model.intensity]
+            for score in scores:
+                width = 1 + len(score.levels)
                 cells = np.bincount(
-                    rows * width + task.groups[features.columns], features.values, len(texts) * width
+                    rows * width + score.groups[features.columns], features.values, len(texts) * width
                 )
                 sums.append(cells.reshape(-1, width)[:, 1:])
             parts.append(np.hstack(sums, dtype=float))
@@ -288,12 +292,14 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features: Iterable[str] | None = None) -> np.ndarray:
         """The columns of `transform`: `group_1` is the worst. With several tasks, each ends in its task's name."""
-        tasks = self._fitted_model().tasks
+        model = self._fitted_model()
+        tasks = model.tasks
         names = [
             f"group_{number}" + (f"_{task.name}" if len(tasks) > 1 else "")
             for task in tasks
             for number in range(1, len(task.levels) + 1)
         ]
+        names += [f"intensity_{number}" for number in range(1, len(model.intensity.levels) + 1)]
         return np.array(names, dtype=object)
 
     def explain(self, text: str, task: str | None = None) -> Explanation:

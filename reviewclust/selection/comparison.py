@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -15,6 +16,7 @@ from reviewclust.optim.data.columns import spread
 from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.default_method import ClusteredTasks, Default
 from reviewclust.selection.folds import NOTHING, OuterSplit
+from reviewclust.selection.intensity import SecondScore
 from reviewclust.selection.methods import (
     Grouped,
     HardThreshold,
@@ -26,9 +28,12 @@ from reviewclust.selection.methods import (
 )
 from reviewclust.selection.options import OURS, TrainingOptions
 from reviewclust.selection.partitions import add_up
-from reviewclust.selection.results import Comparison, Estimates, FinalFit, Result, Terms
+from reviewclust.selection.results import Comparison, Estimates, FinalFit, IntensityFit, Result, Terms
 from reviewclust.selection.training_set import TrainingSet
 from reviewclust.selection.tuning import Choice, Scores, Tuner
+
+# A typical review is among this share whose predictions are nearest to the mean rating.
+TYPICAL_SHARE = 0.2
 
 Progress = Callable[[str], None]
 
@@ -42,16 +47,22 @@ def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> C
         start = time.perf_counter()
         tuner = Tuner(dataset, options)
         alphas = tuner.choose_alphas()
+        second = SecondScore(tuner, alphas)
         shared_seconds = time.perf_counter() - start
 
         trials = []
         for method in (ours, *baselines):
             progress(f"Cross-validating {method.name}")
-            trials.append(_Trial(tuner, method, alphas, shared_seconds))
+            trials.append(_Trial(tuner, method, alphas, second, shared_seconds))
 
-    all_rows, own = tuner.training_sets[NOTHING], trials[0]
+    all_rows, own, intensity = tuner.training_sets[NOTHING], trials[0], second.final_fit()
     # A term that the reviews lack is kept only for its weight.
     is_kept = (all_rows.origins == 0) | own.refit.weights.any(axis=0)
+    if intensity:
+        is_kept |= intensity.weights != 0
+        intensity = IntensityFit(
+            intensity.weights[is_kept], intensity.intercept, intensity.estimates.take(is_kept)
+        )
     terms = _terms(all_rows, is_kept)
     results = {trial.method.name: trial.result(is_kept) for trial in trials}
     return Comparison(
@@ -62,6 +73,7 @@ def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> C
         other_terms=_terms(all_rows, ~is_kept),
         ridge_weights=all_rows.ridge(alphas[tuner.final_split])[:, is_kept],
         estimates=[_estimates(own, task, is_kept) for task in range(dataset.n_tasks)],
+        intensity=intensity,
         fold_weights=np.array([_fold_weights(ours, own, outer, terms) for outer in tuner.fold_splits]),
         subfolds_left_out=[outer.held_out for outer in tuner.fold_splits],
     )
@@ -81,10 +93,21 @@ def _methods(options: TrainingOptions, n_tasks: int) -> list[Method]:
 class _Trial:
     """One method: tuned in every outer split, scored on the held-out folds, and fitted to all rows."""
 
-    def __init__(self, tuner: Tuner, method: Method, alphas: dict[OuterSplit, float], spent: float) -> None:
+    def __init__(
+        self,
+        tuner: Tuner,
+        method: Method,
+        alphas: dict[OuterSplit, float],
+        second: SecondScore,
+        spent: float,
+    ) -> None:
         start = time.perf_counter()
-        self.tuner, self.method = tuner, method
+        self.tuner, self.method, self._second = tuner, method, second
         self._candidates = tuner.tune(method, alphas)
+        if method.name == OURS:
+            for outer in tuner.outers:
+                second.decide(method, outer, self.choose(outer, method.options.groups))
+        self._surfaces = cache(partial(second.surfaces, method))
         self.final = self.choose(tuner.final_split, method.options.groups)
         self.refit = method.refit(tuner.training_sets[NOTHING], self.final.setting)
         counts = sorted(set(group_counts(self._candidates[tuner.final_split])))
@@ -102,17 +125,23 @@ class _Trial:
         return self.tuner.tuning_scores(self.method, self.tuner.final_split, self.final.setting)
 
     def result(self, is_kept: Bools) -> Result:
-        weights, curves = self.refit.weights, self.final.curves
+        final_split, weights = self.tuner.final_split, self.refit.weights
+        surfaces, predictions, typical = self._surfaces(final_split, self.final), [], []
+        tasks = self._second.tuning_data(self.method, final_split, self.final)
+        for surface, (scores, intensities, rows) in zip(surfaces, tasks, strict=True):
+            predictions.append(surface(scores, intensities))
+            distances = np.abs(predictions[-1] - rows.mean(rows.ratings))
+            is_typical = distances <= np.quantile(distances, TYPICAL_SHARE)
+            typical.append(np.median(intensities[is_typical]) if surface.has_intensity else 0.0)
         fit = FinalFit(
             setting=self.final.setting,
             weights=weights[:, is_kept],
             other_weights=weights[:, ~is_kept],
-            intercepts=self.tuner.training_sets[NOTHING].intercepts(weights),
-            curves=curves,
+            intercepts=self.method.intercepts(self.tuner.training_sets[NOTHING], weights),
+            surfaces=surfaces,
+            typical_intensities=np.array(typical),
             task_clusters=self.refit.task_clusters,
-            tuning_predictions=[
-                curve(each) for curve, each in zip(curves, self.tuning_scores(), strict=True)
-            ],
+            tuning_predictions=predictions,
         )
         return replace(self._held_out, fit=fit)
 
@@ -120,9 +149,11 @@ class _Trial:
         tuner, predictions = self.tuner, {}
         for outer in tuner.fold_splits:
             choice = self.choose(outer, groups)
-            for subfold, tasks in tuner.scores[self.method.name, outer.held_out, choice.setting].items():
+            for subfold in outer.held_out:
+                scores = tuner.scores[self.method.name, outer.held_out, choice.setting][subfold]
                 predictions[subfold] = [
-                    curve(scores) for curve, scores in zip(choice.curves, tasks, strict=True)
+                    surface(scores[task], self._second.held_out_scores(outer, subfold, task))
+                    for task, surface in enumerate(self._surfaces(outer, choice))
                 ]
         return _measure(self.method.name, tuner, predictions)
 

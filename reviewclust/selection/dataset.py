@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.optim.data.design import Design
 from reviewclust.optim.data.rows import Moments, Rows, SparseRows
 from reviewclust.priors.background import Background
 from reviewclust.selection.folds import NO_SUBFOLD, NOTHING, Subfolds
@@ -49,6 +50,16 @@ class Block:
             used &= self.subfolds != subfold
         return replace(self.rows, y=np.where(used, y, 0), weight=self.rows.weight * used)
 
+    def sum_cubes(self, left_out: Subfolds, means: Floats, deviations: Floats) -> Floats:
+        """By task, of the standardised ratings."""
+        z = (self.ratings - means[:, None]) / deviations[:, None]
+        return np.nan_to_num(z * z * z) @ self.training_rows(None, left_out).weight
+
+    def extremeness(self, left_out: Subfolds, means: Floats, deviations: Floats, skews: Floats) -> Moments:
+        z = (self.ratings - means[:, None]) / deviations[:, None]
+        target = np.nanmean(z * z - skews[:, None] * z - 1, axis=0)
+        return replace(self.training_rows(None, left_out), y=target).moments()
+
     def presence(self, left_out: Subfolds, task: int | None) -> Moments:
         return self.training_rows(task, left_out).presence().moments()
 
@@ -82,12 +93,22 @@ class Dataset:
     def n_features(self) -> int:
         return len(self.background.vocabulary)
 
-    def training_rows(self, task: int, left_out: Subfolds) -> Rows:
+    def training_rows(self, task: int | None, left_out: Subfolds) -> Rows:
         return PartitionedRows(self.blocks, partial(Block.training_rows, task=task, left_out=left_out))
 
     def presence(self, left_out: Subfolds, task: int | None = None) -> Moments:
         """Moments of the training rows with each feature as 0 or 1."""
         return self.blocks.total(Block.presence, left_out, task)
+
+    def extremeness(self, left_out: Subfolds, by_task: list[Design]) -> Moments:
+        """Moments of the training rows with this target: z² less its straight-line fit on z, the standardised rating.
+
+        That fit is the skewness times z, plus one. A row with several ratings gets their average.
+        """
+        sizes, means = np.array([(design.total_weight, design.y_mean) for design in by_task]).T
+        deviations = np.sqrt([design.target_norm / design.total_weight or 1 for design in by_task])
+        skews = self.blocks.total(Block.sum_cubes, left_out, means, deviations) / sizes
+        return self.blocks.total(Block.extremeness, left_out, means, deviations, skews)
 
     def support(self, left_out: Subfolds, task: int | None = None) -> Floats:
         """How many training reviews hold each term, with the copies of a review counting as one."""

@@ -70,6 +70,15 @@ class Method(ABC):
         ]
         return (np.array(weights) for weights in zip(*tasks, strict=True))
 
+    def intercepts(self, training: TrainingSet, weights: Floats) -> Floats:
+        return np.array(
+            [design.intercept(row) for design, row in zip(training.designs, weights, strict=True)]
+        )
+
+    def prepare_refit(self, training: TrainingSet, setting: Setting) -> None:
+        """The part of the fit to all rows that can be done beside the folds' fits, before the last choice."""
+        training.ridge(setting.alpha)
+
     def refit(self, training: TrainingSet, setting: Setting) -> Refit:
         return Refit(next(self.fit(training, [setting])), np.zeros(self.n_tasks, int))
 

@@ -24,6 +24,7 @@ class TrainingOptions:
     jobs: int = -1
     term_penalties: bool = True
     curve: bool = True
+    intensity: bool = True
     priors: bool = True
     neutral_terms: bool = True
     min_reviews: int | None = None
@@ -50,6 +51,8 @@ class TrainingOptions:
                     f"`{_PYTHON_NAMES.get(name, name)}` must be a whole number {allowed}, not {value!r}."
                 )
         check_jobs(self.jobs)
+        # A short lexicon is for adding up by hand, and without a curve nothing could combine two scores.
+        object.__setattr__(self, "intensity", self.intensity and self.curve and not self.max_terms)
         for method in self.baselines:
             if method not in BASELINES:
                 raise InputError(

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from reviewclust.arrays import Floats, Ints
-from reviewclust.model.curve import Curve
+from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.model.curve import Surface
 from reviewclust.selection.dataset import HeldOut
 from reviewclust.selection.methods import Setting
 from reviewclust.selection.options import OURS
@@ -28,9 +28,10 @@ class FinalFit:
     weights: Floats  # tasks × terms
     other_weights: Floats  # tasks × `Comparison.other_terms`
     intercepts: Floats
-    curves: list[Curve]
+    surfaces: list[Surface]
+    typical_intensities: Floats  # by task, of the reviews whose predicted rating is near the mean
     task_clusters: Ints
-    tuning_predictions: list[Floats]  # by task, what its curve makes of the held-out scores
+    tuning_predictions: list[Floats]  # by task, what its surface makes of the held-out scores
 
     @property
     def all_weights(self) -> Floats:
@@ -61,6 +62,18 @@ class Estimates:
     penalties: Floats  # and how much the prior does
     noise: float  # the variance of the target about the score
 
+    def take(self, terms: Bools) -> "Estimates":
+        return Estimates(self.weights[terms], self.column_norms[terms], self.penalties[terms], self.noise)
+
+
+@dataclass(frozen=True)
+class IntensityFit:
+    """The second score."""
+
+    weights: Floats
+    intercept: float
+    estimates: Estimates
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -71,6 +84,7 @@ class Comparison:
     other_terms: Terms  # those that the reviews lack, and that at most a baseline gives a weight
     ridge_weights: Floats  # tasks × terms
     estimates: list[Estimates]  # by task
+    intensity: IntensityFit | None  # None if it was not wanted, or paid in no task
     fold_weights: Floats  # folds × tasks × terms: the model's weights, ungrouped, as fitted without each fold
     subfolds_left_out: list[frozenset[int]]  # by each of those fits
 

@@ -9,7 +9,7 @@ from reviewclust.optim.data.columns import ColumnView
 from reviewclust.optim.data.design import Design
 from reviewclust.optim.default.pruning import best_places
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.priors.background import NOT_ADMITTED, uniform_prior
+from reviewclust.priors.background import NOT_ADMITTED, relevance, uniform_prior
 from reviewclust.priors.prior import Posterior
 from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.folds import Subfolds
@@ -38,12 +38,13 @@ class TrainingSet:
             origins[columns],
             support[columns].astype(np.float32),
         )
-        self.designs = [
-            Design(
-                ColumnView(dataset.training_rows(task, left_out), columns, dataset.n_features, self.support)
+
+        def view(task: int | None) -> ColumnView:
+            return ColumnView(
+                dataset.training_rows(task, left_out), columns, dataset.n_features, self.support
             )
-            for task in range(dataset.n_tasks)
-        ]
+
+        self.designs = [Design(view(task)) for task in range(dataset.n_tasks)]
         total_weight = sum(design.total_weight for design in self.designs)
         variances = np.sum([design.column_norms for design in self.designs], axis=0) / total_weight
         # How much each column should weigh in as many new reviews: by its uses here, and by what others saw.
@@ -55,11 +56,29 @@ class TrainingSet:
             tasks = range(dataset.n_tasks)
             by_task = [dataset.presence(left_out, task) for task in tasks] if len(tasks) > 1 else [presence]
             self.prior = background.prior(columns, self.languages, variances, presence, by_task)
+            self._relevance: Floats | None = relevance(by_task)[columns]
         else:
-            self.prior = uniform_prior(variances)
+            self.prior, self._relevance = uniform_prior(variances), None
+        if options.intensity:
+            self.extremeness = Design(
+                view(None), moments=dataset.extremeness(left_out, self.designs).take(columns)
+            )
         # Large corpora mostly want a larger penalty, and each step towards it costs a solve in every fold.
         self.first_alpha = 4.0 if dataset.n_rows > 30_000 else 2.0
         self._posteriors: dict[float, list[Posterior]] = {}
+
+    @property
+    def extremeness_variances(self) -> Floats:
+        """The prior of the second score: the first's, with a term's relevance to the rating exchanged for its own."""
+        design, variances = self.extremeness, self.prior.variance
+        if self._relevance is not None:
+            # By term, the mean of the target over its reviews, in standard deviations and drawn towards zero.
+            deviation = np.sqrt(design.target_norm / design.total_weight) or 1
+            means = design.correlations / np.maximum(design.moments.x, 1e-9) / deviation
+            own = np.abs(means) * self.support / (self.support + 2) + 0.05
+            # These means are noisier than the rating's, and so count by their root.
+            variances = variances / self._relevance * np.sqrt(own)
+        return variances / (variances @ design.column_norms / design.total_weight or 1)
 
     def losses(self, alpha: float) -> list[RidgeLoss]:
         return [
@@ -70,9 +89,6 @@ class TrainingSet:
     def ridge(self, alpha: float) -> Floats:
         """Tasks × terms: the minimisers of `losses`."""
         return np.array([posterior.weights for posterior in self._solve(alpha)], np.float64)
-
-    def intercepts(self, weights: Floats) -> Floats:
-        return np.array([design.intercept(row) for design, row in zip(self.designs, weights, strict=True)])
 
     def _solve(self, alpha: float) -> list[Posterior]:
         """Always warm-started along the path from the first penalty, so that the answer never depends on who asked."""

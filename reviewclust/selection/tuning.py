@@ -32,7 +32,7 @@ REVIEWS_A_GROUP_SQUARED, ALWAYS_ALLOWED_GROUPS = 4, 5
 Scores = dict[int, list[Floats]]  # by subfold, then by task
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Choice:
     setting: Setting
     curves: list[Curve]  # by task
@@ -115,10 +115,10 @@ class Tuner:
             training = self.training_sets[left_out]
             for path in jobs[left_out]:
                 if left_out == NOTHING:  # there is nothing to score, but the final fit will start from this
-                    training.ridge(path[0].alpha)
+                    method.prepare_refit(training, path[0])
                     continue
                 for setting, weights in zip(path, self._fit(method, training, path), strict=True):
-                    self.scores[method.name, left_out, setting] = self._score(training, left_out, weights)
+                    self.scores[method.name, left_out, setting] = self._score(method, left_out, weights)
 
         # The longest jobs go first, so that the last worker is not left alone with one.
         self._for_each(fit_paths, sorted(jobs, key=lambda each: (-len(jobs[each]), len(each))))
@@ -201,9 +201,10 @@ class Tuner:
             return [np.zeros((self.dataset.n_tasks, 0))] * len(path)
         return method.fit(training, path)
 
-    def _score(self, training: TrainingSet, left_out: Subfolds, weights: Floats) -> Scores:
+    def _score(self, method: Method, left_out: Subfolds, weights: Floats) -> Scores:
+        training = self.training_sets[left_out]
         wide = [spread(row, training.columns, self.dataset.n_features) for row in weights]
-        intercepts = training.intercepts(weights)
+        intercepts = method.intercepts(training, weights)
         return {
             subfold: [
                 self.dataset.scores(task, subfold, row) + intercepts[task] for task, row in enumerate(wide)

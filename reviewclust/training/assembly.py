@@ -6,10 +6,10 @@ import numpy as np
 
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.spelled_ratings import find_rating_spellers
-from reviewclust.insights.trust import Usage, measure_trust
+from reviewclust.insights.trust import Usage, measure_trust, steadiness
 from reviewclust.model.intervals import ErrorBands
-from reviewclust.model.rating_model import HeldOutError, RatingModel, Task, levels_and_groups
 from reviewclust.model.readability import LanguageCheck
+from reviewclust.model.rating_model import HeldOutError, Intensity, RatingModel, Task, levels_and_groups
 from reviewclust.optim.data.rows import Moments
 from reviewclust.priors.background import rating_surplus
 from reviewclust.selection.dataset import Dataset
@@ -42,6 +42,7 @@ def assemble(
         origins=terms.origins,
         rating_spellers=find_rating_spellers(vocabulary, presence, scale),
         tasks=tasks,
+        intensity=_intensity(comparison, corpus.dataset.min_support),
         scale=scale,
         typical_length=max(int(np.median(sample.matches.stream.lengths)), 1),
         readability=LanguageCheck.fit(sample.matches, rated, known, *everyday_words(sample.languages)),
@@ -50,6 +51,15 @@ def assemble(
         rating_words=source.rating_words,
         task_column=source.task_column,
     )
+
+
+def _intensity(comparison: Comparison, min_support: int) -> Intensity:
+    fit, terms = comparison.intensity, comparison.terms
+    if fit is None:
+        return Intensity.none(len(terms.columns))
+    levels, groups = levels_and_groups(fit.weights)
+    same_sign = steadiness(levels, groups, fit.estimates, terms.support, min_support)[0]
+    return Intensity(fit.intercept, levels, groups, np.where(fit.weights == 0, 0, same_sign.round(2)))
 
 
 def _usage(dataset: Dataset, terms: Terms, task: int, presence: Moments) -> Usage:
@@ -74,7 +84,8 @@ def _task(place: int, name: str, corpus: Corpus, comparison: Comparison, usage: 
         intercept=float(fit.intercepts[place]),
         levels=levels,
         groups=groups,
-        curve=fit.curves[place],
+        surface=fit.surfaces[place],
+        typical_intensity=float(fit.typical_intensities[place]),
         errors=ErrorBands.fit(fit.tuning_predictions[place], held_out.ratings, held_out.weights),
         rating_mean=float(totals.rating_totals[place] / totals.rating_weights[place]),
         trust=measure_trust(comparison.terms.vocabulary, levels, groups, comparison.estimates[place], usage),

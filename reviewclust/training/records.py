@@ -10,7 +10,7 @@ from reviewclust import __version__
 from reviewclust.arrays import Ints
 from reviewclust.arrow import strings, to_arrow, to_numpy
 from reviewclust.model.accuracy import COVERAGE, Outcomes, measure, two_valued_figures
-from reviewclust.model.rating_model import RatingModel, levels_and_groups
+from reviewclust.model.rating_model import RatingModel, Task, levels_and_groups
 from reviewclust.selection.dataset import Block
 from reviewclust.selection.options import OURS
 from reviewclust.selection.results import Result
@@ -80,7 +80,7 @@ def baseline_groups_table(run: Run) -> pa.Table:
             order = order[(order < len(own.columns)) | (weights[order] != 0)]
             weights = weights[order]
             levels, groups = levels_and_groups(weights)
-            effects = model.effects(replace(task, levels=levels, curve=fit.curves[place]))
+            effects = model.effects(replace(task, levels=levels, surface=fit.surfaces[place]))
             columns = {
                 "term": names.take(to_arrow(order)),
                 "group": to_arrow(groups),
@@ -190,6 +190,25 @@ def rating_spellers(model: RatingModel) -> list[str]:
     return model.vocabulary.labels_of(terms[np.argsort(-sway, kind="stable")][: np.count_nonzero(sway)])
 
 
+def _formula(model: RatingModel, task: Task) -> dict[str, Any]:
+    surface = task.surface
+    formula = {
+        "task": task.name,
+        "cluster": task.cluster,
+        "intercept": task.intercept,
+        "intensity_intercept": model.intensity_of(task).intercept,
+        "surface_scores": surface.scores.tolist(),
+        "surface_intensities": surface.intensities.tolist(),
+        "surface_ratings": surface.ratings.tolist(),
+        "typical_length": model.typical_length,
+        "typical_rating": task.rating_mean,
+        "typical_intensity": task.typical_intensity,
+    }
+    if not surface.has_intensity:  # only then does one curve give the model's rating
+        formula |= {"curve_scores": task.curve.scores.tolist(), "curve_ratings": task.curve.ratings.tolist()}
+    return formula
+
+
 def summary(run: Run, command: str | None = None) -> dict[str, Any]:
     source, model, corpus, results = run.source, run.model, run.corpus, run.comparison.results
     return {
@@ -233,15 +252,6 @@ def summary(run: Run, command: str | None = None) -> dict[str, Any]:
         "barely_beats_mean": barely_beats_mean(run),
         "terms_that_spell_the_rating": rating_spellers(model),
         "by": segment_findings(run),
-        "formula": [
-            {
-                "task": task.name,
-                "cluster": task.cluster,
-                "intercept": task.intercept,
-                "curve_scores": task.curve.scores.tolist(),
-                "curve_ratings": task.curve.ratings.tolist(),
-            }
-            for task in model.tasks
-        ],
+        "formula": [_formula(model, task) for task in model.tasks],
         "command": command,
     }

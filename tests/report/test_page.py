@@ -175,7 +175,7 @@ def test_small_and_odd_runs_render(fit, render, reviews, columns, rows, options)
 @pytest.mark.filterwarnings("error")
 def test_a_flat_curve_is_explained(sample_run, sample_html, render):
     task = sample_run.model.tasks[0]
-    flat = replace(task, curve=replace(task.curve, ratings=np.full(len(task.curve.scores), 3.0)))
+    flat = replace(task, surface=replace(task.surface, ratings=np.full(task.surface.ratings.shape, 3.0)))
     assert "Every effect is zero" in render(
         replace(sample_run, model=replace(sample_run.model, tasks=[flat]))
     )

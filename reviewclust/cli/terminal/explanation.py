@@ -24,8 +24,12 @@ def show_explanation(explanation: Explanation, task: Task) -> None:
         ("(intercept)", "", "", f"{explanation.intercept:+.4f}"),
         ("(score)", "", "", f"{explanation.score:.4f}"),
     ]
-    show_table(
-        f"Predicted rating: {explanation.rating:.3g}", ["term", "group", "count", "contribution"], rows
-    )
+    headings = ["term", "group", "count", "contribution"]
+    if task.surface.has_intensity:
+        cells = [f"{each.intensity_contribution:+.4f}" for each in explanation.contributions]
+        cells += [f"{explanation.intensity_intercept:+.4f}", f"{explanation.intensity_score:.4f}"]
+        headings.append("to intensity")
+        rows = [(*row, cell) for row, cell in zip(rows, cells, strict=True)]
+    show_table(f"Predicted rating: {explanation.rating:.3g}", headings, rows)
     if not explanation.readable:
         say("The model knows too few of these words, so this rating says nothing about the text.", bold=True)

@@ -28,6 +28,9 @@ def check_consistency(model: RatingModel, findings: Findings) -> None:
     _same_length(N_BANDS, model.readability.known_shares)
     if model.text.stem is not None:
         check_language(model.text.stem)
+    _same_length(n_terms, model.intensity.groups, model.intensity.steadiness)
+    _within(model.intensity.groups, 0, len(model.intensity.levels) + 1)
+    _rising(model.intensity.levels)
     for task in model.tasks:
         _check_task(task, n_terms)
     _require(len(findings.synonyms) == len(model.tasks), "synonym sets are missing")
@@ -39,15 +42,19 @@ def check_consistency(model: RatingModel, findings: Findings) -> None:
 
 
 def _check_task(task: Task, n_terms: int) -> None:
-    trust, curve, errors = task.trust, task.curve, task.errors
+    trust, surface, errors = task.trust, task.surface, task.errors
     _same_length(
         n_terms, task.groups, trust.reviews, trust.sign_steadiness, trust.group_steadiness, trust.evidence
     )
     _same_length(len(task.levels), trust.spreads)
-    _same_length(max(len(curve.scores), 2), curve.scores, curve.ratings)
+    shape = (max(len(surface.intensities), 1), max(len(surface.scores), 2))
+    _require(
+        surface.ratings.shape == shape == (len(surface.intensities), len(surface.scores)),
+        "numbers are missing",
+    )
     _require(errors.quantiles.shape == (len(errors.borders) + 1, len(COVERAGES)), "intervals are missing")
     _within(task.groups, 0, len(task.levels) + 1)
-    for numbers in (task.levels, curve.scores, curve.ratings, errors.borders):
+    for numbers in (task.levels, surface.scores, surface.intensities, surface.ratings, errors.borders):
         _rising(numbers)
 
 

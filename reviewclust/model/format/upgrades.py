@@ -99,9 +99,18 @@ def from_version2(old: version2.Model) -> version3.File:
             notices=version3.Notices((), (), (), (), ()),
         ),
         readability=version3.LanguageEvidence(old.readability.known_shares, (), ()),
-        options=_carried_over(old.options, version3.Options),
+        options=_carried_over(old.options, version3.Options, intensity=False),
         vocabulary=_carried_over(old.vocabulary, version3.Vocabulary),
-        tasks=[_carried_over(task, version3.Task) for task in old.tasks],
+        tasks=[
+            _carried_over(
+                task,
+                version3.Task,
+                surface=version3.Surface(task.curve.scores, [0.0], [task.curve.ratings]),
+                typical_intensity=0.0,
+            )
+            for task in old.tasks
+        ],
+        intensity=version3.Intensity(0.0, [], [0] * len(old.origins), [0.0] * len(old.origins)),
     )
     synonyms = [version3.Synonyms(task.synonyms, task.phrases) for task in old.tasks]
     themes = [

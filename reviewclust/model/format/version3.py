@@ -21,14 +21,30 @@ class Text(version1.Text):
 
 
 class Options(version2.Options):
-    pass
+    intensity: bool
 
 
 class Vocabulary(version2.Vocabulary):
     pass
 
 
-class Task(version1.Task):
+class Surface(Struct):
+    scores: list[float]
+    intensities: list[float]
+    ratings: list[list[float]]
+
+
+class Task(Struct):
+    name: str
+    cluster: int
+    intercept: float
+    levels: list[float]
+    groups: list[int]
+    surface: Surface
+    typical_intensity: float
+    errors: version1.ErrorBands
+    rating_mean: float
+    trust: version1.Trust
     n_reviews: int | None
     held_out: version2.HeldOutError | None
 
@@ -36,6 +52,13 @@ class Task(version1.Task):
 class LanguageEvidence(version2.Readability):
     foreign_words: tuple[str, ...]
     shared_words: tuple[str, ...]
+
+
+class Intensity(Struct):
+    intercept: float
+    levels: list[float]
+    groups: list[int]
+    steadiness: list[float]
 
 
 class Model(Struct):
@@ -49,6 +72,7 @@ class Model(Struct):
     typical_length: int
     readability: LanguageEvidence
     tasks: list[Task]
+    intensity: Intensity
     vocabulary: Vocabulary
     origins: list[int]
     rating_spellers: list[int]

@@ -33,5 +33,6 @@ const lexicon = once(() => {
 });
 
 const groupOf = (task, term) => lexicon().columns[`groups${task}`][term];
+const intensityGroupOf = (term) => lexicon().columns.intensities[term];
 const reviewsOf = (task, term) => lexicon().columns[`reviews${task}`][term];
 const steadinessOf = (task, term) => lexicon().columns[`steadiness${task}`][term] / 100;

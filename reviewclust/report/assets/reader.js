@@ -138,22 +138,28 @@ function alongCurve([scores, ratings], score) {
   return ratings[after - 1] + share * (ratings[after] - ratings[after - 1]);
 }
 
+function onSurface({ scores, intensities, ratings }, score, intensity) {
+  return alongCurve([intensities, ratings.map((curve) => alongCurve([scores, curve], score))], intensity);
+}
+
 function explain(text, task) {
-  const { weights, intercept, curve } = facts.tasks[task], cleaned = clean(text);
+  const { weights, intercept, intensities, intensityIntercept, surface } = facts.tasks[task], cleaned = clean(text);
   let tokens = tokenise(cleaned);
   if (rules.negation) markNegated(tokens);
   markExcluded(tokens);
   if (!rules.punctuation) tokens = tokens.filter((token) => !token.isMark);
   const uses = findTerms(tokens), length = tokens.filter((token) => token.counted).length;
-  // Like the model, this looks only for the pairs that have a weight in some task.
+  // Like the model, this looks only for the pairs that have an intensity, or a weight in some task.
   for (const [term, [use]] of uses) {
-    if (use[1] && !facts.tasks.some((_, each) => groupOf(each, term))) uses.delete(term);
+    if (use[1] && !intensityGroupOf(term) && !facts.tasks.some((_, each) => groupOf(each, term))) uses.delete(term);
   }
   const lengthFactor = rules.length_scaling ? 1 / Math.sqrt(Math.max(length, 1)) : 1;
   const contributions = Array.from(uses, ([term, each]) => {
     const damped = rules.damping ? 1 + Math.log(each.length) : each.length;
-    return { term, uses: each, adds: weights[groupOf(task, term)] * damped * lengthFactor };
+    const value = damped * lengthFactor;
+    return { term, uses: each, adds: weights[groupOf(task, term)] * value, intensifies: intensities[intensityGroupOf(term)] * value };
   }).sort((a, b) => Math.abs(b.adds) - Math.abs(a.adds));
   const total = contributions.reduce((sum, each) => sum + each.adds, 0);
-  return { cleaned, tokens, contributions, total, rating: alongCurve(curve, intercept + total), readable: isReadable(tokens, uses) };
+  const intensity = contributions.reduce((sum, each) => sum + each.intensifies, intensityIntercept);
+  return { cleaned, tokens, contributions, total, intensity, rating: onSurface(surface, intercept + total, intensity), readable: isReadable(tokens, uses) };
 }

@@ -13,7 +13,8 @@ function relatedTerms(task, text) {
 }
 
 function ratingPlaces(task) {
-  return placesFor([facts.tasks[task].curve[1].at(-1) / 2, facts.tasks[task].curve[1][0] / 2]) || 1;
+  const ratings = facts.tasks[task].surface.ratings.flat();
+  return placesFor([Math.max(...ratings) / 2, Math.min(...ratings) / 2]) || 1;
 }
 
 function verdict(task, { readable, rating }) {

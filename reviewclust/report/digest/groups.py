@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reviewclust.arrays import Floats
-from reviewclust.model.curve import Curve
+from reviewclust.model.curve import Surface
 from reviewclust.model.lexicon import Group, ranked_groups
 from reviewclust.model.rating_model import NEUTRAL_GROUP, Task
 from reviewclust.report.digest.terms import CANDIDATES_A_PLACE, Term, TermLists, largest_first
@@ -57,7 +57,7 @@ def baseline_rows(lists: TermLists, n_terms: int) -> list[GroupRow]:
     return rows
 
 
-def as_task(task: Task, weights: Floats, curve: Curve) -> tuple[Task, int]:
+def as_task(task: Task, weights: Floats, surface: Surface) -> tuple[Task, int]:
     """The task with another method's groups in place of its own, and how many that method has.
 
     OSCAR may give nearly every term a weight of its own. Only the groups at either end are then kept.
@@ -68,7 +68,7 @@ def as_task(task: Task, weights: Floats, curve: Curve) -> tuple[Task, int]:
     groups = np.zeros(len(weights), np.int32)
     for number, level in enumerate(levels, 1):
         groups[weights == level] = number
-    return replace(task, levels=levels, groups=groups, curve=curve), len(every)
+    return replace(task, levels=levels, groups=groups, surface=surface), len(every)
 
 
 def _row(lists: TermLists, group: Group, terms: list[Term]) -> GroupRow:

@@ -77,7 +77,7 @@ def task_view(run: Run, place: int, detail: Detail) -> tuple[TaskView, dict[str,
     baselines, baseline_groups = [], {}
     for method, result in run.comparison.results.items():
         if method in detail.baselines and result.fit:
-            other, n_groups = as_task(task, result.fit.weights[place], result.fit.curves[place])
+            other, n_groups = as_task(task, result.fit.weights[place], result.fit.surfaces[place])
             rows = baseline_rows(TermLists(model, other, synonyms), detail.terms_a_group // 2)
             baselines.append(BaselineGroups(method, method_name(method), n_groups, rows))
             baseline_groups[f"{method}{place}"] = other.groups

@@ -81,7 +81,9 @@ def _formula(model: RatingModel, task: Task) -> dict[str, Any]:
         "weights": [0, *task.levels.tolist()],
         "effects": [0, *model.effects(task).tolist()],
         "tones": tones(task),
-        "curve": [task.curve.scores.tolist(), task.curve.ratings.tolist()],
+        "intensityIntercept": model.intensity.intercept,
+        "intensities": [0, *model.intensity.levels.tolist()],
+        "surface": {name: values.tolist() for name, values in vars(task.surface).items()},
     }
 
 

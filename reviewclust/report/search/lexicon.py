@@ -82,11 +82,12 @@ class Lexicon:
 
 def make_lexicon(model: RatingModel, seen: Stream, baseline_groups: dict[str, Ints]) -> Lexicon:
     """`baseline_groups` are further columns by term, under the names by which the page links to them."""
-    vocabulary, n_weighted = model.vocabulary, int(model.is_weighted.sum())
+    vocabulary, n_weighted = model.vocabulary, int(model.is_scored.sum())
     # The vocabulary has its commonest terms first.
-    rank = np.where(model.is_weighted, 0, 1 + vocabulary.is_pair).astype(np.int8)
+    rank = np.where(model.is_scored, 0, 1 + vocabulary.is_pair).astype(np.int8)
     order = np.argsort(rank, kind="stable")[: n_weighted + MOST_NEUTRAL_TERMS]
     columns = {"negated": vocabulary.negated, "origin": model.origins, **baseline_groups}
+    columns["intensities"] = model.intensity.groups
     for place, task in enumerate(model.tasks):
         columns[f"groups{place}"] = task.groups
         columns[f"reviews{place}"] = task.trust.reviews
