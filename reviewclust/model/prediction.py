@@ -135,7 +135,7 @@ def _predict_matches(
         clauses = Clauses.of(model, matches, np.maximum(own_tasks, 0))
         if themes:
             shares = share_out(Tags.of_themes(themes, clauses), clauses, len(themes))
-            by_theme[:, output] = shares * _points_per_score(model, clauses, own_tasks)[:, None]
+            by_theme[:, output] = shares * _points_per_score(model, clauses, own_tasks, intensities)[:, None]
         if complaints:
             made[:, output], evidence = list_complaints(complaints, clauses, own_tasks)
             quoted[evidence.rows, output] = [
@@ -144,15 +144,18 @@ def _predict_matches(
     return Predictions(ratings, low, high, tasks, readable, known_terms, strongest, by_theme, made, quoted)
 
 
-def _points_per_score(model: RatingModel, clauses: Clauses, tasks: Ints) -> Floats:
-    """By text: what makes its clauses' scores add up to its rating, less that of a text with no terms."""
+def _points_per_score(model: RatingModel, clauses: Clauses, tasks: Ints, intensities: Floats) -> Floats:
+    """By text: what makes its clauses' scores add up to its rating, less that of a text as intense with no weights."""
     scores = np.bincount(clauses.rows, clauses.scores, len(tasks))
     # Praise and blame may cancel exactly, and each still has its points.
     scores = np.where(np.abs(scores) < _TINY_STEP, _TINY_STEP, scores)
     rises = np.full(len(tasks), np.nan)
     for place, task in enumerate(model.tasks):
         own = tasks == place
-        rises[own] = task.curve(task.intercept + scores[own]) - task.curve(task.intercept)
+        with_them, without = (
+            task.surface(task.intercept + each, intensities[own]) for each in (scores[own], 0.0)
+        )
+        rises[own] = with_them - without
     return rises / scores
 
 

@@ -8,8 +8,8 @@ from reviewclust.insights.sample import Sample
 from reviewclust.insights.spelled_ratings import find_rating_spellers
 from reviewclust.insights.trust import Usage, measure_trust, steadiness
 from reviewclust.model.intervals import ErrorBands
-from reviewclust.model.readability import LanguageCheck
 from reviewclust.model.rating_model import HeldOutError, Intensity, RatingModel, Task, levels_and_groups
+from reviewclust.model.readability import LanguageCheck
 from reviewclust.optim.data.rows import Moments
 from reviewclust.priors.background import rating_surplus
 from reviewclust.selection.dataset import Dataset
