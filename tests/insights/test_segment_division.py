@@ -272,3 +272,13 @@ def test_contact_details_name_no_segment(column, spelling):
 def test_a_column_that_makes_no_segments_is_refused(cells, cause):
     with pytest.raises(InputError, match=f"Column 'x' makes no segments: {cause}"):
         divide_column("x", as_texts(cells))
+
+
+def test_a_month_has_just_begun_if_it_has_few_days_or_few_reviews():
+    def has_just_begun(more):
+        return divide_column("date", as_texts([day.date().isoformat() for day in YEAR] * 3 + more)).has_just_begun
+
+    assert has_just_begun(["2025-01-02"] * 200)
+    assert has_just_begun(["2025-01-31"] * 40)
+    assert not has_just_begun(["2025-01-31"] * 90)
+    assert not has_just_begun([])

@@ -6,7 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import pairwise
 
@@ -29,6 +29,8 @@ N_BANDS, MOST_SINGLE_VALUES = 6, 12
 MOST_PERIODS, LEAST_TYPICAL_REVIEWS = 24, 60
 # A thin stretch at either end does not decide the length of the periods.
 OUTLYING_SHARE = 0.02
+# A last period with less than this share of its days, or of the reviews of the one before, has just begun.
+FULL_SHARE = 0.75
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Division:
     own_names: list[str]  # bands and periods in order, categories from the largest
     members: sparse.csr_array  # rows × `names`, 1 where a review is in a segment. Each is in one at least.
     read_as: str  # for people, such as "dates with the day first, by month"
+    has_just_begun: bool = False  # whether the last period has too much of it still to come
 
     @property
     def names(self) -> list[str]:
@@ -354,12 +357,13 @@ def _into_periods(cells: Cells, dates: Dates) -> Division:
         places[is_dated] = len(names) + np.searchsorted(borders, days[is_dated], side="right")
         names.extend(map(name, starts))
 
-    unit = _DAY
+    unit, is_early = _DAY, False
     if dated := _count_days(dates.days):
         # Dates that all stand at the start of a month or a year say nothing finer.
         finest = max(each.days for each in _UNITS if all(each.start(day) == day for day in dated))
         unit = _choose_unit(dated, [each for each in _UNITS if each.days >= finest])
         add(dates.days, unit, unit.name)
+        is_early = unit.days > finest and (max(dated) - unit.start(max(dated))).days + 1 < FULL_SHARE * unit.days
         ways.append(f"dates{f' with the {dates.first} first' if dates.first else ''}, by {unit.word}")
     if dated := _count_days(dates.relative_days):
         # Nor does "3 months ago" say which week it was.
@@ -372,7 +376,11 @@ def _into_periods(cells: Cells, dates: Dates) -> Division:
     firsts = _join_small(np.bincount(places[places >= 0]))
     joined = [_from_to(names[first], names[end - 1]) for first, end in pairwise([*firsts, len(names)])]
     places = np.searchsorted(firsts, places, side="right") - 1
-    return _in_order(cells, PERIODS, joined, places, ", and after them ".join(ways))
+    sizes = np.bincount(places[places >= 0])
+    is_early = is_early and joined[-1] == names[-1]
+    is_thin = len(sizes) > 1 and sizes[-1] < FULL_SHARE * sizes[-2]
+    division = _in_order(cells, PERIODS, joined, places, ", and after them ".join(ways))
+    return replace(division, has_just_begun=bool(is_early or is_thin))
 
 
 def _count_days(days: Floats) -> dict[date, int]:
