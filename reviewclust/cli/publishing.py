@@ -13,7 +13,7 @@ from typing import Any
 
 from reviewclust.cli import results
 from reviewclust.cli.leftovers import writing_in
-from reviewclust.insights.segments import segments_table
+from reviewclust.insights.segments.records import complaint_segments_table, segments_table
 from reviewclust.model.format import MODEL_FILE, save_model
 from reviewclust.model.lexicon import groups_table
 from reviewclust.model.synonyms import synonyms_table
@@ -33,6 +33,7 @@ Move = tuple[Path, Path]
 def result_names(options: TrainingOptions, has_segments: bool) -> list[str]:
     wanted = {
         results.SEGMENTS: has_segments,
+        results.COMPLAINT_SEGMENTS: has_segments,
         results.BASELINE_GROUPS: not set(options.baselines).isdisjoint(records.TYING_METHODS),
     }
     return [name for name in results.RESULT_FILES if wanted.get(name, True)]
@@ -64,7 +65,8 @@ def _write(run: Run, summary: dict[str, Any], folder: Path) -> None:
         results.SYNONYMS: lambda: synonyms_table(model, run.findings),
         results.COMPLAINTS: lambda: complaints_table(model, run.findings),
         results.THEMES: lambda: themes_table(model, run.findings),
-        results.SEGMENTS: lambda: segments_table(model, run.findings.themes, run.breakdowns),
+        results.SEGMENTS: lambda: segments_table(model, run.findings, run.breakdowns),
+        results.COMPLAINT_SEGMENTS: lambda: complaint_segments_table(model, run.findings, run.breakdowns),
         results.COMPARISON: lambda: {key: [row[key] for row in rows] for key in rows[0]},
     }
     # The report is the slowest, so it gets a thread. What may wait on a cluster stays where Ctrl-C reaches it.

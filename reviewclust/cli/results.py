@@ -18,10 +18,19 @@ SUMMARY, REPORT = "summary.json", "report.html"
 GROUPS, COMPARISON, WEIGHTS = "groups.csv", "comparison.csv", "weights.csv"
 HELD_OUT, SYNONYMS, THEMES = "held_out.csv", "synonyms.csv", "themes.csv"
 SEGMENTS, BASELINE_GROUPS = "segments.csv", "baseline_groups.csv"
-COMPLAINTS = "complaints.csv"
+COMPLAINTS, COMPLAINT_SEGMENTS = "complaints.csv", "complaint_segments.csv"
 # Every release has written these. A folder's summary lists which others its training wrote.
 CORE_FILES = (SUMMARY, GROUPS, COMPARISON, WEIGHTS, REPORT, MODEL_FILE)
-RESULT_FILES = (*CORE_FILES, HELD_OUT, SYNONYMS, COMPLAINTS, THEMES, SEGMENTS, BASELINE_GROUPS)
+RESULT_FILES = (
+    *CORE_FILES,
+    HELD_OUT,
+    SYNONYMS,
+    COMPLAINTS,
+    THEMES,
+    SEGMENTS,
+    COMPLAINT_SEGMENTS,
+    BASELINE_GROUPS,
+)
 PREDICTIONS = "predictions.csv"
 OUTDATED_PREDICTIONS = "outdated-predictions-{}.csv"
 

@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from reviewclust.arrays import Bools, Floats
 from reviewclust.arrow import to_arrow
 from reviewclust.errors import InputError
-from reviewclust.insights.segments import segments_table
+from reviewclust.insights.segments.records import complaint_segments_table, segments_table
 from reviewclust.jobs.new_ratings import read_ratings as parse_as_trained
 from reviewclust.jobs.predict import complaint_columns, theme_columns
 from reviewclust.model.explanation import Explanation, explain
@@ -60,7 +60,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
 
     The parameters are those of `reviewclust train`. X is a column of texts, or a frame whose text columns are
     joined; `text`, `task_by` and `by` name its columns. After `fit`, `synonyms_`, `themes_`, `segments_`,
-    `groups_` and `comparison_` hold the tables that the command writes.
+    `complaint_segments_`, `groups_` and `comparison_` hold the tables that the command writes.
     """
 
     model_: RatingModel
@@ -162,7 +162,10 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         run = train(InMemory([part]), text, options, source, hints)
         self.model_, self.findings_ = run.model, run.findings
         self.comparison_ = pd.DataFrame(comparison_rows(run))
-        self.segments_ = segments_table(run.model, run.findings.themes, run.breakdowns).to_pandas()
+        self.segments_ = segments_table(run.model, run.findings, run.breakdowns).to_pandas()
+        self.complaint_segments_ = complaint_segments_table(
+            run.model, run.findings, run.breakdowns
+        ).to_pandas()
         self._remember_columns(list(columns or ()))
         return self
 

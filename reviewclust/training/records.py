@@ -9,6 +9,7 @@ import pyarrow as pa
 from reviewclust import __version__
 from reviewclust.arrays import Ints
 from reviewclust.arrow import strings, to_arrow, to_numpy
+from reviewclust.insights.segments.records import summary_of
 from reviewclust.model.accuracy import COVERAGE, Outcomes, measure, two_valued_figures
 from reviewclust.model.rating_model import RatingModel, Task, levels_and_groups
 from reviewclust.selection.dataset import Block
@@ -104,38 +105,6 @@ def held_out_figures(run: Run) -> list[dict[str, Any]]:
         outcomes = Outcomes(held_out.ratings, predicted, covered, held_out.weights)
         rows.append({"task": task.name, **asdict(measure(outcomes, run.model.scale))})
     return rows
-
-
-def segment_findings(run: Run) -> list[dict[str, Any]]:
-    """For each column and task, what stands apart beyond chance, the largest difference first."""
-    themes, findings = run.findings.themes, []
-    for breakdown in run.breakdowns:
-        differences: list[dict[str, Any]] = [
-            {
-                "segment": segment.name,
-                "reviews": segment.reviews,
-                "theme": theme.name,
-                "impact": each.impact,
-                "impact_elsewhere": each.impact_elsewhere,
-            }
-            for segment in breakdown.segments
-            for theme, each in zip(themes, segment.impacts, strict=True)
-            if each.differs
-        ]
-        findings.append(
-            {
-                "column": breakdown.column,
-                "task": run.model.tasks[breakdown.task].name,
-                "read_as": breakdown.read_as,
-                "names": [segment.name for segment in breakdown.segments],
-                "segments": len(breakdown.segments),
-                "differences": sorted(
-                    differences, key=lambda row: -abs(row["impact"] - row["impact_elsewhere"])
-                ),
-                "changes": [asdict(each) | {"theme": themes[each.theme].name} for each in breakdown.changes],
-            }
-        )
-    return findings
 
 
 def held_out_table(run: Run) -> dict[str, Any]:
@@ -251,7 +220,7 @@ def summary(run: Run, command: str | None = None) -> dict[str, Any]:
         },
         "barely_beats_mean": barely_beats_mean(run),
         "terms_that_spell_the_rating": rating_spellers(model),
-        "by": segment_findings(run),
+        "by": [summary_of(model, run.findings, breakdown) for breakdown in run.breakdowns],
         "formula": [_formula(model, task) for task in model.tasks],
         "command": command,
     }

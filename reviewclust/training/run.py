@@ -8,7 +8,7 @@ from typing import Any
 
 from reviewclust.errors import InputError
 from reviewclust.insights.sample import Sample
-from reviewclust.insights.segments import Breakdown
+from reviewclust.insights.segments.records import Breakdown
 from reviewclust.model.findings import Findings
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.selection.comparison import Progress, compare
@@ -23,7 +23,7 @@ from reviewclust.training.assembly import assemble
 from reviewclust.training.corpus import Corpus, Hints, build_corpus, no_usable_words
 from reviewclust.training.misses import Miss, worst_predicted
 from reviewclust.training.sampling import draw_sample
-from reviewclust.training.segments import divide
+from reviewclust.training.segments import divide, find_breakdowns
 from reviewclust.training.sources import RatedTexts, Source
 from reviewclust.training.synonyms import find_synonyms
 from reviewclust.training.topics import cost_topics, find_topics
@@ -75,8 +75,7 @@ def train(
     synonyms, topics = map_in_threads(call, readings, options.jobs)
     themes, complaints = cost_topics(model, topics, corpus, comparison)
     findings = Findings(synonyms, themes.topics, complaints.topics, topics.column_sides)
-    breakdowns: list[Breakdown] = []
-    del divisions
+    breakdowns = find_breakdowns(corpus, divisions, themes, complaints)
     worst = worst_predicted(corpus, comparison) if excerpts else []
     return Run(model, findings, comparison, corpus, sample, source, options, breakdowns, excerpts, worst)
 

@@ -1,16 +1,41 @@
-"""Divide the reviews into segments by a column."""
+"""Divide the reviews into segments by a column, and break the themes and complaints down by them."""
 
+import numpy as np
 import pyarrow as pa
 
+from reviewclust.arrays import Floats
+from reviewclust.insights.segments.breakdowns import TaskTopics, break_down
 from reviewclust.insights.segments.division import Division, divide_column
+from reviewclust.insights.segments.records import Breakdown
 from reviewclust.tables import as_text
 from reviewclust.training.corpus import Corpus
 from reviewclust.training.sources import RatedTexts
+from reviewclust.training.topics import Costed
 
 
 def divide(corpus: Corpus, column: str) -> Division:
     """Its rows are numbered through all partitions."""
     return divide_column(column, pa.chunked_array(corpus.parts.map(_cells, column).gather()))
+
+
+def find_breakdowns(
+    corpus: Corpus, divisions: list[Division], themes: Costed, complaints: Costed
+) -> list[Breakdown]:
+    if not divisions:
+        return []
+    tasks = []
+    for of_themes, (tagged, costing) in zip(themes.by_task, complaints.by_task, strict=True):
+        # What costs a task nothing is not among its complaints.
+        listed = np.flatnonzero(costing.costs < 0)
+        tasks.append(
+            TaskTopics(*of_themes, tagged.of_topics(listed), costing.of_topics(listed), listed.tolist())
+        )
+    weights = np.concatenate(corpus.parts.map(_row_weights).gather())
+    return break_down(divisions, tasks, weights / weights.mean())
+
+
+def _row_weights(part: RatedTexts) -> Floats:
+    return part.row_weights
 
 
 def _cells(part: RatedTexts, column: str) -> pa.Array:

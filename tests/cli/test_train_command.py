@@ -146,9 +146,10 @@ def test_findings_lead_and_segments_follow(command, sample_file, tmp_path):
     titles = ["Synonym sets", "Themes that cost most", "By meal", "Error on held-out reviews"]
     assert sorted(titles, key=printed.index) == titles
     assert re.search(r"associations, not causes\)\n.*\n.*\n Brunch .* wait ", printed)
-    assert "By category: no theme differs" in printed
+    assert re.search(r"By category: .*\nRead as names: .*\nNo segment differs", printed)
     assert "Brunch" in command("report", tmp_path).out
-    assert set(read(tmp_path / "segments.csv").column) == {"meal", "category"}
+    for name in ("segments.csv", "complaint_segments.csv"):
+        assert set(read(tmp_path / name).column) == {"meal", "category"}
 
 
 def test_the_baselines_groups_are_in_the_form_of_ours(trained):

@@ -1,76 +1,169 @@
-from types import SimpleNamespace
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import sparse
+from scipy import sparse, stats
 
-from reviewclust.insights.segments.breakdowns import break_down
+from reviewclust.insights.segments.breakdowns import TaskTopics, break_down
+from reviewclust.insights.segments.chance import Contrast, Reviews
 from reviewclust.insights.segments.division import PERIODS, Division
-from reviewclust.insights.segments.sums import ScoredRows, Sums
+from reviewclust.insights.topics.tagged import Costing, Tagged
+
+RATES = np.geomspace(0.004, 0.25, 8)
 
 
-def breakdown(points, segments, survey_weights=None, copies=1):
-    """Of a model whose weights have no error."""
-    n_segments = segments.max() + 1
-    weights = np.ones(len(points)) if survey_weights is None else survey_weights
-    points, segments, weights = (np.repeat(each, copies, axis=0) for each in (points, segments, weights))
-    rows = ScoredRows(
-        np.zeros(len(points), int), points[:, 0], points, points != 0, weights, weights / copies
+def one_hot(segments, more=0):
+    return sparse.eye_array(segments.max() + 1 + more, format="csr")[segments]
+
+
+def breakdown(
+    rng, segments, rates=RATES, *, weights=None, lengths=None, clusters=None, copies=1, mood=0, begun=False
+):
+    """Each complaint takes a point. The last two are also the complaints and the praise of one theme."""
+    n_rows = len(segments)
+    flags = rng.random((n_rows, len(RATES))) < rates
+    ratings = 5 - flags.sum(axis=1) + mood + rng.normal(0, 0.5, n_rows)
+    survey = np.ones(n_rows) if weights is None else weights
+    lengths = np.full(n_rows, 40) if lengths is None else lengths
+    clusters = np.arange(n_rows) if clusters is None else clusters
+    segments, flags, ratings, survey, lengths, clusters = (
+        np.repeat(each, copies, axis=0) for each in (segments, flags, ratings, survey, lengths, clusters)
     )
-    model = SimpleNamespace(
-        themes=range(points.shape[1]), tasks=[SimpleNamespace(n_reviews=1, held_out=None)]
+
+    def tagged(blamed, praised):
+        matrices = (sparse.csr_array(each, dtype=np.float32) for each in (blamed | praised, blamed, praised))
+        found = Tagged(np.arange(len(flags)), ratings, survey / copies, lengths, clusters, *matrices)
+        return found, Costing.of(found)
+
+    topics = TaskTopics(
+        *tagged(flags[:, -1:], flags[:, -2:-1]), *tagged(flags, np.zeros_like(flags)), list(range(8))
     )
-    members = sparse.eye_array(n_segments + 2, format="csr")[segments]
-    division = Division("when", PERIODS, [str(place) for place in range(n_segments)], members, "")
-    sums = Sums.of(rows, members, 1)
-    whole = sums.apply(lambda each: each.sum(axis=1, keepdims=True))
-    return break_down(model, model.themes, [division], [sums], whole)[0]
+    division = Division("when", PERIODS, list(map(str, range(segments.max() + 1))), one_hot(segments, 2), "")
+    return break_down([replace(division, has_just_begun=begun)], [topics], survey)[0]
 
 
-def rare_complaints(rng, n_rows, n_themes):
-    return -rng.exponential(size=(n_rows, n_themes)) * (rng.random((n_rows, n_themes)) < 0.1)
+def figures(found, name, of="complaints"):
+    return np.array([[getattr(each, name) for each in getattr(segment, of)] for segment in found.segments])
 
 
-def figures(found, name):
-    return np.array([[getattr(impact, name) for impact in segment.impacts] for segment in found.segments])
+def is_alarmed(found):
+    differs = figures(found, "differs").any() or figures(found, "differs", "impacts").any()
+    return bool(differs or found.changes or found.complaint_changes or found.rating_moves)
 
 
-def test_noise_seldom_differs_however_many_are_compared():
+SMALL = np.repeat(np.arange(18), [200, 50, 30] * 6)
+
+
+def longer_reviews(rng):
+    lengths = (rng.lognormal(3, 0.5, len(SMALL)) * 2.0 ** (SMALL % 3)).astype(int) + 1
+    rates = 1 - (1 - RATES) ** (lengths[:, None] / 40)
+    return breakdown(rng, SMALL, rates, lengths=lengths, mood=rates.sum(axis=1))
+
+
+def hotels_in_two_arms(rng):
+    hotels = np.repeat(np.arange(20), rng.integers(20, 200, 20))
+    return breakdown(rng, hotels % 2, RATES * rng.lognormal(0, 0.7, (20, 8))[hotels], clusters=hotels)
+
+
+def hotels_over_months(rng):
+    hotels, months = np.arange(2400) // 120, np.arange(2400) % 4
+    return breakdown(rng, months, RATES * rng.lognormal(0, 0.7, (20, 4, 8))[hotels, months], clusters=hotels)
+
+
+NOISE = {
+    "rare complaints in small segments": lambda rng: breakdown(rng, SMALL, begun=True),
+    "uneven weights": lambda rng: breakdown(rng, SMALL, weights=rng.lognormal(0, 1, len(SMALL))),
+    "longer reviews": longer_reviews,
+    "padded reviews": lambda rng: breakdown(
+        rng, SMALL, lengths=rng.integers(10, 90, len(SMALL)) + 40 * (SMALL % 2)
+    ),
+    "hotels in two arms": hotels_in_two_arms,
+    "hotels over months": hotels_over_months,
+}
+
+
+@pytest.mark.parametrize("name", NOISE)
+def test_noise_raises_an_alarm_in_one_run_of_twenty_at_most(name):
     rng = np.random.default_rng(0)
-    segments = np.repeat(np.arange(24), [30, 60, 300] * 8)
-    runs = [
-        breakdown(rare_complaints(rng, len(segments), 10), segments, rng.lognormal(0, 0.5, len(segments)))
-        for _ in range(100)
-    ]
-    assert sum(figures(run, "differs").any() for run in runs) <= 8
-    assert sum(bool(run.changes) for run in runs) <= 8
+    assert sum(is_alarmed(NOISE[name](rng)) for _ in range(40)) <= 2
+
+
+@pytest.mark.parametrize(
+    ("count", "size", "elsewhere"), [(3, 30, 10), (5, 40, 50), (25, 800, 25), (0, 300, 250)]
+)
+def test_rare_counts_are_judged_much_as_by_fishers_exact_test(count, size, elsewhere):
+    flags = np.r_[np.arange(size) < count, np.arange(5000) < elsewhere]
+    rows = np.arange(len(flags))
+    reviews = Reviews(np.ones(len(rows)), np.ones(len(rows)), np.full(len(rows), 9), rows)
+    found = Contrast(reviews, one_hot((rows >= size) * 1)).p_of_shares(sparse.csr_array(flags[:, None] * 1.0))
+    side = "greater" if count else "less"
+    exact = 2 * stats.fisher_exact([[count, size - count], [elsewhere, 5000 - elsewhere]], side).pvalue
+    assert exact / 1.5 < found[0, 0] < exact * 5
+
+
+def test_cluster_means_are_judged_much_as_by_a_t_test_on_them():
+    rng, hotels = np.random.default_rng(1), np.arange(2000) // 100
+    values = rng.normal(3 + hotels % 2, 1, 2000) + rng.normal(0, 1, 20)[hotels]
+    reviews = Reviews(np.ones(2000), np.ones(2000), np.full(2000, 9), hotels)
+    found = Contrast(reviews, one_hot(hotels % 2)).p_of_means(sparse.csr_array(values[:, None]))
+    means = values.reshape(20, 100).mean(axis=1)
+    statistic = abs(stats.ttest_ind(means[::2], means[1::2]).statistic)
+    assert 0.85 * statistic < stats.t.isf(found[0, 0] / 2, 9) <= statistic
+
+
+def test_a_hotel_stands_out_among_hotels_but_cannot_speak_for_a_city():
+    hotels = np.arange(6000) // 300
+    rates = np.where((hotels[:, None] == 0) & (np.arange(8) == 2), 0.2, RATES)
+    by_hotel = breakdown(np.random.default_rng(2), hotels, rates, clusters=hotels)
+    assert np.argwhere(figures(by_hotel, "differs")).tolist() == [[0, 2]]
+    by_city = breakdown(np.random.default_rng(2), (hotels + 9) // 10, rates, clusters=hotels)
+    assert not figures(by_city, "differs").any()
+
+
+def test_a_segments_own_problem_leads_the_worst_segments_many():
+    segments = np.arange(20_000) % 10
+    rates = RATES * np.where(segments == 3, 3, 1)[:, None]
+    rates[segments == 6, 0] = 0.03
+    standouts = breakdown(np.random.default_rng(3), segments, rates).standouts()
+    assert (standouts[0][0].name, standouts[0][1].complaint) == ("6", 0)
+    assert sum(segment.name == "3" for segment, _ in standouts) >= 5
 
 
 def test_intervals_cover_the_truth():
-    rng = np.random.default_rng(1)
-    found = breakdown(rare_complaints(rng, 30_000, 10), np.arange(30_000) % 50, rng.lognormal(0, 0.5, 30_000))
-    assert (
-        0.91 < ((figures(found, "impact_low") < -0.1) & (figures(found, "impact_high") > -0.1)).mean() < 0.98
-    )
+    rng = np.random.default_rng(4)
+    found = breakdown(rng, np.arange(40_000) % 400, weights=rng.lognormal(0, 0.5, 40_000))
+    low, high = (figures(found, name, "impacts") for name in ("impact_low", "impact_high"))
+    assert 0.93 < ((low < -RATES[-2:].sum()) & (high > -RATES[-2:].sum())).mean() < 0.985
 
 
 def test_survey_weights_count_and_copies_add_no_confidence():
-    rng = np.random.default_rng(2)
-    points, segments, weights = rare_complaints(rng, 300, 3), np.arange(300) % 2, rng.uniform(1, 9, 300)
-    once, often = breakdown(points, segments, weights), breakdown(points, segments, weights, copies=20)
-    means = [np.average(points[segments == each], 0, weights[segments == each]) for each in (0, 1)]
-    assert figures(once, "impact") == pytest.approx(np.array(means))
-    assert figures(once, "impact_elsewhere") == pytest.approx(np.array(means[::-1]))
+    segments, weights = np.arange(600) % 2, np.random.default_rng(5).uniform(1, 9, 600)
+    once, often = (
+        breakdown(np.random.default_rng(6), segments, weights=weights, copies=each) for each in (1, 20)
+    )
+    flags = np.random.default_rng(6).random((600, 8)) < RATES
+    shares = np.array([np.average(flags[segments == each], 0, weights[segments == each]) for each in (0, 1)])
+    assert figures(often, "share") == pytest.approx(shares)
+    assert figures(often, "share_elsewhere") == pytest.approx(shares[::-1])
+    assert figures(often, "reviews").tolist() == [
+        (20 * flags[segments == each].sum(axis=0)).tolist() for each in (0, 1)
+    ]
     for name in ("impact", "impact_low", "impact_high", "share", "differs"):
-        assert figures(often, name) == pytest.approx(figures(once, name))
+        assert figures(often, name, "impacts") == pytest.approx(figures(once, name, "impacts"))
 
 
-def test_only_the_latest_period_makes_a_change():
-    points, segments = rare_complaints(np.random.default_rng(3), 6000, 3), np.arange(6000) % 12
-    points[segments == 11, 1] -= 0.3
-    points[segments == 4, 2] -= 0.2
-    found = breakdown(points, segments)
-    (change,) = found.changes
-    assert (change.theme, change.period) == (1, "11")
-    assert change.before == pytest.approx(points[segments < 11, 1].mean())
-    assert np.argwhere(figures(found, "differs")).tolist() == [[4, 2], [11, 1]]
+def test_a_few_days_of_a_new_month_do_not_hide_last_months_change():
+    months = np.r_[np.arange(24_000) % 12, np.full(40, 12)]
+    rates = (
+        RATES
+        + 0.3 * np.outer(months == 11, np.arange(8) == 7)
+        + 0.03 * np.outer(months == 4, np.arange(8) == 1)
+    )
+    found = breakdown(np.random.default_rng(7), months, rates, mood=-0.2 * (months == 11), begun=True)
+    assert found.recent_periods == ["11", "12"]
+    assert [(each.topic, each.period) for each in found.complaint_changes] == [(7, "11")]
+    assert [(each.topic, each.period) for each in found.changes] == [(0, "11")]
+    (move,) = found.rating_moves
+    (cause,) = move.causes
+    assert (cause.complaint, cause.points, move.left_over) == pytest.approx((7, -0.3, -0.2), abs=0.04)
+    assert cause.points + move.other_complaints + move.left_over == pytest.approx(move.latest - move.before)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from reviewclust.insights.segments import Breakdown, Segment
 from reviewclust.insights.segments.division import BLANK, OTHER, PERIODS
+from reviewclust.insights.segments.records import Breakdown, Segment
 from reviewclust.model.findings import CostedTopic as Theme
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.report.digest.charts import Chart, Dots, Line, linear_axis, make_chart, named_axis
@@ -46,8 +46,8 @@ class BreakdownView:
 
 def breakdown_view(model: RatingModel, all_themes: list[Theme], breakdown: Breakdown) -> BreakdownView:
     names = [theme.name for theme in all_themes]
-    latest = sorted(breakdown.changes, key=lambda change: -abs(change.latest - change.before))
-    changes = [Difference(names[change.theme], change.latest, change.before) for change in latest]
+    latest = [change for change in breakdown.changes if change.period == breakdown.changes[0].period]
+    changes = [Difference(names[change.topic], change.latest, change.before) for change in latest]
     rows = [_row(names, segment) for segment in _shown(breakdown)]
     is_over_time, period = breakdown.kind == PERIODS, latest[0].period if latest else ""
     if is_over_time:
@@ -62,7 +62,7 @@ def breakdown_view(model: RatingModel, all_themes: list[Theme], breakdown: Break
         worst=min(worse, key=lambda each: _urgency(each[1]), default=None),
         latest_period=period,
         changes=changes,
-        trends=_trends(names, breakdown, [change.theme for change in latest]) if is_over_time else [],
+        trends=_trends(names, breakdown, [change.topic for change in latest]) if is_over_time else [],
     )
 
 
