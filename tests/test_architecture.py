@@ -52,6 +52,7 @@ def test_prediction_imports_nothing_slow_that_it_can_do_without(
     )
     assert "pyarrow" in modules
     assert modules & {*SLOW_TO_IMPORT, "reviewclust.optim", "reviewclust.training"} == needed
+    assert "reviewclust.text.languages" not in modules  # a model carries its own word lists
 
 
 def test_the_package_says_that_it_is_typed():

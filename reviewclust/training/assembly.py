@@ -30,7 +30,7 @@ def assemble(
     tasks = [
         _task(place, name, corpus, comparison, usages[place]) for place, name in enumerate(source.task_names)
     ]
-    rated = ~np.isnan(sample.ratings).all(axis=1)
+    rated = np.asarray(~np.isnan(sample.ratings).all(axis=1))
     # A word that would be unknown without one of its reviews counts as unknown, as it does in a new review.
     firm = (terms.origins > 0) | (terms.support >= corpus.dataset.min_support + 1)
     known = np.bincount(vocabulary.first, firm, len(vocabulary.words)) > 0

@@ -93,3 +93,11 @@ def test_saved_models_read_as_before_whatever_the_files_hold(add_file, fixture, 
     for file in (fixture, tmp_path / "newest.json"):
         stream = load_model(file)[0].vectorizer.read(strings(["ddim good nicht ond bad but fine"])).stream
         assert stream.negated.tolist() == [False, False, False, True, True, False, False]
+
+
+def test_the_manual_names_every_list_and_its_example_loads(add_file, root):
+    page = (root / "docs" / "languages.md").read_text("utf-8")
+    assert [name for name in vars(Cues()) if f"`{name}`" not in page] == []
+    add_file("pl", page.split("```toml")[1].split("```")[0])
+    assert cues_of().faults[1] == ("zepsuty", "zepsuta", "nie działa")
+    assert cues_of().reply_headings == ("Odpowiedź właściciela", "Odpowiedź od *")

@@ -85,6 +85,6 @@ def test_a_stop_list_does_not_hide_the_commonest_praise(sentence, bad, good, gre
     (tmp_path / "reviews.csv").write_text("\n".join(["review,rating", *rows]), "utf-8")
     train = ["train", tmp_path / "reviews.csv", "--out", tmp_path, "--no-baselines", "--folds", 2]
     assert command(*train).status == 0
-    assert good in pd.read_csv(tmp_path / "synonyms.csv").name.tolist()
+    assert good in pd.read_csv(tmp_path / "synonyms.csv").term.tolist()
     assert command(*train, "--max-terms", 4).status == 0
     assert pd.read_csv(tmp_path / "groups.csv").set_index("term").weight[good] > 0

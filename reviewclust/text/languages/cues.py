@@ -62,7 +62,7 @@ def languages_with_files() -> Words:
 
 @cache
 def _joined(languages: Words) -> Cues:
-    joined = {}
+    joined: dict[str, tuple] = {}
     for name in (field.name for field in fields(Cues)):
         lists = [lists[name] for lists in map(_read, languages) if name in lists]
         joined[name] = tuple(map(_union, zip(*lists, strict=True))) if name in _SERIES else _union(lists)
