@@ -11,6 +11,7 @@ from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import to_numpy
 from reviewclust.insights.words.whole_words import WholeWords
 from reviewclust.text.languages import cues_of
+from reviewclust.text.names import Names
 from reviewclust.text.vectorizer import Matches
 
 
@@ -18,10 +19,11 @@ from reviewclust.text.vectorizer import Matches
 class Sample:
     """Rated reviews first, then any unrated ones. No long text in it is a copy of another."""
 
-    texts: pa.Array  # as they came: pass them through `text.cleaning.clean` before anyone sees them
+    texts: pa.Array  # as they came: only a `Quoter` or `names.mask` makes them fit to show
     ratings: Floats  # rows × tasks; NaN where missing
     matches: Matches  # of all the texts as one stream, with its lines, against the model's whole vocabulary
     languages: list[str]  # see `text.languages`
+    names: Names  # of the whole corpus
 
     @cached_property
     def is_first_copy(self) -> Bools:

@@ -28,11 +28,14 @@ from reviewclust.model.prediction import Predictions, predict_batches
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.tables import STANDARD_STREAM, Batch, has_text
 from reviewclust.tables.infer.ratings import parse_numbers
+from reviewclust.text.names import NameCounts
 from reviewclust.text.roles import Role
+from reviewclust.text.stream import read_stream
+from reviewclust.text.texts import batches
 from reviewclust.text.vectorizer import Matches
 
 UNSEEN_WORDS = 20
-# A word is common in this many reviews, and this share of them. Rarer ones are typos and people's names.
+# A word is common in this many reviews, and this share of them. Rarer ones are typos.
 LEAST_HOLDERS, LEAST_SHARE = 3, 0.002
 
 
@@ -73,6 +76,7 @@ class _Scored:
     written: Bools
     cells: dict[str, pa.Array]
     unseen: Counter[str]
+    name_counts: list[NameCounts]
     table: pa.Table | None
 
 
@@ -135,9 +139,15 @@ def _score(
         pieces.append(piece)
         unseen.update(_unseen_words(matches))
     found = Predictions.join(pieces)
+    name_counts = [NameCounts.of(read_stream(each, model.text, lines=True)) for each in batches(batch.texts)]
     table = with_columns(batch.table, prediction_columns(model, found, options)) if keep_rows else None
     return _Scored(
-        found, has_text(batch.texts), {name: cells_of(batch, name) for name in columns}, unseen, table
+        found,
+        has_text(batch.texts),
+        {name: cells_of(batch, name) for name in columns},
+        unseen,
+        name_counts,
+        table,
     )
 
 
@@ -156,6 +166,8 @@ def _commonest(parts: list[_Scored], n_texts: int) -> dict[str, int]:
     holders = Counter[str]()
     for part in parts:
         holders.update(part.unseen)
+    for name in NameCounts.merge([each for part in parts for each in part.name_counts]).names(n_texts).people:
+        del holders[name]
     least = max(LEAST_HOLDERS, LEAST_SHARE * n_texts)
     return {word: count for word, count in holders.most_common(UNSEEN_WORDS) if count >= least}
 

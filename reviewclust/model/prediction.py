@@ -14,7 +14,6 @@ from reviewclust.model.clauses import Clauses
 from reviewclust.model.findings import Findings, Topic
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.topics import Tags, list_complaints, passages, share_out
-from reviewclust.text.cleaning import clean
 from reviewclust.text.texts import Texts, batches
 from reviewclust.text.vectorizer import Features, Matches
 from reviewclust.threads import delaying_forks
@@ -138,9 +137,8 @@ def _predict_matches(
             by_theme[:, output] = shares * _points_per_score(model, clauses, own_tasks, intensities)[:, None]
         if complaints:
             made[:, output], evidence = list_complaints(complaints, clauses, own_tasks)
-            quoted[evidence.rows, output] = [
-                clean(each) for each in passages(texts, clauses, evidence).to_pylist()
-            ]
+            shown = model.names.mask(passages(texts, clauses, evidence), model.vectorizer)
+            quoted[evidence.rows, output] = shown.to_pylist()
     return Predictions(ratings, low, high, tasks, readable, known_terms, strongest, by_theme, made, quoted)
 
 

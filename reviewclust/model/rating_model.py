@@ -13,6 +13,8 @@ from reviewclust.errors import InputError
 from reviewclust.model.curve import Curve, Surface
 from reviewclust.model.intervals import ErrorBands
 from reviewclust.model.readability import LanguageCheck
+from reviewclust.text.languages import languages_of
+from reviewclust.text.names import Names
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.vectorizer import Features, Vectorizer, length_factor
 from reviewclust.text.vocabulary import Vocabulary
@@ -139,6 +141,13 @@ class RatingModel:
     def vectorizer(self) -> Vectorizer:
         """It finds every known word, and the pairs that count in a score."""
         return Vectorizer(self.vocabulary, self.text, self.is_scored)
+
+    @cached_property
+    def names(self) -> Names:
+        """For masking passages. A model holds no name, so this knows only its languages."""
+        return Names(
+            languages_of(self.vocabulary, np.sum([task.trust.reviews for task in self.tasks], axis=0))
+        )
 
     def task(self, name: str | None) -> Task:
         return self.tasks[self.place_of_task(name)]

@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrays import Ints
+from reviewclust.arrays import Bools, Ints
 from reviewclust.arrow import TEXT, bytes_of, to_arrow, to_numpy
 from reviewclust.errors import InputError
 from reviewclust.jit import ONE, jit_if_worthwhile
@@ -85,6 +85,10 @@ class Chunks:
         keys = np.empty(len(self.bounds) - 1, np.uint64)
         _fill_keys(keys, self.bounds.view(np.uint32), eight_bytes)
         return keys
+
+    def has_plain_capital(self, places: Ints | slice = slice(-1)) -> Bools:
+        """Whether each chunk starts with A to Z, which its key does not tell from a to z."""
+        return self.data.take(self.bounds[places]) - np.uint8(ord("A")) < 26
 
     def texts(self, places: Ints) -> pa.Array:
         buffers = [None, pa.py_buffer(self.bounds), pa.py_buffer(self.data)]

@@ -9,14 +9,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from threading import Lock
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrays import Ints
+from reviewclust.arrays import Bools, Ints
 from reviewclust.arrow import TEXT, bytes_of, strings, to_arrow
 from reviewclust.jit import ONE, jit_if_worthwhile
 from reviewclust.text.chunks import NO_KEY, Chunks, spaced_out
@@ -28,6 +28,8 @@ from reviewclust.text.tokens import spell, token_pattern
 _SLOT_BITS, _FURTHER_SLOTS = 20, 4
 _MOST_TOKENS, _MOST_SPELLINGS, _MOST_FUNCTIONS = 4_000_000, 400_000, 8
 _LINE_END, _NOT_YET = -1, np.iinfo(np.int32).min
+# A token's case is the sum of these: "Anna" has the first, and "ANNA" both.
+CAPITAL_FIRST, CAPITAL_REST = 1, 2
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Tokens:
     numbers: Ints  # by token, its spelling's among all that are `known`
     starts: Ints
     line_starts: Ints  # the tokens that follow a line break, if those were asked for
+    cases: Ints  # by token, if the lines were asked for
     known: Spellings
 
     @cached_property
@@ -69,10 +72,10 @@ def split_tokens(texts: pa.Array, lines: bool = False) -> Tokens:
     if _cache.is_full():
         _empty_cache()
     cache = _cache  # another thread may replace it meanwhile
-    numbers, first_tokens = cache.tokens_of(chunks)
+    numbers, cases, first_tokens = cache.tokens_of(chunks, with_cases=lines)
     line_breaks = np.flatnonzero(bytes_of(texts)[0] == ord("\n")) if lines else np.zeros(0, int)
-    after_breaks = np.searchsorted(chunks.bounds, line_breaks.astype(np.int32))
-    return Tokens(numbers, first_tokens[chunks.text_starts], first_tokens[after_breaks], cache.spellings)
+    line_starts = first_tokens[np.searchsorted(chunks.bounds, line_breaks.astype(np.int32))]
+    return Tokens(numbers, first_tokens[chunks.text_starts], line_starts, cases, cache.spellings)
 
 
 def cut_out(texts: pa.Array, first: Ints, end: Ints) -> pa.Array:
@@ -80,7 +83,7 @@ def cut_out(texts: pa.Array, first: Ints, end: Ints) -> pa.Array:
     plain = cleaned_across_spaces(texts)
     spaced = spaced_out(plain)
     chunks = Chunks.of(spaced)
-    _, first_tokens = _cache.tokens_of(chunks)
+    *_, first_tokens = _cache.tokens_of(chunks, with_cases=False)
     before = first_tokens[chunks.text_starts[:-1]]
     starts = chunks.bounds[np.searchsorted(first_tokens, before + first, "right") - 1]
     ends = chunks.bounds[np.searchsorted(first_tokens, before + end)]
@@ -145,48 +148,62 @@ class TokenCache:
     """The tokens of chunks met so far, an entry for each. A chunk is forgotten when another takes its slot."""
 
     def __init__(self) -> None:
-        self.spellings = spellings = Spellings()
-        self._numbers = Memo(
-            lambda token: _LINE_END if token == "\n" else spellings.number(spell(token)), 1 << 15
-        )
+        self.spellings = Spellings()
+        self._codes = Memo(partial(_number_and_case, self.spellings), 1 << 15)
         self._slots = np.zeros((2**_SLOT_BITS + _FURTHER_SLOTS, 2), np.uint64)  # a key and its entry
-        # Entry e has the tokens from `_starts[e]` up to the next. Both arrays have spare room at the end.
+        # Entry e has the tokens from `_starts[e]` up to the next. The arrays have spare room at the end.
         self._starts: Ints = np.zeros(1, np.uint32)
         self._tokens: Ints = np.zeros(1, np.int32)
+        self._cases: Ints = np.zeros(1, np.uint8)
         self._n_entries = self._n_tokens = 0
         self._lock = Lock()
 
     def is_full(self) -> bool:
         return len(self.spellings.texts) > _MOST_SPELLINGS or self._n_tokens + self._n_entries > _MOST_TOKENS
 
-    def tokens_of(self, chunks: Chunks) -> tuple[Ints, Ints]:
-        """The numbers of the tokens' spellings; and each chunk's first token, followed by the end of the last."""
+    def tokens_of(self, chunks: Chunks, with_cases: bool) -> tuple[Ints, Ints, Ints]:
+        """By token, its spelling's number and its case; and each chunk's first token, then the end of the last."""
         keys = chunks.keys()
         entries, new = np.empty((2, len(keys)), np.uint32)
         with self._lock:
             try:
                 if n_new := _find_entries(keys, self._slots, self._n_entries, entries, new):
-                    self._add(chunks.texts(new[:n_new]))
+                    self._add(chunks.texts(new[:n_new]), chunks.has_plain_capital(new[:n_new]))
             except BaseException:  # after Ctrl-C in a notebook, no slot may name an entry that was never made
                 self._slots[:] = NO_KEY
                 raise
-            starts, tokens = self._starts, self._tokens
+            starts, tokens, known_cases = self._starts, self._tokens, self._cases
         firsts = np.zeros(len(entries) + 1, np.uint32)
         _count_tokens(entries, starts, firsts)
         numbers = np.empty(firsts[-1] + 1, np.int32)
         _copy_tokens(entries, starts, tokens, firsts, numbers)
-        return numbers[:-1], firsts.view(np.int32)
+        cases = np.empty(len(numbers) if with_cases else 0, np.uint8)
+        if with_cases:
+            _copy_tokens(entries, starts, known_cases, firsts, cases)
+            cases[firsts[:-1].compress(chunks.has_plain_capital())] |= CAPITAL_FIRST
+        return numbers[:-1], cases[:-1], firsts.view(np.int32)
 
-    def _add(self, chunks: pa.Array) -> None:
+    def _add(self, chunks: pa.Array, has_plain_capital: Bools) -> None:
         # One pass serves them all, a line each.
         lines = _as_lines(cleaned_within_words(chunks))
         # Left to itself, `regex` gives up the GIL and waits for it again at every match.
         tokens = token_pattern(or_else="\n").findall(lines, concurrent=False)
-        numbers = np.array(self._numbers.each(tokens), np.int32)
-        ends = np.flatnonzero(numbers == _LINE_END) - np.arange(len(chunks))
+        codes = np.array(self._codes.each(tokens), np.int32)
+        ends = np.flatnonzero(codes == _LINE_END) - np.arange(len(chunks))
+        numbers, cases = np.divmod(codes[codes != _LINE_END], 4)
+        # "Good" and "good" share an entry, so it must not say which of them came first.
+        cases[np.append(0, ends[:-1])[has_plain_capital]] &= CAPITAL_REST
         self._starts = _extended(self._starts, self._n_entries + 1, self._n_tokens + ends)
-        self._tokens = _extended(self._tokens, self._n_tokens, numbers[numbers != _LINE_END])
+        self._tokens = _extended(self._tokens, self._n_tokens, numbers)
+        self._cases = _extended(self._cases, self._n_tokens, cases)
         self._n_entries, self._n_tokens = self._n_entries + len(chunks), self._n_tokens + int(ends[-1])
+
+
+def _number_and_case(spellings: Spellings, token: str) -> int:
+    if token == "\n":
+        return _LINE_END
+    case = CAPITAL_FIRST * token[0].isupper() + CAPITAL_REST * token[1:].isupper()
+    return 4 * spellings.number(spell(token)) + case
 
 
 def _empty_cache() -> None:

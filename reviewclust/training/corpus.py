@@ -19,6 +19,7 @@ from reviewclust.selection.folds import NO_SUBFOLD
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory, Partitions
 from reviewclust.text.counting import Frequencies, Streams
+from reviewclust.text.names import NameCounts, Names
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.texts import Texts
 from reviewclust.text.vectorizer import Vectorizer
@@ -52,6 +53,7 @@ class Corpus:
     streams: Partitions[Streams]
     unrated: Streams  # a bounded sample, without copies
     totals: Totals
+    names: Names
     n_copies: int  # rows that repeat another
     n_outside_folds: int
 
@@ -62,22 +64,27 @@ class FirstPass:
 
     keys: RowKeys
     frequencies: Frequencies
+    name_counts: NameCounts
     n_tokens: int
 
     @classmethod
     def of(cls, part: RatedTexts, streams: Streams) -> FirstPass:
         sketches, n_tokens = [], 0
         frequencies: list[Frequencies] = []
+        name_counts: list[NameCounts] = []
         # The other threads go on counting while this one merges.
-        for sketch, counted, size in streams.map(
-            lambda each: (Sketches.of(each), Frequencies.of(each), len(each.roles)), BATCHES_MERGED_AT_ONCE
+        for sketch, counted, signs, size in streams.map(
+            lambda each: (Sketches.of(each), Frequencies.of(each), NameCounts.of(each), len(each.roles)),
+            BATCHES_MERGED_AT_ONCE,
         ):
             if len(frequencies) == BATCHES_MERGED_AT_ONCE:
-                frequencies = [Frequencies.merge(frequencies)]
+                frequencies, name_counts = [Frequencies.merge(frequencies)], [NameCounts.merge(name_counts)]
             frequencies.append(counted)
+            name_counts.append(signs)
             sketches.append(sketch)
             n_tokens += size
-        return cls(RowKeys.of(part, Sketches.join(sketches)), Frequencies.merge(frequencies), n_tokens)
+        keys = RowKeys.of(part, Sketches.join(sketches))
+        return cls(keys, Frequencies.merge(frequencies), NameCounts.merge(name_counts), n_tokens)
 
 
 def build_corpus(
@@ -104,13 +111,18 @@ def build_corpus(
     if not frequencies.has_words():
         raise no_usable_words(min_support)
     sources = PriorSources.gather(frequencies, hints.earlier, unrated, min_support, options.priors)
+    name_counts = first_pass.map(attrgetter("name_counts")).merge(NameCounts.merge).gather()
+    names = NameCounts.merge([*name_counts, *unrated.map(NameCounts.of)]).names(
+        totals.n_rows + len(unrated.texts)
+    )
+    used = frequencies.spellings
     if granted := [Frequencies.granting(each, min_support) for each in sources.vocabularies()]:
         frequencies = Frequencies.merge([frequencies, *granted])
-    vocabulary = frequencies.vocabulary(min_support, text.stem)
+    vocabulary = names.remove_from(frequencies.vocabulary(min_support, text.stem), used)
 
     first_rows = InMemory(np.cumsum([0, *totals.part_sizes[:-1]]).tolist())
     n_tokens = first_pass.map(attrgetter("n_tokens"))
-    del first_pass, keys  # the matrix needs their room
+    del first_pass, keys, name_counts  # the matrix needs their room
     pa.default_memory_pool().release_unused()
     blocks = parts.map(_block, streams, n_tokens, vocabulary, plan, first_rows, totals)
     n_folds, n_subfolds, n_copies, n_outside_folds = plan.map(_count_folds_and_rows).gather()[0]
@@ -123,7 +135,7 @@ def build_corpus(
         n_subfolds=n_subfolds,
         min_support=min_support,
     )
-    return Corpus(dataset, parts, streams, unrated, totals, n_copies, n_outside_folds)
+    return Corpus(dataset, parts, streams, unrated, totals, names, n_copies, n_outside_folds)
 
 
 def no_usable_words(min_support: int) -> InputError:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reviewclust.arrow import strings
 from reviewclust.selection.options import OURS
 from reviewclust.selection.results import Comparison
-from reviewclust.text.cleaning import clean
+from reviewclust.text.vectorizer import Vectorizer
 from reviewclust.training.corpus import Corpus
 from reviewclust.training.sampling import fetch_texts
 
@@ -15,7 +16,7 @@ WORST_SHOWN = 8
 
 @dataclass(frozen=True)
 class Miss:
-    """A review with its contact details masked, and what a model that had not seen it predicted."""
+    """A review with its contact details and names masked, and what a model that had not seen it predicted."""
 
     task: int
     text: str
@@ -23,7 +24,7 @@ class Miss:
     prediction: float
 
 
-def worst_predicted(corpus: Corpus, comparison: Comparison) -> list[Miss]:
+def worst_predicted(corpus: Corpus, comparison: Comparison, vectorizer: Vectorizer) -> list[Miss]:
     """The largest errors, in different texts."""
     candidates = []
     predictions = comparison.results[OURS].predictions
@@ -35,6 +36,7 @@ def worst_predicted(corpus: Corpus, comparison: Comparison) -> list[Miss]:
     texts = fetch_texts(corpus, [row for _, row, _, _ in candidates])
     misses: dict[str, Miss] = {}
     for task, row, rating, prediction in sorted(candidates, key=lambda each: -abs(each[2] - each[3])):
-        if len(misses) < WORST_SHOWN:
-            misses.setdefault(texts[row], Miss(task, clean(texts[row]), rating, prediction))
+        if len(misses) < WORST_SHOWN and texts[row] not in misses:
+            (shown,) = corpus.names.mask(strings([texts[row]]), vectorizer).to_pylist()
+            misses[texts[row]] = Miss(task, shown, rating, prediction)
     return list(misses.values())

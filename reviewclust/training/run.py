@@ -76,7 +76,7 @@ def train(
     themes, complaints = cost_topics(model, topics, corpus, comparison)
     findings = Findings(synonyms, themes.topics, complaints.topics, topics.column_sides)
     breakdowns = find_breakdowns(corpus, divisions, themes, complaints)
-    worst = worst_predicted(corpus, comparison) if excerpts else []
+    worst = worst_predicted(corpus, comparison, model.vectorizer) if excerpts else []
     return Run(model, findings, comparison, corpus, sample, source, options, breakdowns, excerpts, worst)
 
 

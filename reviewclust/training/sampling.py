@@ -28,7 +28,8 @@ def draw_sample(
     parts.append((unrated, np.full((len(unrated), totals.n_tasks), np.nan)))
     texts = pa.concat_arrays([as_one_array(texts).cast(TEXT) for texts, _ in parts])
     ratings = np.concatenate([ratings for _, ratings in parts])
-    return Sample(texts, ratings, Vectorizer(vocabulary, settings).read(texts, lines=True), languages)
+    matches = Vectorizer(vocabulary, settings).read(texts, lines=True)
+    return Sample(texts, ratings, matches, languages, corpus.names)
 
 
 def fetch_texts(corpus: Corpus, rows: list[int]) -> dict[int, str]:

@@ -15,13 +15,21 @@ see-through|t-shirt|well - made|"runs small"|“runs small”|«trop cher»|runs
 great :)|great :-)))|sad :(|sad :'(|wink ;)|=)|:D|:p|<3|size:D|pros:(1)|😀|😀😀 👍🏽|❤️|🇫🇷|wow!!!|what??|so... so.. so.
 8/10|3.5 stars|1,000|5'8"|½ price|2023-04-01|10 000 000|call 020 7946 0958 now|card 4111-1111-1111-1111 lost
 mail jo.b@example.com soon|see https://example.com/a?b=1 good|WWW.Example.org/x bad|Bit.ly/abc good
-jo @ example.org good|jo@example,com|shop.co.uk/jo good|ring 06/12/34/56/78 now|on 12/03/2024 10:30 good|lunch @ home. Nice
+jo @ example.org good|jo@example,com|shop.co.uk/jo good|ring 06/12/34/56/78 now
+on 12/03/2024 10:30 good|lunch @ home. Nice
 good<br>bad|<a href="x">good</a>|<cheap but good>|fish &amp; chips|it&#39;s good|&quot;good&quot;|[B]bold[/b]|good\\nbad
 满意|不满意|不是很满意，但好吃。|垃圾！|很好吃 good|ｇｏｏｄ！|おいしくない|ﾗｰﾒﾝ|ไม่อร่อยเลย|안 좋아요ㅠㅠㅠ|ㅋㅋㅋ
 l'accueil n'est pas génial|L’ACCUEIL|jusqu'à demain|QU'il|aujourd'hui|ge\u0301nial|Straße|STRASSE|nicht gut aber groß
 İyi|ıslak|ΚΑΛΌΣ|καλός|не хорошо но вкусно|الطعام ليس ممتازاً|ممـــتاز|לא טוב|अच्छा नहीं है|zero\u200bwidth|soft\u00adhyphen
 constructor|__proto__|toString good|good\u2029bad|50% off #1|a_b|brand™""".replace("\n", "|").split("|")
-UNKNOWN = ["zeppelin", "det er tasty og kold", "tasty qqq og", "...", "xx yy zz qq ww kk vv jj " * 5 + "tasty", "tasty " + "x" * 1280]
+UNKNOWN = [
+    "zeppelin",
+    "det er tasty og kold",
+    "tasty qqq og",
+    "...",
+    "xx yy zz qq ww kk vv jj " * 5 + "tasty",
+    "tasty " + "x" * 1280,
+]
 READ = """queries => queries.map((text) => {
   const box = document.getElementById("query");
   box.value = text;

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from reviewclust.arrays import Bools, Ints
-from reviewclust.arrow import strings
+from reviewclust.arrow import MASK, strings
 from reviewclust.model.rating_model import NEUTRAL_GROUP, RatingModel, Task
 from reviewclust.text.roles import Role
 from reviewclust.text.splitting import locate_tokens
@@ -28,10 +28,11 @@ class Quoter:
     """Quotes from texts that a vectorizer has read. Tokens are numbered as in `matches`.
 
     Finding where tokens stand in a text is slow, so it is done for about `allowance` characters of text.
+    `is_name` says by token which to mask.
     """
 
-    def __init__(self, texts: pa.Array, matches: Matches, allowance: int) -> None:
-        self.matches, self._texts, self._allowance = matches, texts, allowance
+    def __init__(self, texts: pa.Array, matches: Matches, is_name: Bools, allowance: int) -> None:
+        self.matches, self._texts, self._is_name, self._allowance = matches, texts, is_name, allowance
         self.starts = matches.stream.tokens.starts
         self._located: dict[int, tuple[str, Ints]] = {}
         self._is_located = np.zeros(len(texts), bool)
@@ -79,7 +80,7 @@ class Quoter:
         for token, (start, end) in enumerate(edges, tokens.start):
             group = marks.get(token, NEUTRAL_GROUP)
             pieces.append((text[done:start], group if group == before else NEUTRAL_GROUP))
-            pieces.append((text[start:end], group))
+            pieces.append((MASK if self._is_name[token] else text[start:end], group))
             done, before = end, group
         if len(edges) < len(tokens) or not self._is_sentence_edge(row, tokens.stop):
             pieces.append(("…", NEUTRAL_GROUP))
@@ -100,10 +101,11 @@ class Quoter:
 
 
 def quote_opening(model: RatingModel, task: Task, cleaned: str) -> list[tuple[str, int]]:
-    """As much of a review as a page shows, with its strongest terms marked. It must have been cleaned."""
+    """As much of a review as a page shows, with its strongest terms marked. It must have been masked."""
     # A little more than is shown, so that the last word shown is whole.
     texts = strings([cleaned[: OPENING_CHARACTERS + 100]])
-    quoter = Quoter(texts, model.vectorizer.read(texts), OPENING_CHARACTERS)
+    matches = model.vectorizer.read(texts)
+    quoter = Quoter(texts, matches, np.zeros(len(matches.words), bool), OPENING_CHARACTERS)
     tokens = range(quoter.starts[1])
     return quoter.quote(0, tokens, quoter.strongest_terms(task, tokens), OPENING_CHARACTERS)
 

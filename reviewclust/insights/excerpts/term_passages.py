@@ -19,7 +19,7 @@ def term_passages(
     model: RatingModel, sample: Sample, wanted: Sequence[Sequence[int]]
 ) -> list[dict[int, list[Passage]]]:
     """By task and term. `wanted` lists each task's terms, first those that most need a passage."""
-    quoter = Quoter(sample.texts, sample.matches, LOCATED_CHARACTERS)
+    quoter = Quoter(sample.texts, sample.matches, sample.names.find(sample.matches), LOCATED_CHARACTERS)
     is_wanted = np.isin(np.arange(len(model.vocabulary)), [term for terms in wanted for term in terms])
     uses = TermUses(sample.matches, is_wanted)
     found: list[dict[int, list[Passage]]] = [{} for _ in wanted]

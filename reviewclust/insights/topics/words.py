@@ -9,7 +9,6 @@ import numpy as np
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.insights.sample import Sample
-from reviewclust.insights.themes.proper_names import find_proper_names
 from reviewclust.model.clauses import Clauses
 from reviewclust.model.topics import distinct_pairs
 from reviewclust.text.languages import cues_of, function_words, stop_words
@@ -129,7 +128,7 @@ class Words:
         )
         is_idle = among(stop_words(languages)) & ~(self.is_thing & is_plainly_thing) & ~self.is_quality
         dates = [form for forms in cues.months + cues.weekdays + cues.numbers for form in forms]
-        is_idle |= among([*cues.vague, *dates, *find_proper_names(self.sample.texts)])
+        is_idle |= among([*cues.vague, *dates, *self.sample.names.proper])
         is_idle |= np.array([forms[0].endswith("'s") for forms in self.forms])
         # Those that may be part of a topic.
         self.is_telling = self.is_content & ~self.is_verdict & (~is_idle | self.is_fault | is_on_scale)

@@ -36,6 +36,8 @@ class Cues:
     weekdays: tuple[Words, ...] = ()  # from Monday
     titles: Words = ()  # stand before a person's name
     sign_offs: Words = ()
+    introductions: Words = ()  # often stand before a person's name: "waiter", "thanks to"
+    locatives: Words = ()  # stand before a place or a firm, and seldom before a person: "in"
     # Those of `Notices`, which are not folded.
     reply_headings: Words = ()
     reply_dates: Words = ()
