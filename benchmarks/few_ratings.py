@@ -9,7 +9,7 @@ from benchmarks.accuracy import Split
 from benchmarks.printing import print_table
 from reviewclust.cli import friendly_errors
 from reviewclust.model.prediction import predict
-from reviewclust.priors.lexicons import Entry, read_entries
+from reviewclust.priors.lexicons import UserPrior
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.text.settings import TextSettings
 from reviewclust.training.corpus import Hints
@@ -22,7 +22,7 @@ COLOURS = ("#555555", "#e69f00", "#0072b2", "#009e73", "#cc79a7")
 Errors = dict[str, list[float]]  # by method, then by size
 
 
-def measure(whole: Split, size: int, draw: int, earlier: list[Entry]) -> dict[str, float]:
+def measure(whole: Split, size: int, draw: int, earlier: UserPrior | None) -> dict[str, float]:
     """Squared errors. A review that gets no rating counts as a guess of the mean."""
     order = np.random.default_rng(draw).permutation(len(whole.known.texts))
     rated, unrated = order[:size], whole.known.texts.take(order[size : size + UNRATED])
@@ -69,7 +69,7 @@ def main() -> None:
     arguments = parser.parse_args()
     curves: dict[str, Errors] = {}
     with friendly_errors():
-        earlier = read_entries(arguments.prior) if arguments.prior else []
+        earlier = UserPrior.read(arguments.prior) if arguments.prior else None
         for path in arguments.files:
             whole, errors = Split.of(path, None), curves.setdefault(path.stem, {})
             for size in arguments.sizes:

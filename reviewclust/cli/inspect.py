@@ -49,5 +49,7 @@ def run_export(folder: Path, out: Path, task: str | None) -> None:
                 'word-by-word tool such as VADER cannot match, so it would misjudge phrases like "not good". '
                 "For such a tool, train with --no-pairs --no-negation."
             )
+        if model.credit:
+            say(f"Pass this credit on with the terms: {model.credit}")
         if model.text.stem:
             say("The terms are stems. For a tool that does not stem, train without --stem.")

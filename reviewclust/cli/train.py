@@ -15,7 +15,7 @@ from reviewclust.cli.terminal.training import show_comparison, show_corpus, show
 from reviewclust.errors import InputError
 from reviewclust.insights.themes.seeds import read_seeds
 from reviewclust.model.format import is_model_file, model_file
-from reviewclust.priors.lexicons import read_entries
+from reviewclust.priors.lexicons import UserPrior
 from reviewclust.selection.partitions import InMemory, Partitions
 from reviewclust.tables import STANDARD_STREAM, has_text, list_files, read_batches, read_lines
 from reviewclust.tables.reviews import read_reviews
@@ -47,7 +47,7 @@ def run_training(chosen: Mapping[str, Any], command: str) -> None:
     )
     names = result_names(options, has_segments=bool(keys.by))
     results.check_folder(out, names, inputs)
-    earlier = read_entries(chosen["prior"]) if chosen["prior"] else []
+    earlier = UserPrior.read(chosen["prior"]) if chosen["prior"] else None
     themes = read_seeds(chosen["themes"]) if chosen["themes"] else {}
 
     with ExitStack() as cluster:

@@ -14,10 +14,10 @@ from reviewclust.optim.data.rows import SparseRows
 from reviewclust.selection.dataset import Block
 from reviewclust.selection.partitions import InMemory, Partitions
 from reviewclust.tables.reviews import Reviews
+from reviewclust.text.copies import Sketches
 from reviewclust.text.counting import Frequencies, Streams
 from reviewclust.text.splitting import Tokens
 from reviewclust.text.stream import Stream
-from reviewclust.training.copies import Sketches
 from reviewclust.training.corpus import FirstPass
 from reviewclust.training.rows import RowKeys
 from reviewclust.training.sources import RatedTexts

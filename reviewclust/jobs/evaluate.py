@@ -24,10 +24,12 @@ from reviewclust.jobs.predict import (
 )
 from reviewclust.jobs.verdict import Verdict, judge
 from reviewclust.model.accuracy import Figures, Outcomes, check_weights, measure
+from reviewclust.model.fingerprints import Resemblance
 from reviewclust.model.prediction import Predictions, predict_batches
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.tables import STANDARD_STREAM, Batch, has_text
 from reviewclust.tables.infer.ratings import parse_numbers
+from reviewclust.text.copies import Sketches
 from reviewclust.text.names import NameCounts
 from reviewclust.text.roles import Role
 from reviewclust.text.stream import read_stream
@@ -67,7 +69,7 @@ class Evaluation:
     text_columns: list[str]
     rating_columns: list[str]
     notes: list[str]
-    disagreements: pa.Table | None  # the scored rows, the worst predicted first
+    disagreements: pa.Table | None  # the rows with a rating and a prediction, the worst predicted first
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,7 @@ class _Scored:
     cells: dict[str, pa.Array]
     unseen: Counter[str]
     name_counts: list[NameCounts]
+    resemblance: Resemblance  # to the reviews that the model learned from
     table: pa.Table | None
 
 
@@ -114,7 +117,14 @@ def evaluate_files(
 
     usable, skipped = _usable_rows(found, written, ratings, weights)
     ratings[~usable] = np.nan
-    overall, tasks = _assess(model, found, ratings, weights)
+    errors = found.ratings - ratings
+    # The model's own reviews say nothing of how it holds, though their disagreements are still worth reading.
+    seen = usable & model.learned_from.seen(Resemblance.join([part.resemblance for part in parts]))
+    if seen.any():
+        skipped["learned in training"] = int(seen.sum())
+    usable &= ~seen
+    ratings[seen] = np.nan
+    overall, tasks = _assess(model, found, ratings, weights, int(seen.sum()))
     return Evaluation(
         overall=overall,
         tasks=tasks,
@@ -125,7 +135,7 @@ def evaluate_files(
         text_columns=first.text_columns,
         rating_columns=names,
         notes=list(dict.fromkeys(notes)),
-        disagreements=_disagreements(model, parts, found.ratings - ratings) if keep_rows else None,
+        disagreements=_disagreements(model, parts, errors) if keep_rows else None,
     )
 
 
@@ -133,10 +143,12 @@ def _score(
     model: RatingModel, options: ScoringOptions, columns: list[str], keep_rows: bool, batch: Batch
 ) -> _Scored:
     task_names, pieces, unseen = batch.keys.get(model.task_column or ""), [], Counter[str]()
+    resemblances = []
     for matches, piece in predict_batches(
         model, batch.texts, task_names, options.coverage, options.explain, (), None
     ):
         pieces.append(piece)
+        resemblances.append(model.learned_from.compare(Sketches.of(matches.stream)))
         unseen.update(_unseen_words(matches))
     found = Predictions.join(pieces)
     name_counts = [NameCounts.of(read_stream(each, model.text, lines=True)) for each in batches(batch.texts)]
@@ -147,6 +159,7 @@ def _score(
         {name: cells_of(batch, name) for name in columns},
         unseen,
         name_counts,
+        Resemblance.join(resemblances),
         table,
     )
 
@@ -198,7 +211,7 @@ def _usable_rows(
 
 
 def _assess(
-    model: RatingModel, found: Predictions, ratings: Floats, weights: Floats
+    model: RatingModel, found: Predictions, ratings: Floats, weights: Floats, n_seen: int
 ) -> tuple[Assessment, dict[str, Assessment]]:
     """All tasks together, and each apart if there are several."""
     rated, covered = ~np.isnan(ratings), (found.low <= ratings) & (ratings <= found.high)
@@ -210,7 +223,10 @@ def _assess(
         outcomes = Outcomes(ratings[scored], found.ratings[scored], covered[scored], weights[rows])
         shares = np.bincount(found.tasks[wanted], minlength=len(model.tasks))
         trained = _trained_figures(model, shares)
-        verdict = judge(outcomes, means[places], trained.mse, int((wanted & ~scored).sum()))
+        n_unreadable = int((wanted & ~scored).sum())
+        verdict = judge(
+            outcomes, means[places], trained.mse, n_unreadable, n_seen, model.learned_from.complete
+        )
         return Assessment(measure(outcomes, model.scale), trained, verdict)
 
     by_task = {task.name: rated & (found.tasks == place) for place, task in enumerate(model.tasks)}
@@ -221,7 +237,7 @@ def _assess(
 def _trained_figures(model: RatingModel, shares: np.ndarray) -> Figures:
     """What training would expect of reviews that fall among the tasks in these shares."""
     errors = [task.held_out for task in model.tasks if task.held_out]
-    if not errors:
+    if not errors or not shares.any():
         return Figures()
     figures = [(each.mse, each.mae, each.mse_of_mean) for each in errors]
     mse, mae, mse_of_mean = np.average(figures, axis=0, weights=shares).tolist()

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrow import to_arrow, to_numpy
+from reviewclust.arrow import strings, to_arrow, to_numpy
 from reviewclust.model.findings import Findings
 from reviewclust.model.lexicon import groups_table, ranked_groups
 from reviewclust.model.rating_model import NEUTRAL_GROUP, RatingModel, Task
@@ -30,6 +30,10 @@ def export_lexicon(model: RatingModel, findings: Findings, place: int, path: Pat
     as_lines = path.suffix.lower() in (".tsv", ".txt")
     counted = ["weight"] if as_lines else ["weight", "intensity"]
     table = table.filter(to_arrow(np.any([to_numpy(table[name]) for name in counted], axis=0)))
+    if model.credit:
+        # Beside each borrowed term, so that it stays with any part of the table that is passed on.
+        is_borrowed = pc.is_in(table["origin"], strings(model.lenders))
+        table = table.append_column("credit", pc.if_else(is_borrowed, *strings([model.credit, ""])))
     if as_lines:
         _write_lines(table, path)
     elif path.suffix.lower() == ".xlsx":

@@ -6,6 +6,7 @@ import numpy as np
 
 from reviewclust.arrays import Floats
 from reviewclust.model.accuracy import Outcomes
+from reviewclust.model.fingerprints import OVERLAPPING_SHARE
 
 LEAST_ROWS = 30
 # A change counts only if it is large enough to matter, and beyond chance.
@@ -21,8 +22,18 @@ class Verdict:
     reason: str
 
 
-def judge(outcomes: Outcomes, trained_means: Floats, trained_mse: float | None, n_unreadable: int) -> Verdict:
-    """`trained_means` gives, for each outcome, the average rating of its task in training."""
+def judge(
+    outcomes: Outcomes,
+    trained_means: Floats,
+    trained_mse: float | None,
+    n_unreadable: int,
+    n_seen: int,
+    knows_its_rows: bool,
+) -> Verdict:
+    """`trained_means` gives, for each outcome, the average rating of its task in training.
+
+    `n_seen` rows were left out as the model's own. Unless it `knows_its_rows`, there may be more.
+    """
     n_rows = len(outcomes.ratings)
     unreadable = n_unreadable / max(n_rows + n_unreadable, 1)
     cannot_read = (
@@ -30,6 +41,11 @@ def judge(outcomes: Outcomes, trained_means: Floats, trained_mse: float | None, 
     )
     if unreadable > 0.5:
         return Verdict("fails", cannot_read)
+    if n_rows < LEAST_ROWS and n_seen:
+        return Verdict(
+            "unknown",
+            f"It learned from {n_seen:,} of these reviews, which prove nothing. Give at least {LEAST_ROWS} others.",
+        )
     if n_rows < LEAST_ROWS:
         return Verdict("unknown", f"That takes at least {LEAST_ROWS} rated reviews, and there are {n_rows}.")
 
@@ -54,4 +70,10 @@ def judge(outcomes: Outcomes, trained_means: Floats, trained_mse: float | None, 
         return Verdict("worse", f"It rates {abs(bias):.2g} too {'high' if bias > 0 else 'low'} on average.")
     if mse > TOLERATED_RISE * trained_mse:
         return Verdict("unknown", f"{ratio}, but on {n_rows:,} reviews that could be chance.")
+    # Where many rows are its own, others may be too, changed past knowing.
+    may_be_its_own = not knows_its_rows or n_seen > OVERLAPPING_SHARE * n_rows
+    if may_be_its_own and mse < min(
+        trained_mse / TOLERATED_RISE, trained_mse - STANDARD_ERRORS * outcomes.standard_error(squares)
+    ):
+        return Verdict("unknown", f"{ratio}, so low that it may have learned from these very reviews.")
     return Verdict("holds", f"{ratio}.")

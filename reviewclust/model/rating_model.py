@@ -11,6 +11,7 @@ import numpy as np
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.errors import InputError
 from reviewclust.model.curve import Curve, Surface
+from reviewclust.model.fingerprints import Fingerprints
 from reviewclust.model.intervals import ErrorBands
 from reviewclust.model.readability import LanguageCheck
 from reviewclust.text.languages import languages_of
@@ -23,6 +24,12 @@ NEUTRAL_GROUP = 0
 STEADY = 0.9  # the `sign_steadiness` from which a term counts as a finding
 # Where a term's weight comes from. All but the first are for terms that too few rated reviews hold.
 ORIGINS = ("reviews", "starter lexicon", "earlier model", "unrated texts")
+STARTER_CREDIT = (
+    "Some terms come from reviewclust's starter lexicon, which is under CC BY-SA 4.0 "
+    "(https://creativecommons.org/licenses/by-sa/4.0/), and their weights were refitted. Its words are from "
+    "wordfreq, by Robyn Speer (https://github.com/rspeer/wordfreq), model-labelled by NLP Town's "
+    "bert-base-multilingual-uncased-sentiment (MIT licence)."
+)
 
 
 @dataclass(frozen=True)
@@ -125,12 +132,25 @@ class RatingModel:
     text_columns: list[str]
     rating_columns: list[str]
     rating_words: dict[str, float]  # of a scale in words
+    learned_from: Fingerprints
+    prior_borrowed: bool  # whether its prior was a model that had terms of the starter lexicon
     task_column: str | None = None  # set if a row has one task, named in this column, and not all of them
 
     @cached_property
     def is_weighted(self) -> Bools:
         """By term: whether any task gives it a weight."""
         return np.any([task.groups != NEUTRAL_GROUP for task in self.tasks], axis=0)
+
+    @property
+    def lenders(self) -> list[str]:
+        """The ORIGINS by which terms of the starter lexicon may have come."""
+        return ["starter lexicon", "earlier model"] if self.prior_borrowed else ["starter lexicon"]
+
+    @property
+    def credit(self) -> str | None:
+        """What must be said wherever the model's terms go."""
+        is_borrowed = np.isin(self.origins, [ORIGINS.index(name) for name in self.lenders])
+        return STARTER_CREDIT if (is_borrowed & self.is_weighted).any() else None
 
     @cached_property
     def is_scored(self) -> Bools:

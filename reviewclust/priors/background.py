@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +11,7 @@ from scipy import sparse
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.model.rating_model import ORIGINS
 from reviewclust.optim.data.rows import Moments
-from reviewclust.priors.lexicons import Entry, TermWeights, starter_entries
+from reviewclust.priors.lexicons import TermWeights, starter_entries
 from reviewclust.priors.prior import Prior
 from reviewclust.priors.similarity import Cooccurrence, letter_grams_of_terms
 from reviewclust.text.counting import Frequencies, Streams
@@ -33,7 +34,12 @@ LEAST_LEXICON_SHARE = 0.0005
 NEGATED_PART = 0.1
 # For want of ratings to say, a negated word is taken to mean a little of its opposite.
 NEGATED_GUESS = -0.3
+# In standard errors, how clearly the ratings must follow the starter lexicon; or run against it, as few scales do.
+LEAST_AGREEMENT, LEAST_DISAGREEMENT = 1, 3
+MOST_SAY_OF_A_WORD = 2
 NOT_ADMITTED = -1
+# A larger prior, or one of other reviews, has many pairs that these reviews do not hold.
+LEAST_PAIRS_COMPARED, PAIRS_HELD_BY_OWN_REVIEWS = 100, 0.9
 
 
 @dataclass(frozen=True)
@@ -48,21 +54,25 @@ class PriorSources:
 
     @classmethod
     def gather(
-        cls, frequencies: Frequencies, earlier: list[Entry], unrated: Streams, min_support: int, wanted: bool
+        cls,
+        frequencies: Frequencies,
+        earlier: TermWeights | None,
+        unrated: Streams,
+        min_support: int,
+        wanted: bool,
     ) -> PriorSources:
         """`frequencies` are the rated texts'. Unless priors are `wanted`, there is nothing but `earlier`."""
         settings = unrated.settings
-        lexicon = TermWeights.of(earlier, settings) if earlier else None
         if not wanted or frequencies.spellings.total() > MOST_TOKENS_HELPED:
-            return cls({}, lexicon, None, None, by_spelling=False)
+            return cls({}, earlier, None, None, by_spelling=False)
         entries = {language: starter_entries(language) for language in find_languages(frequencies.spellings)}
         starter = {language: TermWeights.of(each, settings) for language, each in entries.items() if each}
         if len(unrated.texts) < LEAST_UNRATED:
-            return cls(starter, lexicon, None, None, by_spelling=True)
+            return cls(starter, earlier, None, None, by_spelling=True)
         terms = Frequencies.merge(list(unrated.map(Frequencies.of))).vocabulary(min_support, settings.stem)
         holders = np.bincount(unrated.features(Vectorizer(terms, settings)).indices, minlength=len(terms))
         return cls(
-            starter, lexicon, unrated, terms.take(np.flatnonzero(holders >= min_support)), by_spelling=True
+            starter, earlier, unrated, terms.take(np.flatnonzero(holders >= min_support)), by_spelling=True
         )
 
     def vocabularies(self) -> list[Vocabulary]:
@@ -73,10 +83,7 @@ class PriorSources:
         )
 
     def background(self, vocabulary: Vocabulary) -> Background:
-        starter = {language: lexicon.aligned(vocabulary) for language, lexicon in self.starter.items()}
-        earlier = self.earlier.aligned(vocabulary) if self.earlier else None
-        shares = [np.zeros(len(vocabulary)), *(each.shares for each in [*starter.values(), earlier] if each)]
-        cooccurrence, common = None, None
+        cooccurrence = None
         if self.unrated is not None and self.unrated_terms:
             common = self.unrated_terms.find(vocabulary) >= 0
             features = self.unrated.features(Vectorizer(vocabulary, self.unrated.settings))
@@ -84,18 +91,12 @@ class PriorSources:
             features.data *= common[features.indices]
             features.eliminate_zeros()
             cooccurrence = Cooccurrence.of(features)
-            # Texts like the user's own say far more than any list of how common a term is.
-            n_texts = features.shape[0]
-            counted = np.bincount(features.indices, minlength=len(vocabulary)) / n_texts
-            shares = [np.where(common, counted, np.minimum(np.max(shares, axis=0), 1 / n_texts))]
         return Background(
             vocabulary,
-            shares=np.max(shares, axis=0),
             letter_grams=letter_grams_of_terms(vocabulary) if self.by_spelling else None,
-            starter={language: lexicon.weights for language, lexicon in starter.items()},
-            earlier=earlier.weights if earlier else None,
+            starter={language: lexicon.aligned(vocabulary) for language, lexicon in self.starter.items()},
+            earlier=self.earlier.aligned(vocabulary) if self.earlier else None,
             cooccurrence=cooccurrence,
-            common_in_unrated=common,
         )
 
 
@@ -104,20 +105,30 @@ class Background:
     """Arrays are by term. Nothing here is learned from a rated review."""
 
     vocabulary: Vocabulary
-    shares: Floats  # of reviews that may be expected to hold the term; 0 if nothing is known
     letter_grams: sparse.csr_array | None = None  # terms × runs of letters
-    starter: dict[str, Floats] = field(default_factory=dict)  # polarities, by language
-    earlier: Floats | None = None
+    starter: dict[str, TermWeights] = field(default_factory=dict)  # by language
+    earlier: TermWeights | None = None
     cooccurrence: Cooccurrence | None = None
-    common_in_unrated: Bools | None = None
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Of reviews that may be expected to hold the term; 0 if nothing is known."""
+        lexicons = filter(None, [*self.starter.values(), self.earlier])
+        listed = np.max([np.zeros(len(self.vocabulary)), *(each.shares for each in lexicons)], axis=0)
+        if self.cooccurrence is None:
+            return listed
+        # Texts like the user's own say far more than any list of how common a term is.
+        holders, n_texts = self.cooccurrence.holders, self.cooccurrence.features.shape[0]
+        return np.where(holders > 0, holders / n_texts, np.minimum(listed, 1 / n_texts))
 
     def origins(self, supported: Bools, languages: list[str]) -> Ints:
         """Why each term may have a weight, as a place in ORIGINS; or NOT_ADMITTED."""
+        starter = self._starter_for(languages)
         reasons = {
             "reviews": supported,
-            "earlier model": self.earlier,
-            "starter lexicon": self._polarities(languages),
-            "unrated texts": self.common_in_unrated,
+            "earlier model": self.earlier.weights if self.earlier else None,
+            "starter lexicon": starter.weights if starter else None,
+            "unrated texts": self.cooccurrence.holders if self.cooccurrence else None,
         }
         origins = np.full(len(self.vocabulary), NOT_ADMITTED, np.int8)
         for name, reason in reasons.items():
@@ -140,9 +151,21 @@ class Background:
 
         lexicon_share = LEXICON_USES / (presence.x[columns].sum() + LEXICON_USES) + LEAST_LEXICON_SHARE
 
-        def scaled(direction: Floats, share: float) -> Floats:
-            score_variance = variances @ direction[columns] ** 2
-            return direction[columns, None] * (np.sqrt(share / score_variance) if score_variance > 0 else 0)
+        # What a term's feature adds to the variance, over the share of reviews that hold it.
+        variance_a_share = variances.sum() * presence.weight / (presence.x[columns].sum() or 1)
+
+        def scaled(lexicon: TermWeights, part: Bools | bool, share: float) -> Floats:
+            squares = (lexicon.weights * part)[columns] ** 2
+            # Where the reviews hardly use a lexicon, the little that they do use must not be blown up to its share.
+            usual = variance_a_share * lexicon.shares[columns] @ squares
+            score_variance = max(variances @ squares, usual)
+            scale = np.sqrt(share / score_variance) if score_variance > 0 else 0
+            return (lexicon.weights * part)[columns, None] * scale
+
+        def company(weights: Floats) -> list[Floats]:
+            if self.cooccurrence is None:
+                return []
+            return [np.sqrt(COMPANY_SHARE) * self.cooccurrence.company(weights)[columns]]
 
         runs = sparse.csr_array((len(columns), 0))
         if self.letter_grams is not None:
@@ -152,27 +175,43 @@ class Background:
             runs.data *= np.repeat(idf, np.diff(runs.indptr))
             runs.data *= np.sqrt(SPELLING_SHARE / ((variances @ runs.power(2)).sum() or 1))
         directions: list[Floats] = [np.zeros((len(columns), 0))]
-        lexicons = []
-        if (polarities := self._polarities(languages)) is not None:
-            directions.append(scaled(polarities * ~vocabulary.negated, lexicon_share))
-            directions.append(scaled(polarities * vocabulary.negated, NEGATED_PART * lexicon_share))
-            lexicons.append(polarities * np.where(vocabulary.negated, NEGATED_GUESS, 1))
-        if self.earlier is not None:
-            directions.append(scaled(self.earlier, lexicon_share))
-            lexicons.append(self.earlier)
         if self.cooccurrence is not None:
             directions.append(np.sqrt(TOPIC_SHARE) * self.cooccurrence.topics[columns])
-            directions += [
-                np.sqrt(COMPANY_SHARE) * self.cooccurrence.company(each)[columns] for each in lexicons
-            ]
-        return Prior(own / (variances @ own or 1), runs, np.hstack(directions))
+        starter = self._starter_for(languages)
+        if starter and any(_is_borne_out(starter.weights * ~vocabulary.negated, task) for task in by_task):
+            directions.append(scaled(starter, ~vocabulary.negated, lexicon_share))
+            directions.append(scaled(starter, vocabulary.negated, NEGATED_PART * lexicon_share))
+            directions += company(starter.weights * np.where(vocabulary.negated, NEGATED_GUESS, 1))
+        earlier = []
+        if self.earlier is not None:
+            earlier = [scaled(self.earlier, True, lexicon_share), *company(self.earlier.weights)]
+        return Prior(own / (variances @ own or 1), runs, np.hstack(directions + earlier), len(earlier))
 
-    def _polarities(self, languages: list[str]) -> Floats | None:
+    def _starter_for(self, languages: list[str]) -> TermWeights | None:
         """Where two languages have a word, the corpus's main one decides."""
         merged = None
-        for polarities in (self.starter[language] for language in languages if language in self.starter):
-            merged = polarities if merged is None else np.where(merged == 0, polarities, merged)
+        for more in (self.starter[language] for language in languages if language in self.starter):
+            merged = merged or more
+            is_new = merged.weights == 0
+            weights = np.where(is_new, more.weights, merged.weights)
+            merged = replace(merged, weights=weights, shares=np.where(is_new, more.shares, merged.shares))
         return merged
+
+
+def _is_borne_out(polarities: Floats, presence: Moments) -> bool:
+    """Whether the ratings follow the polarities, one way or the other, for more words than one or two."""
+    used = np.flatnonzero((polarities != 0) & (presence.x > 0))
+    z_scores = rating_surplus(presence)[used] / np.sqrt(presence.x[used])
+    votes = z_scores.clip(-MOST_SAY_OF_A_WORD, MOST_SAY_OF_A_WORD) @ polarities[used]
+    agreement = votes / (np.linalg.norm(polarities[used]) or 1)
+    return not -LEAST_DISAGREEMENT < agreement < LEAST_AGREEMENT
+
+
+def seems_fitted_to(lexicon: TermWeights, frequencies: Frequencies) -> bool:
+    """For a prior that does not record its reviews: whether these, by their common terms, are likely the same."""
+    terms = lexicon.vocabulary
+    is_held = frequencies.vocabulary(1, None).find(terms)[terms.is_pair] >= 0
+    return len(is_held) >= LEAST_PAIRS_COMPARED and is_held.mean() >= PAIRS_HELD_BY_OWN_REVIEWS
 
 
 def uniform_prior(variances: Floats) -> Prior:

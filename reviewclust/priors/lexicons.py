@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ import numpy as np
 
 from reviewclust.arrays import Floats
 from reviewclust.errors import InputError
+from reviewclust.model.fingerprints import Fingerprints
 from reviewclust.model.format import is_model_file, load_model, model_file
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.tables import read_lines
@@ -36,6 +37,25 @@ class Entry(NamedTuple):
     spellings: Sequence[str]
     weight: float
     share: float  # of reviews that may be expected to hold the term
+
+
+@dataclass(frozen=True)
+class UserPrior:
+    """An earlier model or a lexicon, as the user gave it."""
+
+    entries: list[Entry]
+    learned_from: Fingerprints = field(default_factory=Fingerprints)
+    borrowed: bool = False  # from the starter lexicon
+
+    @classmethod
+    def of(cls, model: RatingModel) -> UserPrior:
+        return cls(_model_entries(model), model.learned_from, model.credit is not None)
+
+    @classmethod
+    def read(cls, path: Path) -> UserPrior:
+        if path.is_dir() or is_model_file(model_file(path)):
+            return cls.of(load_model(path)[0])
+        return cls(_read_entries(path))
 
 
 @dataclass(frozen=True)
@@ -117,10 +137,8 @@ def starter_entries(language: str) -> list[Entry]:
     ]
 
 
-def read_entries(path: Path) -> list[Entry]:
-    """From a saved model, or from lines of a term, a tab and a weight."""
-    if path.is_dir() or is_model_file(model_file(path)):
-        return model_entries(load_model(path)[0])
+def _read_entries(path: Path) -> list[Entry]:
+    """From lines of a term, a tab and a weight."""
     entries = []
     for number, line in enumerate(read_lines(path)):
         term, weight, *_ = *line.split("\t"), ""
@@ -138,7 +156,7 @@ def read_entries(path: Path) -> list[Entry]:
     return entries
 
 
-def model_entries(model: RatingModel) -> list[Entry]:
+def _model_entries(model: RatingModel) -> list[Entry]:
     """The weighted terms, averaged over the tasks."""
     vocabulary, weights = model.vocabulary, np.mean([task.weights for task in model.tasks], axis=0)
     reviews = np.sum([task.trust.reviews for task in model.tasks], axis=0)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -38,6 +39,7 @@ class Prior:
     variance: Floats
     runs: sparse.csr_array  # terms × runs of letters
     directions: Floats  # terms × a few
+    n_earlier: int = 0  # how many of the last directions come from an earlier model
 
     def loss(self, design: Design, alpha: float, centre: Floats) -> RidgeLoss:
         """`alpha` is the variance of the noise, on this prior's scale."""
@@ -72,6 +74,22 @@ class Prior:
         centre = self.runs @ by_run + self.directions @ by_direction
         weights = centre + spread(effects.deviations * own, seen, len(centre))
         return Posterior(weights.astype(np.float32), centre.astype(np.float32), causes.astype(np.float32))
+
+    def solve_with_seen_rows(
+        self, design: Design, unseen: Design, alpha: float, tolerance: float
+    ) -> Posterior:
+        """An earlier model fits the rows that it learned from too well, so only the `unseen` set its coefficient."""
+        n_others = self.directions.shape[1] - self.n_earlier
+        causes = self.solve(unseen, alpha, None, tolerance).causes
+        if len(causes) == 0:  # they hold no term
+            trusted = np.zeros(len(self.variance), np.float32)
+        else:
+            trusted = (self.directions[:, n_others:] @ causes[-self.n_earlier :]).astype(np.float32)
+        unexplained = copy(design)
+        unexplained.correlations = design.correlations - design.gram_product(trusted)
+        others = replace(self, directions=self.directions[:, :n_others], n_earlier=0)
+        rest = others.solve(unexplained, alpha, None, tolerance)
+        return replace(rest, weights=rest.weights + trusted, centre=rest.centre + trusted)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from reviewclust.arrays import Floats
+from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.svd import leading_directions
 from reviewclust.text.vocabulary import Vocabulary
 
@@ -61,6 +61,7 @@ class Cooccurrence:
     """Directions in which weights may move together. Each is scaled to give scores of unit variance."""
 
     features: sparse.csr_array  # the unrated texts × terms
+    holders: Ints  # by term, how many of them hold it
     topics: Floats  # terms × topics
 
     @classmethod
@@ -72,7 +73,7 @@ class Cooccurrence:
         weighted = features @ sparse.diags_array(idf)
         weighted = sparse.diags_array(1 / np.sqrt((weighted * weighted).sum(axis=1) + 1e-12)) @ weighted
         directions, sizes = leading_directions(weighted.T, min(N_TOPICS, n_texts // TEXTS_A_TOPIC + 1))
-        return cls(features, _with_unit_scores(features, directions * idf[:, None] * np.sqrt(sizes)))
+        return cls(features, holders, _with_unit_scores(features, directions * idf[:, None] * np.sqrt(sizes)))
 
     def company(self, weights: Floats) -> Floats:
         """How these weights rate the texts that hold each term, which carries a lexicon to the corpus's own words."""

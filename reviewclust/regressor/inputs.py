@@ -15,7 +15,7 @@ from joblib import effective_n_jobs
 from reviewclust.arrays import Floats
 from reviewclust.errors import InputError
 from reviewclust.insights.themes.seeds import AND_ALIKE, lacks_commas, read_seeds, with_ellipsis_last
-from reviewclust.priors.lexicons import Entry, model_entries, read_entries
+from reviewclust.priors.lexicons import UserPrior
 from reviewclust.regressor.columns import as_list, columns_of
 from reviewclust.tables import has_text, read_lines
 from reviewclust.tables.infer.ratings import ParsedRatings
@@ -114,17 +114,17 @@ def read_banned(exclude: Any) -> tuple[str, ...]:
     return tuple(read_lines(Path(exclude))) if isinstance(exclude, PathLike) else as_tuple(exclude)
 
 
-def read_prior(prior: Any) -> list[Entry]:
+def read_prior(prior: Any) -> UserPrior | None:
     if prior is None:
-        return []
+        return None
     if isinstance(prior, str | PathLike):
-        return read_entries(Path(prior))
+        return UserPrior.read(Path(prior))
     if not hasattr(prior, "model_"):
         raise InputError(
             "`prior` takes the path of a model or a lexicon, or a fitted ReviewRegressor. "
             "Cloning, as in cross-validation, unfits the latter: save it, and give its path."
         )
-    return model_entries(prior.model_)
+    return UserPrior.of(prior.model_)
 
 
 def read_themes(themes: Any) -> dict[str, list[str]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from reviewclust.optim.data.rows import Moments, Rows, SparseRows
 from reviewclust.priors.background import Background
 from reviewclust.selection.folds import NO_SUBFOLD, NOTHING, Subfolds
 from reviewclust.selection.partitions import PartitionedRows, Partitions
+
+# Which models may use the user's prior. With "everywhere", the rows that it has seen stand in no fold.
+PriorUse = Literal["everywhere", "final model", "nowhere"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Block:
     is_original: Bools  # true for one of the copies of each review
     clusters: Ints  # one number, through all partitions, for a `fold_by` key or else a review and its copies
     subfolds: Ints
+    seen_by_prior: Bools
     scored: Bools  # a bounded sample, so that held-out scores do not grow with the corpus
     first_row: int
 
@@ -59,6 +64,10 @@ class Block:
         z = (self.ratings - means[:, None]) / deviations[:, None]
         target = np.nanmean(z * z - skews[:, None] * z - 1, axis=0)
         return replace(self.training_rows(None, left_out), y=target).moments()
+
+    def unseen_rows(self, task: int) -> SparseRows:
+        rows = self.training_rows(task, NOTHING)
+        return replace(rows, weight=rows.weight * ~self.seen_by_prior)
 
     def presence(self, left_out: Subfolds, task: int | None) -> Moments:
         return self.training_rows(task, left_out).presence().moments()
@@ -88,10 +97,21 @@ class Dataset:
     n_folds: int
     n_subfolds: int
     min_support: int
+    prior_use: PriorUse | None  # None if the user gave no prior
+    n_seen_by_prior: int
 
     @property
     def n_features(self) -> int:
         return len(self.background.vocabulary)
+
+    def background_without(self, left_out: Subfolds) -> Background:
+        """What a model that leaves out these subfolds may know."""
+        is_barred = left_out and self.prior_use == "final model"
+        return replace(self.background, earlier=None) if is_barred else self.background
+
+    def unseen_rows(self, task: int) -> Rows:
+        """Those that the user's prior did not learn from."""
+        return PartitionedRows(self.blocks, partial(Block.unseen_rows, task=task))
 
     def training_rows(self, task: int | None, left_out: Subfolds) -> Rows:
         return PartitionedRows(self.blocks, partial(Block.training_rows, task=task, left_out=left_out))

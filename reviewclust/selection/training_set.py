@@ -26,7 +26,7 @@ class TrainingSet:
     """The rows outside `left_out`. Vectors here have one entry for each of `columns`, its own vocabulary."""
 
     def __init__(self, dataset: Dataset, left_out: Subfolds, options: TrainingOptions) -> None:
-        background, support = dataset.background, dataset.support(left_out)
+        background, support = dataset.background_without(left_out), dataset.support(left_out)
         self.vocabulary = background.vocabulary  # of all the dataset's columns
         self.languages = languages_of(self.vocabulary, support * (support >= dataset.min_support))
         origins = background.origins(support >= dataset.min_support, self.languages)
@@ -63,6 +63,10 @@ class TrainingSet:
             self.extremeness = Design(
                 view(None), moments=dataset.extremeness(left_out, self.designs).take(columns)
             )
+        self._unseen: list[Design] = []
+        if self.prior.n_earlier and dataset.n_seen_by_prior and not left_out:
+            unseen = map(dataset.unseen_rows, range(dataset.n_tasks))
+            self._unseen = [Design(ColumnView(rows, columns, dataset.n_features)) for rows in unseen]
         # Large corpora mostly want a larger penalty, and each step towards it costs a solve in every fold.
         self.first_alpha = 4.0 if dataset.n_rows > 30_000 else 2.0
         self._posteriors: dict[float, list[Posterior]] = {}
@@ -92,7 +96,12 @@ class TrainingSet:
 
     def _solve(self, alpha: float) -> list[Posterior]:
         """Always warm-started along the path from the first penalty, so that the answer never depends on who asked."""
-        if alpha not in self._posteriors:
+        if alpha not in self._posteriors and self._unseen:
+            self._posteriors[alpha] = [
+                self.prior.solve_with_seen_rows(design, unseen, alpha, RIDGE_TOLERANCE)
+                for design, unseen in zip(self.designs, self._unseen, strict=True)
+            ]
+        elif alpha not in self._posteriors:
             starts: list[Posterior] | list[None] = [None] * len(self.designs)
             if alpha > self.first_alpha:
                 starts = self._solve(max(each for each in ALPHAS if each < alpha))

@@ -53,7 +53,8 @@ class Stream:
             return np.zeros(len(self.roles), np.int32)
         is_joint = self._is_joint & ~self.is_bare[self.rows()]
         # Each text that is not bare has the same number of joints.
-        earlier = (np.cumsum(~self.is_bare) - ~self.is_bare) * (self.n_columns - 1)
+        joints = np.where(self.is_bare, 0, self.n_columns - 1)
+        earlier = np.cumsum(joints) - joints
         return (np.cumsum(is_joint, dtype=np.int32) - earlier[self.rows()]).astype(np.int32)
 
     @cached_property

@@ -49,6 +49,8 @@ def assemble(
         text_columns=list(source.text_columns),
         rating_columns=list(source.rating_columns),
         rating_words=source.rating_words,
+        learned_from=corpus.learned_from,
+        prior_borrowed=corpus.prior_borrowed,
         task_column=source.task_column,
     )
 

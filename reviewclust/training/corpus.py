@@ -11,20 +11,20 @@ import pyarrow as pa
 from reviewclust.arrays import Bools, Ints
 from reviewclust.arrow import TEXT, as_one_array, strings, to_arrow
 from reviewclust.errors import InputError
+from reviewclust.model.fingerprints import Fingerprints
 from reviewclust.optim.data.rows import SparseRows
-from reviewclust.priors.background import PriorSources
-from reviewclust.priors.lexicons import Entry
+from reviewclust.priors.background import PriorSources, seems_fitted_to
+from reviewclust.priors.lexicons import TermWeights, UserPrior
 from reviewclust.selection.dataset import Block, Dataset
-from reviewclust.selection.folds import NO_SUBFOLD
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory, Partitions
+from reviewclust.text.copies import Sketches, first_seen_after
 from reviewclust.text.counting import Frequencies, Streams
 from reviewclust.text.names import NameCounts, Names
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.texts import Texts
 from reviewclust.text.vectorizer import Vectorizer
 from reviewclust.text.vocabulary import Vocabulary
-from reviewclust.training.copies import Sketches, first_seen_after
 from reviewclust.training.rows import RowKeys, RowPlan
 from reviewclust.training.sources import RatedTexts, Totals
 
@@ -42,7 +42,7 @@ class Hints:
     """What the user offers beside the rated reviews."""
 
     unrated: list[Texts] = field(default_factory=list)
-    earlier: list[Entry] = field(default_factory=list)  # the weights of an earlier model or a lexicon
+    earlier: UserPrior | None = None
     themes: dict[str, list[str]] = field(default_factory=dict)
 
 
@@ -56,6 +56,8 @@ class Corpus:
     names: Names
     n_copies: int  # rows that repeat another
     n_outside_folds: int
+    learned_from: Fingerprints
+    prior_borrowed: bool  # from the starter lexicon
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,8 @@ def build_corpus(
     streams = parts.map(_read, text, jobs)
     first_pass = parts.map(FirstPass.of, streams)
     keys = first_pass.map(attrgetter("keys")).merge(RowKeys.join)
-    plan = keys.map(RowPlan.of, options)
+    plan = keys.map(RowPlan.of, options, hints.earlier.learned_from if hints.earlier else None)
+    outline = plan.map(RowPlan.outline).gather()[0]
     unrated = _sample_unrated(parts, totals, hints, keys, text, options.jobs)
 
     frequencies = (
@@ -110,12 +113,17 @@ def build_corpus(
     )
     if not frequencies.has_words():
         raise no_usable_words(min_support)
-    sources = PriorSources.gather(frequencies, hints.earlier, unrated, min_support, options.priors)
     name_counts = first_pass.map(attrgetter("name_counts")).merge(NameCounts.merge).gather()
     names = NameCounts.merge([*name_counts, *unrated.map(NameCounts.of)]).names(
         totals.n_rows + len(unrated.texts)
     )
     used = frequencies.spellings
+    prior_use = outline.prior_use
+    earlier = TermWeights.of(hints.earlier.entries, text) if hints.earlier else None
+    if earlier and not outline.learned_from.complete and seems_fitted_to(earlier, frequencies):
+        prior_use = "nowhere"
+    earlier = None if prior_use == "nowhere" else earlier
+    sources = PriorSources.gather(frequencies, earlier, unrated, min_support, options.priors)
     if granted := [Frequencies.granting(each, min_support) for each in sources.vocabularies()]:
         frequencies = Frequencies.merge([frequencies, *granted])
     vocabulary = names.remove_from(frequencies.vocabulary(min_support, text.stem), used)
@@ -125,17 +133,29 @@ def build_corpus(
     del first_pass, keys, name_counts  # the matrix needs their room
     pa.default_memory_pool().release_unused()
     blocks = parts.map(_block, streams, n_tokens, vocabulary, plan, first_rows, totals)
-    n_folds, n_subfolds, n_copies, n_outside_folds = plan.map(_count_folds_and_rows).gather()[0]
     dataset = Dataset(
         blocks=blocks,
         background=sources.background(vocabulary),
         n_rows=totals.n_rows,
         n_tasks=totals.n_tasks,
-        n_folds=n_folds,
-        n_subfolds=n_subfolds,
+        n_folds=outline.n_folds,
+        n_subfolds=outline.n_subfolds,
         min_support=min_support,
+        prior_use=prior_use,
+        n_seen_by_prior=outline.n_seen_by_prior,
     )
-    return Corpus(dataset, parts, streams, unrated, totals, names, n_copies, n_outside_folds)
+    return Corpus(
+        dataset,
+        parts,
+        streams,
+        unrated,
+        totals,
+        names,
+        outline.n_copies,
+        outline.n_outside_folds,
+        outline.learned_from,
+        bool(hints.earlier and hints.earlier.borrowed),
+    )
 
 
 def no_usable_words(min_support: int) -> InputError:
@@ -152,11 +172,6 @@ def even_sample(rows: Ints, share: float) -> Bools:
 
 def _read(part: RatedTexts, text: TextSettings, jobs: int) -> Streams:
     return Streams.read(part.texts, text, jobs)
-
-
-def _count_folds_and_rows(plan: RowPlan) -> tuple[int, int, int, int]:
-    folds = plan.folds
-    return folds.n_folds, folds.n_subfolds, plan.copies.count, int((folds.subfolds == NO_SUBFOLD).sum())
 
 
 def _sample_unrated(
@@ -207,6 +222,7 @@ def _block(
         is_original=plan.copies.originals[own] == own,
         clusters=plan.clusters[own],
         subfolds=plan.folds.subfolds[own],
+        seen_by_prior=plan.seen[own],
         scored=even_sample(own, MAX_SCORED_ROWS / totals.n_rows),
         first_row=first_row,
     )

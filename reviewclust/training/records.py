@@ -12,7 +12,7 @@ from reviewclust.arrow import strings, to_arrow, to_numpy
 from reviewclust.insights.segments.records import summary_of
 from reviewclust.model.accuracy import COVERAGE, Outcomes, measure, two_valued_figures
 from reviewclust.model.rating_model import RatingModel, Task, levels_and_groups
-from reviewclust.selection.dataset import Block
+from reviewclust.selection.dataset import Block, Dataset
 from reviewclust.selection.options import OURS
 from reviewclust.selection.results import Result
 from reviewclust.training.run import Run
@@ -144,7 +144,24 @@ def _count_prior_terms(run: Run) -> int | None:
     if earlier is None:
         return None
     both = run.comparison.terms, run.comparison.other_terms
-    return sum(int(np.count_nonzero(earlier[terms.columns] * terms.support)) for terms in both)
+    return sum(int(np.count_nonzero(earlier.weights[terms.columns] * terms.support)) for terms in both)
+
+
+def _prior_note(dataset: Dataset) -> str | None:
+    """Why the user's `prior` was not used for every row, if it was not."""
+    learned = f"The prior learned from {dataset.n_seen_by_prior:,} of these {dataset.n_rows:,} reviews"
+    if dataset.prior_use == "nowhere" and not dataset.n_seen_by_prior:
+        return "These reviews hold nearly all the prior's terms, so it probably learned from them. It was not used."
+    if dataset.prior_use == "nowhere":
+        return f"{learned}, so it could not be tested on others, or has little to add. It was not used."
+    if dataset.prior_use == "final model":
+        reason = (
+            learned
+            if dataset.n_seen_by_prior
+            else "The prior does not record all the reviews it learned from"
+        )
+        return f"{reason}, so the error is measured without it. Only the final model uses it."
+    return f"{learned}, so the error is measured on the others." if dataset.n_seen_by_prior else None
 
 
 def barely_beats_mean(run: Run) -> bool:
@@ -193,6 +210,9 @@ def summary(run: Run, command: str | None = None) -> dict[str, Any]:
         "rows_used": corpus.totals.n_rows,
         "unrated_texts_used": len(corpus.unrated.texts),
         "prior_terms_in_reviews": _count_prior_terms(run),
+        "prior_used": corpus.dataset.prior_use,
+        "prior_note": _prior_note(corpus.dataset),
+        "rows_seen_by_prior": corpus.dataset.n_seen_by_prior,
         "unrated_texts_shaped_weights": corpus.dataset.background.cooccurrence is not None,
         "languages": run.sample.languages,
         "rows_skipped": source.rows_skipped,
@@ -222,5 +242,6 @@ def summary(run: Run, command: str | None = None) -> dict[str, Any]:
         "terms_that_spell_the_rating": rating_spellers(model),
         "by": [summary_of(model, run.findings, breakdown) for breakdown in run.breakdowns],
         "formula": [_formula(model, task) for task in model.tasks],
+        "credit": model.credit,
         "command": command,
     }

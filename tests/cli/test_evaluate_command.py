@@ -114,18 +114,17 @@ def test_files_may_differ_in_format_and_spelling(command, evaluate, model, new, 
     assert (figures["rows"], figures["mse"]) == (800, evaluate(new)["mse"])
 
 
-def test_out_lists_the_disagreements_with_their_columns(command, trained, new, tmp_path):
+def test_out_lists_the_disagreements_with_their_columns(command, model, new, tmp_path):
     new.loc[7, ["review", "rating"]] = "Superb soup. Wonderful staff. Stunning room.", 1
     new.to_csv(tmp_path / "new.csv", index=False)
-    done = command("evaluate", trained, tmp_path / "new.csv", "--out", tmp_path / "worst.csv")
+    done = command("evaluate", model, tmp_path / "new.csv", "--out", tmp_path / "worst.csv")
     worst = pd.read_csv(tmp_path / "worst.csv")
     assert worst.iloc[0][list(new)].tolist() == new.iloc[7].tolist()
     assert worst.error.abs().is_monotonic_decreasing
     assert worst.error.tolist() == pytest.approx((worst.predicted_rating - worst.rating).tolist())
     assert "The model still holds" in done.out
     assert (
-        "would replace"
-        in command("evaluate", trained, tmp_path / "new.csv", "--out", tmp_path / "new.csv").err
+        "would replace" in command("evaluate", model, tmp_path / "new.csv", "--out", tmp_path / "new.csv").err
     )
 
 

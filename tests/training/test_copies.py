@@ -3,9 +3,10 @@ import pytest
 
 from reviewclust.model.prediction import predict
 from reviewclust.selection.options import OURS
+from reviewclust.text.copies import Sketches, find_originals
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.stream import read_stream
-from reviewclust.training.copies import Sketches, find_originals, weigh_copies
+from reviewclust.training.rows import weigh_copies
 from tests.helpers import as_texts
 
 

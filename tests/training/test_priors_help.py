@@ -7,7 +7,7 @@ from reviewclust.errors import InputError
 from reviewclust.model.format import save_model
 from reviewclust.model.lexicon import groups_table
 from reviewclust.model.prediction import predict
-from reviewclust.priors.lexicons import Entry, read_entries
+from reviewclust.priors.lexicons import Entry, UserPrior
 from reviewclust.training.corpus import Hints
 from tests.helpers import as_texts
 
@@ -35,6 +35,19 @@ def test_the_starter_lexicon_rates_words_that_no_review_holds(fit, sign):
     assert worse < better
     row = groups_table(model).to_pandas().set_index("term").loc["terrible"]
     assert (row.reviews, row.origin, row.sign_steadiness) == (0, "starter lexicon", 0)
+
+
+@pytest.mark.parametrize("word", ["table", "awful"])
+def test_one_word_cannot_turn_the_starter_lexicon_upside_down(fit, word):
+    ratings = np.arange(200) % 2
+    texts = [
+        f"The soup was {'zorp zorp qwux' if good else 'gnarf'}, on the {word if good else 'table'} {row}"
+        for row, good in enumerate(ratings)
+    ]
+    weights = groups_table(fit(texts, ratings).model).to_pandas().set_index("term")
+    assert weights.weight.get("terrible", 0) <= 0
+    borrowed = weights.weight[weights.origin == "starter lexicon"]
+    assert (borrowed.abs() < weights.weight[weights.reviews > 0].abs().max()).all()
 
 
 def test_without_priors_every_term_comes_from_the_reviews(fit, sample):
@@ -72,7 +85,7 @@ def test_an_earlier_model_helps_and_a_useless_one_does_no_harm(fit, sample, tmp_
     earlier = fit(*moods(1000, 2))
     save_model(earlier.model, earlier.findings, tmp_path / "model.json")
     known, new = moods(60, 0), moods(500, 1)
-    assert error(fit(*known, Hints(earlier=read_entries(tmp_path))), *new) < 0.3 * error(fit(*known), *new)
+    assert error(fit(*known, Hints(earlier=UserPrior.read(tmp_path))), *new) < 0.3 * error(fit(*known), *new)
 
     known, new = (sample.review[:300], sample.rating[:300]), (sample.review[300:], sample.rating[300:])
     alone = fit(*known)
@@ -81,16 +94,16 @@ def test_an_earlier_model_helps_and_a_useless_one_does_no_harm(fit, sample, tmp_
         Entry(False, [word], each, 0.01)
         for word, each in zip(alone.model.vocabulary.spellings, noise, strict=True)
     ]
-    assert error(fit(*known, Hints(earlier=useless)), *new) < 1.03 * error(alone, *new)
+    assert error(fit(*known, Hints(earlier=UserPrior(useless))), *new) < 1.03 * error(alone, *new)
 
 
 def test_a_lexicon_is_read_as_people_write_it(tmp_path):
     file = tmp_path / "words.tsv"
     file.write_text("term\tweight\nGood\t1,5\t0.3\n\nNOT_very good\t−2\n", encoding="utf-8-sig")
-    assert [entry[:3] for entry in read_entries(file)] == [
+    assert [entry[:3] for entry in UserPrior.read(file).entries] == [
         (False, ["good"], 1.5),
         (True, ["very", "good"], -2),
     ]
     file.write_text("good\t1\nbad -1\n")
     with pytest.raises(InputError, match="bad -1"):
-        read_entries(file)
+        UserPrior.read(file)

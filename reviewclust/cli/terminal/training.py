@@ -37,7 +37,8 @@ def show_corpus(summary: dict[str, Any], n_offered: int) -> None:
         say(
             f"{counted(count, 'row copies', 'rows copy')} another review; copies count once and share a fold."
         )
-    if count := summary["rows_outside_cross_validation"]:
+    n_seen_outside = summary["rows_seen_by_prior"] if summary["prior_used"] == "everywhere" else 0
+    if count := summary["rows_outside_cross_validation"] - n_seen_outside:
         say(f"Only the final model learns from {count:,} of them, since --fold-by puts them in other folds.")
     if used := summary["unrated_texts_used"]:
         say(
@@ -56,6 +57,8 @@ def show_corpus(summary: dict[str, Any], n_offered: int) -> None:
             f"The reviews hold {counted(count, 'term')} of --prior"
             + ("." if count else ", so it was of no use.")
         )
+    if note := summary["prior_note"]:
+        say(note)
     if summary["barely_beats_mean"]:
         say(
             "The model barely beats the mean, if at all: these words say little about this rating. "

@@ -25,6 +25,7 @@ def check_consistency(model: RatingModel, findings: Findings) -> None:
     _within(model.origins, 0, len(ORIGINS))
     _within(model.rating_spellers, 0, n_terms)
     _rising(np.array(model.scale))
+    _require(model.learned_from.is_whole, "its fingerprints are cut short")
     _same_length(N_BANDS, model.readability.known_shares)
     if model.text.stem is not None:
         check_language(model.text.stem)

@@ -100,6 +100,8 @@ def from_version2(old: version2.Model) -> version3.File:
         ),
         readability=version3.LanguageEvidence(old.readability.known_shares, (), ()),
         options=_carried_over(old.options, version3.Options, intensity=False),
+        learned_from=version3.Fingerprints(b"", b"", complete=False),
+        prior_borrowed=old.options.priors,  # it may have, and a needless credit does no harm
         vocabulary=_carried_over(old.vocabulary, version3.Vocabulary),
         tasks=[
             _carried_over(

@@ -61,6 +61,12 @@ class Intensity(Struct):
     steadiness: list[float]
 
 
+class Fingerprints(Struct):
+    short: bytes
+    long: bytes
+    complete: bool
+
+
 class Model(Struct):
     text: Text
     options: Options
@@ -76,6 +82,8 @@ class Model(Struct):
     vocabulary: Vocabulary
     origins: list[int]
     rating_spellers: list[int]
+    prior_borrowed: bool
+    learned_from: Fingerprints
 
 
 class Synonyms(Struct):

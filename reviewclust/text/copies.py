@@ -2,7 +2,7 @@
 
 A text is cut into overlapping runs of a few words. Each run's hash falls into one of some bins, and a
 text's sketch is the least hash in each bin. Texts that agree in a bin are candidates, and their other bins
-then say how much of the shorter one stands in the longer.
+then say how much of the shorter one stands in the longer. Saved models hold these hashes, so they may not change.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewclust.arrays import Bools, Floats, Ints
-from reviewclust.jit import jit
+from reviewclust.jit import jit_if_worthwhile
 from reviewclust.text.roles import Role
 from reviewclust.text.stream import Stream
 from reviewclust.text.tokens import fold, is_unspaced
@@ -26,9 +26,6 @@ TOO_LONG_TO_COINCIDE = 8
 LEAST_CONTAINED, LEAST_AGREEING_BINS = 0.7, 2
 # A run that stands in more different texts than this is a footer or a stock phrase, and proves nothing.
 STOCK_PHRASE_TEXTS, STOCK_PHRASE_SHARE = 50, 0.002
-# Towards admitting a term, a repeat of more words than this counts as only a part of a review.
-SURELY_COINCIDES, PART_OF_A_REVIEW = 2, 0.25
-LEAST_REPEATS_COUNTED = 5
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,7 @@ class Sketches:
         )
         is_word = stream.roles < Role.PAUSE
         _sketch(
-            stream.tokens.starts, is_word, word_hashes, is_syllable, found.hashes, found.lengths, found.bins
+            is_word, stream.tokens.starts, word_hashes, is_syllable, found.hashes, found.lengths, found.bins
         )
         return found
 
@@ -57,18 +54,12 @@ class Sketches:
     def join(cls, parts: Sequence[Sketches]) -> Sketches:
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
-
-@dataclass(frozen=True)
-class Copies:
-    """Arrays are by row."""
-
-    originals: Ints  # the same row for all copies of a review
-    weights: Floats  # in fitting and in the reported error
-    support: Floats  # the part of a review that the row counts as, towards admitting a term
-
     @property
-    def count(self) -> int:
-        return int((self.originals != np.arange(len(self.originals))).sum())
+    def is_short(self) -> Bools:
+        return self.lengths < TOO_LONG_TO_COINCIDE
+
+    def take(self, texts: Ints | Bools) -> Sketches:
+        return Sketches(self.hashes[texts], self.lengths[texts], self.bins[texts])
 
 
 def find_originals(sketches: Sketches) -> Ints:
@@ -80,8 +71,7 @@ def find_originals(sketches: Sketches) -> Ints:
     parents[longest_first] = longest_first[_fuller_versions(sketches.bins[firsts[longest_first]])]
     while (parents != parents[parents]).any():
         parents = parents[parents]
-    is_long = sketches.lengths >= TOO_LONG_TO_COINCIDE
-    return np.where(is_long, firsts[parents[distinct]], np.arange(len(is_long)))
+    return np.where(sketches.is_short, np.arange(len(distinct)), firsts[parents[distinct]])
 
 
 def first_seen_after(known: Sketches, texts: Sketches) -> Bools:
@@ -93,32 +83,8 @@ def first_seen_after(known: Sketches, texts: Sketches) -> Bools:
     return np.logical_and(*is_first)[len(known.hashes) :]
 
 
-def weigh_copies(sketches: Sketches, originals: Ints, tasks: Ints, ratings: Floats) -> Copies:
-    """A review and its copies weigh as one in each task. Equal short texts are separate reviews, up to a point."""
-    short = sketches.lengths < TOO_LONG_TO_COINCIDE
-    # A placeholder that stands thousands of times is one guess, and must not decide the error or the tuning.
-    most_repeats = max(LEAST_REPEATS_COUNTED, np.sqrt(len(tasks)))
-    texts = np.unique(sketches.hashes, return_inverse=True)[1]
-    # The same words with another rating are another opinion.
-    values = np.unique(ratings, return_inverse=True)[1]
-    opinions = np.unique(originals + len(originals) * values.astype(np.int64), return_inverse=True)[1]
-    weights = np.where(short, np.minimum(most_repeats / _sizes(texts, tasks), 1), 1 / _sizes(opinions, tasks))
-    repeats, part = _sizes(texts, 0), np.where(sketches.lengths <= SURELY_COINCIDES, 1, PART_OF_A_REVIEW)
-    return Copies(
-        originals, weights, np.where(short, (1 + (repeats - 1) * part) / repeats, 1 / _sizes(originals, 0))
-    )
-
-
 def _hash_word(spelling: str) -> int:
     return zlib.crc32(fold(spelling).encode()) >> 1
-
-
-def _sizes(kinds: Ints, tasks: Ints | int) -> Ints:
-    """For each row, how many rows are of its kind and task."""
-    _, places, counts = np.unique(
-        kinds + len(kinds) * np.int64(tasks), return_inverse=True, return_counts=True
-    )
-    return counts[places]
 
 
 def _fuller_versions(bins: Ints) -> Ints:
@@ -152,10 +118,10 @@ def _fuller_versions(bins: Ints) -> Ints:
     return parents
 
 
-@jit
+@jit_if_worthwhile
 def _sketch(
-    starts: Ints,
     is_word: Bools,
+    starts: Ints,
     word_hashes: Ints,
     is_syllable: Ints,
     hashes: Ints,
