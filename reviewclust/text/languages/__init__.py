@@ -71,7 +71,7 @@ def function_words(
 
     Once there are weights, pass the `telling_stop_words`.
     """
-    idle = frozenset().union(*map(_function_words, languages)) - telling
+    idle = _function_words(*languages) - telling
     return np.array(
         [
             role >= Role.PAUSE or (spelling.partition("'")[0] in idle and role != Role.NEGATOR)
@@ -120,12 +120,15 @@ def everyday_words(languages: list[str]) -> tuple[set[str], set[str]]:
 
 
 @cache
-def _function_words(language: str) -> frozenset[str]:
-    words, cues = stop_words([language]), cues_of([language])
-    if known := starter_lexicon().get(language):
-        words &= set(known["common"][:COMMONEST])
-    telling = {*cues.telling, *cues.excess}
-    return frozenset(word for word in words if fold(word) not in telling)
+def _function_words(*languages: str) -> frozenset[str]:
+    """What one language's file calls telling is so for all: Malay's stop list holds Indonesian's "baik" too."""
+    listed: set[str] = set()
+    for language in languages:
+        words, known = _stop_lists()[language], starter_lexicon().get(language)
+        listed |= words.intersection(known["common"][:COMMONEST]) if known else words
+    cues = cues_of(languages)
+    telling = {*cues.telling, *cues.excess, *cues.verdicts}
+    return frozenset(word for word in listed if fold(word) not in telling)
 
 
 @cache
