@@ -8,7 +8,7 @@ from faker.providers import person
 
 from reviewclust.text.splitting import tokenise
 
-FILE = Path(__file__).parents[1] / "reviewclust" / "text" / "given_names.txt"
+ROOT = Path(__file__).parents[1]
 SHORTEST = 3
 
 
@@ -30,12 +30,9 @@ def main() -> None:
     faker = metadata.distribution("faker")
     licence = faker.read_text("licenses/LICENSE.txt") or faker.read_text("LICENSE.txt")
     assert licence
-    credit = [
-        f"Given names from Faker {faker.version}, https://github.com/joke2k/faker",
-        *licence.splitlines(),
-    ]
-    header = "".join(f"# {line}\n" for line in credit if line)
-    FILE.write_text(f"{header}\n{' '.join(sorted(given_names()))}\n", encoding="utf-8")
+    credit = f"reviewclust/text/given_names.txt is drawn from Faker {faker.version}, https://github.com/joke2k/faker"
+    (ROOT / "LICENSES/given-names-MIT.txt").write_text(f"{credit}\n\n{licence}", encoding="utf-8")
+    (ROOT / "reviewclust/text/given_names.txt").write_text(" ".join(sorted(given_names())), encoding="utf-8")
 
 
 if __name__ == "__main__":

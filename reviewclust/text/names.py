@@ -49,7 +49,8 @@ _COMPOUND = 128  # "San X"
 _TITLE, _INTRODUCTION, _SIGN_OFF, _ARTICLE, _LOCATIVE = 1, 2, 4, 8, 16
 _SURE = 32  # a name follows even without a capital: after "mr" and "served by", unlike "doctor" and "waiter"
 _CUE = 63  # any of those
-_GIVEN, _POLAR, _ORDINARY, _DOT, _COMMA, _COLON, _DOMAIN = 64, 128, 256, 512, 1024, 2048, 4096
+_GIVEN, _POLAR, _ORDINARY = 64, 128, 256  # a given name; praise or blame; a stop word, a mark or a cue
+_ABBREVIATION, _DOT, _COMMA, _COLON, _DOMAIN = 512, 1024, 2048, 4096, 8192
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class NameCounts:
         """The stream must have been read with its lines."""
         spellings, ids = stream.tokens.spellings, stream.tokens.ids
         uses = np.bincount(ids, minlength=len(spellings))
-        commonest = np.argsort(-uses, kind="stable")[:500].tolist()
+        commonest = np.argsort(-uses, kind="stable")[:200].tolist()
         languages = find_languages({spellings[word]: uses[word] for word in commonest})
         counts = np.zeros((len(spellings), 9), np.int32)
         counts[:, 0] = uses
@@ -86,7 +87,7 @@ class NameCounts:
     def names(self, n_reviews: int) -> Names:
         """Judge each word by the shares of its uses that show each sign."""
         languages = sorted(self.languages)
-        has_sign = self.counts[:, 1:7].any(axis=1)
+        has_sign = self.counts[:, 1:7].sum(axis=1) > 0
         words, counts = list(compress(self.spellings, has_sign)), self.counts[has_sign]
         uses = counts[:, 0]
         capital, mid_sentence, opener, titled, introduced, surname, thing, compound = counts[:, 1:].T / uses
@@ -155,19 +156,18 @@ class Names:
         signs, kinds = _signs(stream, self.languages)
         has_capital, is_given = signs & _CAPITAL > 0, kinds & _GIVEN > 0
         is_unknown = matches.words == len(matches.vocabulary.words)
-        looks_like_name = (
-            is_given | (signs & (_TITLED | _SURNAME) > 0) | has_capital & (signs & _INTRODUCED > 0)
-        )
+        is_thing = signs & _THING > 0
+        looks_like_name = (signs & (_TITLED | _SURNAME) > 0) | has_capital & (signs & _INTRODUCED > 0)
+        looks_like_name |= is_given & (has_capital | ~is_thing)
         # A passage may start anywhere, even after "Mr.", so here a sentence's start excuses no capital.
         capitals = _OPENER if GERMAN in self.languages else _OPENER | _MID_SENTENCE
-        looks_like_name |= (signs & capitals > 0) & (signs & _THING == 0) & (kinds & _POLAR == 0)
+        looks_like_name |= (signs & capitals > 0) & ~is_thing & (kinds & _POLAR == 0)
         # A site that the model does not know may well be somebody's own.
         looks_like_name[:-2] |= (kinds[1:-1] & _DOT > 0) & (kinds[2:] & _DOMAIN > 0)
         is_name = is_unknown & looks_like_name
         if self.people:
-            is_name |= np.array([each in self.people for each in stream.tokens.spellings], bool)[
-                stream.tokens.ids
-            ]
+            is_person = np.array([each in self.people for each in stream.tokens.spellings], bool)
+            is_name |= is_person[stream.tokens.ids]
         # An ordinary word is a name in "Mr Brown", "thanks to Rose" and "Rose Quelmar".
         is_name |= has_capital & ((signs & _TITLED > 0) | is_given & (signs & _INTRODUCED > 0))
         is_name[:-1] |= has_capital[:-1] & is_name[1:] & (signs[1:] & _SURNAME > 0)
@@ -191,9 +191,8 @@ class Names:
 
 @cache
 def given_names() -> frozenset[str]:
-    """In lower case. Many are also ordinary words, in some language."""
-    lines = files("reviewclust.text").joinpath("given_names.txt").read_text("utf-8").splitlines()
-    return frozenset(lines[-1].split())  # the others hold the licence
+    """In lower case, from Faker: see LICENSES. Many are also ordinary words, in some language."""
+    return frozenset(files("reviewclust.text").joinpath("given_names.txt").read_text("utf-8").split())
 
 
 def _signs(stream: Stream, languages: Sequence[str]) -> tuple[Ints, Ints]:
@@ -220,6 +219,7 @@ class _Cues:
             _TITLE: cues.titles,
             _SURE: [title for title in cues.titles if 1 < len(title) <= 3]
             + [phrase for phrase in cues.introductions if " " in phrase],
+            _ABBREVIATION: [title for title in cues.titles if len(title) <= 4],
             _INTRODUCTION: cues.introductions,
             _SIGN_OFF: cues.sign_offs,
             _ARTICLE: cues.articles + cues.pointers,
@@ -280,9 +280,7 @@ def _read_signs(
 
         found = int(case & _CAPITAL)
         is_run = found and last & _CAPITAL and not opens[token]  # of words with capitals
-        if (before & _DOT and earlier & _TITLE and earlier & _SURE) or (
-            before & _COMMA and earlier & _SIGN_OFF
-        ):
+        if (before & _DOT and earlier & _ABBREVIATION) or (before & _COMMA and earlier & _SIGN_OFF):
             before = earlier
         if before & _SURE or (before & _TITLE and found):
             found |= _TITLED

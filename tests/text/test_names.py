@@ -83,6 +83,7 @@ def test_a_name_that_only_a_prior_knows_is_no_term():
         ("en", "see zorvik.com, <b>or</b> a@example.org", "see █.com,  or  █"),
         ("en", "Horrible Soup on Monday &amp; I paid", "Horrible Soup on Monday & I paid"),
         ("en", "Quelmar was rude. Overmuch, I said", "█ was rude. Overmuch, I said"),
+        ("fr", "M. Soup a la rose", "M. █ a la rose"),
         ("de", "Frau Quelmar brachte Tee", "Frau █ brachte Tee"),
     ],
 )

@@ -39,7 +39,7 @@ def find_languages(uses: Mapping[str, float]) -> list[str]:
     least, found = LEAST_SHARE_OF_TEXT * sum(left.values()), []
     while left:
         explained = {
-            name: sum(left[word] for word in words & left.keys()) for name, words in _signs().items()
+            name: sum(left[word] for word in words.intersection(left)) for name, words in _signs().items()
         }
         best = max(explained, key=explained.__getitem__)
         if explained[best] <= least:
