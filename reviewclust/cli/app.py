@@ -226,7 +226,10 @@ def report(folder: Path, terms: int, task: str | None) -> None:
 @folder
 @click.argument("out", metavar="FILE", type=PATH)
 @task
-def export(folder: Path, out: Path, task: str | None) -> None:
+@click.option(
+    "--steady", is_flag=True, help="Only the terms whose sign would very likely hold on new reviews."
+)
+def export(folder: Path, out: Path, task: str | None, steady: bool) -> None:
     from reviewclust.cli.inspect import run_export
 
-    run_export(folder, out, task)
+    run_export(folder, out, task, steady)

@@ -32,17 +32,22 @@ def run_report(folder: Path, n_terms: int, task: str | None) -> None:
     places = range(len(model.tasks)) if task is None else [model.place_of_task(task)]
     show_findings(model, findings, places, results.summary_of(model, folder), n_terms)
     for place in places:
-        show_groups(model, model.tasks[place], n_terms)
+        show_groups(model, model.tasks[place], findings.synonyms[place], n_terms)
 
 
-def run_export(folder: Path, out: Path, task: str | None) -> None:
+def run_export(folder: Path, out: Path, task: str | None, steady: bool) -> None:
     model, findings = load_model(folder)
     results.refuse_to_replace([out], results.model_files(folder))
     check_replaceable(out, is_export, "an earlier export")
     with writing_beside(out):
-        exported = export_lexicon(model, findings, model.place_of_task(task), out)
+        exported = export_lexicon(model, findings, model.place_of_task(task), out, steady)
     with beside_data(out == STANDARD_STREAM):
         say(f"Wrote {counted(exported.terms, 'term')} to {results.name_of(out)}.")
+        if exported.left_out:
+            say(
+                f"Left out {counted(exported.left_out, 'term')} whose sign is not steady. "
+                "The model's predictions use those too, so this list alone does not give them."
+            )
         if exported.compound:
             say(
                 f"{counted(exported.compound, 'is a pair or a negation', 'are pairs or negations')}, which a "

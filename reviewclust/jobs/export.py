@@ -12,7 +12,7 @@ from reviewclust.arrow import strings, to_arrow, to_numpy
 from reviewclust.model.findings import Findings
 from reviewclust.model.lexicon import groups_table, ranked_groups
 from reviewclust.model.rating_model import NEUTRAL_GROUP, RatingModel, Task
-from reviewclust.model.synonyms import synonyms_table
+from reviewclust.model.synonyms import synonyms_table, tabled_terms
 from reviewclust.scratch import replacing
 from reviewclust.tables import write_table, write_workbook
 
@@ -21,35 +21,37 @@ from reviewclust.tables import write_table, write_workbook
 class Exported:
     terms: int
     compound: int  # pairs and negations, which a tool that looks up one word at a time cannot match
+    left_out: int  # terms that count in a prediction, but are not steady
 
 
-def export_lexicon(model: RatingModel, findings: Findings, place: int, path: Path) -> Exported:
-    """Write the terms that have a weight, or an intensity where the format has room for it."""
-    task, synonyms = model.tasks[place], synonyms_table(model, findings, [place])
-    table = _with_sets(groups_table(model, [task]), synonyms)
-    as_lines = path.suffix.lower() in (".tsv", ".txt")
-    counted = ["weight"] if as_lines else ["weight", "intensity"]
-    table = table.filter(to_arrow(np.any([to_numpy(table[name]) for name in counted], axis=0)))
+def export_lexicon(model: RatingModel, findings: Findings, place: int, path: Path, steady: bool = False) -> Exported:
+    """Write the terms that have a weight, or an intensity where the format has room for it; or the `steady` ones."""
+    task, as_lines = model.tasks[place], path.suffix.lower() in (".tsv", ".txt")
+    is_counted = (task.weights != 0) | ((model.intensity_of(task).weights != 0) & (not as_lines))
+    is_written = task.is_steady if steady else is_counted
+    n_left_out = int(np.count_nonzero(is_counted & ~is_written))
+
+    # Both tables are matched by the terms' places, since the same words may be a term in each text column.
+    order = np.concatenate([group.members for group in ranked_groups(model, task)])
+    synonyms, members = synonyms_table(model, findings, [place]), tabled_terms(findings.synonyms[place])
+    rows = pc.index_in(to_arrow(order.astype(np.int64)), value_set=to_arrow(members))
+    table = groups_table(model, [task])
+    for name, column in (("set", "set"), ("set_name", "name")):
+        table = table.append_column(name, synonyms[column].take(rows))
+    table, synonyms = table.filter(to_arrow(is_written[order])), synonyms.filter(to_arrow(is_written[members]))
     if model.credit:
         # Beside each borrowed term, so that it stays with any part of the table that is passed on.
         is_borrowed = pc.is_in(table["origin"], strings(model.lenders))
         table = table.append_column("credit", pc.if_else(is_borrowed, *strings([model.credit, ""])))
+
     if as_lines:
         _write_lines(table, path)
     elif path.suffix.lower() == ".xlsx":
-        write_workbook(path, _sheets(model, task, table, synonyms))
+        write_workbook(path, _sheets(model, task, table, synonyms, n_left_out))
     else:
         write_table(path, table)
     compound = model.vocabulary.is_pair | model.vocabulary.negated
-    written = (task.weights != 0) | ((model.intensity_of(task).weights != 0) & (not as_lines))
-    return Exported(len(table), int(np.count_nonzero(compound & written)))
-
-
-def _with_sets(terms: pa.Table, synonyms: pa.Table) -> pa.Table:
-    places = pc.index_in(terms["term"], value_set=synonyms["term"].cast(terms["term"].type))
-    for name, column in (("set", "set"), ("set_name", "name")):
-        terms = terms.append_column(name, synonyms[column].take(places))
-    return terms
+    return Exported(len(table), int(np.count_nonzero(compound & is_written)), n_left_out)
 
 
 def _write_lines(table: pa.Table, path: Path) -> None:
@@ -61,16 +63,16 @@ def _write_lines(table: pa.Table, path: Path) -> None:
         stream.write("".join(lines).encode())
 
 
-def _sheets(model: RatingModel, task: Task, table: pa.Table, synonyms: pa.Table) -> dict[str, Any]:
-    first = table.to_pydict() | _constants(model, task) | {"formula": _formula(model, task)}
+def _sheets(model: RatingModel, task: Task, table: pa.Table, synonyms: pa.Table, n_left_out: int) -> dict[str, Any]:
+    first = table.to_pydict() | _constants(model, task) | {"formula": _formula(model, task, n_left_out)}
     height = max(map(len, first.values()))
     sheets: dict[str, Any] = {
-        "All terms": {name: cells + [None] * (height - len(cells)) for name, cells in first.items()},
+        "Steady terms" if n_left_out else "All terms": {name: cells + [None] * (height - len(cells)) for name, cells in first.items()},
         "Synonyms": synonyms,
     }
     for group in ranked_groups(model, task):
-        if group.number != NEUTRAL_GROUP:
-            members = table.filter(to_arrow(to_numpy(table["group"]) == group.number))
+        members = table.filter(to_arrow(to_numpy(table["group"]) == group.number))
+        if group.number != NEUTRAL_GROUP and len(members):
             sheets[f"Group {group.number} ({group.effect:+.2g})"] = members
     return sheets
 
@@ -91,15 +93,18 @@ def _constants(model: RatingModel, task: Task) -> dict[str, list[float]]:
     }
 
 
-def _formula(model: RatingModel, task: Task) -> list[str]:
+def _formula(model: RatingModel, task: Task, n_left_out: int) -> list[str]:
     text, two = model.text, task.surface.has_intensity
     value = ("(1 + ln count)" if text.damping else "count") + (" / √tokens" if text.length_scaling else "")
     tokens = "words and punctuation marks" if text.punctuation else "words"
+    terms = "all the model's terms" if n_left_out else "the terms of this sheet"
     lines = {
         f"score = intercept + Σ weight × {value}": True,
         f"intensity score = intensity_intercept + Σ intensity × {value}": two,
         "rating = surface(score, intensity score)" if two else "rating = curve(score)": True,
-        "The sum runs over the terms of this sheet that a review holds; count is how often it does.": True,
+        f"The sum runs over {terms} that a review holds; count is how often it does.": True,
+        f"This sheet lacks {n_left_out:,} of them, whose sign is not steady.": n_left_out > 0,
+        "So it does not give the model's ratings. For those, export without --steady.": n_left_out > 0,
         f"tokens is the number of the review's {tokens}, listed or not.": text.length_scaling,
         "The curve runs straight between the points (curve_score, curve_rating), and is flat beyond them.": not two,
         "Curve n runs straight between the points (surface_score, surface_rating_n), and is flat beyond them.": two,

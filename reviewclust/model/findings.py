@@ -1,6 +1,6 @@
 """What training read from a fitted model and its corpus. None of it changes a prediction."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from reviewclust.arrays import Ints
 class SynonymSet:
     """Terms of one sign that mean the same for a task. A term with no synonym may form a set alone."""
 
-    name: str
+    name: str  # the wording of its first term, which is common in it
     terms: list[int]  # places in the vocabulary, the most telling first
     reviews: int  # that hold any of the terms
     effect: float  # rating points that one use adds to a typical review, averaged over the uses
@@ -24,6 +24,15 @@ class Phrase:
 
     term: int
     text: str
+    reviews: int | None  # that hold the phrase itself; None if they were not counted
+
+
+@dataclass(frozen=True)
+class Word:
+    """A whole word of a script without spaces, where a term is only a syllable or two."""
+
+    text: str
+    terms: list[int]  # those that one use of it counts as, the one that best stands for it first
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,7 @@ class Synonyms:
 
     sets: list[SynonymSet]  # the most telling first
     phrases: list[Phrase]
+    words: list[Word] = field(default_factory=list)  # the commonest first
 
     def set_of_terms(self, n_terms: int) -> Ints:
         """By term: its place in `sets`, or -1."""

@@ -33,12 +33,6 @@ def ranked_groups(model: RatingModel, task: Task) -> list[Group]:
     return sorted((group for group in groups if len(group.members)), key=lambda group: group.weight)
 
 
-def leading_terms(model: RatingModel, task: Task, group: Group, count: int) -> list[str]:
-    """The first of a group's terms, leaving out those that the task's reviews lack."""
-    leading = group.members[:count]
-    return model.vocabulary.labels_of(leading[task.trust.reviews[leading] > 0])
-
-
 def groups_table(model: RatingModel, tasks: list[Task] | None = None) -> pa.Table:
     """One row per term and task, from the worst group to the best."""
     tasks = tasks or model.tasks

@@ -1,28 +1,19 @@
-"""The synonym sets as lists of words, and as a table."""
+"""The synonym sets as a table."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
+from reviewclust.arrays import Ints
 from reviewclust.arrow import strings, to_arrow
-from reviewclust.model.findings import Findings, Synonyms, SynonymSet
-from reviewclust.model.rating_model import RatingModel, Task
+from reviewclust.model.findings import Findings, Synonyms
+from reviewclust.model.rating_model import RatingModel
 
 
-def wordings(model: RatingModel, task: Task, synonyms: Synonyms, found: SynonymSet) -> list[str]:
-    """The set as a headline would list it: each steady wording once, and no pair that only repeats a word."""
-    vocabulary, phrases = model.vocabulary, {phrase.term: phrase.text for phrase in synonyms.phrases}
-    listed, words = [found.name], set()
-    for term, label in zip(found.terms, vocabulary.labels_of(found.terms), strict=True):
-        if found.steady and not task.is_steady[term]:
-            continue
-        if not vocabulary.is_pair[term]:
-            words.add(vocabulary.first[term])
-        elif term not in phrases and words & {vocabulary.first[term], vocabulary.second[term]}:
-            continue
-        listed.append(phrases.get(term, label))
-    return list(dict.fromkeys(listed))
+def tabled_terms(synonyms: Synonyms) -> Ints:
+    """The term in each of a task's rows of `synonyms_table`."""
+    return np.array([term for each in synonyms.sets if len(each.terms) > 1 for term in each.terms], np.int64)
 
 
 def synonyms_table(model: RatingModel, findings: Findings, places: Sequence[int] = ()) -> pa.Table:
@@ -32,9 +23,10 @@ def synonyms_table(model: RatingModel, findings: Findings, places: Sequence[int]
     for place in places:
         task, synonyms = model.tasks[place], findings.synonyms[place]
         sets = [each for each in synonyms.sets if len(each.terms) > 1]
-        terms = np.array([term for each in sets for term in each.terms], np.int64)
+        terms = tabled_terms(synonyms)
         owners = np.repeat(np.arange(len(sets)), [len(each.terms) for each in sets])
-        phrases = {phrase.term: phrase.text for phrase in synonyms.phrases}
+        by_term = {phrase.term: phrase for phrase in synonyms.phrases}
+        phrases = [by_term.get(term) for term in terms.tolist()]
         columns = {
             "set": to_arrow(n_sets + 1 + owners),
             "name": strings([each.name for each in sets]).take(to_arrow(owners)),
@@ -45,12 +37,15 @@ def synonyms_table(model: RatingModel, findings: Findings, places: Sequence[int]
             "set_effect": to_arrow(np.array([each.effect for each in sets], np.float64)[owners]),
             "set_steady": to_arrow(np.array([each.steady for each in sets], bool)[owners]),
             "sign_steadiness": to_arrow(task.trust.sign_steadiness[terms]),
-            "phrase": strings([phrases.get(term, "") for term in terms.tolist()]),
+            "phrase": strings([phrase.text if phrase else "" for phrase in phrases]),
         }
         if model.text.stem:
             columns["spelling"] = model.vocabulary.labels.take(to_arrow(terms))
         if len(places) > 1:
             columns["task"] = strings([task.name] * len(terms))
+        counts = [phrase.reviews if phrase else None for phrase in phrases]
+        is_counted = np.array([count is not None for count in counts], bool)
+        columns["phrase_reviews"] = to_arrow(np.array([count or 0 for count in counts], np.int64), is_counted)
         parts.append(pa.Table.from_arrays(list(columns.values()), list(columns)))
         n_sets += len(sets)
     return pa.concat_tables(parts)

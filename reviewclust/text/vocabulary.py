@@ -103,6 +103,11 @@ class Vocabulary:
     def labels_of(self, places: Ints | Sequence[int]) -> list[str]:
         return self.labels.take(to_arrow(np.asarray(places, np.int64))).to_pylist()
 
+    def text_of(self, term: int) -> str:
+        """The term's words as people write them, whether it is negated or not."""
+        words = [self.spellings[word] for word in (self.first[term], self.second[term]) if word != NO_WORD]
+        return ("" if all(map(is_unspaced, words)) else " ").join(words)
+
     def take(self, places: Ints) -> Vocabulary:
         """These terms, with only the words that they use."""
         first, second = self.first[places], self.second[places]

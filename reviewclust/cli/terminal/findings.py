@@ -8,10 +8,11 @@ from reviewclust.cli.terminal.grid import coloured, points, show_table
 from reviewclust.cli.terminal.messages import say
 from reviewclust.cli.terminal.segments import show_segments
 from reviewclust.model.findings import Findings, Synonyms
-from reviewclust.model.lexicon import leading_terms, ranked_groups
+from reviewclust.model.lexicon import ranked_groups
 from reviewclust.model.rating_model import RatingModel, Task
-from reviewclust.model.synonyms import wordings
 from reviewclust.model.topic_tables import complaints_of, costliest_first
+from reviewclust.model.wording import NEGATED, Wording, Wordings
+from reviewclust.text.stream import NEGATION_PREFIX
 from reviewclust.wording import counted
 
 COMPLAINTS, THEMES, DIFFERENCES, SETS_EACH_WAY = 10, 8, 5, 5
@@ -62,17 +63,21 @@ def _show_synonyms(model: RatingModel, task: Task, synonyms: Synonyms, each_way:
         return
     lowering = [each for each in steady if each.effect < 0][:each_way]
     raising = [each for each in steady if each.effect > 0][:each_way]
+    wordings = Wordings(model, task, synonyms)
     rows = [
         (
             points(each.effect, model.scale),
             f"{each.reviews:,}",
-            coloured(" · ".join(wordings(model, task, synonyms, each)[:n_terms]), each.effect),
+            coloured(" · ".join(map(_with_count, wordings.of_set(each, n_terms))), each.effect),
         )
         for each in sorted([*lowering, *raising], key=lambda each: each.effect)
     ]
-    show_table(
-        f"Synonym sets that move the rating{_whose(model, task)}", ["effect", "reviews", "terms"], rows, [2]
-    )
+    columns = ["effect", "reviews, whole set", "leading terms (reviews)"]
+    show_table(f"Synonym sets that move the rating{_whose(model, task)}", columns, rows, [2])
+
+
+def _with_count(wording: Wording) -> str:
+    return str(wording) if wording.reviews is None else f"{wording} ({wording.reviews:,})"
 
 
 def _show_complaints(model: RatingModel, findings: Findings, place: int, most: int) -> None:
@@ -120,13 +125,17 @@ def _show_themes(model: RatingModel, findings: Findings, place: int, most: int) 
         show_table(f"Themes that matter most{_whose(model, model.tasks[place])}", columns, rows, [0, 5])
 
 
-def show_groups(model: RatingModel, task: Task, n_terms: int) -> None:
+def show_groups(model: RatingModel, task: Task, synonyms: Synonyms, n_terms: int) -> None:
+    def with_effect(each: Wording) -> str:
+        return str(each) if each.effect is None else f"{each} {points(each.effect, model.scale)}"
+
+    wordings = Wordings(model, task, synonyms)
     rows = [
         (
             str(group.number or "neutral"),
             points(group.effect, model.scale),
             f"{len(group.members):,}",
-            coloured(" · ".join(leading_terms(model, task, group, n_terms)), group.weight),
+            coloured(" · ".join(map(with_effect, wordings.of_group(group, n_terms))), group.weight),
         )
         for group in ranked_groups(model, task)
     ]
@@ -134,3 +143,11 @@ def show_groups(model: RatingModel, task: Task, n_terms: int) -> None:
         f", cluster {task.cluster}" if len(model.tasks) > 1 else ""
     )
     show_table(title, ["group", "effect", "terms", "leading terms"], rows, [3])
+    if model.text.negation:
+        say(
+            f'"{NEGATED}good" is "good" shortly after a word such as "not"; the files write it {NEGATION_PREFIX}good.'
+        )
+    if synonyms.words:
+        say(
+            "A word of several syllables counts as several terms. It shows their joint effect, in the nearest group."
+        )

@@ -7,6 +7,7 @@ import numpy as np
 from reviewclust.arrays import Floats, Ints
 from reviewclust.insights.synonyms.concordance import (
     LEAST_REVIEWS,
+    LEAST_SHARE,
     Collocation,
     Concordance,
     is_negator,
@@ -27,19 +28,19 @@ ECHO_SHARE = 0.5
 N_LEADING_TERMS, LEAST_STRENGTH, LEAST_STRENGTH_IF_VAGUE = 30, 0.15, 0.6
 # Words in context are many and mostly accidents, so they need more proof than a word alone.
 LEAST_STEADINESS_OF_PHRASE = 0.75
-# A syllable stands for a word that holds this share of its uses.
-LEAST_SHARE_OF_FRAGMENT = 0.3
 NEGATING_PREFIXES, SHORTEST_ROOT = (2, 3), 5  # in letters, as in "un|happy" and "dis|pleased"
 
 
 @dataclass(frozen=True)
 class Candidate:
     term: int
-    text: str  # as a reader would write it
+    text: str  # its commonest wording
+    phrase: str  # the same, if that is to be shown in place of the term; or else empty
     words: tuple[str, ...]  # those that decide what it is a form of
     uses: Spans
     worth: float  # of a reader's attention
     reviews: int
+    reviews_as_worded: float  # about how many hold it as it will be shown
     steady: bool
     polarity: float  # how far the starter lexicon bears its sign out; 0 if not at all
     may_lead: bool  # if not, it is kept only as a form of some other candidate
@@ -127,8 +128,10 @@ class Candidates:
         word = self._vocabulary.spellings[self._vocabulary.first[term]]
         may_lead = self._is_strong(term, (word,))
         usual = self._concordance.collocation(term) if may_lead and self._task.is_steady[term] else None
-        text = join_words(usual.words) if usual and len(usual.words) > 1 else word
-        return self._candidate(term, text, (word,), self._concordance.uses(term), may_lead)
+        uses = self._concordance.uses(term)
+        if usual and len(usual.words) > 1:
+            return self._candidate(term, join_words(usual.words), (word,), uses, may_lead, usual.share)
+        return self._candidate(term, word, (word,), uses, may_lead, 1)
 
     def _phrase(self, term: int) -> Candidate | None:
         classes, usual = self._classes, self._concordance.collocation(term)
@@ -138,11 +141,11 @@ class Candidates:
         if self._leanings[self._concordance.words.rows[usual.uses.first]].sum() < 0:
             return None
         if self._concordance.is_fragment[term]:
-            return self._fragment(term, usual) if usual.share >= LEAST_SHARE_OF_FRAGMENT else None
+            return self._fragment(term, usual) if usual.share >= LEAST_SHARE else None
         if classes.is_function_word(usual.words[-1]) and classes.is_modifier(usual.words[-1]):
             return None  # as "took a": it breaks off, and no one ending is common
         may_lead = self._is_strong(term, usual.words)
-        return self._candidate(term, join_words(usual.words), usual.words, usual.uses, may_lead)
+        return self._candidate(term, join_words(usual.words), usual.words, usual.uses, may_lead, usual.share)
 
     def _fragment(self, term: int, usual: Collocation) -> Candidate:
         """Two syllables may straddle two words by chance, as the end of one and the particle after it do."""
@@ -161,14 +164,24 @@ class Candidates:
         return self._candidate(term, text, words, usual.uses, may_lead, usual.share)
 
     def _candidate(
-        self, term: int, text: str, words: tuple[str, ...], uses: Spans, may_lead: bool, share: float = 1
+        self, term: int, text: str, words: tuple[str, ...], uses: Spans, may_lead: bool, share: float
     ) -> Candidate:
         polarity = max(self._sign * self._classes.polarity(text), 0)
         # A word such as "looked" or "very" has its weight from whatever tends to follow it.
         is_dangling = not polarity and self._classes.is_modifier(text)
-        worth = self._worth[term] * share * (DANGLING_WORTH if is_dangling else 1)
+        worth = (
+            self._worth[term]
+            * (share if self._concordance.is_fragment[term] else 1)
+            * (DANGLING_WORTH if is_dangling else 1)
+        )
         reviews, steady = int(self._task.trust.reviews[term]), bool(self._task.is_steady[term])
-        return Candidate(term, text, words, uses, worth, reviews, steady, polarity, may_lead)
+        # After another negator, as in "n'ai toujours pas", the same words are another term. So they need a count.
+        differs = text != self._vocabulary.text_of(term) or any(map(is_negator, words))
+        phrase = text if differs and share >= LEAST_SHARE else ""
+        as_worded = reviews * (share if phrase else 1)
+        return Candidate(
+            term, text, phrase, words, uses, worth, reviews, as_worded, steady, polarity, may_lead
+        )
 
     def _is_proven(self, terms: Ints | int) -> np.ndarray:
         return self._task.trust.sign_steadiness[terms] >= LEAST_STEADINESS_OF_PHRASE

@@ -1,33 +1,49 @@
 """Where each term stands in the sample, and its usual phrase: "wanted to love" for "to love", and 垃圾 for 圾."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from reviewclust.arrays import Bools
+from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.arrow import strings
 from reviewclust.insights.sample import Sample, TermUses
+from reviewclust.insights.words.unspaced import LEAST_USES
 from reviewclust.insights.words.vectors import ENOUGH_USES
 from reviewclust.insights.words.whole_words import Spans
-from reviewclust.model.rating_model import RatingModel
-from reviewclust.text.languages import function_words, starter_lexicon, stop_words, telling_stop_words
+from reviewclust.model.findings import Word
+from reviewclust.model.rating_model import RatingModel, Task
+from reviewclust.text.languages import (
+    cues_of,
+    function_words,
+    starter_lexicon,
+    stop_words,
+    telling_stop_words,
+)
 from reviewclust.text.roles import Role, role_of
 from reviewclust.text.stream import NEGATION_SCOPE
 from reviewclust.text.tokens import is_unspaced
+from reviewclust.text.vectorizer import NO_TERM
 
 LEAST_REVIEWS = 3  # a phrase is saved with the model, so it must be no one reviewer's own
 MOST_WORDS = 4
+# A phrase stands for a term, and a word for a syllable, only if it has this share of the uses.
+LEAST_SHARE = 0.3
 # A longer phrase is shown if it holds this share of a term's uses. A plain word mostly makes sense without.
 SHARE_FOR_CONTEXT, SHARE_FOR_CONTEXT_OF_WORD = 0.4, 0.65
 MODIFIER_CLOSINGS = 0.3  # how often a modifier may end a clause, over how often any word does
 LEAST_SHARE_FREE = 0.25  # the uses of a word without its particle, over those with it
+# A concession stands this much more often shortly before a "but" than shortly after one, and early in its text.
+NEAR_CONTRAST, LEAST_SURPLUS, LATEST_PLACE = 20, 0.1, 0.42
+MOST_WHOLE_WORDS = 1000
 
 
 @dataclass(frozen=True)
 class Collocation:
     words: tuple[str, ...]
     uses: Spans
-    share: float  # of the term's uses, those that are worded so, before any context was added
+    share: float  # of the term's uses, those that are worded so
 
 
 def join_words(words: tuple[str, ...]) -> str:
@@ -63,6 +79,7 @@ class WordClasses:
         self._stop_words = stop_words(sample.languages) - telling
         lexicons = [starter_lexicon().get(language) for language in sample.languages]
         self._polarities = [lexicon["polarities"] for lexicon in lexicons if lexicon]
+        self.opposites = cues_of(sample.languages).opposites
         self.counts = dict(zip(words.spellings, words.counts.tolist(), strict=True))
 
         closes = np.ones(len(words.ids), bool)
@@ -117,6 +134,7 @@ class Concordance:
 
     def __init__(self, model: RatingModel, sample: Sample) -> None:
         self.vocabulary = vocabulary = model.vocabulary
+        self._model, self._spellers = model, set(model.rating_spellers)
         self.words, self._stream = sample.words, sample.matches.stream
         self._is_first_copy = sample.is_first_copy
         # By word. No phrase holds one of these.
@@ -146,6 +164,69 @@ class Concordance:
             first = first - 1 - (stream.roles[earlier] == Role.NEGATOR).argmax(axis=1)
         return Spans(self.words.at(first), self.words.at(last))
 
+    def are_concessions(self, uses: list[Spans]) -> Bools:
+        """For each word, whether it stands where a critical review grants something: "I was so excited, but"."""
+        tokens = self.words.tokens[Spans.joined(uses).first]
+        owners = np.repeat(np.arange(len(uses)), [len(each) for each in uses])
+        cell = np.searchsorted(self._cell_starts, tokens, side="right")
+        start, end = self._cell_starts[cell - 1], self._cell_starts[cell]
+
+        def has_contrast(first: Ints, stop: Ints) -> Bools:
+            return np.searchsorted(self._contrasts, first) < np.searchsorted(self._contrasts, stop)
+
+        def mean(values: Floats | Bools) -> Floats:
+            return np.bincount(owners, values, len(uses)) / np.maximum(
+                np.bincount(owners, minlength=len(uses)), 1
+            )
+
+        follows = mean(has_contrast(tokens + 1, np.minimum(tokens + NEAR_CONTRAST, end)))
+        precedes = mean(has_contrast(np.maximum(tokens - NEAR_CONTRAST, start), tokens))
+        return (follows - precedes >= LEAST_SURPLUS) & (
+            mean((tokens - start) / (end - start)) <= LATEST_PLACE
+        )
+
+    def whole_words(self, task: Task, phrases: list[str]) -> list[Word]:
+        """The commonest words of scripts without spaces, and those of the phrases that negate one."""
+        negations = [text for text in phrases if is_unspaced(text) and any(map(is_negator, text))]
+        texts = list(dict.fromkeys(self._unspaced_words + negations))
+        if not texts:
+            return []
+        matches, words = self._model.vectorizer.read(strings(texts)), []
+        for text, (start, end) in zip(texts, pairwise(matches.stream.tokens.starts.tolist()), strict=True):
+            terms = [*matches.pairs[start:end].tolist(), *matches.singles[start:end].tolist()]
+            terms = [term for term in terms if term != NO_TERM]
+            terms.sort(key=lambda term: (self.vocabulary.text_of(term) != text, -abs(task.weights[term])))
+            if terms and task.trust.reviews[terms].all() and self._spellers.isdisjoint(terms):
+                words.append(Word(text, terms))
+        return words
+
+    @cached_property
+    def _unspaced_words(self) -> list[str]:
+        words, classes, tokens = self.words, self.classes, self._stream.tokens
+        if not self.is_fragment.any():
+            return []
+        is_evidence = self._is_first_copy[words.rows] & ~self._is_barrier
+        uses = np.bincount(words.ids[is_evidence], minlength=len(words.spellings))
+        syllables = np.bincount(tokens.ids[self._is_first_copy[self._stream.rows()]], minlength=len(tokens.spellings))
+        as_syllable = dict(zip(tokens.spellings, syllables.tolist(), strict=True))
+        common = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses >= LEAST_USES)].tolist()
+        return [
+            word
+            for word, count in ((words.spellings[each], uses[each]) for each in common)
+            # A syllable that mostly stands within words is left over, where it stands alone, from a rare one.
+            if is_unspaced(word) and count >= LEAST_SHARE * as_syllable.get(word, 0)
+            if classes.core(word) == word and not classes.is_vague(word)
+        ][:MOST_WHOLE_WORDS]
+
+    @cached_property
+    def _contrasts(self) -> Ints:
+        return np.flatnonzero(self._stream.roles == Role.CONTRAST)
+
+    @cached_property
+    def _cell_starts(self) -> Ints:
+        """The first token of each text and of each text column within one, and then the end."""
+        return np.union1d(self._stream.tokens.starts, 1 + np.flatnonzero(np.diff(self._stream.columns())))
+
     def _collocation(self, term: int) -> Collocation | None:
         """The term in whole words, with the context that most of its uses have. None if too few agree."""
         all_uses = self.uses(term)
@@ -156,14 +237,12 @@ class Concordance:
         uses = self._commonest(trimmed.take((lengths > 0) & (lengths <= MOST_WORDS + 1)))
         if uses is None:
             return None
-        share = len(uses) / len(all_uses)
         # A fragment is explained once its words are whole.
         if not all(map(is_unspaced, self._read(uses))):
             is_word = not self.vocabulary.is_pair[term] and not self.vocabulary.negated[term]
-            uses = self._with_context(
-                uses, len(uses) * (SHARE_FOR_CONTEXT_OF_WORD if is_word else SHARE_FOR_CONTEXT)
-            )
-        return Collocation(self._read(uses), uses, share)
+            share = SHARE_FOR_CONTEXT_OF_WORD if is_word else SHARE_FOR_CONTEXT
+            uses = self._with_context(uses, max(share * len(uses), LEAST_SHARE * len(all_uses)))
+        return Collocation(self._read(uses), uses, len(uses) / len(all_uses))
 
     def _with_context(self, uses: Spans, least: float) -> Spans:
         """Grow a word at a time. A function word is worth adding only on the way to one that says something."""

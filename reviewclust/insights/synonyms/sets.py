@@ -1,20 +1,20 @@
-"""Cluster the lexemes that are used alike into named sets."""
+"""Cluster the lexemes that are used alike into sets."""
 
 import numpy as np
 
-from reviewclust.arrays import Floats
+from reviewclust.arrays import Bools, Floats
 from reviewclust.insights.synonyms.candidates import Candidate, Candidates, Lexeme, by_worth
-from reviewclust.insights.synonyms.concordance import Concordance
+from reviewclust.insights.synonyms.concordance import Concordance, is_negator
 from reviewclust.insights.words.linkage import link
 from reviewclust.insights.words.vectors import word_vectors
 from reviewclust.model.findings import Phrase, SynonymSet
 from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.optim.data.rows import membership
 from reviewclust.priors.similarity import letter_grams
+from reviewclust.text.tokens import fold
 
 LEAST_LIKENESS = 0.365
 MOST_LEXEMES, MOST_TERMS = 12, 30
-# Company and feeling count for half when they were seen so often.
 HALF_TRUSTED_USES = 1
 LEAST_SHARED_SPELLING = 0.5
 # What it costs to stand in reviews whose ratings differ by a standard deviation: "okay" is not "awful".
@@ -22,14 +22,19 @@ FEELING_COST = 0.15
 COMMON_REVIEWS, COMMON_COST = 1000, 0.15
 POLARITY_SHARE = 0.05
 FULL_POLARITY = 0.9  # the quantile from which a word is a plain verdict
+# A set's name stands in at least this share as many reviews as its commonest member does.
+LEAST_SHARE_OF_NAME = 0.25
 
 
 def find_sets(
     model: RatingModel, task: Task, concordance: Concordance, ratings: Floats
 ) -> tuple[list[SynonymSet], list[Phrase]]:
-    """The sets, most telling first, with their `reviews` left at 0. `ratings` are the task's in the sample."""
+    """The sets, most telling first, and their members' phrases. Neither is counted yet.
+
+    `ratings` are the task's in the sample.
+    """
     leanings = _standardised(ratings)
-    # Opposites keep the same company, so only their sign holds them apart.
+    # Praise and blame keep the same company, so only their sign holds them apart.
     sides = [Candidates(concordance, task, sign, leanings) for sign in (-1, 1)]
     lowering, raising = (side.lexemes() for side in sides)
     clusters = sorted(_clusters(lowering, raising, concordance, leanings), key=_rank)
@@ -42,15 +47,13 @@ def find_sets(
                 homes[host].append(echo)
 
     effects = np.append(0.0, model.effects(task))[task.groups] * task.trust.reviews
-    sets, shown = [], []
+    sets, phrases = [], []
     for members, places in zip(memberships, terms, strict=True):
         if len(places) > 1 or members[0].steady:
             effect = effects[places].sum() / _count_mentions(members)
-            sets.append(SynonymSet(members[0].text, places, 0, float(f"{effect:.3g}"), members[0].steady))
-            shown += members
-    labels = model.vocabulary.labels_of([member.term for member in shown])
-    pairs = zip(shown, labels, strict=True)
-    return sets, [Phrase(member.term, member.text) for member, label in pairs if member.text != label]
+            sets.append(SynonymSet("", places, 0, float(f"{effect:.3g}"), members[0].steady))
+            phrases += [Phrase(member.term, member.phrase, None) for member in members if member.phrase]
+    return sets, phrases
 
 
 def _clusters(
@@ -60,6 +63,7 @@ def _clusters(
     if not lexemes:
         return []
     likeness = _likeness(lexemes, concordance, leanings)
+    likeness[_are_opposed([lexeme[0] for lexeme in lexemes], len(lowering), concordance)] = -np.inf
     # A word must above all be like those that will name its set.
     weights = np.sqrt([lexeme[0].worth + 1e-9 for lexeme in lexemes])
     return [
@@ -69,32 +73,20 @@ def _clusters(
     ]
 
 
-def _standardised(ratings: Floats) -> Floats:
-    """With 0 for a missing rating."""
-    known = ratings[~np.isnan(ratings)]
-    if len(known) == 0:
-        return np.zeros(len(ratings))
-    return np.nan_to_num((ratings - known.mean()) / (known.std() or 1))
-
-
-def _rank(cluster: list[Lexeme]) -> tuple[bool, float]:
-    """Synonyms add to a set's worth, but many weak words do not make up for a strong one."""
-    leads = [lexeme[0] for lexeme in cluster]
-    return not any(lead.steady for lead in leads), -sum(lead.worth**2 for lead in leads)
-
-
-def _members(cluster: list[Lexeme]) -> list[Candidate]:
-    """Different words before further forms, so that the first few show what the set means."""
-    leads = sorted((lexeme[0] for lexeme in cluster), key=by_worth)
-    return leads + sorted((member for each in cluster for member in each[1:]), key=by_worth)
-
-
-def _count_mentions(members: list[Candidate]) -> int:
-    """Terms with one wording are met together, as echoes are met with their word, and their effects add up."""
-    mentions: dict[str, int] = {}
-    for member in members:
-        mentions[member.text] = max(mentions.get(member.text, 0), member.reviews)
-    return sum(mentions.values())
+def _are_opposed(leads: list[Candidate], n_lowering: int, concordance: Concordance) -> Bools:
+    """Leads × leads: whether two mean the opposite, though both may move the rating the same way."""
+    # "Excited" lowers a rating by the letdown that follows it, and is itself no complaint.
+    is_hope = np.zeros(len(leads), bool)
+    is_hope[:n_lowering] = concordance.are_concessions([lead.uses for lead in leads[:n_lowering]])
+    opposed = np.not_equal.outer(is_hope, is_hope)
+    # Both "tiny" and "huge" are complaints, and nothing in their use tells them apart.
+    words = [frozenset(map(fold, () if any(map(is_negator, lead.words)) else lead.words)) for lead in leads]
+    for sides in concordance.classes.opposites:
+        one, other = (
+            [place for place, own in enumerate(words) if not own.isdisjoint(side)] for side in sides
+        )
+        opposed[np.ix_(one, other)] = opposed[np.ix_(other, one)] = True
+    return opposed
 
 
 def _likeness(lexemes: list[Lexeme], concordance: Concordance, leanings: Floats) -> Floats:
@@ -132,7 +124,6 @@ def _vectors(lexemes: list[Lexeme], concordance: Concordance) -> Floats:
     """Forms of a word keep different company, so a lexeme's is mostly that of its most telling one."""
     members = [member for lexeme in lexemes for member in lexeme]
     by_member = word_vectors(concordance.words, [member.uses for member in members])
-
     owners = np.repeat(np.arange(len(lexemes)), [len(lexeme) for lexeme in lexemes])
     worth = np.array([member.worth for member in members])
     vectors = membership(owners, len(lexemes)).T @ (by_member * worth[:, None] ** 2)
@@ -143,3 +134,37 @@ def _vectors(lexemes: list[Lexeme], concordance: Concordance) -> Floats:
 def _differences(values: Floats) -> Floats:
     values = values.astype(np.float32)
     return np.abs(np.subtract.outer(values, values))
+
+
+def _standardised(ratings: Floats) -> Floats:
+    """With 0 for a missing rating."""
+    known = ratings[~np.isnan(ratings)]
+    if len(known) == 0:
+        return np.zeros(len(ratings))
+    return np.nan_to_num((ratings - known.mean()) / (known.std() or 1))
+
+
+def _rank(cluster: list[Lexeme]) -> tuple[bool, float]:
+    """Synonyms add to a set's worth, but many weak words do not make up for a strong one."""
+    leads = [lexeme[0] for lexeme in cluster]
+    return not any(lead.steady for lead in leads), -sum(lead.worth**2 for lead in leads)
+
+
+def _members(cluster: list[Lexeme]) -> list[Candidate]:
+    """The name first. Then different words before further forms, so that a few show what the set means."""
+    leads = sorted((lexeme[0] for lexeme in cluster), key=by_worth)
+    members = leads + sorted((member for each in cluster for member in each[1:]), key=by_worth)
+    names = [each for each in members if each.may_lead and each.steady == leads[0].steady]
+    least = LEAST_SHARE_OF_NAME * max(each.reviews_as_worded for each in names)
+    name = next(each for each in names if each.reviews_as_worded >= least)
+    # A far commoner word that is itself no finding would make up most of the set's count.
+    most = name.reviews_as_worded / LEAST_SHARE_OF_NAME
+    return [name, *(each for each in members if each is not name and each.reviews_as_worded <= most)]
+
+
+def _count_mentions(members: list[Candidate]) -> int:
+    """Terms with one wording are met together, as echoes are met with their word, and their effects add up."""
+    mentions: dict[str, int] = {}
+    for member in members:
+        mentions[member.text] = max(mentions.get(member.text, 0), member.reviews)
+    return sum(mentions.values())

@@ -14,7 +14,7 @@ LEAST_SWAPS = {3: 20, 4: 10, 5: 5, 6: 3}
 SURE_STEM = max(LEAST_SWAPS)
 WORDS_FOR_ENDINGS = 3000  # rarer ones are often misspelt
 
-_ACCENT, _REPEAT = re.compile("[\u0300-\u036f]"), re.compile(r"(.)\1+")
+_ACCENT, _REPEAT = re.compile("[\u0300-\u036f]"), re.compile(r"(?<=..)(\D)\1+")
 
 
 def first_forms(spellings: Sequence[str], language: Sequence[str]) -> list[int]:
@@ -23,6 +23,15 @@ def first_forms(spellings: Sequence[str], language: Sequence[str]) -> list[int]:
     `language` is the texts' spellings, the commonest first. The endings are learned from it.
     """
     swaps = _count_swaps(tuple(language[:WORDS_FOR_ENDINGS]))
+    plural = max(swaps.values(), default=1)  # as a rule, the commonest swap is that
+
+    def is_swap(stem: str, one: str, other: str) -> bool:
+        # The shortest words differ by a letter from many others: "cars" is a form of "car", but "card" is not.
+        is_short = len(stem) == SHORTEST_STEM and max(len(one), len(other)) == 1
+        return swaps[min(one, other), max(one, other)] >= (
+            plural if is_short else LEAST_SWAPS.get(len(stem), 0)
+        )
+
     by_outline: dict[str, int] = {}
     by_stem: dict[str, list[tuple[str, int]]] = defaultdict(list)
     firsts = []
@@ -31,7 +40,7 @@ def first_forms(spellings: Sequence[str], language: Sequence[str]) -> list[int]:
             first
             for stem, ending in _cuts(word)
             for other, first in by_stem.get(stem, ())
-            if swaps[min(ending, other), max(ending, other)] >= LEAST_SWAPS.get(len(stem), 0)
+            if is_swap(stem, ending, other)
         )
         if word not in by_outline:
             by_outline[word] = first = next(kin, place)
@@ -45,7 +54,10 @@ def first_forms(spellings: Sequence[str], language: Sequence[str]) -> list[int]:
 
 @lru_cache(maxsize=1 << 14)
 def outline(word: str) -> str:
-    """The word without accents and repeated letters, which is where most misspellings lie."""
+    """The word without accents and repeated letters, which is where most misspellings lie.
+
+    Its first three letters stay, or "good" would be "god".
+    """
     if not word.isascii():
         word = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", word)))
     return _REPEAT.sub(lambda repeat: repeat[1], word)

@@ -38,6 +38,8 @@ def check_consistency(model: RatingModel, findings: Findings) -> None:
     for synonyms in findings.synonyms:
         _within([term for each in synonyms.sets for term in each.terms], 0, n_terms)
         _within([phrase.term for phrase in synonyms.phrases], 0, n_terms)
+        _within([term for word in synonyms.words for term in word.terms], 0, n_terms)
+        _require(all(word.terms for word in synonyms.words), "a word has no terms")
     for topic in findings.themes + findings.complaints:
         _require(len(topic.impacts) == len(model.tasks), "a topic lacks its figures")
 

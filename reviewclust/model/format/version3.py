@@ -86,9 +86,19 @@ class Model(Struct):
     learned_from: Fingerprints
 
 
+class Phrase(version2.Phrase):
+    reviews: int | None
+
+
+class Word(Struct):
+    text: str
+    terms: list[int]
+
+
 class Synonyms(Struct):
     sets: list[version2.SynonymSet]
-    phrases: list[version2.Phrase]
+    phrases: list[Phrase]
+    words: list[Word]
 
 
 class Impact(Struct):

@@ -7,8 +7,9 @@ import numpy as np
 from reviewclust.arrays import Floats
 from reviewclust.model.curve import Surface
 from reviewclust.model.lexicon import Group, ranked_groups
-from reviewclust.model.rating_model import NEUTRAL_GROUP, Task
-from reviewclust.report.digest.terms import CANDIDATES_A_PLACE, Term, TermLists, largest_first
+from reviewclust.model.rating_model import Task
+from reviewclust.model.wording import CANDIDATES_A_PLACE
+from reviewclust.report.digest.terms import Term, TermLists, largest_first
 
 MOST_BASELINE_GROUPS = 16
 
@@ -34,16 +35,7 @@ class BaselineGroups:
 
 def group_rows(lists: TermLists, n_terms: int) -> list[GroupRow]:
     """Worst to best, with the neutral group at its place."""
-    vocabulary, rows = lists.model.vocabulary, []
-    for group in ranked_groups(lists.model, lists.task):
-        if group.number == NEUTRAL_GROUP:
-            # Evidence of an effect is no way to choose examples of having none, so these are the commonest words.
-            is_word = (vocabulary.is_pair == vocabulary.is_unspaced)[group.members]
-            ranked = np.sort(group.members[is_word] if is_word.any() else group.members)
-        else:
-            ranked = lists.whole_words(group.members)
-        rows.append(_row(lists, group, lists.leading(ranked, n_terms)))
-    return rows
+    return [_row(lists, group, n_terms) for group in ranked_groups(lists.model, lists.task)]
 
 
 def baseline_rows(lists: TermLists, n_terms: int) -> list[GroupRow]:
@@ -51,9 +43,9 @@ def baseline_rows(lists: TermLists, n_terms: int) -> list[GroupRow]:
     task, rows = lists.task, []
     for number, (weight, effect) in enumerate(zip(task.levels, lists.model.effects(task), strict=True), 1):
         members = np.flatnonzero(task.groups == number)
-        leaders = largest_first(lists.whole_words(members), task.trust.evidence, CANDIDATES_A_PLACE * n_terms)
-        group = Group(number, float(weight), 0.0, float(effect), members)
-        rows.append(_row(lists, group, lists.leading(leaders, n_terms)))
+        leaders = largest_first(members, task.trust.evidence, CANDIDATES_A_PLACE * n_terms)
+        ranked = np.concatenate([leaders, np.setdiff1d(members, leaders, assume_unique=True)])
+        rows.append(_row(lists, Group(number, float(weight), 0.0, float(effect), ranked), n_terms))
     return rows
 
 
@@ -71,9 +63,10 @@ def as_task(task: Task, weights: Floats, surface: Surface) -> tuple[Task, int]:
     return replace(task, levels=levels, groups=groups, surface=surface), len(every)
 
 
-def _row(lists: TermLists, group: Group, terms: list[Term]) -> GroupRow:
+def _row(lists: TermLists, group: Group, n_terms: int) -> GroupRow:
     n_held = int(np.count_nonzero(lists.task.trust.reviews[group.members]))
     tone = lists.tones[group.number]
+    terms = lists.terms(lists.wordings.of_group(group, n_terms), tone)
     return GroupRow(
         group.number, tone, group.weight, group.effect, n_held, len(group.members) - n_held, terms
     )

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from reviewclust.arrays import Floats
-from reviewclust.report.digest.terms import CANDIDATES_A_PLACE, Term, TermLists, largest_first
+from reviewclust.model.wording import CANDIDATES_A_PLACE
+from reviewclust.report.digest.terms import Term, TermLists, largest_first
 from reviewclust.selection.options import OURS
 from reviewclust.training.run import Run
 

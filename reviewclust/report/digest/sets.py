@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from reviewclust.model.findings import SynonymSet
 from reviewclust.report.digest.terms import Term, TermLists
 from reviewclust.report.templating import rounded
 
@@ -17,7 +16,7 @@ class SetRow:
     number: int  # its place among the task's sets
     name: str
     effect: float
-    reviews: int
+    reviews: int  # that hold any of its `size` terms, shown or not
     size: int
     terms: list[Term]  # the steady ones only
 
@@ -28,20 +27,10 @@ def leading_sets(lists: TermLists, sign: int, count: int) -> list[SetRow]:
     for number, each in enumerate(lists.synonyms.sets):
         if len(rows) == count:
             break
-        if sign * each.effect > 0 and is_finding(lists, each):
-            steady = [term for term in each.terms if _is_steady_term(lists, term)]
-            terms = lists.leading(steady, TERMS_A_SET)
+        if sign * each.effect > 0 and each.steady:
+            terms = lists.terms(lists.wordings.of_set(each, TERMS_A_SET))
             rows.append(SetRow(number, each.name, each.effect, each.reviews, len(each.terms), terms))
     return rows
-
-
-def is_finding(lists: TermLists, synonyms: SynonymSet) -> bool:
-    """Not if it may be an accident, nor if it merely spells the rating."""
-    return (
-        synonyms.steady
-        and synonyms.terms[0] not in lists.model.rating_spellers
-        and any(_is_steady_term(lists, term) for term in synonyms.terms)
-    )
 
 
 def every_set(lists: TermLists, room: int) -> list[dict[str, Any]]:
@@ -58,8 +47,3 @@ def every_set(lists: TermLists, room: int) -> list[dict[str, Any]]:
         figures = {"effect": rounded(each.effect), "reviews": each.reviews, "steady": each.steady}
         listed.append({"name": each.name, "terms": terms, **figures})
     return listed
-
-
-def _is_steady_term(lists: TermLists, term: int) -> bool:
-    task = lists.task
-    return bool(task.is_steady[term] and task.trust.reviews[term]) and term not in lists.model.rating_spellers

@@ -1,4 +1,4 @@
-"""How a task's terms are shown: their wording and their colour."""
+"""A task's terms as the page shows them: in their wording, and in the colour of their group."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,12 +7,10 @@ import numpy as np
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.model.findings import Synonyms
-from reviewclust.model.rating_model import NEUTRAL_GROUP, RatingModel, Task
-from reviewclust.text.stream import NEGATION_PREFIX
-from reviewclust.text.tokens import PUNCTUATION, is_unspaced
+from reviewclust.model.rating_model import RatingModel, Task
+from reviewclust.model.wording import Wording, Wordings
 
 SHADES = (0.0, 0.2, 0.4, 0.7)  # where each starts, as a share of the strongest weight of its sign
-CANDIDATES_A_PLACE = 4
 MOST_PHRASES = 5000  # that the script gets, of all tasks together
 
 
@@ -24,6 +22,8 @@ class Term:
     negated: bool  # and its wording does not say so
     tone: str
     steady: bool
+    reviews: int | None  # that hold these very words, if they were counted
+    effect: float | None  # of a whole word that counts as several terms
 
 
 def tones(task: Task) -> list[str]:
@@ -49,53 +49,31 @@ class TermLists:
 
     def __init__(self, model: RatingModel, task: Task, synonyms: Synonyms) -> None:
         self.model, self.task, self.synonyms, self.tones = model, task, synonyms, tones(task)
-        self._phrases = {phrase.term: phrase.text for phrase in synonyms.phrases}
-        self._is_in_a_set = np.zeros(len(task.groups), bool)
-        self._is_in_a_set[[term for each in synonyms.sets for term in each.terms]] = True
+        self.wordings = Wordings(model, task, synonyms)
 
     def leading(self, ranked: Ints | Sequence[int], count: int) -> list[Term]:
-        """The first terms that the task's reviews hold and that add something to the list."""
-        places = np.asarray(ranked, np.int64)
-        places = places[self.task.trust.reviews[places] > 0][: CANDIDATES_A_PLACE * count]
-        terms = list(map(self._term, places.tolist(), self.model.vocabulary.labels_of(places)))
-        listed: list[Term] = []
-        for term in terms:
-            if (
-                len(listed) < count
-                and not _holds_mark(term)
-                and not any(_repeats(term, each) for each in listed)
-            ):
-                listed.append(term)
-        return listed or terms[:count]
+        return self.terms(self.wordings.leading(ranked, count))
 
-    def whole_words(self, ranked: Ints) -> Ints:
-        """Less the terms of unspaced scripts that no synonym set has worded, which may be fragments."""
-        kept = ranked[~self.model.vocabulary.is_unspaced[ranked] | self._is_in_a_set[ranked]]
-        return kept if len(kept) else ranked
+    def terms(self, wordings: list[Wording], tone: str | None = None) -> list[Term]:
+        """Each in the colour of its own group, unless a `tone` is given."""
+        labels = self.model.vocabulary.labels_of([each.term for each in wordings])
+        return [
+            Term(
+                place=each.term,
+                label=label,
+                wording=each.text,
+                negated=each.negated,
+                tone=self.tones[self.task.groups[each.term]] if tone is None else tone,
+                steady=each.steady,
+                reviews=each.reviews,
+                effect=each.effect,
+            )
+            for each, label in zip(wordings, labels, strict=True)
+        ]
 
     def phrases_by_label(self) -> dict[str, str]:
-        places = list(self._phrases)[: MOST_PHRASES // len(self.model.tasks)]
-        return dict(zip(self.model.vocabulary.labels_of(places), self._phrases.values(), strict=False))
-
-    def _term(self, place: int, label: str) -> Term:
-        words = label.removeprefix(NEGATION_PREFIX)
-        wording = self._phrases.get(place, words)
-        negated = words != label and wording.startswith(words)
-        group = self.task.groups[place]
-        steady = bool(group == NEUTRAL_GROUP or self.task.is_steady[place])
-        return Term(place, label, wording, negated, self.tones[group], steady)
-
-
-def _holds_mark(term: Term) -> bool:
-    return not PUNCTUATION.isdisjoint(term.wording.split(" "))
-
-
-def _repeats(term: Term, earlier: Term) -> bool:
-    """As "very flattering" repeats "flattering", and 圾 repeats 垃圾."""
-    if is_unspaced(term.wording):
-        is_longer = len(earlier.wording) > 1 and earlier.wording in term.wording
-        return term.negated == earlier.negated and (is_longer or term.wording in earlier.wording)
-    shorter, longer = sorted((f" {term.wording} ", f" {earlier.wording} "), key=len)
-    return (term.negated == earlier.negated and shorter in longer) or term.label.startswith(
-        f"{earlier.label} "
-    )
+        phrases = self.synonyms.phrases[: MOST_PHRASES // len(self.model.tasks)]
+        labels = self.model.vocabulary.labels_of([phrase.term for phrase in phrases])
+        return {
+            label: phrase.text for label, phrase in zip(labels, phrases, strict=True) if phrase.text != label
+        }
