@@ -110,8 +110,7 @@ class Wordings:
             return False
         if is_unspaced(later.text):
             return later.text in earlier.text or (len(earlier.text) > 1 and earlier.text in later.text)
-        shorter, longer = sorted((f" {later.text} ", f" {earlier.text} "), key=len)
-        return shorter in longer
+        return f" {earlier.text} " in f" {later.text} "
 
     @cached_property
     def _owners(self) -> dict[str, int]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviewclust.arrays import Floats, Ints
+from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.insights.synonyms.concordance import (
     LEAST_REVIEWS,
     LEAST_SHARE,
@@ -21,7 +21,7 @@ from reviewclust.model.rating_model import Task
 MOST_WORDS, MOST_PHRASES, MOST_FRAGMENTS, MOST_LEXEMES = 900, 80, 300, 400
 # Strength counts for more than frequency, or the commonest mild words would lead.
 REVIEWS_POWER = 0.4
-DANGLING_WORTH = 0.5
+DANGLING_WORTH = 0.5  # or "made" and "looked" would stand among the first sets
 # A pair only repeats a word that has this share of its weight.
 ECHO_SHARE = 0.5
 # As shares of the weight of the leading terms: what a word needs unless it is steady, and what a vague one needs.
@@ -40,9 +40,9 @@ class Candidate:
     uses: Spans
     worth: float  # of a reader's attention
     reviews: int
-    reviews_as_worded: float  # about how many hold it as it will be shown
     steady: bool
-    polarity: float  # how far the starter lexicon bears its sign out; 0 if not at all
+    dangles: bool  # as "looked" or "very", it has its weight from whatever tends to follow it
+    polarity: float  # how far the starter lexicon bears its sign out
     may_lead: bool  # if not, it is kept only as a form of some other candidate
 
 
@@ -127,7 +127,8 @@ class Candidates:
     def _word(self, term: int) -> Candidate:
         word = self._vocabulary.spellings[self._vocabulary.first[term]]
         may_lead = self._is_strong(term, (word,))
-        usual = self._concordance.collocation(term) if may_lead and self._task.is_steady[term] else None
+        needs_context = may_lead and self._task.is_steady[term] and self._dangles(word)
+        usual = self._concordance.collocation(term) if needs_context else None
         uses = self._concordance.uses(term)
         if usual and len(usual.words) > 1:
             return self._candidate(term, join_words(usual.words), (word,), uses, may_lead, usual.share)
@@ -144,6 +145,10 @@ class Candidates:
             return self._fragment(term, usual) if usual.share >= LEAST_SHARE else None
         if classes.is_function_word(usual.words[-1]) and classes.is_modifier(usual.words[-1]):
             return None  # as "took a": it breaks off, and no one ending is common
+        if len(usual.words) == 1:
+            return None  # a word and a mark, which would pass for the word alone
+        if usual.share < LEAST_SHARE and classes.is_vague(self._vocabulary.text_of(term)):
+            return None  # as "not… my", which has no usual phrase to explain it
         may_lead = self._is_strong(term, usual.words)
         return self._candidate(term, join_words(usual.words), usual.words, usual.uses, may_lead, usual.share)
 
@@ -166,25 +171,22 @@ class Candidates:
     def _candidate(
         self, term: int, text: str, words: tuple[str, ...], uses: Spans, may_lead: bool, share: float
     ) -> Candidate:
-        polarity = max(self._sign * self._classes.polarity(text), 0)
-        # A word such as "looked" or "very" has its weight from whatever tends to follow it.
-        is_dangling = not polarity and self._classes.is_modifier(text)
-        worth = (
-            self._worth[term]
-            * (share if self._concordance.is_fragment[term] else 1)
-            * (DANGLING_WORTH if is_dangling else 1)
-        )
+        polarity = self._sign * self._classes.polarity(text)
+        worth = self._worth[term] * (share if self._concordance.is_fragment[term] else 1)
+        worth *= DANGLING_WORTH if self._dangles(text) else 1
         reviews, steady = int(self._task.trust.reviews[term]), bool(self._task.is_steady[term])
         # After another negator, as in "n'ai toujours pas", the same words are another term. So they need a count.
         differs = text != self._vocabulary.text_of(term) or any(map(is_negator, words))
         phrase = text if differs and share >= LEAST_SHARE else ""
-        as_worded = reviews * (share if phrase else 1)
         return Candidate(
-            term, text, phrase, words, uses, worth, reviews, as_worded, steady, polarity, may_lead
+            term, text, phrase, words, uses, worth, reviews, steady, self._dangles(text), polarity, may_lead
         )
 
-    def _is_proven(self, terms: Ints | int) -> np.ndarray:
+    def _is_proven(self, terms: Ints | int) -> Bools:
         return self._task.trust.sign_steadiness[terms] >= LEAST_STEADINESS_OF_PHRASE
+
+    def _dangles(self, text: str) -> bool:
+        return self._classes.is_modifier(text) and self._sign * self._classes.polarity(text) <= 0
 
     def _is_strong(self, term: int, words: tuple[str, ...]) -> bool:
         if all(map(self._classes.is_vague, words)):

@@ -1,7 +1,7 @@
 """Where each term stands in the sample, and its usual phrase: "wanted to love" for "to love", and 垃圾 for 圾."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -30,8 +30,7 @@ LEAST_REVIEWS = 3  # a phrase is saved with the model, so it must be no one revi
 MOST_WORDS = 4
 # A phrase stands for a term, and a word for a syllable, only if it has this share of the uses.
 LEAST_SHARE = 0.3
-# A longer phrase is shown if it holds this share of a term's uses. A plain word mostly makes sense without.
-SHARE_FOR_CONTEXT, SHARE_FOR_CONTEXT_OF_WORD = 0.4, 0.65
+SHARE_FOR_CONTEXT = 0.4  # a further word joins a phrase if it stands by this share of its uses
 MODIFIER_CLOSINGS = 0.3  # how often a modifier may end a clause, over how often any word does
 LEAST_SHARE_FREE = 0.25  # the uses of a word without its particle, over those with it
 # A concession stands this much more often shortly before a "but" than shortly after one, and early in its text.
@@ -54,6 +53,7 @@ def join_words(words: tuple[str, ...]) -> str:
     return text
 
 
+@lru_cache(maxsize=1 << 14)
 def is_negator(word: str) -> bool:
     return role_of(word) == Role.NEGATOR
 
@@ -136,7 +136,7 @@ class Concordance:
         self.vocabulary = vocabulary = model.vocabulary
         self._model, self._spellers = model, set(model.rating_spellers)
         self.words, self._stream = sample.words, sample.matches.stream
-        self._is_first_copy = sample.is_first_copy
+        self._is_evidence = sample.is_first_copy[self._stream.rows()]  # by token
         # By word. No phrase holds one of these.
         self._is_barrier = (self._stream.roles >= Role.PAUSE) | ~self._stream.counted
         if len(self.words.tokens) < len(self._is_barrier):
@@ -155,7 +155,7 @@ class Concordance:
     def uses(self, term: int) -> Spans:
         """The whole words that hold the term, from its negator if it has one. Only some, if there are many."""
         stream, tokens = self._stream, self._uses[term]
-        tokens = tokens[self._is_first_copy[self.words.rows[self.words.at(tokens)]]]
+        tokens = tokens[self._is_evidence[tokens]]
         first = last = tokens[:: len(tokens) // ENOUGH_USES + 1]
         if self.vocabulary.is_pair[term]:
             last = first + 1 if stream.partners is None else stream.partners[first]
@@ -205,9 +205,11 @@ class Concordance:
         words, classes, tokens = self.words, self.classes, self._stream.tokens
         if not self.is_fragment.any():
             return []
-        is_evidence = self._is_first_copy[words.rows] & ~self._is_barrier
+        is_evidence = self._is_evidence[words.tokens] & ~self._is_barrier
         uses = np.bincount(words.ids[is_evidence], minlength=len(words.spellings))
-        syllables = np.bincount(tokens.ids[self._is_first_copy[self._stream.rows()]], minlength=len(tokens.spellings))
+        syllables = np.bincount(
+            tokens.ids[self._is_evidence], minlength=len(tokens.spellings)
+        )
         as_syllable = dict(zip(tokens.spellings, syllables.tolist(), strict=True))
         common = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses >= LEAST_USES)].tolist()
         return [
@@ -239,9 +241,7 @@ class Concordance:
             return None
         # A fragment is explained once its words are whole.
         if not all(map(is_unspaced, self._read(uses))):
-            is_word = not self.vocabulary.is_pair[term] and not self.vocabulary.negated[term]
-            share = SHARE_FOR_CONTEXT_OF_WORD if is_word else SHARE_FOR_CONTEXT
-            uses = self._with_context(uses, max(share * len(uses), LEAST_SHARE * len(all_uses)))
+            uses = self._with_context(uses, max(SHARE_FOR_CONTEXT * len(uses), LEAST_SHARE * len(all_uses)))
         return Collocation(self._read(uses), uses, len(uses) / len(all_uses))
 
     def _with_context(self, uses: Spans, least: float) -> Spans:

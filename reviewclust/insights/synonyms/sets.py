@@ -1,5 +1,7 @@
 """Cluster the lexemes that are used alike into sets."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from reviewclust.arrays import Bools, Floats
@@ -10,20 +12,19 @@ from reviewclust.insights.words.vectors import word_vectors
 from reviewclust.model.findings import Phrase, SynonymSet
 from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.optim.data.rows import membership
-from reviewclust.priors.similarity import letter_grams
 from reviewclust.text.tokens import fold
 
-LEAST_LIKENESS = 0.365
-MOST_LEXEMES, MOST_TERMS = 12, 30
-HALF_TRUSTED_USES = 1
-LEAST_SHARED_SPELLING = 0.5
+LEAST_LIKENESS = 0.365  # about a cosine; lower, and "cheap" takes in "bulky"; higher, and "odd" leaves "weird"
+MOST_LEXEMES, MOST_TERMS = 12, 30  # so that a set can be read, with room for its words' forms
 # What it costs to stand in reviews whose ratings differ by a standard deviation: "okay" is not "awful".
 FEELING_COST = 0.15
+# Chance blurs a rare word's company, so the same cosine means less between two words of so many reviews.
 COMMON_REVIEWS, COMMON_COST = 1000, 0.15
-POLARITY_SHARE = 0.05
-FULL_POLARITY = 0.9  # the quantile from which a word is a plain verdict
 # A set's name stands in at least this share as many reviews as its commonest member does.
 LEAST_SHARE_OF_NAME = 0.25
+# Plain verdicts, such as "awful" and "pathetic", are like each other and unlike words that describe.
+POLARITY_SHARE = 0.05
+PLAIN_VERDICT = 4  # a polarity in the starter lexicon
 
 
 def find_sets(
@@ -78,13 +79,15 @@ def _are_opposed(leads: list[Candidate], n_lowering: int, concordance: Concordan
     # "Excited" lowers a rating by the letdown that follows it, and is itself no complaint.
     is_hope = np.zeros(len(leads), bool)
     is_hope[:n_lowering] = concordance.are_concessions([lead.uses for lead in leads[:n_lowering]])
+    is_hope &= np.array([lead.polarity for lead in leads]) < PLAIN_VERDICT / 2
     opposed = np.not_equal.outer(is_hope, is_hope)
     # Both "tiny" and "huge" are complaints, and nothing in their use tells them apart.
-    words = [frozenset(map(fold, () if any(map(is_negator, lead.words)) else lead.words)) for lead in leads]
+    places = defaultdict(list)
+    for place, lead in enumerate(leads):
+        for word in () if any(map(is_negator, lead.words)) else lead.words:
+            places[fold(word)].append(place)
     for sides in concordance.classes.opposites:
-        one, other = (
-            [place for place, own in enumerate(words) if not own.isdisjoint(side)] for side in sides
-        )
+        one, other = ([place for word in side for place in places.get(word, ())] for side in sides)
         opposed[np.ix_(one, other)] = opposed[np.ix_(other, one)] = True
     return opposed
 
@@ -92,32 +95,18 @@ def _are_opposed(leads: list[Candidate], n_lowering: int, concordance: Concordan
 def _likeness(lexemes: list[Lexeme], concordance: Concordance, leanings: Floats) -> Floats:
     """Lexemes × lexemes, about as a cosine. `leanings` are the sample's ratings, standardised."""
     leads = [lexeme[0] for lexeme in lexemes]
-    uses = np.array([len(lead.uses) for lead in leads])
-    vectors = _vectors(lexemes, concordance) * np.sqrt(uses / (uses + HALF_TRUSTED_USES))[:, None]
-    likeness = (vectors @ vectors.T).astype(np.float32)
-
-    # Chance blurs a rare word's company, so the same cosine means less between two common ones.
-    commonness = np.sqrt(
-        np.minimum([lead.reviews for lead in leads], COMMON_REVIEWS) / COMMON_REVIEWS, dtype=np.float32
+    # The extra use keeps a word that was seen once or twice from seeming like any other.
+    uses = np.array([len(lead.uses) for lead in leads]) + 1
+    vectors = _vectors(lexemes, concordance) * np.sqrt(1 - 1 / uses)[:, None]
+    commonness = np.sqrt(np.minimum([lead.reviews for lead in leads], COMMON_REVIEWS) / COMMON_REVIEWS)
+    feelings = np.array([leanings[concordance.words.rows[lead.uses.first]].sum() for lead in leads]) / uses
+    verdicts = np.clip([lead.polarity / PLAIN_VERDICT for lead in leads], 0, 1)
+    return (
+        vectors @ vectors.T
+        - COMMON_COST * np.outer(commonness, commonness)
+        - FEELING_COST * np.abs(np.subtract.outer(feelings, feelings))
+        + POLARITY_SHARE * (np.minimum.outer(verdicts, verdicts) - np.abs(np.subtract.outer(verdicts, verdicts)))
     )
-    likeness -= COMMON_COST * np.outer(commonness, commonness)
-
-    words = [max(lead.words, key=len) for lead in leads]
-    grams, initials = letter_grams(words), np.array([ord(word[0]) for word in words])
-    spelling = (grams @ grams.T).tocoo()
-    # A misspelling keeps its first letter, where "light" and "delight" only rhyme.
-    is_close = (spelling.data >= LEAST_SHARED_SPELLING) & (initials[spelling.row] == initials[spelling.col])
-    shared = spelling.data * is_close
-    likeness[spelling.coords] += shared * (1 - likeness[spelling.coords])
-
-    totals = np.array([leanings[concordance.words.rows[lead.uses.first]].sum() for lead in leads])
-    likeness -= FEELING_COST * _differences(totals / (uses + HALF_TRUSTED_USES))
-
-    # Plain verdicts, such as "awful" and "pathetic", are like each other and unlike words that describe.
-    polarities = np.array([lead.polarity for lead in leads], np.float32)
-    if polarities.any():
-        polarities = np.minimum(polarities / np.quantile(polarities[polarities > 0], FULL_POLARITY), 1)
-    return likeness + POLARITY_SHARE * (np.minimum.outer(polarities, polarities) - _differences(polarities))
 
 
 def _vectors(lexemes: list[Lexeme], concordance: Concordance) -> Floats:
@@ -129,11 +118,6 @@ def _vectors(lexemes: list[Lexeme], concordance: Concordance) -> Floats:
     vectors = membership(owners, len(lexemes)).T @ (by_member * worth[:, None] ** 2)
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     return vectors / np.where(lengths > 0, lengths, 1)
-
-
-def _differences(values: Floats) -> Floats:
-    values = values.astype(np.float32)
-    return np.abs(np.subtract.outer(values, values))
 
 
 def _standardised(ratings: Floats) -> Floats:
@@ -155,11 +139,12 @@ def _members(cluster: list[Lexeme]) -> list[Candidate]:
     leads = sorted((lexeme[0] for lexeme in cluster), key=by_worth)
     members = leads + sorted((member for each in cluster for member in each[1:]), key=by_worth)
     names = [each for each in members if each.may_lead and each.steady == leads[0].steady]
-    least = LEAST_SHARE_OF_NAME * max(each.reviews_as_worded for each in names)
-    name = next(each for each in names if each.reviews_as_worded >= least)
-    # A far commoner word that is itself no finding would make up most of the set's count.
-    most = name.reviews_as_worded / LEAST_SHARE_OF_NAME
-    return [name, *(each for each in members if each is not name and each.reviews_as_worded <= most)]
+    names = [each for each in names if not each.dangles] or names
+    least = LEAST_SHARE_OF_NAME * max(each.reviews for each in names)
+    name = next(each for each in names if each.reviews >= least)
+    # A far commoner word that cannot name the set would make up most of the set's count.
+    most = name.reviews / LEAST_SHARE_OF_NAME
+    return [name, *(each for each in members if each is not name and each.reviews <= most)]
 
 
 def _count_mentions(members: list[Candidate]) -> int:

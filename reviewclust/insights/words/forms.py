@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import combinations
 
@@ -11,6 +11,7 @@ SHORTEST_STEM, LONGEST_ENDING = 3, 4
 # By the length of a shared stem, how many stems must take both endings. "thin" and "thing" share too little
 # for so odd a swap; "disappointed" and "disappointment" share so much that any will do.
 LEAST_SWAPS = {3: 20, 4: 10, 5: 5, 6: 3}
+COMMON_SWAP = 1 / 3  # of the commonest, which as a rule is the plural
 SURE_STEM = max(LEAST_SWAPS)
 WORDS_FOR_ENDINGS = 3000  # rarer ones are often misspelt
 
@@ -23,13 +24,13 @@ def first_forms(spellings: Sequence[str], language: Sequence[str]) -> list[int]:
     `language` is the texts' spellings, the commonest first. The endings are learned from it.
     """
     swaps = _count_swaps(tuple(language[:WORDS_FOR_ENDINGS]))
-    plural = max(swaps.values(), default=1)  # as a rule, the commonest swap is that
+    common = COMMON_SWAP * max(swaps.values(), default=1)
 
     def is_swap(stem: str, one: str, other: str) -> bool:
         # The shortest words differ by a letter from many others: "cars" is a form of "car", but "card" is not.
         is_short = len(stem) == SHORTEST_STEM and max(len(one), len(other)) == 1
         return swaps[min(one, other), max(one, other)] >= (
-            plural if is_short else LEAST_SWAPS.get(len(stem), 0)
+            common if is_short else LEAST_SWAPS.get(len(stem), 0)
         )
 
     by_outline: dict[str, int] = {}
@@ -74,7 +75,8 @@ def _count_swaps(words: tuple[str, ...]) -> Counter[tuple[str, str]]:
     return Counter(pair for each in endings.values() for pair in combinations(each, 2))
 
 
-def _cuts(word: str) -> Iterator[tuple[str, str]]:
+@lru_cache(maxsize=1 << 14)
+def _cuts(word: str) -> list[tuple[str, str]]:
     """Each way to cut the word into a stem and an ending, longest stem first."""
-    for length in range(len(word), max(len(word) - LONGEST_ENDING, SHORTEST_STEM) - 1, -1):
-        yield word[:length], word[length:]
+    lengths = range(len(word), max(len(word) - LONGEST_ENDING, SHORTEST_STEM) - 1, -1)
+    return [(word[:length], word[length:]) for length in lengths]
