@@ -150,7 +150,10 @@ class Wordings:
         """By term: whether it is made of whole words, with no syllable, lone letter or number."""
         vocabulary = self.model.vocabulary
         return vocabulary.all_words(
-            np.array([len(word) > 1 and not (is_unspaced(word) or word[0].isdigit()) for word in vocabulary.words], bool)
+            np.array(
+                [len(word) > 1 and not (is_unspaced(word) or word[0].isdigit()) for word in vocabulary.words],
+                bool,
+            )
         )
 
     @cached_property

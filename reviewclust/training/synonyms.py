@@ -66,7 +66,9 @@ def _count_in_part(streams: Streams, block: Block, texts: list[str]) -> Ints:
         negators = np.append(0, np.cumsum(stream.roles == Role.NEGATOR))
         found = found.take(~stream.negated[found.first] | (negators[found.end] > negators[found.first]))
         rows = np.searchsorted(stream.tokens.starts, found.first, side="right") - 1
-        return sparse.csr_array((np.ones(len(rows), bool), (rows, found.phrases)), (stream.n_texts, len(texts)))
+        return sparse.csr_array(
+            (np.ones(len(rows), bool), (rows, found.phrases)), (stream.n_texts, len(texts))
+        )
 
     is_rated = ~np.isnan(block.ratings) & (block.rows.weight > 0)
     return (sparse.vstack(list(streams.map(holders))).T @ is_rated.T.astype(int))[finder.numbers]

@@ -19,6 +19,8 @@ LANGUAGE = [verb + ending for verb in VERBS.split() for ending in ("", "ed", "in
         ("not flattering", "unflattering", True),
         ("unflattering", "not flattering", True),
         ("thin", "think", False),
+        ("good", "god", False),
+        ("car", "cars", True),
         ("mess", "message", False),
         ("not even", "uneven", False),
         ("not happy", "happy", False),

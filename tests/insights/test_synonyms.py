@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 from reviewclust.arrow import strings
-from reviewclust.model.synonyms import synonyms_table, wordings
+from reviewclust.model.explanation import explain
+from reviewclust.model.lexicon import ranked_groups
+from reviewclust.model.synonyms import synonyms_table
+from reviewclust.model.wording import Wordings
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory
 from reviewclust.text.settings import TextSettings, plain_counts
@@ -62,8 +65,12 @@ def fit(texts, ratings, text=None, n_parts=1):
 
 
 def listed(run, task=0):
-    synonyms = run.findings.synonyms[task]
-    return [wordings(run.model, run.model.tasks[task], synonyms, each) for each in synonyms.sets]
+    wordings = wordings_of(run, task)
+    return [list(map(str, wordings.of_set(each, 30))) for each in wordings.synonyms.sets]
+
+
+def wordings_of(run, task=0):
+    return Wordings(run.model, run.model.tasks[task], run.findings.synonyms[task])
 
 
 def set_of(run, word):
@@ -116,6 +123,69 @@ def test_reviews_are_counted_once_over_all_partitions(english):
         assert each.reviews == len(set(features.rows()[np.isin(features.columns, each.terms)]))
 
 
+def test_each_wording_of_a_set_has_the_count_of_its_own_words():
+    remarks = [
+        *ENGLISH[:4],
+        ("i would not recommend {}|never recommend {}|i cannot really recommend {}", "it this", -2),
+    ]
+    remarks += [("i would not recommend {}", "them", -2), ("we recommend {}", "it this them", 1)]
+    texts, ratings = write_reviews(remarks, 500)
+    run = fit(texts, ratings, n_parts=2)
+    wordings = wordings_of(run)
+    shown = [
+        each for found in wordings.synonyms.sets for each in wordings.of_set(found, 30) if not each.negated
+    ]
+    phrases = [each for each in shown if "not recommend" in each.text]
+    assert phrases
+    for each in phrases:
+        assert each.reviews == sum(each.text in text for text in texts)
+    table = synonyms_table(run.model, run.findings).to_pandas().set_index("term").loc["NOT_recommend"]
+    assert table.phrase_reviews == sum(table.phrase in text for text in texts) < table.reviews
+
+
+def test_a_corpus_too_large_to_read_again_shows_its_phrases_without_a_count(english, monkeypatch):
+    monkeypatch.setattr("reviewclust.training.synonyms.MOST_BYTES_HELD", 0)
+    (found,) = again(english, english.model)
+    assert found.phrases
+    assert {phrase.reviews for phrase in found.phrases} == {None}
+
+
+def test_no_two_weighted_terms_read_alike(english):
+    terms = np.flatnonzero(english.model.tasks[0].weights).tolist()
+    wordings = [str(wordings_of(english).of_term(term)) for term in terms]
+    assert {"not worthwhile", "not… worthwhile"} <= set(wordings)
+    assert len(set(wordings)) == len(terms)
+
+
+def test_a_set_is_named_after_a_common_member():
+    remarks = [*ENGLISH[1:4], ("the waiter was {} to us", "curt", -1)] * 8 + [
+        ("the waiter was {} to us", "abusive", -4)
+    ]
+    run = fit(*write_reviews(remarks, 900))
+    (found,) = (
+        each
+        for each in run.findings.synonyms[0].sets
+        if "abusive" in run.model.vocabulary.labels_of(each.terms)
+    )
+    reviews = run.model.tasks[0].trust.reviews[found.terms]
+    assert reviews[0] >= reviews.max() / 4
+    assert found.name == run.model.vocabulary.labels_of(found.terms)[0]
+
+
+def test_opposites_stay_apart_though_both_lower_the_rating():
+    random = np.random.default_rng(0)
+    texts, ratings = write_reviews([*ENGLISH[:4], ("the portion was {} today", "tiny huge", -1)], 900)
+    for row in range(0, len(texts), 3):
+        feeling = random.choice(["excited", "gutted", "upset"])
+        remark = f"i was so {feeling} about this place"
+        texts[row] = f"{remark}. but {texts[row]}" if feeling == "excited" else f"{texts[row]}. {remark}"
+        ratings[row] -= 2
+    run = fit(texts, ratings)
+    assert "upset" in set_of(run, "gutted")
+    assert "excited" not in set_of(run, "gutted")
+    assert "huge" not in set_of(run, "tiny")
+
+
 def test_the_result_repeats(english):
     assert again(english, english.model) == english.findings.synonyms
 
@@ -147,14 +217,34 @@ def test_a_phrase_never_quotes_fewer_than_three_reviews():
     assert not any("tibbs" in text for text in shown)
 
 
-def test_fragments_are_shown_as_their_word():
-    run = fit(*write_reviews(CHINESE, 900, joint="", length=5))
-    model, task, found = run.model, run.model.tasks[0], run.findings.synonyms[0]
+@pytest.fixture(scope="module")
+def chinese():
+    return fit(*write_reviews(CHINESE, 900, joint="", length=5))
+
+
+def test_groups_of_syllables_show_each_word_once_with_its_whole_effect(chinese):
+    model, task, wordings = chinese.model, chinese.model.tasks[0], wordings_of(chinese)
+    shown = [(group, each) for group in ranked_groups(model, task) for each in wordings.of_group(group, 30)]
+    assert sorted(each.text for _, each in shown) == sorted(
+        word for _, words, _ in CHINESE for word in words.split()
+    )
+    for group, each in shown:
+        weight = sum(part.weight for part in explain(model, each.text, task).contributions)
+        if each.text in CHINESE[0][1] + CHINESE[1][1]:
+            assert each.effect == pytest.approx(model.effects(replace(task, levels=np.array([weight])))[0])
+            assert group.weight == task.levels[np.abs(task.levels - weight).argmin()]
+
+
+def test_fragments_are_shown_as_their_word(chinese):
+    run = chinese
+    model, found = run.model, run.findings.synonyms[0]
     words = {word for _, each, _ in CHINESE for word in each.split()}
     for sign, expected in ((-1, CHINESE[0][1]), (1, CHINESE[1][1])):
         sets = [each for each in found.sets if each.steady and each.effect * sign > 0]
         assert {each.name for each in sets} <= words
-        assert {word for each in sets for word in wordings(model, task, found, each)} >= set(expected.split())
+        assert {word.text for each in sets for word in wordings_of(run).of_set(each, 30)} >= set(
+            expected.split()
+        )
     fragments = {"垃", "圾", "垃圾"}
     assert sum(bool(fragments & set(model.vocabulary.labels_of(each.terms))) for each in found.sets) == 1
 

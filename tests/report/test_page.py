@@ -107,9 +107,9 @@ def test_only_steady_sets_and_terms_reach_a_headline(sample_run, render):
 
 def test_lists_show_phrases_and_whole_words(sample_run):
     model = model_of(sample_run.model, ["圾", "垃", "好吃", "很好吃", "love", "wanted"])
-    synonyms = Synonyms([], [Phrase(0, "垃圾"), Phrase(4, "wanted to love")])
+    synonyms = Synonyms([], [Phrase(0, "垃圾", 3), Phrase(4, "wanted to love", 3)])
     terms = TermLists(model, model.tasks[0], synonyms).leading(range(6), 6)
-    assert [term.wording for term in terms] == ["垃圾", "好吃", "wanted to love"]
+    assert [term.wording for term in terms] == ["垃圾", "好吃", "wanted to love", "wanted"]
 
 
 def test_each_sign_has_its_own_scale_of_colour(sample_run):

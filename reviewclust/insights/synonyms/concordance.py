@@ -207,9 +207,7 @@ class Concordance:
             return []
         is_evidence = self._is_evidence[words.tokens] & ~self._is_barrier
         uses = np.bincount(words.ids[is_evidence], minlength=len(words.spellings))
-        syllables = np.bincount(
-            tokens.ids[self._is_evidence], minlength=len(tokens.spellings)
-        )
+        syllables = np.bincount(tokens.ids[self._is_evidence], minlength=len(tokens.spellings))
         as_syllable = dict(zip(tokens.spellings, syllables.tolist(), strict=True))
         common = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses >= LEAST_USES)].tolist()
         return [

@@ -14,7 +14,9 @@ from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.optim.data.rows import membership
 from reviewclust.text.tokens import fold
 
-LEAST_LIKENESS = 0.365  # about a cosine; lower, and "cheap" takes in "bulky"; higher, and "odd" leaves "weird"
+LEAST_LIKENESS = (
+    0.365  # about a cosine; lower, and "cheap" takes in "bulky"; higher, and "odd" leaves "weird"
+)
 MOST_LEXEMES, MOST_TERMS = 12, 30  # so that a set can be read, with room for its words' forms
 # What it costs to stand in reviews whose ratings differ by a standard deviation: "okay" is not "awful".
 FEELING_COST = 0.15
@@ -105,7 +107,8 @@ def _likeness(lexemes: list[Lexeme], concordance: Concordance, leanings: Floats)
         vectors @ vectors.T
         - COMMON_COST * np.outer(commonness, commonness)
         - FEELING_COST * np.abs(np.subtract.outer(feelings, feelings))
-        + POLARITY_SHARE * (np.minimum.outer(verdicts, verdicts) - np.abs(np.subtract.outer(verdicts, verdicts)))
+        + POLARITY_SHARE
+        * (np.minimum.outer(verdicts, verdicts) - np.abs(np.subtract.outer(verdicts, verdicts)))
     )
 
 

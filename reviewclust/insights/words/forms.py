@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import combinations
 
-SHORTEST_STEM, LONGEST_ENDING = 3, 4
+SHORTEST_STEM, LONGEST_ENDING = 3, 5
 # By the length of a shared stem, how many stems must take both endings. "thin" and "thing" share too little
 # for so odd a swap; "disappointed" and "disappointment" share so much that any will do.
 LEAST_SWAPS = {3: 20, 4: 10, 5: 5, 6: 3}
@@ -77,6 +77,6 @@ def _count_swaps(words: tuple[str, ...]) -> Counter[tuple[str, str]]:
 
 @lru_cache(maxsize=1 << 14)
 def _cuts(word: str) -> list[tuple[str, str]]:
-    """Each way to cut the word into a stem and an ending, longest stem first."""
-    lengths = range(len(word), max(len(word) - LONGEST_ENDING, SHORTEST_STEM) - 1, -1)
+    """Each way to cut the word into a stem and an ending that is no longer, longest stem first."""
+    lengths = range(len(word), max(len(word) - LONGEST_ENDING, SHORTEST_STEM, (len(word) + 1) // 2) - 1, -1)
     return [(word[:length], word[length:]) for length in lengths]

@@ -114,7 +114,12 @@ def from_version2(old: version2.Model) -> version3.File:
         ],
         intensity=version3.Intensity(0.0, [], [0] * len(old.origins), [0.0] * len(old.origins)),
     )
-    synonyms = [version3.Synonyms(task.synonyms, [version3.Phrase(each.term, each.text, None) for each in task.phrases], []) for task in old.tasks]
+    synonyms = [
+        version3.Synonyms(
+            task.synonyms, [version3.Phrase(each.term, each.text, None) for each in task.phrases], []
+        )
+        for task in old.tasks
+    ]
     themes = [
         _carried_over(
             theme,
