@@ -24,7 +24,9 @@ class Exported:
     left_out: int  # terms that count in a prediction, but are not steady
 
 
-def export_lexicon(model: RatingModel, findings: Findings, place: int, path: Path, steady: bool = False) -> Exported:
+def export_lexicon(
+    model: RatingModel, findings: Findings, place: int, path: Path, steady: bool = False
+) -> Exported:
     """Write the terms that have a weight, or an intensity where the format has room for it; or the `steady` ones."""
     task, as_lines = model.tasks[place], path.suffix.lower() in (".tsv", ".txt")
     is_counted = (task.weights != 0) | ((model.intensity_of(task).weights != 0) & (not as_lines))
@@ -38,7 +40,8 @@ def export_lexicon(model: RatingModel, findings: Findings, place: int, path: Pat
     table = groups_table(model, [task])
     for name, column in (("set", "set"), ("set_name", "name")):
         table = table.append_column(name, synonyms[column].take(rows))
-    table, synonyms = table.filter(to_arrow(is_written[order])), synonyms.filter(to_arrow(is_written[members]))
+    table = table.filter(to_arrow(is_written[order]))
+    synonyms = synonyms.filter(to_arrow(is_written[members]))
     if model.credit:
         # Beside each borrowed term, so that it stays with any part of the table that is passed on.
         is_borrowed = pc.is_in(table["origin"], strings(model.lenders))
@@ -63,11 +66,15 @@ def _write_lines(table: pa.Table, path: Path) -> None:
         stream.write("".join(lines).encode())
 
 
-def _sheets(model: RatingModel, task: Task, table: pa.Table, synonyms: pa.Table, n_left_out: int) -> dict[str, Any]:
+def _sheets(
+    model: RatingModel, task: Task, table: pa.Table, synonyms: pa.Table, n_left_out: int
+) -> dict[str, Any]:
     first = table.to_pydict() | _constants(model, task) | {"formula": _formula(model, task, n_left_out)}
     height = max(map(len, first.values()))
     sheets: dict[str, Any] = {
-        "Steady terms" if n_left_out else "All terms": {name: cells + [None] * (height - len(cells)) for name, cells in first.items()},
+        "Steady terms" if n_left_out else "All terms": {
+            name: cells + [None] * (height - len(cells)) for name, cells in first.items()
+        },
         "Synonyms": synonyms,
     }
     for group in ranked_groups(model, task):

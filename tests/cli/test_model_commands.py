@@ -193,6 +193,20 @@ def test_an_exported_table_carries_the_synonym_sets(command, trained, weighted, 
     assert exported.set_name.fillna("").any()
 
 
+def test_export_can_keep_to_the_steady_terms(command, trained, tmp_path):
+    groups = pd.read_csv(trained / "groups.csv", keep_default_na=False)
+    steady = groups.query("weight != 0 and sign_steadiness >= 0.9").term.tolist()
+    assert 0 < len(steady) < np.count_nonzero(groups.weight)
+    for name in ("a.csv", "a.tsv", "a.xlsx"):
+        assert "not steady" in command("export", trained, tmp_path / name, "--steady").out
+    assert read(tmp_path / "a.csv").term.tolist() == steady
+    assert len((tmp_path / "a.tsv").read_text(encoding="utf-8").splitlines()) == len(steady)
+    sheets = pd.read_excel(tmp_path / "a.xlsx", None, keep_default_na=False, na_values="", engine="openpyxl")
+    assert sheets["Steady terms"].term.dropna().tolist() == steady
+    assert sheets["Steady terms"].formula.str.contains("does not give the model's ratings").any()
+    assert all(len(sheet) > 0 and set(sheet.term.dropna()) <= set(steady) for sheet in sheets.values())
+
+
 def test_a_workbook_opens_on_all_that_a_prediction_needs(command, trained, weighted, tmp_path):
     command("export", trained, tmp_path / "lexicon.xlsx")
     assert openpyxl.load_workbook(tmp_path / "lexicon.xlsx", read_only=True).active.title == "All terms"

@@ -217,6 +217,15 @@ def test_a_phrase_never_quotes_fewer_than_three_reviews():
     assert not any("tibbs" in text for text in shown)
 
 
+def test_a_phrase_holds_no_name_of_a_person():
+    remarks = [*ENGLISH[:4], ("we would never thank Jennifer {}", "again today enough", -2)]
+    run = fit(*write_reviews([*remarks, ("we do thank {}", "them you everyone", 1)], 400))
+    assert "jennifer" in run.sample.names.people
+    phrases = [phrase.text for phrase in run.findings.synonyms[0].phrases]
+    assert any("never thank" in text for text in phrases)
+    assert not any("jennifer" in text for text in phrases)
+
+
 @pytest.fixture(scope="module")
 def chinese():
     return fit(*write_reviews(CHINESE, 900, joint="", length=5))

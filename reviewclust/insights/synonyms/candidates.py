@@ -126,13 +126,9 @@ class Candidates:
 
     def _word(self, term: int) -> Candidate:
         word = self._vocabulary.spellings[self._vocabulary.first[term]]
-        may_lead = self._is_strong(term, (word,))
-        needs_context = may_lead and self._task.is_steady[term] and self._dangles(word)
-        usual = self._concordance.collocation(term) if needs_context else None
-        uses = self._concordance.uses(term)
-        if usual and len(usual.words) > 1:
-            return self._candidate(term, join_words(usual.words), (word,), uses, may_lead, usual.share)
-        return self._candidate(term, word, (word,), uses, may_lead, 1)
+        return self._candidate(
+            term, word, (word,), self._concordance.uses(term), self._is_strong(term, (word,)), 1
+        )
 
     def _phrase(self, term: int) -> Candidate | None:
         classes, usual = self._classes, self._concordance.collocation(term)
@@ -172,21 +168,17 @@ class Candidates:
         self, term: int, text: str, words: tuple[str, ...], uses: Spans, may_lead: bool, share: float
     ) -> Candidate:
         polarity = self._sign * self._classes.polarity(text)
+        dangles = polarity <= 0 and self._classes.is_modifier(text)
         worth = self._worth[term] * (share if self._concordance.is_fragment[term] else 1)
-        worth *= DANGLING_WORTH if self._dangles(text) else 1
+        worth *= DANGLING_WORTH if dangles else 1
         reviews, steady = int(self._task.trust.reviews[term]), bool(self._task.is_steady[term])
         # After another negator, as in "n'ai toujours pas", the same words are another term. So they need a count.
         differs = text != self._vocabulary.text_of(term) or any(map(is_negator, words))
         phrase = text if differs and share >= LEAST_SHARE else ""
-        return Candidate(
-            term, text, phrase, words, uses, worth, reviews, steady, self._dangles(text), polarity, may_lead
-        )
+        return Candidate(term, text, phrase, words, uses, worth, reviews, steady, dangles, polarity, may_lead)
 
     def _is_proven(self, terms: Ints | int) -> Bools:
         return self._task.trust.sign_steadiness[terms] >= LEAST_STEADINESS_OF_PHRASE
-
-    def _dangles(self, text: str) -> bool:
-        return self._classes.is_modifier(text) and self._sign * self._classes.polarity(text) <= 0
 
     def _is_strong(self, term: int, words: tuple[str, ...]) -> bool:
         if all(map(self._classes.is_vague, words)):

@@ -137,10 +137,13 @@ class Concordance:
         self._model, self._spellers = model, set(model.rating_spellers)
         self.words, self._stream = sample.words, sample.matches.stream
         self._is_evidence = sample.is_first_copy[self._stream.rows()]  # by token
-        # By word. No phrase holds one of these.
+        # By word. No phrase holds a mark, an excluded word or a person's name.
         self._is_barrier = (self._stream.roles >= Role.PAUSE) | ~self._stream.counted
         if len(self.words.tokens) < len(self._is_barrier):
             self._is_barrier = np.logical_or.reduceat(self._is_barrier, self.words.tokens)
+        self._is_barrier |= np.array([word in sample.names.people for word in self.words.spellings], bool)[
+            self.words.ids
+        ]
         self.classes = WordClasses(model, sample, self._is_barrier)
 
         # By term. One that holds a syllable is judged later, by the words that it stands in.
