@@ -151,8 +151,12 @@ def test_a_corpus_too_large_to_read_again_shows_its_phrases_without_a_count(engl
 
 
 def test_no_two_weighted_terms_read_alike(english):
-    terms = np.flatnonzero(english.model.tasks[0].weights).tolist()
-    wordings = [str(wordings_of(english).of_term(term)) for term in terms]
+    model, task = english.model, english.model.tasks[0]
+    terms = range(len(model.vocabulary))
+    all_weighted = Wordings(
+        model, replace(task, groups=np.maximum(task.groups, 1)), english.findings.synonyms[0]
+    )
+    wordings = [str(all_weighted.of_term(term)) for term in terms]
     assert {"not worthwhile", "not… worthwhile"} <= set(wordings)
     assert len(set(wordings)) == len(terms)
 
