@@ -143,7 +143,13 @@ def test_bad_input_gets_one_message(command, small, tmp_path, content, options, 
 
 def test_findings_lead_and_segments_follow(command, sample_file, tmp_path):
     printed = command("train", sample_file, "--out", tmp_path, "--by", "meal", "--by", "category", *QUICK).out
-    titles = ["Synonym sets", "Themes that cost most", "By meal", "Error on held-out reviews"]
+    titles = [
+        "What to fix",
+        "Themes that matter most",
+        "By meal",
+        "Synonym sets",
+        "Error on held-out reviews",
+    ]
     assert sorted(titles, key=printed.index) == titles
     assert re.search(r"associations, not causes\)\n.*\n.*\n Brunch .* wait ", printed)
     assert re.search(r"By category: .*\nRead as names: .*\nNo segment differs", printed)

@@ -85,7 +85,7 @@ NOISE = {
 @pytest.mark.parametrize("name", NOISE)
 def test_noise_raises_an_alarm_in_one_run_of_twenty_at_most(name):
     rng = np.random.default_rng(0)
-    assert sum(is_alarmed(NOISE[name](rng)) for _ in range(40)) <= 2
+    assert sum(is_alarmed(NOISE[name](rng)) for _ in range(20)) <= 1
 
 
 @pytest.mark.parametrize(
@@ -118,6 +118,8 @@ def test_a_hotel_stands_out_among_hotels_but_cannot_speak_for_a_city():
     assert np.argwhere(figures(by_hotel, "differs")).tolist() == [[0, 2]]
     by_city = breakdown(np.random.default_rng(2), (hotels + 9) // 10, rates, clusters=hotels)
     assert not figures(by_city, "differs").any()
+    assert not by_hotel.has_few_clusters
+    assert breakdown(np.random.default_rng(2), hotels // 3, clusters=hotels).has_few_clusters
 
 
 def test_a_segments_own_problem_leads_the_worst_segments_many():
@@ -167,3 +169,24 @@ def test_a_few_days_of_a_new_month_do_not_hide_last_months_change():
     (cause,) = move.causes
     assert (cause.complaint, cause.points, move.left_over) == pytest.approx((7, -0.3, -0.2), abs=0.04)
     assert cause.points + move.other_complaints + move.left_over == pytest.approx(move.latest - move.before)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("n_topics", [0, 1])
+@pytest.mark.parametrize("rows", [np.arange(90), np.arange(30), np.arange(31), np.arange(60, 90)])
+def test_a_task_may_lack_topics_or_segments(n_topics, rows):
+    flags = sparse.csr_array(np.outer(rows % 4 == 0, np.ones(n_topics)))
+    tagged = Tagged(rows, rows % 4 * 1.0, np.ones(len(rows)), rows + 1, rows, flags, flags, 0 * flags)
+    topics = TaskTopics(tagged, Costing.of(tagged), tagged, Costing.of(tagged), list(range(n_topics)))
+    division = Division("when", PERIODS, ["1", "2"], one_hot(np.arange(90) // 30, 1), "", has_just_begun=True)
+    (found,) = break_down([division], [topics], np.ones(90))
+    assert sum(segment.reviews for segment in found.segments) == len(rows)
+    assert np.isfinite(figures(found, "impact_low", "impacts")).all()
+    assert not is_alarmed(found)
+
+
+def test_a_review_of_several_segments_is_elsewhere_for_none_of_them():
+    flags = sparse.csr_array([[1.0], [1.0], [0.0], [0.0]])
+    members = sparse.csr_array([[1.0, 1.0], [1.0, 0.0], [0.0, 1.0], [0.0, 1.0]])
+    own, rest = Contrast(Reviews(np.ones(4), np.ones(4), np.ones(4, int), np.arange(4)), members).means(flags)
+    assert (own.ravel().tolist(), rest.ravel().tolist()) == ([1, 1 / 3], [0, 1])

@@ -20,6 +20,10 @@ def show_segments(model: RatingModel, breakdown: dict[str, Any], most: int) -> N
     if names := breakdown.get("names"):
         shown = names if len(names) <= NAMES_SHOWN else [*names[:3], "…", *names[-2:]]
         say(f"Read as {breakdown['read_as']}: {' · '.join(shown)}")
+    if breakdown.get("has_few_clusters"):
+        say(
+            "Most segments hold only a few values of the --fold-by column, so little can be told from chance."
+        )
     _show_changes(model, breakdown, most)
 
     complaints, themes = breakdown.get("complaint_differences", []), breakdown["differences"]

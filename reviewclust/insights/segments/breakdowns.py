@@ -23,6 +23,8 @@ from reviewclust.insights.segments.records import (
 from reviewclust.insights.topics.tagged import Costing, Tagged
 
 MOST_CAUSES, LEAST_PART_OF_MOVE = 5, 0.05
+# With fewer degrees of freedom, a gap needs ten standard errors or more.
+LEAST_FREEDOM = 5
 
 
 @dataclass(frozen=True)
@@ -100,20 +102,22 @@ class _Column:
             moves += self._rating_move(contrast, rows, name, change_level)
         for changes in (theme_changes, complaint_changes):
             changes.sort(key=lambda change: -abs(change.latest - change.before))
+        whole = Contrast(self.reviews, self.members)
         return Breakdown(
             self.division.column,
             self.task,
             self.division.kind,
             self.division.read_as,
-            self._segments(difference_level),
+            self._segments(whole, difference_level),
+            len(self.names) > 1 and bool(np.median(whole.freedom) < LEAST_FREEDOM),
             [self.names[period] for period in self.recent],
             theme_changes,
             complaint_changes,
             moves,
         )
 
-    def _segments(self, level: float) -> list[Segment]:
-        contrast, rows = Contrast(self.reviews, self.members), np.ones(self.members.shape[0], bool)
+    def _segments(self, contrast: Contrast, level: float) -> list[Segment]:
+        rows = np.ones(self.members.shape[0], bool)
         themes, complaints = (
             self._compare_themes(contrast, rows, level),
             self._compare_complaints(contrast, rows, level),

@@ -72,7 +72,7 @@ class Contrast:
         plain = _likelihood_root(own, rest, self.size / inflation, self.rest_size / inflation)
         own, rest, size, rest_size = self._at_like_length(flags)
         adjusted = _likelihood_root(own, rest, size / inflation, rest_size / inflation)
-        return _two_sided(np.minimum(abs(plain), abs(adjusted)) * (plain * adjusted > 0), self._freedom)
+        return _two_sided(np.minimum(abs(plain), abs(adjusted)) * (plain * adjusted > 0), self.freedom)
 
     def p_of_means(self, values: sparse.csr_array) -> Floats:
         """Two-sided p-values for the gap between the means of a value that every review has, such as its rating."""
@@ -80,7 +80,7 @@ class Contrast:
         # A small group that happens to lack the rare low ratings would seem sure of itself.
         variance = ratio(np.maximum(spread, rest_spread), self.size) + ratio(rest_spread, self.rest_size)
         variance *= self._inflation(values, spread, rest_spread)
-        freedom = np.minimum(self._freedom, np.minimum(self.size, self.rest_size) - 1)
+        freedom = np.minimum(self.freedom, np.minimum(self.size, self.rest_size) - 1)
         return _two_sided(ratio(abs(own - rest).round(12), np.sqrt(variance)), freedom)
 
     def margins(self, values: sparse.csr_array, usual_square: Floats, more_variance: Floats) -> Floats:
@@ -154,7 +154,7 @@ class Contrast:
         correlation = np.clip(ratio(alike, at_most), 0, 1)
         if_all_alike = ratio(self._of_gap(*self._pairs), ratio(1, self.size) + ratio(1, self.rest_size))
         foretold = 1 + correlation * (if_all_alike - 1)
-        return np.maximum(np.maximum(measured, foretold) * (1 + ratio(2, self._freedom)), 1)
+        return np.maximum(np.maximum(measured, foretold) * (1 + ratio(2, self.freedom)), 1)
 
     def _of_gap(self, own: Floats, mixed: Floats, rest: Floats) -> Floats:
         """From sums of squares and products of the two sides' totals, that of the gap between their means."""
@@ -169,8 +169,8 @@ class Contrast:
         return self._by_group(own**2), self._by_group(own * (whole - own)), rest
 
     @cached_property
-    def _freedom(self) -> Floats:
-        """Of the gap. The side that has fewer clusters sets it: one hotel cannot speak for a city."""
+    def freedom(self) -> Floats:
+        """The gap's degrees of freedom. The side that has fewer clusters sets it: one hotel cannot speak for a city."""
         own_pairs, _, rest_pairs = self._pairs
         own, rest = ratio(self.weight**2, own_pairs), ratio(self.rest_weight**2, rest_pairs)
         return self._degrees_of_freedom(np.minimum(own, rest))

@@ -88,6 +88,7 @@ class Breakdown:
     kind: str  # "categories", "bands" or "periods"
     read_as: str  # how the column was read, for people
     segments: list[Segment]  # bands and periods in order; the pooled small ones and the blank come last
+    has_few_clusters: bool  # in a typical segment, so that hardly anything can be told from chance
     # For periods only. The recent ones are the last, and the one before it if the last has only just begun.
     recent_periods: list[str]
     changes: list[Change]  # of themes; this and the next have the largest first
@@ -194,8 +195,12 @@ def summary_of(model: RatingModel, findings: Findings, breakdown: Breakdown) -> 
         "task": model.tasks[breakdown.task].name,
         "read_as": breakdown.read_as,
         "names": [segment.name for segment in breakdown.segments],
+        "has_few_clusters": breakdown.has_few_clusters,
         "segments": len(breakdown.segments),
-        "differences": sorted(differences, key=lambda row: -abs(row["impact"] - row["impact_elsewhere"])),
+        "differences": sorted(
+            differences,
+            key=lambda row: (row["segment"] in (OTHER, BLANK), -abs(row["impact"] - row["impact_elsewhere"])),
+        ),
         "complaint_differences": [
             {
                 "segment": segment.name,
