@@ -115,7 +115,7 @@ def test_numbers_that_are_names(column, spelling):
         "%a, %d %b %Y %H:%M:%S GMT",
         "%a %b %d %H:%M:%S +0000 %Y",
         *["%Y/%m/%d %I:%M:%S %p GMT+1", "%d/%m/%Y à %Hh%M", "%m %d, %Y", "%Y%m%dT%H%M%SZ", "%d thg %m, %Y"],
-        *["%y/%m/%d", "%d/%m/%y", "%d.%m.%y", "%y-%m-%d %H:%M"],
+        *["%y/%m/%d", "%d/%m/%y", "%d.%m.%y", "%y-%m-%d %H:%M", "%d.%m.%Y, %H.%M", "%m/%d/%Y %I%p"],
         "%a %b %d %Y %H:%M:%S GMT+0100 (Central European Standard Time)",
         "Reviewed in Canada on %B %d, %Y",
     ],
@@ -190,6 +190,11 @@ def test_a_period_that_has_barely_begun_joins_the_one_before():
 )
 def test_months_as_exports_write_them(spell):
     assert periods(list(map(spell, YEAR)) * 3, "month") == periods([f"{day:%Y-%m-%d}" for day in YEAR] * 3)
+
+
+@pytest.mark.parametrize("spelling", ["%y%m%d", "%d%m%y", "%d%m%Y", "%Y%m%d"])
+def test_digits_run_together_under_a_heading_of_dates(spelling):
+    assert days([day.strftime(spelling) for day in YEAR], "date") == [day.toordinal() for day in YEAR]
 
 
 def test_a_year_of_two_digits_is_never_guessed():
@@ -276,7 +281,9 @@ def test_a_column_that_makes_no_segments_is_refused(cells, cause):
 
 def test_a_month_has_just_begun_if_it_has_few_days_or_few_reviews():
     def has_just_begun(more):
-        return divide_column("date", as_texts([day.date().isoformat() for day in YEAR] * 3 + more)).has_just_begun
+        return divide_column(
+            "date", as_texts([day.date().isoformat() for day in YEAR] * 3 + more)
+        ).has_just_begun
 
     assert has_just_begun(["2025-01-02"] * 200)
     assert has_just_begun(["2025-01-31"] * 40)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -60,8 +59,8 @@ class Cells:
         """In the syntax of Arrow's regular expressions."""
         return to_numpy(pc.match_substring_regex(strings(self.texts), pattern))
 
-    def rewritten(self, rewrite: Callable[[pa.Array], pa.Array]) -> Cells:
-        fewer = Cells.of(self.heading, rewrite(strings(self.texts)))
+    def replaced(self, pattern: str, replacement: str) -> Cells:
+        fewer = Cells.of(self.heading, pc.replace_substring_regex(strings(self.texts), pattern, replacement))
         return Cells(self.heading, fewer.texts, fewer.of_rows[self.of_rows])
 
     def only(self, places: Ints) -> Cells:

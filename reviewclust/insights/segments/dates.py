@@ -11,7 +11,6 @@ from datetime import date, datetime, time
 from functools import cache
 
 import numpy as np
-import pyarrow.compute as pc
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.errors import InputError
@@ -30,12 +29,17 @@ _TIME = (
     r"(?:GMT|UTC) ?[+-]\d\d?(?::?\d\d)?|T\d{6}(?:\.\d+)?(?:Z|[+-]\d+)?|\(\D+ Time\)"
     r"|T?\d\d?[:h时時시] ?\d\d[分분]?(?::?\d\d(?:[.,:]\d+)?秒?)?\s?(?i:[ap]\.? ?m\b\.?)?\s?(?:Z|[+-]\d\d:?\d*)?"
 )
+_AFTER_DATE = (
+    r"^(\D*\d{1,4}[-/.]\d\d?[-/.]\d{2,4})[ ,T]\D*\d\d?(?:\.\d\d)*\D*$"  # a time such as 8PM or 20.24
+)
+_YEAR_AND_MONTH = r"^(?:19|20)\d\d(?:0[1-9]|1[0-2])"
+_RUN_TOGETHER = r"^(\d\d)(\d\d)((?:19|20)?\d\d)$"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _UNAMBIGUOUS = [
     re.compile(form)
     for form in (
         # A weekday, a zone or a label may stand around a date that has all its three numbers.
-        rf"\D*{_YEAR}[-/. 年년] ?(?P<month>\d\d?)[-/. 月월] ?(?P<day>\d\d?)\D*",
+        rf"\D*{_YEAR}[-/._ 年년] ?(?P<month>\d\d?)[-/._ 月월] ?(?P<day>\d\d?)\D*",
         rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?:\d{{6}})?",
         rf"{_YEAR}(?:[-/M年년] ?|\.(?=\d\d))(?P<month>\d\d?)[月월]?",
         rf"(?P<month>\d\d?(?=[-/])|\d\d)[-/.]{_YEAR}",
@@ -62,7 +66,12 @@ class Dates:
 
 def read_dates(column: Cells) -> Dates | None:
     """None unless the column holds dates. Dates that could be misread are refused."""
-    cells = column.rewritten(lambda texts: pc.replace_substring_regex(texts, _TIME, " "))
+    cells = column.replaced(_TIME, " ").replaced(_AFTER_DATE, r"\1")
+    if (
+        cells.heading_says("date")
+        and np.average(cells.matching(_YEAR_AND_MONTH), weights=cells.counts) < 1 / 2
+    ):
+        cells = cells.replaced(_RUN_TOGETHER, r"\1/\2/\3")
     commonest = np.argsort(-cells.counts, kind="stable")
     if len(cells.texts) > _CELLS_GLANCED_AT:
         glance = cells.only(commonest[:_CELLS_GLANCED_AT])
