@@ -5,6 +5,7 @@ import pytest
 
 from reviewclust.arrow import strings
 from reviewclust.model.explanation import explain
+from reviewclust.model.findings import Phrase, Synonyms
 from reviewclust.model.lexicon import ranked_groups
 from reviewclust.model.synonyms import synonyms_table
 from reviewclust.model.wording import Wordings
@@ -153,9 +154,8 @@ def test_a_corpus_too_large_to_read_again_shows_its_phrases_without_a_count(engl
 def test_no_two_weighted_terms_read_alike(english):
     model, task = english.model, english.model.tasks[0]
     terms = range(len(model.vocabulary))
-    all_weighted = Wordings(
-        model, replace(task, groups=np.maximum(task.groups, 1)), english.findings.synonyms[0]
-    )
+    phrase = Phrase(model.vocabulary.labels.to_pylist().index("NOT_worthwhile"), "not worthwhile", 3)
+    all_weighted = Wordings(model, replace(task, groups=np.maximum(task.groups, 1)), Synonyms([], [phrase]))
     wordings = [str(all_weighted.of_term(term)) for term in terms]
     assert {"not worthwhile", "not… worthwhile"} <= set(wordings)
     assert len(set(wordings)) == len(terms)
