@@ -46,10 +46,12 @@ class UserPrior:
     entries: list[Entry]
     learned_from: Fingerprints = field(default_factory=Fingerprints)
     borrowed: bool = False  # from the starter lexicon
+    may_hold_names: bool = False  # as the models of formats 1 and 2 do, which also lack fingerprints
 
     @classmethod
     def of(cls, model: RatingModel) -> UserPrior:
-        return cls(_model_entries(model), model.learned_from, model.credit is not None)
+        rows = model.learned_from
+        return cls(_model_entries(model), rows, model.credit is not None, may_hold_names=not rows.complete)
 
     @classmethod
     def read(cls, path: Path) -> UserPrior:

@@ -91,8 +91,7 @@ class NameCounts:
         words, counts = list(compress(self.spellings, has_sign)), self.counts[has_sign]
         uses = counts[:, 0]
         capital, mid_sentence, opener, titled, introduced, surname, thing, compound = counts[:, 1:].T / uses
-        cues = _Cues.of(tuple(languages))
-        kinds = cues.kinds[0, np.fromiter(map(cues.number, words), int, len(words))]
+        kinds = _Cues.of(tuple(languages)).kinds_of(words)
         is_given, is_rare = kinds & _GIVEN > 0, uses < np.clip(n_reviews / 20, *RARE_USES)
         # Of the uses where the writer had a choice.
         chosen = mid_sentence / np.maximum(mid_sentence + 1 - capital, 1e-9)
@@ -134,11 +133,14 @@ class Names:
     people: frozenset[str] = frozenset()
     proper: frozenset[str] = frozenset()  # the people, and brands and places too
 
-    def remove_from(self, vocabulary: Vocabulary, used: Container[str]) -> Vocabulary:
+    def remove_from(
+        self, vocabulary: Vocabulary, used: Container[str], suspect_prior: bool = False
+    ) -> Vocabulary:
         """Without the terms that hold a person's name.
 
         A word that is not `used` in the reviews comes from a prior, and has no capitals to judge by. It goes if
-        it is a given name, or if some pair has it after such a name or a title.
+        it is a given name, or if some pair has it after such a name or a title. From a `suspect_prior`, only
+        known praise and blame stay.
         """
         spellings, titles = vocabulary.spellings, cues_of(self.languages).titles
         is_used, is_person, is_given, is_title = (
@@ -146,6 +148,8 @@ class Names:
             for words in (used, self.people, given_names(), frozenset(titles))
         )
         is_person |= is_given & ~is_used
+        if suspect_prior:
+            is_person |= ~is_used & (_Cues.of(tuple(self.languages)).kinds_of(spellings) == 0)
         followers = vocabulary.second[vocabulary.is_pair & (is_person | is_title)[vocabulary.first]]
         is_person[followers] |= ~is_used[followers]
         return vocabulary.take(np.flatnonzero(vocabulary.all_words(~is_person)))
@@ -248,6 +252,10 @@ class _Cues:
     @cache
     def of(languages: tuple[str, ...]) -> _Cues:
         return _Cues(languages)
+
+    def kinds_of(self, spellings: list[str]) -> Ints:
+        """Of each word by itself."""
+        return self.kinds[0, np.fromiter(map(self.number, spellings), int, len(spellings))]
 
     def number(self, spelling: str) -> int:
         word = spelling.removesuffix("'s")

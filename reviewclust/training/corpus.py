@@ -113,11 +113,9 @@ def build_corpus(
     )
     if not frequencies.has_words():
         raise no_usable_words(min_support)
-    name_counts = first_pass.map(attrgetter("name_counts")).merge(NameCounts.merge).gather()
-    names = NameCounts.merge([*name_counts, *unrated.map(NameCounts.of)]).names(
-        totals.n_rows + len(unrated.texts)
-    )
-    used = frequencies.spellings
+    in_rated = first_pass.map(attrgetter("name_counts")).merge(NameCounts.merge).gather()
+    name_counts = NameCounts.merge([*in_rated, *unrated.map(NameCounts.of)])
+    names = name_counts.names(totals.n_rows + len(unrated.texts))
     prior_use = outline.prior_use
     earlier = TermWeights.of(hints.earlier.entries, text) if hints.earlier else None
     if earlier and not outline.learned_from.complete and seems_fitted_to(earlier, frequencies):
@@ -126,11 +124,15 @@ def build_corpus(
     sources = PriorSources.gather(frequencies, earlier, unrated, min_support, options.priors)
     if granted := [Frequencies.granting(each, min_support) for each in sources.vocabularies()]:
         frequencies = Frequencies.merge([frequencies, *granted])
-    vocabulary = names.remove_from(frequencies.vocabulary(min_support, text.stem), used)
+    vocabulary = names.remove_from(
+        frequencies.vocabulary(min_support, text.stem),
+        set(name_counts.spellings),
+        suspect_prior=bool(hints.earlier and hints.earlier.may_hold_names),
+    )
 
     first_rows = InMemory(np.cumsum([0, *totals.part_sizes[:-1]]).tolist())
     n_tokens = first_pass.map(attrgetter("n_tokens"))
-    del first_pass, keys, name_counts  # the matrix needs their room
+    del first_pass, keys, in_rated, name_counts  # the matrix needs their room
     pa.default_memory_pool().release_unused()
     blocks = parts.map(_block, streams, n_tokens, vocabulary, plan, first_rows, totals)
     dataset = Dataset(

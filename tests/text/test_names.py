@@ -68,6 +68,13 @@ def test_batches_add_up_to_the_whole():
     assert names_in(texts).people == {"zorvik", "zorvik's"}
 
 
+def test_of_an_older_models_own_words_only_praise_and_blame_are_borrowed():
+    kept = Names(["en"]).remove_from(
+        vocabulary_of(["zorvik", "soup", "superb"]), {"soup"}, suspect_prior=True
+    )
+    assert set(kept.labels.to_pylist()) == {"soup", "superb"}
+
+
 def test_a_name_that_only_a_prior_knows_is_no_term():
     vocabulary = vocabulary_of(["dorota quelmar", "mrs zorvik", "amber soup", "superb"])
     kept = Names(["en"]).remove_from(vocabulary, used={"amber", "soup"})
