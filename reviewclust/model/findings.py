@@ -58,6 +58,7 @@ class Topic:
     name: str
     phrases: list[str]  # as people write them; see `text.phrases` for those with a gap
     added: list[str]  # those of `phrases` that were added to the user's own
+    exceptions: list[str]  # phrases within which one of a complaint's own does not count
 
 
 @dataclass(frozen=True)

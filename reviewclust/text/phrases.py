@@ -27,6 +27,10 @@ class Mentions:
     end: Ints
     phrases: Ints
 
+    @classmethod
+    def join(cls, parts: Sequence["Mentions"]) -> "Mentions":
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
     def take(self, places: Ints | Bools) -> "Mentions":
         return Mentions(self.first[places], self.end[places], self.phrases[places])
 
@@ -58,7 +62,7 @@ class PhraseFinder:
         order = np.argsort(first, kind="stable")
         first, runs = first[order], runs[order]
         end = first + self._lengths[runs]
-        found = [(first, end, self._phrase_of_run[runs])]
+        found = [Mentions(first, end, self._phrase_of_run[runs])]
 
         # Each run that may open a gap is tried with the next run, then the one after, while those are near.
         heads, step = np.flatnonzero(self._is_head[runs]), 1
@@ -71,9 +75,9 @@ class PhraseFinder:
                 token = np.minimum(end[heads] + offset, first[tails])
                 is_plain = np.isin(stream.roles[token], (Role.WORD, Role.SYMBOL)) & ~stops[token]
                 joins &= is_plain | (token == first[tails])
-            found.append((first[heads], end[tails], np.where(joins, phrases, -1)))
+            found.append(Mentions(first[heads], end[tails], np.where(joins, phrases, -1)))
             step += 1
-        mentions = Mentions(*map(np.concatenate, zip(*found, strict=True)))
+        mentions = Mentions.join(found)
         mentions = mentions.take(mentions.phrases >= 0)
         return mentions.take(np.argsort(mentions.first, kind="stable"))
 

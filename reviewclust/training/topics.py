@@ -55,8 +55,10 @@ def find_topics(model: RatingModel, sample: Sample, seeds: dict[str, list[str]])
     ratings = sample.ratings[np.arange(len(tasks)), tasks]
     words = Words(sample, Clauses.of(model, sample.matches, tasks))
     sides = sides_of_columns(model.text_columns, words.clauses, ratings)
-    themes = ThemeFinder(words).from_seeds(seeds) if seeds else ThemeFinder(words).discover()
     complaints = find_complaints(model, words, sides, ratings)
+    # Complaints may be bare things, and so no words of blame, if there is a column of cons or no language file.
+    faults = complaints if words.cues.faults and BLAME not in sides else []
+    themes = ThemeFinder(words).from_seeds(seeds) if seeds else ThemeFinder(words).discover(faults)
     tags = Tags.of_themes(themes, words.clauses, sides)
     return Topics(
         themes,

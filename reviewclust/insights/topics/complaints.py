@@ -8,42 +8,39 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reviewclust.arrays import Floats, Ints
+from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.insights.topics.company import Company
 from reviewclust.insights.topics.tagged import Costing, Tagged, flags_by_side, incidence
-from reviewclust.insights.topics.wordings import (
-    FAULT,
-    LACK,
-    QUALITY,
-    SCALE,
-    THING,
-    Meaning,
-    candidate_wordings,
-)
+from reviewclust.insights.topics.wordings import Kind, Meaning, candidate_wordings
 from reviewclust.insights.topics.words import Words
+from reviewclust.insights.words.forms import first_forms
 from reviewclust.insights.words.linkage import link
+from reviewclust.insights.words.vectors import word_vectors
+from reviewclust.insights.words.whole_words import Spans
 from reviewclust.model.clauses import BLAME, NEITHER, PRAISE, Clauses
 from reviewclust.model.findings import Topic
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.topics import Tags, distinct_pairs
 from reviewclust.tables.infer.names import side_of_part
-from reviewclust.text.phrases import Mentions, PhraseFinder
+from reviewclust.text.phrases import GAP, Mentions, PhraseFinder
 from reviewclust.text.tokens import joined
 
-MOST_MEANINGS, WORDINGS_A_NAME = 400, 3
+MOST_MEANINGS, MOST_CANDIDATES = 450, 80
 LEAST_REVIEWS, LEAST_SHARE = 5, 0.001  # that make a complaint
-# The share of a wording's uses that must stand in clauses of blame. The less is known of it, the more is asked.
-LEAST_BLAME = {FAULT: 0.4, SCALE: 0.62, QUALITY: 0.75, LACK: 0.8, THING: 0.8}
-# Added to a wording's uses as if they had not blamed, so that a few prove little.
-DOUBT = {FAULT: 0, SCALE: 1, QUALITY: 3, LACK: 3, THING: 3}
-LEAST_LIKENESS = 0.3
-# The language file lists its faults apart, so joining two of them takes this much more.
-LISTED_APART = 0.1
-# "Bathroom … small" is a complaint of its own beside "small", unless it is rare or is most of what "small" means.
-LEAST_SHARE_APART, MOST_SHARE_OF_QUALITY = 0.003, 0.35
-MOSTLY = 0.6
-MOST_COMPLAINTS = 50
 LEAST_EXPLAINED = 0.02  # of the ratings' variance. A model that explains less cannot tell blame from praise
+# A wording that is a fault on its face must blame about as often as it praises: "runs large, but I love it".
+LEAST_BLAME_PER_PRAISE = 0.8
+# Any other must blame in this share of its uses, with a few doubtful ones added; and make up this much of the blame.
+LEAST_BLAME, DOUBT, LEAST_PART, LEAST_PART_OF_WORD = 0.78, 2, 0.2, 0.4
+SHORT_CLAUSE, LEAST_SHARE_ALONE = 6, 0.2  # in tokens, and of a thing's uses in a column of cons
+# An unlisted word is compared with its few nearest listed faults, and its few nearest other words.
+NEAREST, MOST_OTHER_WORDS, LEAST_LEAD, LEAST_LEAD_TO_JOIN = 3, 150, 0.12, -0.02
+LEAST_LIKENESS = 0.3
+# Two faults that the language file lists apart need up to this much more, if each is this common.
+LISTED_APART, COMMON_SHARE = 0.3, 0.015
+SAME_QUALITY = 0.08  # "bathroom … small" and "small" need this much less
+WORDINGS_A_NAME, LEAST_SHARE_OF_NAME = 3, 0.1
+MOSTLY = 0.6
 LEAST_SHARE_IN_THEME = 0.25
 # Those who write more cons rate lower, and those who write more pros higher: in standard deviations of both.
 LEAST_COLUMN_EFFECT, LEAST_STANDARD_ERRORS = 0.1, 3
@@ -60,8 +57,12 @@ def find_complaints(
     kept = ~np.isnan(ratings) & words.sample.is_first_copy
     rows, ones = np.flatnonzero(kept), np.ones(kept.sum())
     flags = flags_by_side(Tags.of_complaints(found, words.clauses, column_sides), kept, len(found))
-    costs = Costing.of(Tagged(rows, ratings[kept], ones, ones.astype(int), rows, *flags)).costs
-    return [found[place] for place in np.argsort(costs, kind="stable")[:MOST_COMPLAINTS] if costs[place] < 0]
+    # Long reviews hold more of every word, and are often the angry ones. That alone makes nothing a complaint.
+    lengths = words.clauses.matches.stream.lengths[kept]
+    by_length = np.column_stack([ones, np.log1p(lengths)])
+    surprises = ratings[kept] - by_length @ np.linalg.lstsq(by_length, ratings[kept])[0]
+    costs = Costing.of(Tagged(rows, surprises, ones, lengths, rows, *flags)).costs
+    return [found[place] for place in np.argsort(costs, kind="stable")[:MOST_CANDIDATES] if costs[place] < 0]
 
 
 def sides_of_columns(names: Sequence[str], clauses: Clauses, ratings: Floats) -> list[int]:
@@ -95,135 +96,197 @@ def themes_of_complaints(
     ]
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True)
 class Group:
-    """Wordings, and the places of the mentions in which they blame."""
-
     meaning: Meaning
-    phrases: list[int]
-    mentions: Ints
+    mentions: Mentions
+
+    @property
+    def is_listed(self) -> bool:
+        return self.meaning.kind in (Kind.FAULT, Kind.SCALE)
 
 
 class ComplaintFinder:
     def __init__(self, words: Words, column_sides: Sequence[int]) -> None:
-        self.words, clauses = words, words.clauses
-        self.sides = clauses.sides(column_sides)
-        self.in_cons = np.isin(clauses.columns, np.flatnonzero(np.array(column_sides) == BLAME))
-        wordings = candidate_wordings(words, self.sides, self.in_cons)
-        self.phrases, self.meanings = list(wordings), list(wordings.values())
-        mentions = PhraseFinder(self.phrases, clauses.matches.settings).find(clauses.matches.stream)
-        own = clauses.of_tokens[mentions.first]
-        self.mentions = self._that_blame(
-            mentions.take(words.is_evidence[own] & ~clauses.are_negated(mentions.first))
-        )
-        self.clauses = clauses.of_tokens[self.mentions.first]
+        self.words, self.clauses = words, words.clauses
+        self.sides = self.clauses.sides(column_sides)
+        self.in_cons = np.isin(self.clauses.columns, np.flatnonzero(np.array(column_sides) == BLAME))
+        self.wordings = candidate_wordings(words, (self.sides == BLAME) & words.is_evidence)
+        self.least_reviews = max(LEAST_REVIEWS, LEAST_SHARE * words.n_reviews)
+        # By wording, the phrases within which it means something else: "moins cher" for "cher".
+        self.exceptions: dict[int, Counter[str]] = defaultdict(Counter)
 
     def discover(self) -> list[Topic]:
-        """The commonest first."""
-        least = max(LEAST_REVIEWS, LEAST_SHARE * self.words.n_reviews)
-        joined_groups = self._join(self._group_by_meaning())
-        complaints = [
-            group for group in joined_groups if self._names_a_fault(group) and self._reviews(group) >= least
-        ]
-        complaints.sort(key=lambda group: -self._reviews(group))
-        named = {self._name(group): self._shortest_phrases(group) for group in reversed(complaints)}
-        return [Topic(name, phrases, []) for name, phrases in reversed(named.items())]
-
-    def _that_blame(self, mentions: Mentions) -> Mentions:
-        """The mentions in clauses of blame, of the wordings that mostly stand in such."""
-        clauses = self.words.clauses.of_tokens[mentions.first]
-        blames, size = self.sides[clauses] == BLAME, len(self.phrases)
-        uses, blaming = (
-            np.bincount(mentions.phrases, minlength=size),
-            np.bincount(mentions.phrases, blames, size),
-        )
-        least, doubt = (
-            np.array([table[each.kind] for each in self.meanings]) for table in (LEAST_BLAME, DOUBT)
-        )
-        in_cons = np.bincount(mentions.phrases, self.in_cons[clauses], size)
-        is_kept = (blaming >= least * (uses + doubt)) | (in_cons >= LEAST_BLAME[FAULT] * (uses + doubt))
-        return mentions.take(blames & is_kept[mentions.phrases])
-
-    def _group_by_meaning(self) -> list[Group]:
-        order = np.argsort(self.mentions.phrases, kind="stable")
-        by_phrase = np.split(
-            order, np.searchsorted(self.mentions.phrases[order], np.arange(1, len(self.phrases)))
-        )
-
-        def grouped(meanings: list[Meaning]) -> dict[Meaning, Group]:
-            members = defaultdict(list)
-            for phrase, meaning in enumerate(meanings):
-                if len(by_phrase[phrase]):
-                    members[meaning].append(phrase)
-            return {
-                meaning: Group(meaning, phrases, np.concatenate([by_phrase[each] for each in phrases]))
-                for meaning, phrases in members.items()
-            }
-
-        general = [replace(meaning, thing=0) for meaning in self.meanings]
-        of_things, of_qualities = (
-            {meaning: self._reviews(group) for meaning, group in grouped(each).items()}
-            for each in (self.meanings, general)
-        )
-        least = max(2 * LEAST_REVIEWS, LEAST_SHARE_APART * self.words.n_reviews)
-        meanings = [
-            own
-            if least <= of_things.get(own, 0) <= MOST_SHARE_OF_QUALITY * of_qualities.get(wide, 0)
-            else wide
-            for own, wide in zip(self.meanings, general, strict=True)
-        ]
-        return sorted(grouped(meanings).values(), key=lambda group: -len(group.mentions))[:MOST_MEANINGS]
-
-    def _join(self, groups: list[Group]) -> list[Group]:
+        groups = self._group_by_meaning(self._mentions_that_blame())
         if not groups:
             return []
-        words, clauses = self.words, self.words.clauses
-        company = Company(words, words.is_telling, np.where(self.sides == BLAME, clauses.sentences, -1))
-        mentions = np.concatenate([group.mentions for group in groups])
-        owners = np.repeat(np.arange(len(groups)), [len(group.mentions) for group in groups])
-        holding = company.holding(self.clauses[mentions], owners, len(groups))
-        ends = np.concatenate([self.mentions.first[mentions], self.mentions.end[mentions] - 1])
-        own = distinct_pairs(
-            np.tile(owners, 2), words.at[np.searchsorted(words.row.tokens, ends, "right") - 1]
-        )
-        vectors = company.vectors(holding, *own)
-        likeness = vectors @ vectors.T
+        vectors, leads = self._likeness_to_faults(groups)
+        kept = np.flatnonzero(leads >= LEAST_LEAD_TO_JOIN)
+        found: dict[str, Topic] = {}
+        for members in self._cluster([groups[each] for each in kept], vectors[kept]):
+            mentions = Mentions.join([groups[each].mentions for each in kept[members]])
+            if leads[kept[members]].max() >= LEAST_LEAD and self._reviews(mentions) >= self.least_reviews:
+                exceptions = sum((self.exceptions[each] for each in np.unique(mentions.phrases)), Counter[str]())
+                name = self._name(mentions)
+                found.setdefault(name, Topic(name, self._phrases(mentions), [], sorted(exceptions)))
+        return list(found.values())
 
-        kinds = np.array([group.meaning.kind for group in groups])
-        is_listed = np.isin(kinds, (FAULT, SCALE))
-        likeness -= LISTED_APART * np.outer(is_listed, is_listed)
+    def _mentions_that_blame(self) -> Mentions:
+        """Of the wordings that reviewers really use to blame."""
+        clauses, size = self.clauses, len(self.wordings)
+        mentions = self._plain_mentions()
+        own = clauses.of_tokens[mentions.first]
+
+        def count(flags: Bools | Floats) -> Floats:
+            return np.bincount(mentions.phrases, flags, size).astype(float)
+
+        uses, blames, praises = count(own >= 0), count(self.sides[own] == BLAME), count(self.sides[own] == PRAISE)
+        # "Carpet" stands in as bad clauses as "filthy" does, but it is not what makes them bad.
+        so_far = np.append(0, np.cumsum(self.words.points))
+        points = so_far[self.words.row.at(mentions.end - 1) + 1] - so_far[self.words.row.at(mentions.first)]
+        least_part = [LEAST_PART_OF_WORD if each.meaning.kind == Kind.WORD else LEAST_PART for each in self.wordings]
+        is_cause = count(points) <= least_part * np.minimum(count(clauses.scores[own]), -1e-12)
+        is_plain = np.array([each.is_plain for each in self.wordings], bool)
+        is_kept = np.where(is_plain, blames >= LEAST_BLAME_PER_PRAISE * praises, is_cause)
+        is_kept &= is_plain | (blames >= LEAST_BLAME * (uses + DOUBT))
+        # In a column of cons, a bare thing is a complaint if people list it by itself: "Work-life balance."
+        alone = count(self.in_cons[own] & (np.diff(clauses.bounds)[own] <= SHORT_CLAUSE))
+        self.is_con = alone >= np.maximum(LEAST_SHARE_ALONE * count(self.in_cons[own]), self.least_reviews)
+        self.is_con &= [each.meaning.kind == Kind.WORD and self._is_thing(each.meaning.number) for each in self.wordings]
+        return mentions.take((is_kept | self.is_con)[mentions.phrases] & (self.sides[own] != PRAISE))
+
+    def _plain_mentions(self) -> Mentions:
+        """Not those that are denied, or are part of an idiom or of a longer word. Those go into `exceptions`."""
+        words, clauses, size = self.words, self.clauses, len(self.wordings)
+        idioms = [each for each in words.cues.verdicts + words.cues.sequels + words.cues.vague if " " in each]
+        phrases = [each.phrase for each in self.wordings] + idioms
+        mentions = PhraseFinder(phrases, clauses.matches.settings).find(clauses.matches.stream)
+        idiom_at, of_idioms = np.full(len(clauses.of_tokens), -1), mentions.take(mentions.phrases >= size)
+        idiom_at[of_idioms.first] = idiom_at[of_idioms.end - 1] = of_idioms.phrases
+        is_evidence = words.is_evidence[clauses.of_tokens[mentions.first]]
+        mentions = mentions.take(is_evidence & (mentions.phrases < size) & ~clauses.are_negated(mentions.first))
+
+        idiom = np.maximum(idiom_at[mentions.first], idiom_at[mentions.end - 1])
+        # In a script without spaces, 卡 (lag) is also a syllable of 显卡 (graphics card).
+        places, sizes = words.row.at(mentions.first), np.diff(words.row.tokens, append=len(idiom_at))
+        in_word = (mentions.end - mentions.first == 1) & (sizes[places] > 1) & ~words.is_fault[words.at[places]]
+        for place in np.flatnonzero((idiom >= 0) | in_word).tolist():
+            within = phrases[idiom[place]] if idiom[place] >= 0 else words.row.spellings[words.row.ids[places[place]]]
+            self.exceptions[int(mentions.phrases[place])][within] += 1
+        # "Didn't work" names no fault where it is so often "didn't work for me".
+        uses = np.bincount(mentions.phrases, minlength=size)
+        is_idle = np.bincount(mentions.phrases, idiom >= 0, size) > MOSTLY * uses
+        return mentions.take((idiom < 0) & ~in_word & ~is_idle[mentions.phrases])
+
+    def _is_thing(self, word: int) -> bool:
+        return bool(self.words.is_thing[word] and self.words.is_topical[word])
+
+    def _group_by_meaning(self, mentions: Mentions) -> list[Group]:
+        """The commonest first."""
+        uses = np.bincount(mentions.phrases, minlength=len(self.wordings))
+        by_meaning = Counter[Meaning]()
+        for wording, count in zip(self.wordings, uses.tolist(), strict=True):
+            by_meaning[wording.meaning] += count
+        least = 2 * self.least_reviews
+        numbers: dict[Meaning, int] = defaultdict(lambda: len(numbers))
+        of_phrases = np.array(
+            [
+                numbers[each.meaning if by_meaning[each.meaning] >= least else replace(each.meaning, thing=0)]
+                for each in self.wordings
+            ],
+            int,
+        )
+        places = _places_of_each(of_phrases[mentions.phrases], len(numbers))
+        groups = [Group(meaning, mentions.take(own)) for meaning, own in zip(numbers, places, strict=True) if len(own)]
+        return sorted(groups, key=lambda group: -len(group.mentions.first))[:MOST_MEANINGS]
+
+    def _likeness_to_faults(self, groups: list[Group]) -> tuple[Floats, Floats]:
+        """Each group's word vector, and how much nearer it is to the listed faults than to other words.
+
+        By the ratings, "manager", "confirmed" and "unbelievable" are as bad as "grotty". But only that one
+        stands where the listed faults do. A group that needs no such proof has a lead of 1.
+        """
+        words = self.words
+        kinds = words.is_verdict, words.is_vague & words.is_content, words.is_thing & words.is_telling & ~words.is_fault
+        others = np.concatenate([np.flatnonzero(kind)[:MOST_OTHER_WORDS] for kind in kinds])
+        places = _places_of_each(words.at, len(words))
+        spans = [Spans(words.row.at(each.mentions.first), words.row.at(each.mentions.end - 1)) for each in groups]
+        vectors = word_vectors(words.row, spans + [Spans(places[word], places[word]) for word in others])
+        own, of_others = vectors[: len(groups)], vectors[len(groups) :]
+        numbers = np.array([group.meaning.number if group.meaning.kind == Kind.WORD else 0 for group in groups])
+        to_others = own @ of_others.T * (numbers[:, None] != others)
+        leads = _mean_of_nearest(own @ own[[group.is_listed for group in groups]].T) - _mean_of_nearest(to_others)
+        leads[(words.is_thing & words.is_spoken_of)[numbers]] = -1
+        is_sure = (numbers == 0) | [self.is_con[group.mentions.phrases].any() for group in groups]
+        return own, np.where(is_sure | (not words.cues.faults), 1, leads)
+
+    def _cluster(self, groups: list[Group], vectors: Floats) -> list[list[int]]:
+        """Join those that stand in the same places, and in sentences about the same things."""
+        if not groups:
+            return []
+        words, clauses = self.words, self.clauses
+        company = Company(words, words.is_telling, np.where(self.sides != PRAISE, clauses.sentences, -1))
+        mentions = Mentions.join([group.mentions for group in groups])
+        sizes = np.array([len(group.mentions.first) for group in groups])
+        owners = np.repeat(np.arange(len(groups)), sizes)
+        holding = company.holding(clauses.of_tokens[mentions.first], owners, len(groups))
+        own_words = words.at[words.row.at(np.concatenate([mentions.first, mentions.end - 1]))]
+        companions = company.vectors(holding, *distinct_pairs(np.tile(owners, 2), own_words))
+        by_company = companions @ companions.T
+        likeness = np.maximum((by_company + vectors @ vectors.T) / 2, by_company - 0.1)
+
+        meanings = [replace(group.meaning, thing=0) for group in groups]
+        numbers = np.array([meanings.index(meaning) for meaning in meanings])
+        differ = numbers[:, None] != numbers
+        standing = np.minimum(sizes / (COMMON_SHARE * words.n_reviews), 1) * [group.is_listed for group in groups]
+        likeness += np.where(differ, -LISTED_APART * np.minimum.outer(standing, standing), SAME_QUALITY)
         # Opposites keep the same company, and so do the ends of related scales, such as "tight" and "large".
-        likeness[np.outer(kinds == SCALE, kinds == SCALE)] = -np.inf
-        self.debug = groups, likeness
-        joined_groups = []
-        for members in link(likeness, LEAST_LIKENESS, len(groups), np.sqrt(holding.sum(axis=0))):
-            parts = sorted(
-                (groups[each] for each in members), key=lambda part: not is_listed[groups.index(part)]
-            )
-            phrases = [phrase for part in parts for phrase in part.phrases]
-            joined_groups.append(
-                Group(parts[0].meaning, phrases, np.concatenate([part.mentions for part in parts]))
-            )
-        return joined_groups
+        is_on_scale = np.array([each.kind == Kind.SCALE for each in meanings])
+        likeness[np.outer(is_on_scale, is_on_scale) & differ] = -np.inf
+        return link(likeness, LEAST_LIKENESS, len(groups), np.sqrt(sizes))
 
-    def _names_a_fault(self, group: Group) -> bool:
-        return group.meaning.kind != THING or self.in_cons[self.clauses[group.mentions]].mean() >= MOSTLY
+    def _reviews(self, mentions: Mentions) -> int:
+        return len(np.unique(self.clauses.rows[self.clauses.of_tokens[mentions.first]]))
 
-    def _reviews(self, group: Group) -> int:
-        return len(np.unique(self.words.clauses.rows[self.clauses[group.mentions]]))
+    def _phrases(self, mentions: Mentions) -> list[str]:
+        """The commonest first. Beside "huge", "dress … huge" would match nothing new."""
+        phrases = [self.wordings[each].phrase for each, _ in Counter(mentions.phrases.tolist()).most_common()]
+        parts = ({*phrase.split(GAP), *phrase.split()} - {phrase} for phrase in phrases)
+        return [phrase for phrase, own in zip(phrases, parts, strict=True) if own.isdisjoint(phrases)]
 
-    def _shortest_phrases(self, group: Group) -> list[str]:
-        counts = Counter(self.mentions.phrases[group.mentions].tolist())
-        return [self.phrases[phrase] for phrase, _ in counts.most_common()]
-
-    def _name(self, group: Group) -> str:
-        tokens, mentions = self.words.clauses.matches.stream.tokens, self.mentions.take(group.mentions)
-        spans = Counter(
-            tuple(tokens.ids[a:b].tolist()) for a, b in zip(mentions.first, mentions.end, strict=True)
-        )
+    def _name(self, mentions: Mentions) -> str:
+        """Its commonest wordings, as reviewers wrote them, with no two forms of one."""
+        row, tokens = self.words.row, self.clauses.matches.stream.tokens
+        uses: dict[tuple[int, ...], list[tuple[int, int]]] = defaultdict(list)
+        for first, end in zip(mentions.first.tolist(), mentions.end.tolist(), strict=True):
+            uses[tuple(tokens.ids[first:end].tolist())].append((first, end))
+        ranked = sorted(uses.values(), key=len, reverse=True)[: 4 * WORDINGS_A_NAME]
+        ranked = [each for each in ranked if len(each) >= max(LEAST_SHARE_OF_NAME * len(ranked[0]), 2)] or ranked[:1]
+        spans = map(self._whole_wording, ranked)
+        wordings = [joined([tokens.spellings[each] for each in tokens.ids[first:end]]) for first, end in spans]
         shown: list[str] = []
-        for span, _ in spans.most_common():
-            wording = joined([tokens.spellings[each] for each in span])
-            if len(shown) < WORDINGS_A_NAME and not any(each in wording or wording in each for each in shown):
-                shown.append(wording)
-        return " · ".join(shown)
+        for place, first_form in enumerate(first_forms(wordings, row.commonest_spellings)):
+            if first_form == place and not any(each in wordings[place] or wordings[place] in each for each in shown):
+                shown.append(wordings[place])
+        return " · ".join(shown[:WORDINGS_A_NAME])
+
+    def _whole_wording(self, uses: list[tuple[int, int]]) -> tuple[int, int]:
+        """The tokens of one use, with the words that mostly stand before it: "work life balance" for "balance"."""
+        words, (first, end) = self.words, np.array(uses).T
+        while len(first) > LEAST_REVIEWS:
+            places = np.maximum(words.row.at(first) - 1, 0)
+            before = words.at[places] * (words.clause_at[places] == self.clauses.of_tokens[first]) * (first > 0)
+            commonest = np.bincount(before).argmax()
+            if not words.is_telling[commonest] or np.mean(before == commonest) < MOSTLY:
+                break
+            first, end = words.row.tokens[places[before == commonest]], end[before == commonest]
+        return int(first[0]), int(end[0])
+
+
+def _places_of_each(numbers: Ints, count: int) -> list[Ints]:
+    order = np.argsort(numbers.astype(np.int16 if count < 2**15 else np.int32), kind="stable")
+    return np.split(order, np.cumsum(np.bincount(numbers, minlength=count))[:-1])
+
+
+def _mean_of_nearest(likeness: Floats) -> Floats:
+    return np.sort(np.pad(likeness, ((0, 0), (NEAREST, 0))), axis=1)[:, -NEAREST:].mean(axis=1)

@@ -37,13 +37,16 @@ class ThemeFinder:
     def __init__(self, words: Words) -> None:
         self.words = words
         self.company = Company(words, words.is_content, np.arange(len(words.clauses)))
-        is_topical = words.is_telling & ~words.is_subject & (words.reviews >= LEAST_REVIEWS_A_WORD)
+        is_topical = words.is_topical & (words.reviews >= LEAST_REVIEWS_A_WORD)
         self.topical = np.flatnonzero(is_topical & (self.company.numbers >= 0))
         self.vectors = self.company.of_words(self.topical)
 
-    def discover(self) -> list[Topic]:
+    def discover(self, complaints: list[Topic]) -> list[Topic]:
         """Group the things that keep the same company, and keep the groups whose clauses move scores most."""
-        words, is_thing = self.words, self._things()
+        words = self.words
+        # A word of praise or blame would decide the side of every clause that it brought in.
+        is_neutral = ~words.is_fault & ~words.among(phrase for each in complaints for phrase in each.phrases)
+        is_thing = self._things() & is_neutral
         places = np.flatnonzero(is_thing[self.topical])[:MOST_THINGS]
         if len(places) == 0:
             return []
@@ -58,19 +61,18 @@ class ThemeFinder:
         least_reviews = max(LEAST_REVIEWS, LEAST_SHARE * words.n_reviews)
         matters &= [words.reviews[group].sum() >= least_reviews for group in groups]
         ranked = np.argsort(-influence, kind="stable")
-        # A word of praise or blame would decide the side of every clause that it brought in.
-        added = self._used_alike(holding, groups, words.may_be_thing & ~words.is_fault)
+        added = self._used_alike(holding, groups, words.may_be_thing & is_neutral)
         themes: list[Topic] = []
         for group in ranked[matters[ranked]][:MOST_THEMES].tolist():
             members = sorted(groups[group] + added[group])
             name = self._name(members, is_thing, [each.name for each in themes])
-            themes.append(Topic(name, [form for word in members for form in words.forms[word]], []))
+            themes.append(Topic(name, [form for word in members for form in words.forms[word]], [], []))
         return themes
 
     def from_seeds(self, seeds: dict[str, list[str]]) -> list[Topic]:
         """The user's words and their forms; and where a theme ends in AND_ALIKE, the words that are used alike."""
         words, settings = self.words, self.words.clauses.matches.settings
-        themes = [Topic(name, [each for each in own if each != AND_ALIKE], []) for name, own in seeds.items()]
+        themes = [Topic(name, [each for each in own if each != AND_ALIKE], [], []) for name, own in seeds.items()]
 
         def meaning(phrase: str) -> tuple[str, ...]:
             return tuple(words_of(phrase, settings))
@@ -84,18 +86,18 @@ class ThemeFinder:
         tags = Tags.of_themes(themes, words.clauses)
         holding = self.company.holding(tags.clauses, tags.topics, len(themes))
         # "Clean" is so much commoner than "dirty" that their theme as a whole is nothing like "stain".
-        alike = self._used_alike(holding, groups, words.is_telling, like_any_word=True)
+        alike = self._used_alike(holding, groups, words.is_topical, like_any_word=True)
         given, found = {meaning(phrase) for theme in themes for phrase in theme.phrases}, []
         for theme, own, more in zip(themes, groups, alike, strict=True):
             members = dict.fromkeys(own + more * (AND_ALIKE in seeds[theme.name]))
             added = [form for word in members for form in words.forms[word] if meaning(form) not in given]
-            found.append(Topic(theme.name, theme.phrases + added, added))
+            found.append(Topic(theme.name, theme.phrases + added, added, []))
         return found
 
     def _things(self) -> Bools:
         words = self.words
         if words.is_thing[self.topical].sum() >= LEAST_THINGS:
-            return words.is_thing & ~words.is_fault
+            return words.is_thing
         commonest = self.topical[:MOST_THINGS]
         sizes = np.abs(words.rate(words.points)[commonest])
         has_company = _among_themselves(self.vectors[:MOST_THINGS]).max(axis=1, initial=0) >= CLOSE_COMPANY
@@ -159,7 +161,7 @@ class ThemeFinder:
 def driving_words(words: Words, tags: Tags, n_themes: int, side: int) -> list[list[str]]:
     """By theme, the words that do most in its own clauses of one side. Verdicts and things say too little."""
     clauses, tags = words.clauses, tags.take(tags.sides == side)
-    eligible = words.is_telling & (words.is_fault | ~words.may_be_thing)
+    eligible = words.is_topical & (words.is_fault | ~words.may_be_thing)
     places = np.flatnonzero(eligible.take(words.at) & words.is_evidence.take(words.clause_at))
     tokens = words.row.tokens[places]
     places = places[~clauses.are_negated(tokens) & ~np.isin(tokens, tags.first)]

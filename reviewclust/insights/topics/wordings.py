@@ -1,89 +1,111 @@
 """The wordings in a sample that may name a fault: "itchy", "too small", "no elevator", "room … tiny"."""
 
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 import numpy as np
 
 from reviewclust.arrays import Bools, Ints
 from reviewclust.insights.topics.words import LEAST_REVIEWS, Words
-from reviewclust.model.clauses import BLAME
 from reviewclust.text.phrases import GAP, WIDEST_GAP
 from reviewclust.text.roles import Role
 from reviewclust.text.tokens import fold, joined
+
+MOST_BLAME_IF_WANTED = 0.6  # a share of a word's uses
+
+
+class Kind(Enum):
+    FAULT = auto()  # this and the next are listed in the language file: "itchy"
+    SCALE = auto()  # "small"
+    LACK = auto()  # "no elevator"
+    EXCESS = auto()  # "too sweet", where the language file has no such scale
+    WORD = auto()  # any other
 
 
 @dataclass(frozen=True)
 class Meaning:
     """Wordings that surely say the same have the same."""
 
-    kind: str
-    number: Hashable  # the line of the language file, or else the word
+    kind: Kind
+    number: int  # the line of the language file, or else the word
     side: int = 0  # of a scale
-    thing: int = 0  # the word of which a quality is said, if any
+    thing: int = 0  # the word that it is said of, if any
 
 
-# Kinds of meaning. The first two are known from the language file, and the others are guesses.
-FAULT, SCALE, QUALITY, LACK, THING = "fault", "scale", "quality", "lack", "thing"
+@dataclass(frozen=True)
+class Wording:
+    phrase: str
+    meaning: Meaning
+    # Whether it is a fault on its face, as "dirty", "too small" and "room … small" are. "Small" alone may be none.
+    is_plain: bool
 
 
-def candidate_wordings(words: Words, sides: Ints, in_cons: Bools) -> dict[str, Meaning]:
-    """Whether reviewers really blame with each is still to be seen. `sides` and `in_cons` are by clause."""
+def candidate_wordings(words: Words, blames: Bools) -> list[Wording]:
+    """Those of the language file, and those that stand in several of the clauses that blame."""
     cues, row = words.cues, words.row
-    found = {each: Meaning(FAULT, line) for line, wordings in enumerate(cues.faults) for each in wordings}
+    listed = {each: Meaning(Kind.FAULT, line) for line, own in enumerate(cues.faults) for each in own}
     for line, scale in enumerate(cues.opposites):
-        found |= {word: Meaning(SCALE, line, side) for side, own in enumerate(scale) for word in own}
+        listed |= {word: Meaning(Kind.SCALE, line, side) for side, own in enumerate(scale) for word in own}
 
     def meaning_of(place: int) -> Meaning:
         word = int(words.at[place])
-        listed = (found[fold(form)] for form in words.forms[word] if fold(form) in found)
-        return next(listed, Meaning(THING if words.may_be_thing[word] else QUALITY, word))
+        return next((listed[form] for form in map(fold, words.forms[word]) if form in listed), Meaning(Kind.WORD, word))
 
     def spelled(first: int, last: int) -> str:
         return joined([row.spellings[each] for each in row.ids[first : last + 1]])
 
-    blames = (sides == BLAME) & words.is_evidence
-    is_blame, is_telling = blames.take(words.clause_at), (words.is_telling & ~words.is_subject).take(words.at)
-    is_plain = ~words.clauses.are_negated(row.tokens)
-    wordings: dict[str, Meaning] = {}
+    def at(kind: Bools) -> Bools:
+        return kind.take(words.at)
 
-    # A word alone must itself lower ratings, unless it stands in a column of cons.
-    lowers = (words.rate(words.points * is_plain) < 0).take(words.at) | in_cons.take(words.clause_at)
-    places = np.flatnonzero(is_telling & is_blame & is_plain & lowers)
-    for place, _ in _common(row.ids, places, places):
-        wordings[spelled(place, place)] = meaning_of(place)
+    roles = words.clauses.matches.stream.roles.take(row.tokens)
+    is_blame, is_negator = blames.take(words.clause_at), roles == Role.NEGATOR
+    is_plain = ~words.clauses.are_negated(row.tokens) & words.is_evidence.take(words.clause_at)
+    is_asserted = is_blame & is_plain
+    is_telling, is_filler = words.is_telling & ~words.is_subject, at(words.is_filler) & (roles == Role.WORD)
+    found: list[Wording] = []
 
-    # "too small", "too much fabric"; "no elevator", "pas de réponse"
-    is_negator = words.clauses.matches.stream.roles.take(row.tokens) == Role.NEGATOR
-    is_excess = words.among(cues.excess).take(words.at)
-    is_filler = ~(words.is_telling | words.is_verdict).take(words.at) & ~is_negator & ~is_excess
-    is_filler &= words.clauses.matches.stream.roles.take(row.tokens) == Role.WORD
-    for first, last in _near(words, is_blame & (is_negator | is_excess), is_telling, is_filler, 1):
+    places = np.flatnonzero(at(is_telling) & is_asserted)
+    found += [Wording(spelled(place, place), meaning_of(place), False) for place, _ in _common(row.ids, places, places)]
+
+    # "no lining", "pas de réponse". What is lacking must be good to have, which an accident is not.
+    is_wanted = is_telling & ~words.is_fault & (words.rate(is_asserted) < words.rate(is_plain) * MOST_BLAME_IF_WANTED)
+    for first, last in _near(words, is_blame & is_negator, at(is_wanted), is_filler, 1):
         for start, end in _common(row.ids, first, last):
-            lack = Meaning(LACK, int(words.at[end]))
-            wordings[spelled(start, end)] = lack if is_negator[start] else meaning_of(end)
+            found.append(Wording(spelled(start, end), Meaning(Kind.LACK, int(words.at[end])), False))
 
-    # "room … small", "runs … small", "small room"
-    is_quality = (words.is_telling & words.is_quality & ~words.is_fault).take(words.at)
-    is_other = (words.is_telling & ~words.is_quality & ~words.is_fault).take(words.at)
-    before = _near(words, is_blame & is_other, is_quality & is_plain, is_filler | is_excess, WIDEST_GAP)
-    heads, tails = map(np.concatenate, zip(*before, strict=True))
-    pairs = [(head, tail, GAP) for head, tail in _common(row.ids, heads, tails, ends_only=True)]
-    ((tails, heads),) = _near(words, is_blame & is_quality & is_plain, is_other, is_filler, 0)
-    pairs += [
-        (head, tail, "") for tail, head in _common(row.ids, tails, heads) if words.is_thing[words.at[head]]
-    ]
-    for head, tail, gap in pairs:
-        meaning, word = meaning_of(tail), int(words.at[head])
-        thing = word if words.is_thing[word] and not words.is_subject[word] else 0
-        phrase = spelled(head, head) + GAP + spelled(tail, tail) if gap else spelled(tail, head)
-        wordings[phrase] = Meaning(meaning.kind, meaning.number, meaning.side, thing)
-    return wordings | found
+    # "very small", "too small", "too much fabric"
+    is_excess, is_degree = at(words.among(cues.excess)), at(words.among(cues.degrees))
+    is_graded = (at(is_telling & words.is_quality) | at(is_telling) & np.roll(is_degree & ~is_excess, 1))
+    for opens, closes, widest in ((is_degree, at(words.is_on_scale), 0), (is_excess, is_graded, 1)):
+        for first, last in _near(words, is_asserted & opens, closes, is_degree, widest):
+            for start, end in _common(row.ids, first, last):
+                meaning = meaning_of(end)
+                meaning = replace(meaning, kind=Kind.EXCESS) if meaning.kind == Kind.WORD else meaning
+                found.append(Wording(spelled(start, end), meaning, bool(is_excess[start])))
+
+    # "room … small", "runs … small"; and "small room"
+    is_head, is_on_scale = at(words.is_telling & ~words.is_quality & ~words.is_fault), at(words.is_on_scale)
+    runs = _near(words, is_asserted & is_head, is_asserted & is_on_scale, is_filler, WIDEST_GAP)
+    heads, tails = map(np.concatenate, zip(*runs, strict=True))
+    # "Feet tall" and "hang to dry" judge nothing, and are never put as "room is small" or "runs very small" are.
+    is_judged = (is_excess | is_degree | at(words.among(cues.predicates)))[tails - 1]
+    pairs = [(*pair, True) for pair in _common(row.ids, heads[is_judged], tails[is_judged], ends_only=True)]
+    judged = {(words.at[head], words.at[tail]) for head, tail, _ in pairs}
+    ((tails, heads),) = _near(words, is_asserted & is_on_scale, is_head & at(words.is_thing), is_filler, 0)
+    reversed_pairs = _common(row.ids, tails, heads)
+    pairs += [(head, tail, False) for tail, head in reversed_pairs if (words.at[head], words.at[tail]) in judged]
+    for head, tail, has_gap in pairs:
+        word = int(words.at[head])
+        meaning = replace(meaning_of(tail), thing=word if words.is_thing[word] and not words.is_subject[word] else 0)
+        phrase = spelled(head, head) + GAP + spelled(tail, tail) if has_gap else spelled(tail, head)
+        found.append(Wording(phrase, meaning, has_gap))
+
+    faults = [Wording(phrase, meaning, meaning.kind == Kind.FAULT) for phrase, meaning in listed.items()]
+    return list({fold(each.phrase): each for each in found + faults}.values())
 
 
-def _near(
-    words: Words, opens: Bools, closes: Bools, is_filler: Bools, widest: int
-) -> Iterator[tuple[Ints, Ints]]:
+def _near(words: Words, opens: Bools, closes: Bools, is_filler: Bools, widest: int) -> Iterator[tuple[Ints, Ints]]:
     """For each width of gap: the first and last places of runs within a clause that have only filler inside."""
     first = np.flatnonzero(opens)
     for distance in range(1, widest + 2):

@@ -98,9 +98,10 @@ class Words:
         articles, pointers = among(cues.articles), among(cues.pointers)
         degrees = among(cues.degrees + cues.excess)
         self.is_fault = among(wording for wordings in cues.faults for wording in wordings)
-        is_on_scale = among(word for sides in cues.opposites for side in sides for word in side)
+        self.is_on_scale = is_on_scale = among(word for sides in cues.opposites for side in sides for word in side)
         # In a script without spaces, a lone syllable is a word only if the language file knows it.
-        is_content = (self.rate(self.row.is_content) > 0.5) & ~self._are_function_words()
+        self.is_filler = self._are_function_words() | articles | pointers | degrees | among(cues.predicates)
+        is_content = (self.rate(self.row.is_content) > 0.5) & ~self.is_filler
         self.is_content = (is_content | self.is_fault | is_on_scale) & ~(articles | pointers | degrees)
         self.is_content[0] = False
         self.is_verdict = among(cues.verdicts + cues.sequels)
@@ -109,6 +110,7 @@ class Words:
 
         after_article, before_predicate = self.follows(articles), self.follows(among(cues.predicates), -1)
         with_article, with_predicate = self.rate(after_article), self.rate(before_predicate)
+        self.is_spoken_of = with_predicate >= LEAST_BEFORE_PREDICATE / 2  # as in "the carpet was"
         pointed_at = self.rate(self.follows(pointers))
         may_be_thing = self.is_content & ~self.is_quality
         seems_thing = may_be_thing & (with_article + with_predicate + pointed_at >= LEAST_AS_THING)
@@ -126,12 +128,13 @@ class Words:
         is_plainly_thing = (with_article >= NEARLY_ALWAYS) | (
             (with_article >= LEAST_AS_THING) & (with_predicate >= LEAST_BEFORE_PREDICATE)
         )
-        is_idle = among(stop_words(languages)) & ~(self.is_thing & is_plainly_thing) & ~self.is_quality
+        is_stop_word = among(stop_words(languages)) & ~(self.is_thing & is_plainly_thing) & ~self.is_quality
         dates = [form for forms in cues.months + cues.weekdays + cues.numbers for form in forms]
-        is_idle |= among([*cues.vague, *dates, *self.sample.names.proper])
-        is_idle |= np.array([forms[0].endswith("'s") for forms in self.forms])
-        # Those that may be part of a topic.
-        self.is_telling = self.is_content & ~self.is_verdict & (~is_idle | self.is_fault | is_on_scale)
+        self.is_vague = among([*cues.vague, *dates]) | np.array([forms[0].endswith("'s") for forms in self.forms])
+        is_idle = (self.is_vague | among(self.sample.names.proper)) & ~(self.is_fault | is_on_scale)
+        # These may be part of a complaint, and the next of a theme.
+        self.is_telling = self.is_content & ~self.is_verdict & ~is_idle
+        self.is_topical = self.is_telling & ~is_stop_word & ~self.is_subject
 
     def _are_function_words(self) -> Bools:
         # They are among the commonest, which come first.

@@ -125,6 +125,7 @@ def from_version2(old: version2.Model) -> version3.File:
             theme,
             version3.Topic,
             impacts=[_impact(*each) for each in zip(theme.impacts, old.tasks, strict=True)],
+            exceptions=[],
             theme=None,
         )
         for theme in old.themes

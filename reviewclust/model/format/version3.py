@@ -123,6 +123,7 @@ class Topic(Struct):
     name: str
     phrases: list[str]
     added: list[str]
+    exceptions: list[str]
     impacts: list[Impact]
     theme: str | None
 
