@@ -13,7 +13,7 @@ from reviewclust.cli.terminal.messages import say, say_notes
 from reviewclust.cli.terminal.progress import Bar
 from reviewclust.cli.terminal.training import show_comparison, show_corpus, show_source
 from reviewclust.errors import InputError
-from reviewclust.insights.themes.seeds import read_seeds
+from reviewclust.insights.topics.seeds import read_seeds
 from reviewclust.model.format import is_model_file, model_file
 from reviewclust.priors.lexicons import UserPrior
 from reviewclust.selection.partitions import InMemory, Partitions

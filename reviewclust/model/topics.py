@@ -47,7 +47,10 @@ class Tags:
         """Only those that are made: not in a clause of praise, and not denied as in "not itchy"."""
         exceptions = Topic("", sorted({phrase for each in complaints for phrase in each.exceptions}), [], [])
         tags = cls.of_themes([*complaints, exceptions], clauses, column_sides)
-        is_excepted, excepted = np.zeros(len(clauses.of_tokens), bool), tags.take(tags.topics == len(complaints))
+        is_excepted, excepted = (
+            np.zeros(len(clauses.of_tokens), bool),
+            tags.take(tags.topics == len(complaints)),
+        )
         is_excepted[excepted.first] = is_excepted[excepted.end - 1] = True
         tags = tags.take(~is_excepted[tags.first] & ~is_excepted[tags.end - 1])
         is_made = (tags.sides != PRAISE) & ~clauses.are_negated(tags.first) & ~tags._within_another()

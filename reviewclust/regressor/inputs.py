@@ -14,7 +14,7 @@ from joblib import effective_n_jobs
 
 from reviewclust.arrays import Floats
 from reviewclust.errors import InputError
-from reviewclust.insights.themes.seeds import AND_ALIKE, lacks_commas, read_seeds, with_ellipsis_last
+from reviewclust.insights.topics.seeds import AND_ALIKE, read_seeds, with_ellipsis_last
 from reviewclust.priors.lexicons import UserPrior
 from reviewclust.regressor.columns import as_list, columns_of
 from reviewclust.tables import has_text, read_lines
@@ -144,6 +144,4 @@ def _phrases_of(name: str, words: Any) -> list[str]:
     own = [phrase for phrase in phrases if phrase != AND_ALIKE]
     if not (own and all(given)):
         raise InputError(_THEMES_TAKES)
-    if isinstance(words, str) and lacks_commas(name, own):
-        raise InputError(f"The theme {name!r} has several words and no comma between them. {_THEMES_TAKES}")
     return phrases

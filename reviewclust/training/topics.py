@@ -10,7 +10,7 @@ import numpy as np
 from reviewclust.arrays import Floats, Ints
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.topics.complaints import find_complaints, sides_of_columns, themes_of_complaints
-from reviewclust.insights.topics.tagged import Costing, Tagged, flags_by_side, impacts_of
+from reviewclust.insights.topics.tagged import Costing, Drivers, Tagged, flags_by_side, impacts_of
 from reviewclust.insights.topics.themes import ThemeFinder, driving_words
 from reviewclust.insights.topics.words import Words
 from reviewclust.model.clauses import BLAME, PRAISE, Clauses
@@ -18,12 +18,14 @@ from reviewclust.model.findings import CostedTopic, Topic
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.topics import Tags
 from reviewclust.selection.dataset import Block
+from reviewclust.selection.folds import NO_SUBFOLD
 from reviewclust.selection.results import Comparison
 from reviewclust.text.counting import Streams
 from reviewclust.text.stream import Stream
 from reviewclust.text.vectorizer import Vectorizer
 from reviewclust.training.corpus import Corpus
 
+MOST_COMPLAINTS = 50
 # No one rating moves the weight of a term that this many reviews hold.
 ENOUGH_REVIEWS = 30
 
@@ -35,9 +37,8 @@ class Topics:
     themes: list[Topic]
     complaints: list[Topic]
     column_sides: list[int]
-    lowered_by: list[list[str]]  # these two are by theme
-    raised_by: list[list[str]]
-    themes_of_complaints: list[str | None]
+    drivers: dict[str, Drivers]  # by theme
+    homes: dict[str, str]  # by complaint, the theme that it belongs to
 
 
 @dataclass(frozen=True)
@@ -60,15 +61,12 @@ def find_topics(model: RatingModel, sample: Sample, seeds: dict[str, list[str]])
     faults = complaints if words.cues.faults and BLAME not in sides else []
     themes = ThemeFinder(words).from_seeds(seeds) if seeds else ThemeFinder(words).discover(faults)
     tags = Tags.of_themes(themes, words.clauses, sides)
+    drivers = zip(*(driving_words(words, tags, len(themes), side) for side in (BLAME, PRAISE)), strict=True)
+    homes = themes_of_complaints(
+        Tags.of_complaints(complaints, words.clauses, sides), complaints, tags, themes
+    )
     return Topics(
-        themes,
-        complaints,
-        sides,
-        driving_words(words, tags, len(themes), BLAME),
-        driving_words(words, tags, len(themes), PRAISE),
-        themes_of_complaints(
-            Tags.of_complaints(complaints, words.clauses, sides), len(complaints), tags, themes
-        ),
+        themes, complaints, sides, dict(zip([each.name for each in themes], drivers, strict=True)), homes
     )
 
 
@@ -77,17 +75,24 @@ def cost_topics(
 ) -> tuple[Costed, Costed]:
     """The themes and the complaints."""
     blocks = corpus.dataset.blocks
-    batches = corpus.streams.total(
-        _tag_part, blocks, model, topics, _fair_weights(model, comparison), comparison
-    )
+    weights = _fair_weights(model, comparison)
+    # By subfold, and last for the rows that have none.
+    folds = comparison.folds_of(np.append(np.arange(corpus.dataset.n_subfolds), NO_SUBFOLD))
+    batches = corpus.streams.total(_tag_part, blocks, model, topics, weights, folds)
     themes, complaints = (
         [Tagged.join([batch[task][kind] for batch in batches]) for task in range(len(model.tasks))]
         for kind in (0, 1)
     )
-    no_words: list[list[str]] = [[] for _ in topics.complaints]
+    costs = np.min([Costing.of(tagged).costs for tagged in complaints], axis=0)
+    costliest = [place for place in np.argsort(costs, kind="stable")[:MOST_COMPLAINTS] if costs[place] < 0]
     return (
-        _costed(topics.themes, themes, topics.lowered_by, topics.raised_by, [None] * len(topics.themes)),
-        _costed(topics.complaints, complaints, no_words, no_words, topics.themes_of_complaints),
+        _costed(topics.themes, themes, topics.drivers, {}),
+        _costed(
+            [topics.complaints[place] for place in costliest],
+            [each.of_topics(np.array(costliest, int)) for each in complaints],
+            {},
+            topics.homes,
+        ),
     )
 
 
@@ -98,7 +103,7 @@ def _fair_weights(model: RatingModel, comparison: Comparison) -> Floats:
     the final weights, of the terms that many reviews hold.
     """
     common = [task.weights * (task.trust.reviews >= ENOUGH_REVIEWS) for task in model.tasks]
-    return np.array([common], np.float32)
+    return np.concatenate([comparison.fold_weights, [common]], dtype=np.float32)
 
 
 def _tag_part(
@@ -107,11 +112,11 @@ def _tag_part(
     model: RatingModel,
     topics: Topics,
     weights: Floats,
-    comparison: Comparison,
+    fold_of_subfolds: Ints,
 ) -> list[list[tuple[Tagged, Tagged]]]:
     """By batch and task: the themes and the complaints."""
     n_tasks, is_rated = len(model.tasks), ~np.isnan(block.ratings)
-    folds = np.full(len(block.subfolds), -1) % len(weights)
+    folds = fold_of_subfolds[block.subfolds] % len(weights)
     vectorizer = Vectorizer(model.vocabulary, model.text, np.count_nonzero(weights, axis=(0, 1)) > 0)
     # With a `task_column` a row has one task, and one table of clauses serves them all.
     outputs = (
@@ -149,17 +154,18 @@ def _tag_part(
 
 
 def _costed(
-    topics: Sequence[Topic],
-    by_task: list[Tagged],
-    lowered_by: list[list[str]],
-    raised_by: list[list[str]],
-    themes: Sequence[str | None],
+    topics: Sequence[Topic], by_task: list[Tagged], drivers: dict[str, Drivers], homes: dict[str, str]
 ) -> Costed:
     costings = [Costing.of(tagged) for tagged in by_task]
-    impacts = [impacts_of(*each, lowered_by, raised_by) for each in zip(by_task, costings, strict=True)]
+    words = [drivers.get(topic.name, ([], [])) for topic in topics]
+    impacts = [impacts_of(*each, words) for each in zip(by_task, costings, strict=True)]
     order = np.argsort(np.sum([each.costs for each in costings], axis=0).round(9), kind="stable")
     costed = [
-        CostedTopic(**vars(topics[place]), impacts=[each[place] for each in impacts], theme=themes[place])
+        CostedTopic(
+            **vars(topics[place]),
+            impacts=[each[place] for each in impacts],
+            theme=homes.get(topics[place].name),
+        )
         for place in order
     ]
     pairs = zip(by_task, costings, strict=True)

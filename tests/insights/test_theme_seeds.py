@@ -1,7 +1,7 @@
 import pytest
 
 from reviewclust.errors import InputError
-from reviewclust.insights.themes.seeds import AND_ALIKE, read_seeds
+from reviewclust.insights.topics.seeds import AND_ALIKE, read_seeds
 from reviewclust.regressor.inputs import read_themes
 
 TYPED = """# My themes
@@ -34,8 +34,6 @@ def test_a_file_as_people_type_it(tmp_path, encoding, line_end):
         ("delivery: van size: small", "second colon"),
         ("delivery: deliver*", "wildcard"),
         ("price: $$", "no word that a review could match"),
-        ("staff: waiter waitress", "'staff' has several words and no comma.*waiter, waitress"),
-        ("staff: waiter waitress ...", "no comma"),
         ("delivery: " + "van " * 20, "too long"),
     ],
 )
@@ -76,8 +74,6 @@ def test_a_theme_of_one_phrase_says_so(tmp_path):
     (tmp_path / "themes.txt").write_text('delivery: "next day"\nRoom service: room service')
     assert read_seeds(tmp_path / "themes.txt") == {"delivery": ["next day"], "Room service": ["room service"]}
     assert read_themes({"delivery": ["next day"]}) == {"delivery": ["next day"]}
-    with pytest.raises(InputError, match=r"'staff'.*no comma"):
-        read_themes({"staff": "waiter waitress"})
 
 
 @pytest.mark.parametrize(

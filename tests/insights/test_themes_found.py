@@ -4,10 +4,11 @@ from dataclasses import asdict, replace
 import numpy as np
 import pandas as pd
 import pytest
+from reviewclust.model.theme_scores import themes_table
+from reviewclust.training.themes import divide, with_impacts
 
 from reviewclust.insights.segments import segments_table
 from reviewclust.model.prediction import predict
-from reviewclust.model.theme_scores import themes_table
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory
 from reviewclust.text.settings import TextSettings
@@ -15,7 +16,6 @@ from reviewclust.training import themes as theme_training
 from reviewclust.training.corpus import Hints, build_corpus
 from reviewclust.training.run import train
 from reviewclust.training.sources import RatedTexts, Source
-from reviewclust.training.themes import divide, with_impacts
 from tests.helpers import as_texts
 
 OPTIONS = TrainingOptions(baselines=(), folds=2, jobs=1)

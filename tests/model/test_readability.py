@@ -44,7 +44,10 @@ def test_short_texts_with_typos_or_rare_words_do(english):
 
 
 def test_the_language_is_that_of_the_reviews():
-    random, words = Random(0), ["das", "essen", "war", "so", "und", "die", "suppe", "ist", "in", "der", "stadt", "auch"]
+    random, words = (
+        Random(0),
+        ["das", "essen", "war", "so", "und", "die", "suppe", "ist", "in", "der", "stadt", "auch"],
+    )
     texts = [" ".join([*random.sample(words, 6), verdict]) for verdict in ["schlecht", "lecker"] * 50]
     german = ReviewRegressor().fit(texts, [1, 5] * 50)
     assert german.can_rate(["Das war so schlecht", "It was so slow and we left"]).tolist() == [True, False]

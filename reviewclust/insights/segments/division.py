@@ -363,7 +363,9 @@ def _into_periods(cells: Cells, dates: Dates) -> Division:
         finest = max(each.days for each in _UNITS if all(each.start(day) == day for day in dated))
         unit = _choose_unit(dated, [each for each in _UNITS if each.days >= finest])
         add(dates.days, unit, unit.name)
-        is_early = unit.days > finest and (max(dated) - unit.start(max(dated))).days + 1 < FULL_SHARE * unit.days
+        is_early = (
+            unit.days > finest and (max(dated) - unit.start(max(dated))).days + 1 < FULL_SHARE * unit.days
+        )
         ways.append(f"dates{f' with the {dates.first} first' if dates.first else ''}, by {unit.word}")
     if dated := _count_days(dates.relative_days):
         # Nor does "3 months ago" say which week it was.

@@ -40,7 +40,7 @@ LEAST_LIKENESS = 0.3
 LISTED_APART, COMMON_SHARE = 0.3, 0.015
 SAME_QUALITY = 0.08  # "bathroom … small" and "small" need this much less
 WORDINGS_A_NAME, LEAST_SHARE_OF_NAME = 3, 0.1
-MOSTLY = 0.6
+MOSTLY, MOST_SHARE_IN_IDIOMS = 0.6, 0.33
 LEAST_SHARE_IN_THEME = 0.25
 # Those who write more cons rate lower, and those who write more pros higher: in standard deviations of both.
 LEAST_COLUMN_EFFECT, LEAST_STANDARD_ERRORS = 0.1, 3
@@ -83,17 +83,17 @@ def sides_of_columns(names: Sequence[str], clauses: Clauses, ratings: Floats) ->
 
 
 def themes_of_complaints(
-    made: Tags, n_complaints: int, about: Tags, themes: Sequence[Topic]
-) -> list[str | None]:
-    """For each complaint, the theme that its clauses are most often about, if they often are."""
+    made: Tags, complaints: Sequence[Topic], about: Tags, themes: Sequence[Topic]
+) -> dict[str, str]:
+    """By a complaint's name, the theme that its clauses are most often about, if they often are."""
     n_clauses = max(made.clauses.max(initial=0), about.clauses.max(initial=0)) + 1
-    clauses = incidence(made.topics, made.clauses, (n_complaints, n_clauses))
-    shared = (clauses @ incidence(about.clauses, about.topics, (n_clauses, len(themes) + 1))).toarray()
-    is_often = shared.max(axis=1) >= LEAST_SHARE_IN_THEME * np.maximum(clauses.sum(axis=1), 1)
-    return [
-        themes[theme].name if often else None
-        for theme, often in zip(shared.argmax(axis=1), is_often, strict=True)
-    ]
+    clauses = incidence(made.topics, made.clauses, (len(complaints), n_clauses))
+    shared = (clauses @ incidence(about.clauses, about.topics, (n_clauses, len(themes)))).toarray()
+    return {
+        complaint.name: themes[own.argmax()].name
+        for complaint, own, total in zip(complaints, shared, clauses.sum(axis=1), strict=True)
+        if own.max(initial=0) > LEAST_SHARE_IN_THEME * total
+    }
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,9 @@ class ComplaintFinder:
         for members in self._cluster([groups[each] for each in kept], vectors[kept]):
             mentions = Mentions.join([groups[each].mentions for each in kept[members]])
             if leads[kept[members]].max() >= LEAST_LEAD and self._reviews(mentions) >= self.least_reviews:
-                exceptions = sum((self.exceptions[each] for each in np.unique(mentions.phrases)), Counter[str]())
+                exceptions = sum(
+                    (self.exceptions[each] for each in np.unique(mentions.phrases)), Counter[str]()
+                )
                 name = self._name(mentions)
                 found.setdefault(name, Topic(name, self._phrases(mentions), [], sorted(exceptions)))
         return list(found.values())
@@ -140,11 +142,17 @@ class ComplaintFinder:
         def count(flags: Bools | Floats) -> Floats:
             return np.bincount(mentions.phrases, flags, size).astype(float)
 
-        uses, blames, praises = count(own >= 0), count(self.sides[own] == BLAME), count(self.sides[own] == PRAISE)
+        uses, blames, praises = (
+            count(own >= 0),
+            count(self.sides[own] == BLAME),
+            count(self.sides[own] == PRAISE),
+        )
         # "Carpet" stands in as bad clauses as "filthy" does, but it is not what makes them bad.
         so_far = np.append(0, np.cumsum(self.words.points))
         points = so_far[self.words.row.at(mentions.end - 1) + 1] - so_far[self.words.row.at(mentions.first)]
-        least_part = [LEAST_PART_OF_WORD if each.meaning.kind == Kind.WORD else LEAST_PART for each in self.wordings]
+        least_part = [
+            LEAST_PART_OF_WORD if each.meaning.kind == Kind.WORD else LEAST_PART for each in self.wordings
+        ]
         is_cause = count(points) <= least_part * np.minimum(count(clauses.scores[own]), -1e-12)
         is_plain = np.array([each.is_plain for each in self.wordings], bool)
         is_kept = np.where(is_plain, blames >= LEAST_BLAME_PER_PRAISE * praises, is_cause)
@@ -152,7 +160,9 @@ class ComplaintFinder:
         # In a column of cons, a bare thing is a complaint if people list it by itself: "Work-life balance."
         alone = count(self.in_cons[own] & (np.diff(clauses.bounds)[own] <= SHORT_CLAUSE))
         self.is_con = alone >= np.maximum(LEAST_SHARE_ALONE * count(self.in_cons[own]), self.least_reviews)
-        self.is_con &= [each.meaning.kind == Kind.WORD and self._is_thing(each.meaning.number) for each in self.wordings]
+        self.is_con &= [
+            each.meaning.kind == Kind.WORD and self._is_thing(each.meaning.number) for each in self.wordings
+        ]
         return mentions.take((is_kept | self.is_con)[mentions.phrases] & (self.sides[own] != PRAISE))
 
     def _plain_mentions(self) -> Mentions:
@@ -164,18 +174,26 @@ class ComplaintFinder:
         idiom_at, of_idioms = np.full(len(clauses.of_tokens), -1), mentions.take(mentions.phrases >= size)
         idiom_at[of_idioms.first] = idiom_at[of_idioms.end - 1] = of_idioms.phrases
         is_evidence = words.is_evidence[clauses.of_tokens[mentions.first]]
-        mentions = mentions.take(is_evidence & (mentions.phrases < size) & ~clauses.are_negated(mentions.first))
+        mentions = mentions.take(
+            is_evidence & (mentions.phrases < size) & ~clauses.are_negated(mentions.first)
+        )
 
         idiom = np.maximum(idiom_at[mentions.first], idiom_at[mentions.end - 1])
         # In a script without spaces, 卡 (lag) is also a syllable of 显卡 (graphics card).
         places, sizes = words.row.at(mentions.first), np.diff(words.row.tokens, append=len(idiom_at))
-        in_word = (mentions.end - mentions.first == 1) & (sizes[places] > 1) & ~words.is_fault[words.at[places]]
+        in_word = (
+            (mentions.end - mentions.first == 1) & (sizes[places] > 1) & ~words.is_fault[words.at[places]]
+        )
         for place in np.flatnonzero((idiom >= 0) | in_word).tolist():
-            within = phrases[idiom[place]] if idiom[place] >= 0 else words.row.spellings[words.row.ids[places[place]]]
+            within = (
+                phrases[idiom[place]]
+                if idiom[place] >= 0
+                else words.row.spellings[words.row.ids[places[place]]]
+            )
             self.exceptions[int(mentions.phrases[place])][within] += 1
         # "Didn't work" names no fault where it is so often "didn't work for me".
         uses = np.bincount(mentions.phrases, minlength=size)
-        is_idle = np.bincount(mentions.phrases, idiom >= 0, size) > MOSTLY * uses
+        is_idle = np.bincount(mentions.phrases, idiom >= 0, size) > MOST_SHARE_IN_IDIOMS * uses
         return mentions.take((idiom < 0) & ~in_word & ~is_idle[mentions.phrases])
 
     def _is_thing(self, word: int) -> bool:
@@ -197,7 +215,11 @@ class ComplaintFinder:
             int,
         )
         places = _places_of_each(of_phrases[mentions.phrases], len(numbers))
-        groups = [Group(meaning, mentions.take(own)) for meaning, own in zip(numbers, places, strict=True) if len(own)]
+        groups = [
+            Group(meaning, mentions.take(own))
+            for meaning, own in zip(numbers, places, strict=True)
+            if len(own)
+        ]
         return sorted(groups, key=lambda group: -len(group.mentions.first))[:MOST_MEANINGS]
 
     def _likeness_to_faults(self, groups: list[Group]) -> tuple[Floats, Floats]:
@@ -207,15 +229,25 @@ class ComplaintFinder:
         stands where the listed faults do. A group that needs no such proof has a lead of 1.
         """
         words = self.words
-        kinds = words.is_verdict, words.is_vague & words.is_content, words.is_thing & words.is_telling & ~words.is_fault
+        kinds = (
+            words.is_verdict,
+            words.is_vague & words.is_content,
+            words.is_thing & words.is_telling & ~words.is_fault,
+        )
         others = np.concatenate([np.flatnonzero(kind)[:MOST_OTHER_WORDS] for kind in kinds])
         places = _places_of_each(words.at, len(words))
-        spans = [Spans(words.row.at(each.mentions.first), words.row.at(each.mentions.end - 1)) for each in groups]
+        spans = [
+            Spans(words.row.at(each.mentions.first), words.row.at(each.mentions.end - 1)) for each in groups
+        ]
         vectors = word_vectors(words.row, spans + [Spans(places[word], places[word]) for word in others])
         own, of_others = vectors[: len(groups)], vectors[len(groups) :]
-        numbers = np.array([group.meaning.number if group.meaning.kind == Kind.WORD else 0 for group in groups])
+        numbers = np.array(
+            [group.meaning.number if group.meaning.kind == Kind.WORD else 0 for group in groups]
+        )
         to_others = own @ of_others.T * (numbers[:, None] != others)
-        leads = _mean_of_nearest(own @ own[[group.is_listed for group in groups]].T) - _mean_of_nearest(to_others)
+        leads = _mean_of_nearest(own @ own[[group.is_listed for group in groups]].T) - _mean_of_nearest(
+            to_others
+        )
         leads[(words.is_thing & words.is_spoken_of)[numbers]] = -1
         is_sure = (numbers == 0) | [self.is_con[group.mentions.phrases].any() for group in groups]
         return own, np.where(is_sure | (not words.cues.faults), 1, leads)
@@ -238,7 +270,9 @@ class ComplaintFinder:
         meanings = [replace(group.meaning, thing=0) for group in groups]
         numbers = np.array([meanings.index(meaning) for meaning in meanings])
         differ = numbers[:, None] != numbers
-        standing = np.minimum(sizes / (COMMON_SHARE * words.n_reviews), 1) * [group.is_listed for group in groups]
+        standing = np.minimum(sizes / (COMMON_SHARE * words.n_reviews), 1) * [
+            group.is_listed for group in groups
+        ]
         likeness += np.where(differ, -LISTED_APART * np.minimum.outer(standing, standing), SAME_QUALITY)
         # Opposites keep the same company, and so do the ends of related scales, such as "tight" and "large".
         is_on_scale = np.array([each.kind == Kind.SCALE for each in meanings])
@@ -261,12 +295,18 @@ class ComplaintFinder:
         for first, end in zip(mentions.first.tolist(), mentions.end.tolist(), strict=True):
             uses[tuple(tokens.ids[first:end].tolist())].append((first, end))
         ranked = sorted(uses.values(), key=len, reverse=True)[: 4 * WORDINGS_A_NAME]
-        ranked = [each for each in ranked if len(each) >= max(LEAST_SHARE_OF_NAME * len(ranked[0]), 2)] or ranked[:1]
+        ranked = [
+            each for each in ranked if len(each) >= max(LEAST_SHARE_OF_NAME * len(ranked[0]), 2)
+        ] or ranked[:1]
         spans = map(self._whole_wording, ranked)
-        wordings = [joined([tokens.spellings[each] for each in tokens.ids[first:end]]) for first, end in spans]
+        wordings = [
+            joined([tokens.spellings[each] for each in tokens.ids[first:end]]) for first, end in spans
+        ]
         shown: list[str] = []
         for place, first_form in enumerate(first_forms(wordings, row.commonest_spellings)):
-            if first_form == place and not any(each in wordings[place] or wordings[place] in each for each in shown):
+            if first_form == place and not any(
+                each in wordings[place] or wordings[place] in each for each in shown
+            ):
                 shown.append(wordings[place])
         return " · ".join(shown[:WORDINGS_A_NAME])
 
@@ -275,7 +315,9 @@ class ComplaintFinder:
         words, (first, end) = self.words, np.array(uses).T
         while len(first) > LEAST_REVIEWS:
             places = np.maximum(words.row.at(first) - 1, 0)
-            before = words.at[places] * (words.clause_at[places] == self.clauses.of_tokens[first]) * (first > 0)
+            before = (
+                words.at[places] * (words.clause_at[places] == self.clauses.of_tokens[first]) * (first > 0)
+            )
             commonest = np.bincount(before).argmax()
             if not words.is_telling[commonest] or np.mean(before == commonest) < MOSTLY:
                 break

@@ -15,6 +15,8 @@ from reviewclust.model.topics import Tags, distinct_pairs
 
 CONFIDENCE = 0.95
 
+Drivers = tuple[list[str], list[str]]  # the words that lower a theme most, and those that raise it
+
 
 @dataclass(frozen=True)
 class Tagged:
@@ -118,9 +120,7 @@ class Costing:
         return Costing(*(values[topics] for values in vars(self).values()))
 
 
-def impacts_of(
-    tagged: Tagged, costing: Costing, lowered_by: list[list[str]], raised_by: list[list[str]]
-) -> list[Impact]:
+def impacts_of(tagged: Tagged, costing: Costing, drivers: Sequence[Drivers]) -> list[Impact]:
     """By topic. A count is of rows, and a share is weighted as the rows are."""
     mentions, complaints, praises = (
         np.bincount(each.indices, minlength=each.shape[1]).tolist()
@@ -144,8 +144,8 @@ def impacts_of(
             impact=float(impacts[topic]),
             impact_low=float(impacts[topic] - costing.impact_margins[topic]),
             impact_high=float(impacts[topic] + costing.impact_margins[topic]),
-            lowered_by=lowered_by[topic],
-            raised_by=raised_by[topic],
+            lowered_by=drivers[topic][0],
+            raised_by=drivers[topic][1],
         )
         for topic in range(len(mentions))
     ]

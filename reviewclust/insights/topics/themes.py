@@ -6,10 +6,12 @@ import numpy as np
 from scipy import sparse
 
 from reviewclust.arrays import Bools, Floats, Ints
-from reviewclust.insights.themes.seeds import AND_ALIKE
+from reviewclust.errors import InputError
 from reviewclust.insights.topics.company import Company
+from reviewclust.insights.topics.seeds import AND_ALIKE
 from reviewclust.insights.topics.tagged import incidence
 from reviewclust.insights.topics.words import Words
+from reviewclust.insights.words.forms import first_forms
 from reviewclust.insights.words.linkage import link
 from reviewclust.model.findings import Topic
 from reviewclust.model.topics import Tags
@@ -72,7 +74,9 @@ class ThemeFinder:
     def from_seeds(self, seeds: dict[str, list[str]]) -> list[Topic]:
         """The user's words and their forms; and where a theme ends in AND_ALIKE, the words that are used alike."""
         words, settings = self.words, self.words.clauses.matches.settings
-        themes = [Topic(name, [each for each in own if each != AND_ALIKE], [], []) for name, own in seeds.items()]
+        themes = [
+            Topic(name, [each for each in own if each != AND_ALIKE], [], []) for name, own in seeds.items()
+        ]
 
         def meaning(phrase: str) -> tuple[str, ...]:
             return tuple(words_of(phrase, settings))
@@ -82,8 +86,18 @@ class ThemeFinder:
             for word in np.flatnonzero(words.is_content).tolist()
             for form in words.forms[word]
         }
-        groups = [[known[key] for key in map(meaning, theme.phrases) if key in known] for theme in themes]
+        groups = self._with_forms(
+            [[known[key] for key in map(meaning, each.phrases) if key in known] for each in themes]
+        )
         tags = Tags.of_themes(themes, words.clauses)
+        for place, theme in enumerate(themes):
+            # Nothing but the reviews tells the list "waiter waitress" from the phrase "next day".
+            parts = theme.phrases[0].split() if len(theme.phrases) == 1 else []
+            if len(parts) > 1 and place not in tags.topics and any(meaning(each) in known for each in parts):
+                raise InputError(
+                    f"No review holds {theme.phrases[0]!r}, the only phrase of the theme {theme.name!r}. "
+                    f'If those are several words, put commas between them: "{theme.name}: {", ".join(parts)}".'
+                )
         holding = self.company.holding(tags.clauses, tags.topics, len(themes))
         # "Clean" is so much commoner than "dirty" that their theme as a whole is nothing like "stain".
         alike = self._used_alike(holding, groups, words.is_topical, like_any_word=True)
@@ -93,6 +107,18 @@ class ThemeFinder:
             added = [form for word in members for form in words.forms[word] if meaning(form) not in given]
             found.append(Topic(theme.name, theme.phrases + added, added, []))
         return found
+
+    def _with_forms(self, groups: list[list[int]]) -> list[list[int]]:
+        """Each group's words, and their other forms: "sizing" for "size"."""
+        words, own = self.words, [word for group in groups for word in group]
+        candidates = list(dict.fromkeys(own + np.flatnonzero(words.is_telling).tolist()))
+        firsts = first_forms([words.forms[word][0] for word in candidates], words.row.commonest_spellings)
+        families = dict(zip(candidates, firsts, strict=True))
+        return [
+            group + [word for word in candidates[len(set(own)) :] if families[word] in wanted]
+            for group in groups
+            for wanted in [{families[word] for word in group}]
+        ]
 
     def _things(self) -> Bools:
         words = self.words

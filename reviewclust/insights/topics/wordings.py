@@ -50,7 +50,10 @@ def candidate_wordings(words: Words, blames: Bools) -> list[Wording]:
 
     def meaning_of(place: int) -> Meaning:
         word = int(words.at[place])
-        return next((listed[form] for form in map(fold, words.forms[word]) if form in listed), Meaning(Kind.WORD, word))
+        return next(
+            (listed[form] for form in map(fold, words.forms[word]) if form in listed),
+            Meaning(Kind.WORD, word),
+        )
 
     def spelled(first: int, last: int) -> str:
         return joined([row.spellings[each] for each in row.ids[first : last + 1]])
@@ -66,17 +69,27 @@ def candidate_wordings(words: Words, blames: Bools) -> list[Wording]:
     found: list[Wording] = []
 
     places = np.flatnonzero(at(is_telling) & is_asserted)
-    found += [Wording(spelled(place, place), meaning_of(place), False) for place, _ in _common(row.ids, places, places)]
+    found += [
+        Wording(spelled(place, place), meaning_of(place), False)
+        for place, _ in _common(row.ids, places, places)
+    ]
 
     # "no lining", "pas de réponse". What is lacking must be good to have, which an accident is not.
-    is_wanted = is_telling & ~words.is_fault & (words.rate(is_asserted) < words.rate(is_plain) * MOST_BLAME_IF_WANTED)
+    is_wanted = (
+        is_telling & ~words.is_fault & (words.rate(is_asserted) < words.rate(is_plain) * MOST_BLAME_IF_WANTED)
+    )
+    without_prefix = {
+        word[cut:]: each for word, each in listed.items() for cut in (2, 3) if len(word) > cut + 5
+    }
     for first, last in _near(words, is_blame & is_negator, at(is_wanted), is_filler, 1):
         for start, end in _common(row.ids, first, last):
-            found.append(Wording(spelled(start, end), Meaning(Kind.LACK, int(words.at[end])), False))
+            # "Not flattering" means what "unflattering" does.
+            meaning = without_prefix.get(fold(spelled(end, end)), Meaning(Kind.LACK, int(words.at[end])))
+            found.append(Wording(spelled(start, end), meaning, False))
 
     # "very small", "too small", "too much fabric"
     is_excess, is_degree = at(words.among(cues.excess)), at(words.among(cues.degrees))
-    is_graded = (at(is_telling & words.is_quality) | at(is_telling) & np.roll(is_degree & ~is_excess, 1))
+    is_graded = at(is_telling & words.is_quality) | at(is_telling) & np.roll(is_degree & ~is_excess, 1)
     for opens, closes, widest in ((is_degree, at(words.is_on_scale), 0), (is_excess, is_graded, 1)):
         for first, last in _near(words, is_asserted & opens, closes, is_degree, widest):
             for start, end in _common(row.ids, first, last):
@@ -94,10 +107,14 @@ def candidate_wordings(words: Words, blames: Bools) -> list[Wording]:
     judged = {(words.at[head], words.at[tail]) for head, tail, _ in pairs}
     ((tails, heads),) = _near(words, is_asserted & is_on_scale, is_head & at(words.is_thing), is_filler, 0)
     reversed_pairs = _common(row.ids, tails, heads)
-    pairs += [(head, tail, False) for tail, head in reversed_pairs if (words.at[head], words.at[tail]) in judged]
+    pairs += [
+        (head, tail, False) for tail, head in reversed_pairs if (words.at[head], words.at[tail]) in judged
+    ]
     for head, tail, has_gap in pairs:
         word = int(words.at[head])
-        meaning = replace(meaning_of(tail), thing=word if words.is_thing[word] and not words.is_subject[word] else 0)
+        meaning = replace(
+            meaning_of(tail), thing=word if words.is_thing[word] and not words.is_subject[word] else 0
+        )
         phrase = spelled(head, head) + GAP + spelled(tail, tail) if has_gap else spelled(tail, head)
         found.append(Wording(phrase, meaning, has_gap))
 
@@ -105,7 +122,9 @@ def candidate_wordings(words: Words, blames: Bools) -> list[Wording]:
     return list({fold(each.phrase): each for each in found + faults}.values())
 
 
-def _near(words: Words, opens: Bools, closes: Bools, is_filler: Bools, widest: int) -> Iterator[tuple[Ints, Ints]]:
+def _near(
+    words: Words, opens: Bools, closes: Bools, is_filler: Bools, widest: int
+) -> Iterator[tuple[Ints, Ints]]:
     """For each width of gap: the first and last places of runs within a clause that have only filler inside."""
     first = np.flatnonzero(opens)
     for distance in range(1, widest + 2):

@@ -98,7 +98,9 @@ class Words:
         articles, pointers = among(cues.articles), among(cues.pointers)
         degrees = among(cues.degrees + cues.excess)
         self.is_fault = among(wording for wordings in cues.faults for wording in wordings)
-        self.is_on_scale = is_on_scale = among(word for sides in cues.opposites for side in sides for word in side)
+        self.is_on_scale = is_on_scale = among(
+            word for sides in cues.opposites for side in sides for word in side
+        )
         # In a script without spaces, a lone syllable is a word only if the language file knows it.
         self.is_filler = self._are_function_words() | articles | pointers | degrees | among(cues.predicates)
         is_content = (self.rate(self.row.is_content) > 0.5) & ~self.is_filler
@@ -130,7 +132,9 @@ class Words:
         )
         is_stop_word = among(stop_words(languages)) & ~(self.is_thing & is_plainly_thing) & ~self.is_quality
         dates = [form for forms in cues.months + cues.weekdays + cues.numbers for form in forms]
-        self.is_vague = among([*cues.vague, *dates]) | np.array([forms[0].endswith("'s") for forms in self.forms])
+        self.is_vague = among([*cues.vague, *dates]) | np.array(
+            [forms[0].endswith("'s") for forms in self.forms]
+        )
         is_idle = (self.is_vague | among(self.sample.names.proper)) & ~(self.is_fault | is_on_scale)
         # These may be part of a complaint, and the next of a theme.
         self.is_telling = self.is_content & ~self.is_verdict & ~is_idle

@@ -17,7 +17,6 @@ _ELLIPSIS = re.compile(r"(\.{3,}|…+)\s*$")
 _EXAMPLE = 'Write one theme a line, such as "delivery: courier, parcel, next day".'
 _BETWEEN_PHRASES = re.compile(r"[,;，；、،؛|\t]|\s/\s")
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,3}[.)])\s+")
-_QUOTED = re.compile(r"\s*[\"'“‘„«]")
 _AROUND = " \"'“”‘’„«».。"
 
 
@@ -61,17 +60,7 @@ def _read_line(line: str, where: str) -> tuple[str, list[str]]:
         raise InputError(f"{where} gives no words for the theme {name!r}. {_EXAMPLE}")
     for phrase in phrases:
         _check_phrase(phrase, where)
-    if lacks_commas(name, phrases) and not _QUOTED.match(rest):
-        raise InputError(
-            f"{where}: the theme {name!r} has several words and no comma between them. "
-            f'Write "{name}: {", ".join(phrases[0].split())}" or, if they are one phrase, put it in quotes.'
-        )
     return name, phrases + [AND_ALIKE] * is_open
-
-
-def lacks_commas(name: str, phrases: list[str]) -> bool:
-    """Nothing tells the list "waiter waitress" from the phrase "next day", and as a phrase it matches nothing."""
-    return len(phrases) == 1 and " " in phrases[0] and phrases[0].casefold() != name.casefold()
 
 
 def _tidy(text: str) -> str:

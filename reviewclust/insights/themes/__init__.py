@@ -1,1 +1,0 @@
-"""Find what reviews talk about."""
