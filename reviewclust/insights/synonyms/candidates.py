@@ -18,7 +18,7 @@ from reviewclust.insights.words.whole_words import Spans
 from reviewclust.model.rating_model import Task
 
 # These bound the work: how many terms of each kind are looked at, and how many lexemes are kept.
-MOST_WORDS, MOST_PHRASES, MOST_FRAGMENTS, MOST_LEXEMES = 900, 80, 300, 400
+MOST_WORDS, MOST_PHRASES, MOST_FRAGMENTS, MOST_LEXEMES = 900, 80, 150, 400
 # Strength counts for more than frequency, or the commonest mild words would lead.
 REVIEWS_POWER = 0.4
 DANGLING_WORTH = 0.5  # or "made" and "looked" would stand among the first sets

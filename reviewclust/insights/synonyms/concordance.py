@@ -1,8 +1,9 @@
 """Where each term stands in the sample, and its usual phrase: "wanted to love" for "to love", and 垃圾 for 圾."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -35,7 +36,8 @@ MODIFIER_CLOSINGS = 0.3  # how often a modifier may end a clause, over how often
 LEAST_SHARE_FREE = 0.25  # the uses of a word without its particle, over those with it
 # A concession stands this much more often shortly before a "but" than shortly after one, and early in its text.
 NEAR_CONTRAST, LEAST_SURPLUS, LATEST_PLACE = 20, 0.1, 0.42
-MOST_WHOLE_WORDS = 1000
+# These bound the work.
+MOST_WHOLE_WORDS, USES_FOR_A_SHARE = 600, 150
 
 
 @dataclass(frozen=True)
@@ -169,6 +171,7 @@ class Concordance:
 
     def are_concessions(self, uses: list[Spans]) -> Bools:
         """For each word, whether it stands where a critical review grants something: "I was so excited, but"."""
+        uses = [each.thinned(USES_FOR_A_SHARE) for each in uses]
         tokens = self.words.tokens[Spans.joined(uses).first]
         owners = np.repeat(np.arange(len(uses)), [len(each) for each in uses])
         cell = np.searchsorted(self._cell_starts, tokens, side="right")
@@ -198,7 +201,9 @@ class Concordance:
         for text, (start, end) in zip(texts, pairwise(matches.stream.tokens.starts.tolist()), strict=True):
             terms = [*matches.pairs[start:end].tolist(), *matches.singles[start:end].tolist()]
             terms = [term for term in terms if term != NO_TERM]
-            terms.sort(key=lambda term: (self.vocabulary.text_of(term) != text, -abs(task.weights[term])))
+            # A word of one syllable or two is itself a term, and that stands first already.
+            first = int(end - start <= 2)
+            terms[first:] = sorted(terms[first:], key=lambda term: -abs(task.weights[term]))
             if terms and task.trust.reviews[terms].all() and self._spellers.isdisjoint(terms):
                 words.append(Word(text, terms))
         return words
@@ -206,20 +211,21 @@ class Concordance:
     @cached_property
     def _unspaced_words(self) -> list[str]:
         words, classes, tokens = self.words, self.classes, self._stream.tokens
-        if not self.is_fragment.any():
+        if not (self.is_fragment & self.is_eligible).any():
             return []
         is_evidence = self._is_evidence[words.tokens] & ~self._is_barrier
         uses = np.bincount(words.ids[is_evidence], minlength=len(words.spellings))
         syllables = np.bincount(tokens.ids[self._is_evidence], minlength=len(tokens.spellings))
         as_syllable = dict(zip(tokens.spellings, syllables.tolist(), strict=True))
         common = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses >= LEAST_USES)].tolist()
-        return [
+        found = (
             word
             for word, count in ((words.spellings[each], uses[each]) for each in common)
             # A syllable that mostly stands within words is left over, where it stands alone, from a rare one.
             if is_unspaced(word) and count >= LEAST_SHARE * as_syllable.get(word, 0)
             if classes.core(word) == word and not classes.is_vague(word)
-        ][:MOST_WHOLE_WORDS]
+        )
+        return list(islice(found, MOST_WHOLE_WORDS))
 
     @cached_property
     def _contrasts(self) -> Ints:
@@ -282,14 +288,12 @@ class Concordance:
         if len(spans) < LEAST_REVIEWS:
             return None
         lengths = spans.last - spans.first + 1
-        places = np.minimum(spans.first[:, None] + np.arange(lengths.max()), spans.last[:, None])
-        is_whole = self._is_barrier[places].sum(axis=1) == 0
-        if not is_whole.any():
+        # Words × spans. A shorter span repeats its last word.
+        places = np.minimum(spans.first + np.arange(lengths.max())[:, None], spans.last)
+        whole = np.flatnonzero(~self._is_barrier[places].any(axis=0))
+        if len(whole) == 0:
             return None
         # Overflow is harmless in a hash.
-        keys = (self.words.ids[places[is_whole]] * 1_000_003 ** np.arange(1, places.shape[1] + 1)).sum(axis=1)
-        keys += lengths[is_whole]
-        distinct, counts = np.unique(keys, return_counts=True)
-        commonest = spans.take(is_whole).take(keys == distinct[counts.argmax()])
-        n_reviews = 1 + np.count_nonzero(np.diff(self.words.rows[commonest.first]))
-        return commonest if n_reviews >= LEAST_REVIEWS else None
+        keys = (1_000_003 ** np.arange(1, len(places) + 1) @ self.words.ids[places] + lengths)[whole]
+        commonest = spans.take(whole[keys == Counter(keys.tolist()).most_common(1)[0][0]])
+        return commonest if len(set(self.words.rows[commonest.first].tolist())) >= LEAST_REVIEWS else None

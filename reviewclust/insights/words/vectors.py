@@ -35,19 +35,24 @@ def word_vectors(
     uses = [each.thinned(ENOUGH_USES) for each in uses]
     spans, owners = Spans.joined(uses), np.repeat(np.arange(len(uses)), [len(each) for each in uses])
     neighbours = words.commonest[:N_NEIGHBOURS]
-    ranks = np.full(len(words.spellings), N_NEIGHBOURS)
+    ranks = np.full(len(words.spellings), N_NEIGHBOURS, np.int16)
     ranks[neighbours] = np.arange(len(neighbours))
     # The power keeps a rare neighbour from looking like a great coincidence.
     chances = words.counts[neighbours] ** 0.75
     chances /= max(chances.sum(), 1)
 
+    ranks, offsets, own = (
+        ranks.take(words.ids),
+        owners.astype(np.int32) * N_NEIGHBOURS,
+        passages.take(spans.first),
+    )
+
     def meetings(distance: int) -> Ints:
         """The cell of a table of owners × neighbours for each span that has one at this distance."""
-        edges = spans.first if distance < 0 else spans.last
-        places = np.clip(edges + distance, 0, len(passages) - 1)
-        rank = ranks[words.ids[places]]
-        counts = (places == edges + distance) & (passages[places] == passages[edges]) & (rank < N_NEIGHBOURS)
-        return (owners * N_NEIGHBOURS + rank)[counts].astype(np.int32)
+        places = (spans.first if distance < 0 else spans.last) + distance
+        rank = ranks.take(places, mode="clip")
+        is_near = (places >= 0) & (places < len(ranks)) & (passages.take(places, mode="clip") == own)
+        return (offsets + rank)[is_near & (rank < N_NEIGHBOURS)]
 
     cells = {distance: meetings(distance) for window in windows for distance in window}
     tables = [

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from reviewclust.arrays import Bools, Ints
-from reviewclust.insights.words.unspaced import find_words
+from reviewclust.insights.words.unspaced import LONGEST_WORD, find_words
 from reviewclust.text.roles import Role
 from reviewclust.text.stream import Stream
 from reviewclust.text.tokens import is_unspaced
@@ -104,9 +104,13 @@ class WholeWords:
 
     def at(self, tokens: Ints) -> Ints:
         """The word that each of the stream's tokens is part of."""
-        if len(self.tokens) == 0 or self.tokens[-1] == len(self.tokens) - 1:
-            return np.minimum(tokens, len(self.tokens) - 1)  # each token before the last word is a word
-        return np.searchsorted(self.tokens, tokens, side="right") - 1
+        return self._word_of_token[tokens]
+
+    @cached_property
+    def _word_of_token(self) -> Ints:
+        # The last word may have up to LONGEST_WORD tokens.
+        lengths = np.diff(self.tokens, append=self.tokens[-1:] + LONGEST_WORD)
+        return np.repeat(np.arange(len(self.tokens), dtype=np.int32), lengths)
 
     def _in_order_of_use(self) -> WholeWords:
         """A syllable that stands only within words is dropped."""
