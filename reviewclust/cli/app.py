@@ -91,7 +91,12 @@ def app() -> None:
 @switch(HELP, "priors", "Learn each term from the rated reviews alone.")
 @option(COMPARISON, "--methods LIST", "What to compare with; see below. Default: ls,lsk,oscar.")
 @option(COMPARISON, "--no-baselines", "Compare with the mean only, which is faster.")
-@option(COMPARISON, "--folds N", "Folds of cross-validation. Default: 5.", default=5)
+@option(
+    COMPARISON,
+    "--folds N",
+    "Folds of cross-validation. Default: 5, or one held-out part from 20,000 reviews.",
+    type=int,
+)
 @option(COMPARISON, "--fold-by COL", "Keep rows that agree in this column in one fold.")
 @option(COMPARISON, "--seed N", "Decides the folds. Default: 0.", "random_state", default=0)
 @switch(INGREDIENTS, "pairs", "Count single words only.")

@@ -68,7 +68,7 @@ class Prior:
         runs = self.runs[seen]
         effects = _Effects(np.sqrt(self.variance[seen]), runs, runs.T, self.directions[seen])
         causes = effects.likeliest_causes(
-            design, seen, alpha, None if start is None else start.causes, tolerance
+            design, seen, alpha, start.causes if start and len(start.causes) else None, tolerance
         )
         own, by_run, by_direction = effects.split(causes)
         centre = self.runs @ by_run + self.directions @ by_direction

@@ -94,7 +94,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         plain: bool = False,
         min_reviews: int | None = None,
         baselines: Sequence[str] = (),
-        folds: int = 5,
+        folds: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = -1,
     ) -> None:

@@ -55,7 +55,9 @@ def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> C
             progress(f"Cross-validating {method.name}")
             trials.append(_Trial(tuner, method, alphas, second, shared_seconds))
 
-    all_rows, own, intensity = tuner.training_sets[NOTHING], trials[0], second.final_fit()
+        intensity = second.final_fit()
+
+    all_rows, own = tuner.training_sets[NOTHING], trials[0]
     # A term that the reviews lack is kept only for its weight.
     is_kept = (all_rows.origins == 0) | own.refit.weights.any(axis=0)
     if intensity:
@@ -65,6 +67,7 @@ def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> C
         )
     terms = _terms(all_rows, is_kept)
     results = {trial.method.name: trial.result(is_kept) for trial in trials}
+    fits = {outer.left_out: outer for outer in tuner.fold_splits}
     return Comparison(
         results=results | {"mean": _measure("mean", tuner, _mean_predictions(tuner))},
         held_out=tuner.tuning_rows[tuner.final_split],
@@ -74,8 +77,8 @@ def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> C
         ridge_weights=all_rows.ridge(alphas[tuner.final_split])[:, is_kept],
         estimates=[_estimates(own, task, is_kept) for task in range(dataset.n_tasks)],
         intensity=intensity,
-        fold_weights=np.array([_fold_weights(ours, own, outer, terms) for outer in tuner.fold_splits]),
-        subfolds_left_out=[outer.held_out for outer in tuner.fold_splits],
+        fold_weights=np.array([_fold_weights(ours, own, outer, terms) for outer in fits.values()]),
+        subfolds_left_out=list(fits),
     )
 
 
@@ -150,7 +153,7 @@ class _Trial:
         for outer in tuner.fold_splits:
             choice = self.choose(outer, groups)
             for subfold in outer.held_out:
-                scores = tuner.scores[self.method.name, outer.held_out, choice.setting][subfold]
+                scores = tuner.scores[self.method.name, outer.left_out, choice.setting][subfold]
                 predictions[subfold] = [
                     surface(scores[task], self._second.held_out_scores(outer, subfold, task))
                     for task, surface in enumerate(self._surfaces(outer, choice))
@@ -219,6 +222,6 @@ def _estimates(trial: _Trial, task: int, is_kept: Bools) -> Estimates:
 
 
 def _fold_weights(ours: Default, trial: _Trial, outer: OuterSplit, terms: Terms) -> Floats:
-    training, width = trial.tuner.training_sets[outer.held_out], trial.tuner.dataset.n_features
+    training, width = trial.tuner.training_sets[outer.left_out], trial.tuner.dataset.n_features
     tasks = ours.before_grouping(training, trial.choose(outer, ours.options.groups).setting)
     return np.array([spread(each, training.columns, width)[terms.columns] for each in tasks], np.float32)

@@ -75,7 +75,7 @@ class Block:
     def count_holders(self, left_out: Subfolds, task: int | None, copies_too: bool) -> Floats:
         rows = self.training_rows(task, left_out)
         weight = (rows.weight > 0) * (1.0 if copies_too else self.support)
-        return replace(rows, weight=weight).presence().moments().x
+        return replace(rows, weight=weight).count_holders()
 
     def held_out(self, task: int, subfold: int) -> HeldOut:
         rows = self._scored_rows(task, subfold)
@@ -96,6 +96,8 @@ class Dataset:
     n_tasks: int
     n_folds: int
     n_subfolds: int
+    one_part: bool  # whether the folds are slices of a single held-out part
+    shares_out_rows: bool  # whether each pass over the rows uses all threads, so that fits need not
     min_support: int
     prior_use: PriorUse | None  # None if the user gave no prior
     n_seen_by_prior: int

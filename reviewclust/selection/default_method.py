@@ -13,7 +13,7 @@ from reviewclust.optim.default.path import solve_path
 from reviewclust.optim.default.pruning import Merit, Narrowing, Pruned, prune_in_steps, same_loss, steps_down
 from reviewclust.optim.grouping import Grouping
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.multitask.solver import solve_multitask, task_loss
+from reviewclust.optim.multitask.solver import MultitaskSolution, solve_multitask, task_loss
 from reviewclust.selection.methods import Method, Refit, Setting, group_counts, group_path
 from reviewclust.selection.term_selection import Distillation, LexiconMerit, Usefulness
 from reviewclust.selection.training_set import RIDGE_TOLERANCE, TrainingSet
@@ -25,9 +25,10 @@ ROUNDS = 4
 COARSE_GROUPS = 3
 MOST_ENTRIES_REFINED = 10_000_000
 MAX_TASK_CLUSTERS = 4
-# Pairs of how closely tasks keep to their centre, and how alike the centres are.
-ONE_CLUSTER = ((2.0, 0.0), (8.0, 0.0), (40.0, 0.0))
-SEVERAL_CLUSTERS = ((2.0, 0.0), (16.0, 0.0), (16.0, 0.75))
+# How closely tasks keep to their centre, if they all share one.
+PULLS = (2.0, 8.0, 40.0)
+# With several centres: that pull, and how alike the centres are.
+PULLS_AND_KINSHIPS = ((16.0, 0.75), (16.0, 0.0), (2.0, 0.0))
 
 
 @dataclass(frozen=True)
@@ -172,33 +173,58 @@ class Default(Method):
         return ROUNDS if final else int(count <= COARSE_GROUPS)
 
 
+@dataclass(frozen=True)
 class ClusteredTasks(Default):
     """The product's own model of several tasks: draw them towards centres, then group each one's weights."""
 
+    # Later stages start from these again, and the search for clusters is most of the work.
+    _joint: dict[tuple[TrainingSet, Setting], MultitaskSolution] = field(default_factory=dict)
+
     def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
         asked = self.options.task_clusters
-        counts = [asked] if asked else range(1, min(max(self.n_tasks - 1, 2), MAX_TASK_CLUSTERS) + 1)
-        return [
-            (
-                Setting(
-                    alpha,
-                    terms=self.options.max_terms,
-                    task_clusters=count,
-                    task_pull=pull,
-                    task_kinship=kinship,
-                ),
-            )
-            for count in counts
-            for pull, kinship in (ONE_CLUSTER if count == 1 else SEVERAL_CLUSTERS)
-        ]
+        return [(self._settings(alpha, count)[0],) for count in ([asked] if asked else [1, 2])]
+
+    def neighbours(self, best: Setting, alpha: float) -> list[Setting]:
+        """The next way to draw the tasks together; and for several clusters, one more."""
+        count = best.task_clusters
+        assert count
+        if best.groups or best.terms != self.options.max_terms:  # a later stage
+            return []
+        ways = self._settings(alpha, count)
+        following = ways[ways.index(best) + 1 :]
+        if count == 1:
+            return following[:1]
+        most = self.options.task_clusters or min(self.n_tasks - 1, MAX_TASK_CLUSTERS)
+        return following + ([replace(best, task_clusters=count + 1)] if count < most else [])
+
+    def _settings(self, alpha: float, count: int) -> list[Setting]:
+        ways = [(pull, 0.0) for pull in PULLS] if count == 1 else PULLS_AND_KINSHIPS
+        setting = Setting(alpha, terms=self.options.max_terms, task_clusters=count)
+        return [replace(setting, task_pull=pull, task_kinship=kinship) for pull, kinship in ways]
+
+    def prepare_refit(self, training: TrainingSet, setting: Setting) -> None:
+        training.ridge(setting.alpha)
+        if setting.terms != self.options.max_terms or setting.groups:  # the clusters have been chosen
+            self._solve_jointly(training, setting)
 
     def ungrouped(self, training: TrainingSet, setting: Setting) -> Ungrouped:
+        joint, losses = self._solve_jointly(training, setting), training.losses(setting.alpha)
+        return Ungrouped(
+            [task_loss(loss, joint, task) for task, loss in enumerate(losses)],
+            joint.weights.astype(np.float64),
+            joint.labels,
+        )
+
+    def _solve_jointly(self, training: TrainingSet, setting: Setting) -> MultitaskSolution:
+        key = training, replace(setting, terms=None, groups=None)
+        if key in self._joint:
+            return self._joint[key]
         assert setting.task_clusters and setting.task_pull
         losses, weights = training.losses(setting.alpha), training.ridge(setting.alpha)
         # A term that no task's reviews hold keeps its prior's centre, and need not slow the search.
         seen = np.flatnonzero(training.support)
         joint = solve_multitask(
-            [loss.restrict(seen) for loss in losses],
+            losses if training.support.all() else [loss.restrict(seen) for loss in losses],
             setting.task_clusters,
             setting.task_pull,
             weights[:, seen],
@@ -207,8 +233,6 @@ class ClusteredTasks(Default):
             kinship=setting.task_kinship or 0,
         )
         weights[:, seen] = joint.weights
-        centres = np.array([spread(centre, seen, weights.shape[1]) for centre in joint.centres])
-        joint = replace(joint, weights=weights, centres=centres)
-        return Ungrouped(
-            [task_loss(loss, joint, task) for task, loss in enumerate(losses)], weights, joint.labels
-        )
+        centres = np.array([spread(centre, seen, weights.shape[1]) for centre in joint.centres], np.float32)
+        self._joint[key] = replace(joint, weights=weights.astype(np.float32), centres=centres)
+        return self._joint[key]

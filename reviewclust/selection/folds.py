@@ -11,7 +11,11 @@ import numpy as np
 from reviewclust.arrays import Ints
 from reviewclust.errors import InputError
 
-NO_SUBFOLD = -1
+NO_SUBFOLD, NEVER_HELD_OUT = -1, -2
+DEFAULT_FOLDS = 5
+# From this many reviews, one held-out part of a fifth tunes and measures well enough, with a fraction of the fits.
+# It need not grow much beyond the second figure, at which the error is known to about 1.5%.
+LEAST_FOR_ONE_PART, LARGE_PART = 20_000, 25_000
 # A model gets no more inner splits once it has this many rows to be tuned on.
 ENOUGH_TUNING_ROWS = 900
 
@@ -23,16 +27,21 @@ NOTHING: Subfolds = frozenset()
 class Folds:
     """A subfold is a fold; or half of one if there are only two, so that a third is left to tune on.
 
-    Fold f consists of the subfolds f, f + n_folds, and so on.
+    Fold f consists of the subfolds f, f + n_folds, and so on. With `one_part`, the folds are slices of a single
+    held-out part, and all other rows are NEVER_HELD_OUT.
     """
 
     subfolds: Ints  # by row; NO_SUBFOLD for a row that takes no part in cross-validation
     n_folds: int
     n_subfolds: int
+    one_part: bool
 
 
-def assign_folds(originals: Ints, keys: Ints | None, n_folds: int, seed: int, tasks: Ints | int = 0) -> Folds:
-    """Folds of equal size, each with its share of every task.
+def assign_folds(
+    originals: Ints, keys: Ints | None, asked: int | None, seed: int, tasks: Ints | int = 0
+) -> Folds:
+    """Folds of equal size, each with its share of every task. Unless a number is `asked` for, a large corpus
+    gets one held-out part.
 
     Copies of a review, which have the same number in `originals`, stay together; so do rows with the same
     key, if there are `keys`. Where the two rules disagree the key wins, and the stray copies are left out.
@@ -47,15 +56,28 @@ def assign_folds(originals: Ints, keys: Ints | None, n_folds: int, seed: int, ta
     # A bundle is a set of rows that move together. Its size counts a review and its copies as one.
     bundles = reviews if keys is None else np.unique(keys[shuffled], return_inverse=True)[1]
     sizes = np.ceil(np.bincount(bundles, 1 / n_copies[reviews]).round(6)).astype(int)
-    n_folds, n_subfolds = _count_folds(len(sizes), n_folds, keys is not None)
+    n_folds, n_subfolds = _count_folds(len(sizes), asked or DEFAULT_FOLDS, keys is not None)
 
     bundle_tasks = np.zeros(len(sizes), int)
     bundle_tasks[bundles] = np.broadcast_to(tasks, len(originals))[shuffled]
-    subfolds = _balance(sizes, bundle_tasks, n_subfolds, rng)[bundles]
+    n_parts = 1 if asked else _count_parts(sizes, bundle_tasks)
+    # The largest bundles go to the first slices, so the held-out part takes every n-th slice.
+    subfolds, parts = np.divmod(_balance(sizes, bundle_tasks, n_parts * n_subfolds, rng)[bundles], n_parts)
+    subfolds[parts != n_parts // 2] = NEVER_HELD_OUT
     subfolds[subfolds != subfolds[first_copies][reviews]] = NO_SUBFOLD
-    if len(np.unique(subfolds[subfolds != NO_SUBFOLD])) < n_subfolds:
+    if len(np.unique(subfolds[subfolds >= 0])) < n_subfolds:
         raise InputError("The `fold_by` groups hold the same texts as each other. Choose another column.")
-    return Folds(subfolds[np.argsort(shuffled)], n_folds, n_subfolds)
+    return Folds(subfolds[np.argsort(shuffled)], n_folds, n_subfolds, one_part=n_parts > 1)
+
+
+def _count_parts(sizes: Ints, tasks: Ints) -> int:
+    """Into how many parts the rows are cut, so that one is held out; 1 if every row must take its turn."""
+    by_task = np.bincount(tasks, sizes)
+    smallest = by_task[by_task > 0].min()
+    n_parts = int(np.clip(round(smallest / LARGE_PART), DEFAULT_FOLDS, 1000))
+    # A part that a few products fill would say little about others.
+    is_varied = sizes.max() <= sizes.sum() / n_parts / 50
+    return n_parts if smallest >= LEAST_FOR_ONE_PART and is_varied else 1
 
 
 def _count_folds(n_bundles: int, n_folds: int, has_keys: bool) -> tuple[int, int]:
@@ -109,34 +131,35 @@ class OuterSplit:
     """One model: the subfolds that it never sees, and the splits that choose its settings and its curve."""
 
     held_out: Subfolds
+    left_out: Subfolds  # by its fit: the same, or the whole of a single held-out part
     inner: tuple[InnerSplit, ...]
 
     @property
     def fits(self) -> list[Subfolds]:
         """What each fit that this model needs leaves out."""
-        return [self.held_out, *(split.left_out for split in self.inner)]
+        return [self.left_out, *(split.left_out for split in self.inner)]
 
 
-def nested_splits(n_folds: int, n_subfolds: int, n_rows: int) -> tuple[list[OuterSplit], OuterSplit]:
+def nested_splits(
+    n_folds: int, n_subfolds: int, n_rows: int, one_part: bool = False
+) -> tuple[list[OuterSplit], OuterSplit]:
     """The model of each fold, and the final one, which the folds' own fits tune.
 
     The fit that leaves out folds i and j tunes i's model on j and j's model on i, so nested
     cross-validation of five folds takes between three and ten inner fits, not twenty.
+
+    With `one_part`, a single fit serves them all, and each slice of the part is tuned on the other slices.
     """
     folds = [frozenset(range(fold, n_subfolds, n_folds)) for fold in range(n_folds)]
-    outers = [
-        OuterSplit(
-            held_out,
-            tuple(
-                InnerSplit(held_out | {other}, other)
-                for other in _tuned_on(fold, held_out, n_subfolds, n_rows)
-            ),
-        )
-        for fold, held_out in enumerate(folds)
-    ]
-    return outers, OuterSplit(
-        NOTHING, tuple(InnerSplit(fold, subfold) for fold in folds for subfold in sorted(fold))
-    )
+    part = frozenset(range(n_subfolds))
+    outers = []
+    for fold, held_out in enumerate(folds):
+        left_out = part if one_part else held_out
+        others = sorted(part - held_out) if one_part else _tuned_on(fold, held_out, n_subfolds, n_rows)
+        inner = tuple(InnerSplit(left_out | {other}, other) for other in others)
+        outers.append(OuterSplit(held_out, left_out, inner))
+    own_fits = (InnerSplit(outer.left_out, subfold) for outer in outers for subfold in sorted(outer.held_out))
+    return outers, OuterSplit(NOTHING, NOTHING, tuple(own_fits))
 
 
 def _tuned_on(fold: int, held_out: Subfolds, n_subfolds: int, n_rows: int) -> list[int]:

@@ -17,7 +17,7 @@ from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.solvers.ridge import solve_ridge
 from reviewclust.selection.curve_fitting import fit_surface
 from reviewclust.selection.dataset import HeldOut
-from reviewclust.selection.folds import OuterSplit
+from reviewclust.selection.folds import NOTHING, OuterSplit
 from reviewclust.selection.methods import GROUP_COUNTS, Method, Setting
 from reviewclust.selection.results import Estimates, IntensityFit
 from reviewclust.selection.term_selection import Usefulness
@@ -45,7 +45,8 @@ class Intensity(Method):
         return [(Setting(penalty, min(self.options.groups or GROUP_COUNTS[-1], GROUP_COUNTS[-1])),)]
 
     def prepare_refit(self, training: TrainingSet, setting: Setting) -> None:
-        self.finals[setting] = self._fit(training, setting)
+        if setting not in self.finals:
+            self.finals[setting] = self._fit(training, setting)
 
     def fit(self, training: TrainingSet, path: Sequence[Setting]) -> Iterator[Floats]:
         yield np.tile(self._fit(training, path[0]).weights, (self.n_tasks, 1))
@@ -126,8 +127,11 @@ class SecondScore:
     def held_out_scores(self, outer: OuterSplit, subfold: int, task: int) -> Floats | float:
         if not self.settings:
             return 0.0
-        return self.tuner.scores[self.method.name, outer.held_out, self.settings[outer][0]][subfold][task]
+        return self.tuner.scores[self.method.name, outer.left_out, self.settings[outer][0]][subfold][task]
 
     def final_fit(self) -> IntensityFit | None:
         final = self.tuner.final_split
-        return self.method.finals[self.settings[final][0]] if any(self.pays[final]) else None
+        if not any(self.pays[final]):
+            return None
+        self.method.prepare_refit(self.tuner.training_sets[NOTHING], self.settings[final][0])
+        return self.method.finals[self.settings[final][0]]

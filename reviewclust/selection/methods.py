@@ -57,6 +57,10 @@ class Method(ABC):
     def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
         """The settings to try, given ridge's best penalty. Those of one path are fitted together."""
 
+    def neighbours(self, best: Setting, alpha: float) -> list[Setting]:
+        """For a method whose fits are slow, the settings that are worth trying only while this one is the best."""
+        return []
+
     def next_path(self, chosen: Setting, n_rows: int) -> tuple[Setting, ...]:
         """For a method tuned in stages, the settings to try once this one is chosen. Empty after the last."""
         return ()
@@ -122,21 +126,23 @@ class Grouped(Method):
 
 class Oscar(Method):
     def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
-        # Its norm shrinks too, so less ridge may do.
-        return [
-            tuple(Setting(each, strength=strength) for strength in OSCAR_GAPS) for each in nearby(alpha, 0, 1)
-        ]
+        return [(Setting(alpha, strength=min(OSCAR_GAPS)),)]
 
-    def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterator[Floats]:
+    def neighbours(self, best: Setting, alpha: float) -> list[Setting]:
+        assert best.strength
+        stronger = min((each for each in OSCAR_GAPS if each > best.strength), default=best.strength)
+        # Its norm shrinks too, so less ridge may do.
+        return [Setting(each, strength=stronger) for each in nearby(alpha, 0, 1)]
+
+    def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterable[Floats]:
+        strength = path[0].strength
+        assert strength
         # The largest weight is penalised twice as hard as the smallest.
         l2 = 1 / len(ridge)
-        top = vanishing_strength(loss, 1, l2)
-        weights = ridge
-        for setting in path:
-            assert setting.strength
-            l1, gap = top * setting.strength, OSCAR_GAPS[setting.strength]
-            weights = solve_oscar(loss, l1, l1 * l2, weights, tolerance=gap, exact_ties=False).weights
-            yield weights
+        l1 = vanishing_strength(loss, 1, l2) * strength
+        return [
+            solve_oscar(loss, l1, l1 * l2, ridge, tolerance=OSCAR_GAPS[strength], exact_ties=False).weights
+        ]
 
 
 class HardThreshold(Method):

@@ -19,7 +19,7 @@ class TrainingOptions:
     groups: int | None = None
     max_terms: int | None = None
     baselines: tuple[str, ...] = DEFAULT_BASELINES
-    folds: int = 5
+    folds: int | None = None  # five, or one held-out part if the corpus is large
     seed: int = 0
     jobs: int = -1
     term_penalties: bool = True

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from reviewclust.arrays import Floats
-from reviewclust.optim.data.columns import ColumnView
+from reviewclust.optim.data.columns import ColumnView, spread
 from reviewclust.optim.data.design import Design
 from reviewclust.optim.default.pruning import best_places
 from reviewclust.optim.loss import RidgeLoss
@@ -69,6 +69,7 @@ class TrainingSet:
             self._unseen = [Design(ColumnView(rows, columns, dataset.n_features)) for rows in unseen]
         # Large corpora mostly want a larger penalty, and each step towards it costs a solve in every fold.
         self.first_alpha = 4.0 if dataset.n_rows > 30_000 else 2.0
+        self.starts_from: TrainingSet | None = None  # one with nearly the same rows, whose answers are close
         self._posteriors: dict[float, list[Posterior]] = {}
 
     @property
@@ -103,13 +104,22 @@ class TrainingSet:
             ]
         elif alpha not in self._posteriors:
             starts: list[Posterior] | list[None] = [None] * len(self.designs)
-            if alpha > self.first_alpha:
+            if self.starts_from:
+                starts = [
+                    self._carried_over(self.starts_from, weights) for weights in self.starts_from.ridge(alpha)
+                ]
+            elif alpha > self.first_alpha:
                 starts = self._solve(max(each for each in ALPHAS if each < alpha))
             elif alpha < self.first_alpha:
                 starts = self._solve(min(each for each in ALPHAS if each > alpha))
             # Remembering the solver's moves takes room, which several tasks would multiply.
+            remember = len(starts) == 1 and not self.starts_from
             self._posteriors[alpha] = [
-                self.prior.solve(design, alpha, start, RIDGE_TOLERANCE, remember=len(starts) == 1)
+                self.prior.solve(design, alpha, start, RIDGE_TOLERANCE, remember=remember)
                 for design, start in zip(self.designs, starts, strict=True)
             ]
         return self._posteriors[alpha]
+
+    def _carried_over(self, other: TrainingSet, weights: Floats) -> Posterior:
+        own = spread(weights, other.columns, len(self.vocabulary))[self.columns]
+        return Posterior(own, np.zeros(len(own)), np.zeros(0))

@@ -43,7 +43,7 @@ class Tuner:
     def __init__(self, dataset: Dataset, options: TrainingOptions) -> None:
         self.dataset, self.options = dataset, options
         self.fold_splits, self.final_split = nested_splits(
-            dataset.n_folds, dataset.n_subfolds, dataset.n_rows
+            dataset.n_folds, dataset.n_subfolds, dataset.n_rows, dataset.one_part
         )
         self.outers = [*self.fold_splits, self.final_split]
         self.held_out = {
@@ -60,6 +60,8 @@ class Tuner:
         left_outs = list(dict.fromkeys(left_out for outer in self.outers for left_out in outer.fits))
         built = self._for_each(lambda left_out: TrainingSet(dataset, left_out, options), left_outs)
         self.training_sets: dict[Subfolds, TrainingSet] = dict(zip(left_outs, built, strict=True))
+        if dataset.one_part:
+            self.training_sets[NOTHING].starts_from = self.training_sets[self.fold_splits[0].left_out]
         self.scores: dict[tuple[str, Subfolds, Setting], Scores] = {}
         self._choices: dict[tuple[str, OuterSplit, Setting], Choice] = {}
         self._earlier_choices: dict[tuple[str, OuterSplit], Choice] = {}
@@ -87,28 +89,46 @@ class Tuner:
                     if errors[outer][alpha] < errors[outer][best[outer]] * worth_a_step:
                         best[outer] = alpha
                 walking = [outer for outer in walking if best[outer] == alpha]
+        if self.dataset.one_part:  # half a step gains a large corpus nothing, and costs another solve
+            return best
         return {outer: _refined(alpha, errors[outer]) for outer, alpha in best.items()}
 
     def tune(self, method: Method, alphas: dict[OuterSplit, float]) -> dict[OuterSplit, list[Setting]]:
         """Take each model through the method's stages. Gives the settings of its last, all of them scored."""
         paths = {outer: method.paths(alpha) for outer, alpha in alphas.items()}
         while True:
-            self.run(
-                method,
-                [(left_out, path) for outer in paths for left_out in outer.fits for path in paths[outer]],
-            )
-            settings = {outer: [setting for path in paths[outer] for setting in path] for outer in paths}
-            chosen = {outer: self.choose(method, outer, settings[outer]) for outer in paths}
+            tried, chosen = self._search(method, alphas, paths)
             paths = {outer: [method.next_path(chosen[outer].setting, self.dataset.n_rows)] for outer in paths}
             if not paths[self.final_split][0]:
-                return settings
+                return tried
             self._earlier_choices |= {(method.name, outer): choice for outer, choice in chosen.items()}
+
+    def _search(
+        self,
+        method: Method,
+        alphas: dict[OuterSplit, float],
+        paths: dict[OuterSplit, list[tuple[Setting, ...]]],
+    ) -> tuple[dict[OuterSplit, list[Setting]], dict[OuterSplit, Choice]]:
+        """One stage: try these paths, and then the neighbours of each model's choice, until it has none left."""
+        tried: dict[OuterSplit, list[Setting]] = {outer: [] for outer in paths}
+        chosen, paths = {}, dict(paths)
+        while any(paths.values()):
+            self.run(method, [(fit, path) for outer in paths for fit in outer.fits for path in paths[outer]])
+            for outer, settings in tried.items():
+                settings += [setting for path in paths[outer] for setting in path]
+                chosen[outer] = self.choose(method, outer, settings)
+                near = method.neighbours(chosen[outer].setting, alphas[outer])
+                paths[outer] = [(setting,) for setting in near if setting not in settings]
+        return tried, chosen
 
     def run(self, method: Method, requests: Iterable[tuple[Subfolds, Sequence[Setting]]]) -> None:
         """Fit and score each path without those subfolds, unless that has been done."""
         jobs: dict[Subfolds, dict[Sequence[Setting], None]] = {}
         for left_out, path in requests:
-            if (method.name, left_out, path[0]) not in self.scores:
+            # After one held-out part, the final fit starts from that part's, and so waits for it.
+            if (method.name, left_out, path[0]) not in self.scores and (
+                left_out or not self.dataset.one_part
+            ):
                 jobs.setdefault(left_out, {})[path] = None
 
         def fit_paths(left_out: Subfolds) -> None:
@@ -194,7 +214,8 @@ class Tuner:
         return float(total / sum(rows.weights.sum() for rows in tasks))
 
     def _for_each(self, function: Callable[[Subfolds], Any], left_outs: list[Subfolds]) -> list[Any]:
-        return list(map_in_threads(function, left_outs, self.options.jobs, ahead=len(left_outs)))
+        jobs = 1 if self.dataset.shares_out_rows else self.options.jobs
+        return list(map_in_threads(function, left_outs, jobs, ahead=len(left_outs)))
 
     def _fit(self, method: Method, training: TrainingSet, path: Sequence[Setting]) -> Iterable[Floats]:
         if len(training.columns) == 0:  # a tiny fold may have no vocabulary

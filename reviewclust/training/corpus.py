@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
 import numpy as np
@@ -16,6 +16,7 @@ from reviewclust.optim.data.rows import SparseRows
 from reviewclust.priors.background import PriorSources, seems_fitted_to
 from reviewclust.priors.lexicons import TermWeights, UserPrior
 from reviewclust.selection.dataset import Block, Dataset
+from reviewclust.selection.folds import DEFAULT_FOLDS
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory, Partitions
 from reviewclust.text.copies import Sketches, first_seen_after
@@ -94,7 +95,7 @@ def build_corpus(
 ) -> Corpus:
     hints = hints or Hints()
     totals = parts.total(Totals.of)
-    totals.check(options.folds)
+    totals.check(options.folds or DEFAULT_FOLDS)
     min_support = options.min_reviews or max(MIN_REVIEWS, totals.n_rows // REVIEWS_PER_SUPPORT)
 
     jobs = options.jobs if len(totals.part_sizes) == 1 else 1  # several partitions already fill their workers
@@ -134,7 +135,7 @@ def build_corpus(
     n_tokens = first_pass.map(attrgetter("n_tokens"))
     del first_pass, keys, in_rated, name_counts  # the matrix needs their room
     pa.default_memory_pool().release_unused()
-    blocks = parts.map(_block, streams, n_tokens, vocabulary, plan, first_rows, totals)
+    blocks = parts.map(_block, streams, n_tokens, vocabulary, plan, first_rows, totals, jobs)
     dataset = Dataset(
         blocks=blocks,
         background=sources.background(vocabulary),
@@ -142,6 +143,8 @@ def build_corpus(
         n_tasks=totals.n_tasks,
         n_folds=outline.n_folds,
         n_subfolds=outline.n_subfolds,
+        one_part=outline.one_part,
+        shares_out_rows=outline.one_part and jobs != 1,
         min_support=min_support,
         prior_use=prior_use,
         n_seen_by_prior=outline.n_seen_by_prior,
@@ -212,19 +215,21 @@ def _block(
     plan: RowPlan,
     first_row: int,
     totals: Totals,
+    jobs: int,
 ) -> Block:
     own = np.arange(first_row, first_row + len(part.texts))
     # The user's weights average 1, so that the same penalties suit them at any scale.
     weights = plan.copies.weights[own] * part.row_weights * (totals.n_rows / totals.row_weight)
     features = streams.features(Vectorizer(vocabulary, streams.settings), n_tokens)
+    rows = SparseRows.of(features, np.nanmean(part.ratings, axis=1), weights)
     return Block(
-        rows=SparseRows.of(features, np.nanmean(part.ratings, axis=1), weights),
+        rows=replace(rows, jobs=jobs) if plan.folds.one_part else rows,
         ratings=np.ascontiguousarray(part.ratings.T),
         support=plan.copies.support[own],
         is_original=plan.copies.originals[own] == own,
         clusters=plan.clusters[own],
         subfolds=plan.folds.subfolds[own],
         seen_by_prior=plan.seen[own],
-        scored=even_sample(own, MAX_SCORED_ROWS / totals.n_rows),
+        scored=even_sample(own, MAX_SCORED_ROWS / np.count_nonzero(plan.folds.subfolds >= 0)),
         first_row=first_row,
     )

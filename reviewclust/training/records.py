@@ -218,6 +218,7 @@ def summary(run: Run, command: str | None = None) -> dict[str, Any]:
         "rows_skipped": source.rows_skipped,
         "repeated_texts": corpus.n_copies,
         "rows_outside_cross_validation": corpus.n_outside_folds,
+        "one_held_out_part": corpus.dataset.one_part,
         "ratings_scored": sum(len(task.rows) for task in run.comparison.held_out),
         "rating_mean": corpus.totals.rating_mean,
         "rating_scale": list(model.scale),

@@ -81,6 +81,7 @@ class PlanOutline:
 
     n_folds: int
     n_subfolds: int
+    one_part: bool
     n_copies: int
     n_outside_folds: int
     n_seen_by_prior: int
@@ -120,6 +121,7 @@ class RowPlan:
         return PlanOutline(
             self.folds.n_folds,
             self.folds.n_subfolds,
+            self.folds.one_part,
             self.copies.count,
             int((self.folds.subfolds == NO_SUBFOLD).sum()),
             int(self.seen.sum()),

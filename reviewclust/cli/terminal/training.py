@@ -70,7 +70,9 @@ def show_corpus(summary: dict[str, Any], n_offered: int) -> None:
 def show_comparison(summary: dict[str, Any]) -> None:
     keys = [key for key in _COMPARISON if key in summary["comparison"][0]]
     show_table(
-        f"Error on held-out reviews, {summary['settings']['folds']} folds",
+        f"Error on one held-out part, of {summary['ratings_scored']:,} ratings"
+        if summary["one_held_out_part"]
+        else f"Error on held-out reviews, {summary['settings']['folds']} folds",
         [_COMPARISON[key][0] for key in keys],
         [[format(row[key], _COMPARISON[key][1]) for key in keys] for row in summary["comparison"]],
     )

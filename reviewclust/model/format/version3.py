@@ -22,6 +22,7 @@ class Text(version1.Text):
 
 class Options(version2.Options):
     intensity: bool
+    folds: int | None  # type: ignore[assignment]
 
 
 class Vocabulary(version2.Vocabulary):

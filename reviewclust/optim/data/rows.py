@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from bisect import bisect
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
@@ -10,6 +14,11 @@ from scipy import sparse
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.jit import ONE, jit
+from reviewclust.threads import map_in_threads
+
+# Threads share a pass in runs of rows. Each run has a result to add up, so a matrix gets two runs from the
+# first of these numbers of entries, four from the second, and so on.
+ENTRIES_FOR_MORE_RUNS = (1_000_000, 16_000_000, 100_000_000, 400_000_000)
 
 
 @dataclass(frozen=True)
@@ -93,6 +102,7 @@ class SparseRows:
     n_features: int
     y: Floats
     weight: Floats
+    jobs: int | None = None  # if set, so many threads share each pass over the rows
 
     @classmethod
     def of(cls, X: sparse.csr_array, y: Floats, weight: Floats) -> SparseRows:
@@ -100,17 +110,47 @@ class SparseRows:
         return cls(X.indptr.astype(np.uint64), columns, X.data, X.shape[1], y, weight)
 
     def moments(self) -> Moments:
-        y, weight = self.y, self.weight
-        sums = np.zeros((self.n_features, 3))
-        _add_moments(self.starts, self.columns, self.values, weight, y, sums)
+        def of_run(rows: SparseRows) -> Floats:
+            sums = np.zeros((rows.n_features, 3))
+            _add_moments(rows.starts, rows.columns, rows.values, rows.weight, rows.y, sums)
+            return sums
+
+        y, weight, sums = self.y, self.weight, self._sum_over_runs(of_run)
         return Moments(weight.sum(), float(weight @ y), float(weight @ y**2), *np.ascontiguousarray(sums.T))
 
+    def count_holders(self) -> Floats:
+        """By column, the weight of the rows that have an entry in it."""
+
+        def of_run(rows: SparseRows) -> Floats:
+            counts = np.zeros(rows.n_features)
+            _add_holders(rows.starts, rows.columns, rows.weight, counts)
+            return counts
+
+        return self._sum_over_runs(of_run)
+
     def gram_product(self, vector: Floats) -> Floats:
-        # With each entry of the product beside the vector's, reading the one brings the other into the cache.
-        both = np.zeros(2 * self.n_features)
-        both[::2] = vector
-        _add_gram_product(self.starts, self.columns, self.values, self.weight, both)
-        return both[1::2]
+        def of_run(rows: SparseRows) -> Floats:
+            # With each entry of the product beside the vector's, reading the one brings the other into the cache.
+            both = np.zeros(2 * rows.n_features)
+            both[::2] = vector
+            _add_gram_product(rows.starts, rows.columns, rows.values, rows.weight, both)
+            return both[1::2]
+
+        return self._sum_over_runs(of_run)
+
+    def _sum_over_runs(self, function: Callable[[SparseRows], Floats]) -> Floats:
+        """The runs depend on the matrix alone, so that the number of threads changes no digit."""
+        if self.jobs is None:
+            return function(self)
+        n_runs = 2 ** bisect(ENTRIES_FOR_MORE_RUNS, len(self.values))
+        borders = np.linspace(0, len(self.y), n_runs + 1).astype(int)
+        runs = [
+            replace(
+                self, starts=self.starts[first : end + 1], y=self.y[first:end], weight=self.weight[first:end]
+            )
+            for first, end in pairwise(borders)
+        ]
+        return reduce(np.add, map_in_threads(function, runs, self.jobs if n_runs > 1 else 1))
 
     def group_gram(self, labels: Ints, n_groups: int) -> Floats:
         # Slot 0 collects the columns that are left out.
@@ -154,7 +194,7 @@ class SparseRows:
         _copy_entries(self.starts, self.columns, self.values, rows, position, *kept)
         end = kept[0][-1]
         return SparseRows(
-            kept[0], kept[1][:end], kept[2][:end], len(columns), self.y[rows], self.weight[rows]
+            kept[0], kept[1][:end], kept[2][:end], len(columns), self.y[rows], self.weight[rows], self.jobs
         )
 
 
@@ -171,11 +211,23 @@ def _add_moments(
     for row in range(len(weight)):
         if weight[row] == 0:
             continue
+        own_weight, target = weight[row], y[row]
         for entry in range(starts[row], starts[row + 1]):
-            weighted = weight[row] * values[entry]
-            sums[columns[entry], 0] += weighted
-            sums[columns[entry], 1] += weighted * values[entry]
-            sums[columns[entry], 2] += weighted * y[row]
+            column, value = columns[entry], values[entry]
+            weighted = own_weight * value
+            sums[column, 0] += weighted
+            sums[column, 1] += weighted * value
+            sums[column, 2] += weighted * target
+
+
+@jit
+def _add_holders(starts: Ints, columns: Ints, weight: Floats, counts: Floats) -> None:
+    for row in range(len(weight)):
+        own_weight = weight[row]
+        if own_weight == 0:
+            continue
+        for entry in range(starts[row], starts[row + 1]):
+            counts[columns[entry]] += own_weight
 
 
 @jit
