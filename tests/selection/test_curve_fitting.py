@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.interpolate import RegularGridInterpolator
 from scipy.optimize import nnls
 
 from reviewclust.selection import curve_fitting
@@ -46,3 +47,30 @@ def test_the_non_negative_minimum_is_scipys(seed):
     rng = np.random.default_rng(seed)
     A, b = np.cumsum(rng.normal(size=(60, 24)), axis=1), rng.normal(size=60)
     assert curve_fitting.non_negative_minimum(A.T @ A, A.T @ b) == pytest.approx(nnls(A, b)[0], abs=1e-6)
+
+
+def test_recovers_a_planted_surface():
+    rng = np.random.default_rng(0)
+    scores, intensities = rng.uniform(-2, 2, (2, 20_000))
+
+    def truth(scores, intensities):
+        return 3 + np.tanh(scores) * (1 + 0.4 * intensities)
+
+    ratings = truth(scores, intensities) + rng.normal(0, 0.3, len(scores))
+    surface = curve_fitting.fit_surface(scores, intensities, ratings, np.ones(len(scores)))
+    grid = np.meshgrid(*[np.linspace(-1.8, 1.8, 15)] * 2)
+    assert surface(*grid) == pytest.approx(truth(*grid), abs=0.07)
+    oracle = RegularGridInterpolator((surface.scores, surface.intensities), surface.ratings.T)
+    assert surface(*grid) == pytest.approx(oracle(tuple(grid)))
+    assert surface(9.0, -9.0) == surface.ratings[0, -1]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_higher_score_never_lowers_the_rating_at_any_intensity(seed):
+    rng = np.random.default_rng(seed)
+    scores, intensities = rng.standard_t(2, (2, rng.integers(20, 500))).round(seed % 3)
+    ratings = np.clip(3 + scores * intensities, 1, 5)  # which falls with the score for half of the rows
+    surface = curve_fitting.fit_surface(scores, intensities, ratings, rng.random(len(scores)))
+    values = surface(*np.meshgrid(np.linspace(-30, 30, 601), np.linspace(-20, 20, 81)))
+    assert (np.diff(values) >= -1e-12).all()
+    assert ratings.min() <= values.min() <= values.max() <= ratings.max()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from reviewclust.errors import InputError
-from reviewclust.selection.folds import NO_SUBFOLD, assign_folds, nested_splits
+from reviewclust.selection.folds import NEVER_HELD_OUT, NO_SUBFOLD, assign_folds, nested_splits
 
 
 def subfolds_by_key(keys, subfolds):
@@ -53,3 +53,36 @@ def test_a_fold_takes_no_part_in_tuning_its_own_model(n_folds, n_subfolds, n_row
 def test_every_small_task_is_scored_in_every_fold(originals, seed):
     tasks = np.arange(1500) // 30
     assert (np.bincount(5 * tasks + assign_folds(originals, None, 5, seed, tasks).subfolds) == 6).all()
+
+
+@pytest.mark.parametrize(("n_rows", "held_out"), [(20_000, 4000), (200_000, 25_000)])
+def test_a_large_corpus_holds_out_one_part_in_five_slices(n_rows, held_out):
+    originals = np.append(np.arange(n_rows), np.arange(500))
+    folds = assign_folds(originals, None, None, 0)
+    assert folds.one_part
+    own = folds.subfolds[:n_rows]
+    assert np.bincount(own[own != NEVER_HELD_OUT]).tolist() == [held_out // 5] * 5
+    assert (folds.subfolds[n_rows:] == own[:500]).all()
+
+
+@pytest.mark.parametrize(
+    ("originals", "keys", "asked", "tasks"),
+    [
+        (np.arange(30_000), None, 5, 0),
+        (np.arange(30_000) % 19_000, None, None, 0),
+        (np.arange(30_000), np.arange(30_000) % 40, None, 0),
+        (np.arange(30_000), None, None, (np.arange(30_000) < 500).astype(int)),
+    ],
+    ids=["folds asked for", "many copies", "few products", "a small task"],
+)
+def test_every_row_takes_its_turn_where_one_part_would_not_do(originals, keys, asked, tasks):
+    folds = assign_folds(originals, keys, asked, 0, tasks)
+    assert not folds.one_part
+    assert set(folds.subfolds) == set(range(5))
+
+
+def test_one_fit_serves_every_slice_and_no_slice_tunes_itself():
+    outers, final = nested_splits(5, 5, 100_000, one_part=True)
+    assert {fit for outer in outers for fit in outer.fits} == {frozenset(range(5))}
+    for outer in [*outers, final]:
+        assert {scored_on for _, scored_on in outer.inner} == set(range(5)) - outer.held_out

@@ -6,6 +6,8 @@ from scipy import sparse
 from sklearn.linear_model import Ridge
 
 from reviewclust import ReviewRegressor
+from reviewclust.optim.data import rows
+from reviewclust.selection import folds
 from reviewclust.selection.comparison import compare
 from reviewclust.selection.options import BASELINES, OURS, TrainingOptions
 from reviewclust.selection.partitions import InMemory
@@ -33,7 +35,7 @@ def build(texts, ratings, options):
 def test_a_folds_ratings_change_none_of_its_predictions(sample, options, n_tasks):
     texts, ratings = sample.review[:150], np.tile(sample.rating.to_numpy(float)[:150, None], n_tasks)
     dataset = build(texts, ratings, options).dataset
-    fold = dataset.blocks.gather()[0].subfolds % options.folds == 0
+    fold = dataset.blocks.gather()[0].subfolds % dataset.n_folds == 0
     changed = np.where(fold[:, None], np.random.default_rng(0).integers(-5, 20, ratings.shape), ratings)
     before, after = (
         compare(build(texts, each, options).dataset, options, print) for each in (ratings, changed)
@@ -74,7 +76,7 @@ def test_a_folds_texts_change_nothing_that_its_model_learns(sample):
 def test_a_folds_ridge_is_scikit_learns_on_its_rows(sample):
     options, ratings = TrainingOptions(priors=False), sample.rating.to_numpy(float)[:400, None]
     built = build(sample.review[:400], ratings, options)
-    training, rows = (
+    training, used = (
         TrainingSet(built.dataset, frozenset([1]), options),
         built.dataset.blocks.gather()[0].subfolds != 1,
     )
@@ -82,7 +84,7 @@ def test_a_folds_ridge_is_scikit_learns_on_its_rows(sample):
     found = Vectorizer(vocabulary, TextSettings()).read(as_texts(sample.review[:400])).features()
     X = sparse.csr_array((found.values, found.columns, found.starts), (400, len(vocabulary)))
     scale = training.prior.variance**0.5
-    expected = Ridge(0.5).fit(X.toarray()[rows] * scale, ratings[rows, 0]).coef_ * scale
+    expected = Ridge(0.5).fit(X.toarray()[used] * scale, ratings[used, 0]).coef_ * scale
     assert np.linalg.norm(training.ridge(0.5)[0] - expected) < 0.02 * np.linalg.norm(expected)
 
 
@@ -111,3 +113,23 @@ def test_scores_come_from_a_bounded_sample_of_a_large_corpus(sample, monkeypatch
     dataset = build(sample.review, sample.rating.to_numpy(float)[:, None], TrainingOptions()).dataset
     assert sum(len(dataset.held_out(0, fold).rows) for fold in range(5)) == pytest.approx(500, abs=5)
     assert dataset.presence(frozenset()).weight > 0.99 * len(sample)
+
+
+def test_one_held_out_part_is_as_honest_with_any_number_of_threads(sample, monkeypatch):
+    monkeypatch.setattr(folds, "LEAST_FOR_ONE_PART", 500)
+    monkeypatch.setattr(rows, "ENTRIES_FOR_MORE_RUNS", (100, 1000))
+    texts, ratings = sample.review[:1000], sample.rating.to_numpy(float)[:1000, None]
+
+    def run(ratings, jobs):
+        options = TrainingOptions(baselines=("ls",), priors=False, jobs=jobs)
+        dataset = build(texts, ratings, options).dataset
+        return dataset.blocks.gather()[0].subfolds, compare(dataset, options, print)
+
+    subfolds, before = run(ratings, 1)
+    assert len(before.held_out[0].rows) == pytest.approx(200, abs=10)
+    assert (before.folds_of(subfolds) == np.where(subfolds >= 0, 0, -1)).all()
+    _, after = run(np.where(subfolds[:, None] == 0, 6 - ratings, ratings), 2)
+    size = np.count_nonzero(subfolds == 0)
+    for method, result in before.results.items():
+        assert (result.predictions[0][:size] == after.results[method].predictions[0][:size]).all(), method
+    assert (before.ridge_weights != after.ridge_weights).any()  # the final model learns from the part too
