@@ -229,11 +229,13 @@ def test_a_prior_and_unrated_texts_reach_the_model(model, sample, few, small_mod
 
 def test_the_sums_by_group_give_the_score(model, sample):
     sums, (task,) = model.transform([*sample.review[:20], ""]), model.model_.tasks
-    assert sums[:20] @ task.levels + task.intercept == pytest.approx(
+    assert sums[:20, : len(task.levels)] @ task.levels + task.intercept == pytest.approx(
         [model.explain(text).score for text in sample.review[:20]]
     )
     assert not sums[20].any()
-    assert model.get_feature_names_out().tolist() == [f"group_{n + 1}" for n in range(sums.shape[1])]
+    assert model.get_feature_names_out().tolist() == [f"group_{n + 1}" for n in range(len(task.levels))] + [
+        f"intensity_{n + 1}" for n in range(sums.shape[1] - len(task.levels))
+    ]
     assert model.transform([]).shape == (0, sums.shape[1])
 
 

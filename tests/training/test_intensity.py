@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reviewclust import ReviewRegressor
+from reviewclust import ReviewRegressor, cli
 from reviewclust.selection.folds import NOTHING
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.training_set import TrainingSet
@@ -32,8 +32,6 @@ KNOWN, NEW = reviews(700, SCALED), reviews(500, SCALED, seed=1)
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    from reviewclust import cli
-
     folder = tmp_path_factory.mktemp("intensity")
     KNOWN.to_csv(folder / "in.csv", index=False)
     options = ["--no-priors", "--no-pairs", "--folds", "3", "--methods", "ls"]
@@ -101,16 +99,30 @@ def test_explain_and_transform_add_up_to_both_scores(model, folder, command):
 def test_the_workbook_gives_the_rating(model, folder, command, tmp_path):
     command("export", folder, tmp_path / "lexicon.xlsx")
     sheet = pd.read_excel(tmp_path / "lexicon.xlsx", engine="openpyxl")
-    score, intensity = sheet.set_index("term").loc[
-        ["somewhat", "rude"], ["weight", "intensity"]
-    ].sum() / np.sqrt(2)
+    terms = sheet.set_index("term").loc[["somewhat", "rude"]]
     formula = {
         "surface_scores": sheet.surface_score.dropna(),
         "surface_intensities": sheet.surface_intensity.dropna(),
         "surface_ratings": sheet.filter(like="surface_rating_").dropna().to_numpy().T,
     }
-    rating = rating_by_hand(formula, sheet.intercept[0] + score, sheet.intensity_intercept[0] + intensity)
-    assert rating == pytest.approx(model.predict(["somewhat rude"])[0])
+    score = sheet.intercept[0] + terms.weight.sum() / np.sqrt(2)
+    intensity = sheet.intensity_intercept[0] + terms.intensity.sum() / np.sqrt(2)
+    assert rating_by_hand(formula, score, intensity) == pytest.approx(model.predict(["somewhat rude"])[0])
+
+
+def test_one_score_keeps_its_curve_in_the_summary_and_the_workbook(folder, command, tmp_path):
+    options = ["--no-intensity", "--no-priors", "--no-baselines", "--folds", 3]
+    command("train", folder.parent / "in.csv", "--out", tmp_path / "out", *options)
+    command("export", tmp_path / "out", tmp_path / "lexicon.xlsx")
+    sheet = pd.read_excel(tmp_path / "lexicon.xlsx", engine="openpyxl")
+    (formula,) = json.loads((tmp_path / "out" / "summary.json").read_bytes())["formula"]
+    score = sheet.intercept[0] + sheet.set_index("term").weight["rude"]
+    ratings = [
+        np.interp(score, sheet.curve_score.dropna(), sheet.curve_rating.dropna()),
+        np.interp(score, formula["curve_scores"], formula["curve_ratings"]),
+        rating_by_hand(formula, score, 0),
+    ]
+    assert ratings == pytest.approx([ReviewRegressor.load(tmp_path / "out").predict(["rude"])[0]] * 3)
 
 
 @pytest.mark.parametrize("options", [{"plain": True}, {"max_terms": 8}, {"curve": False}])
@@ -130,11 +142,11 @@ def test_it_is_dropped_where_it_does_not_pay(two_valued):
 
 def test_each_task_keeps_it_only_if_it_pays_there():
     rows = pd.concat(
-        [KNOWN.assign(shop="scaled"), reviews(500, dict.fromkeys(SCALED, 0.4), 2).assign(shop="even")]
+        [KNOWN.assign(shop="scaled"), reviews(500, dict.fromkeys(SCALED, 0), 2).assign(shop="noise")]
     )
     model = ReviewRegressor(task_by="shop", **QUICK).fit(rows[["review", "shop"]], rows.rating)
     uses_it = model.groups_.groupby("task").intensity.any()
-    assert uses_it.to_dict() == {"even": False, "scaled": True}
+    assert uses_it.to_dict() == {"noise": False, "scaled": True}
 
 
 def test_it_can_be_a_prior(model):

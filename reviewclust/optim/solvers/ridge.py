@@ -60,6 +60,8 @@ def solve_ridge(
     if loss.design.n_features <= DIRECT_FEATURES:
         scale = 1 / np.sqrt(loss.curvature) if loss.penalty.all() else np.ones(len(loss.penalty))
         system = scale[:, None] * loss.hessian() * scale
+        if (loss.penalty > 1e-6 * loss.curvature).all():  # then it is far from singular
+            return scale * np.linalg.solve(system, scale * loss.correlations)
         return scale * np.linalg.lstsq(system, scale * loss.correlations)[0]
     inverse = 1 / loss.curvature
     # The data set the scale: a strong pull towards the centre would otherwise pass any start as the answer.
