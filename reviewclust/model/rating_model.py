@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,11 +14,12 @@ from reviewclust.model.curve import Curve, Surface
 from reviewclust.model.fingerprints import Fingerprints
 from reviewclust.model.intervals import ErrorBands
 from reviewclust.model.readability import LanguageCheck
-from reviewclust.text.languages import languages_of
-from reviewclust.text.names import Names
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.vectorizer import Features, Vectorizer, length_factor
 from reviewclust.text.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from reviewclust.text.names import Names
 
 NEUTRAL_GROUP = 0
 STEADY = 0.9  # the `sign_steadiness` from which a term counts as a finding
@@ -165,6 +166,10 @@ class RatingModel:
     @cached_property
     def names(self) -> Names:
         """For masking passages. A model holds no name, so this knows only its languages."""
+        # Plain prediction does without the language files.
+        from reviewclust.text.languages import languages_of
+        from reviewclust.text.names import Names
+
         return Names(
             languages_of(self.vocabulary, np.sum([task.trust.reviews for task in self.tasks], axis=0))
         )
