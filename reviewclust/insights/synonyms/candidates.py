@@ -18,7 +18,7 @@ from reviewclust.insights.words.whole_words import Spans
 from reviewclust.model.rating_model import Task
 
 # These bound the work: how many terms of each kind are looked at, and how many lexemes are kept.
-MOST_WORDS, MOST_PHRASES, MOST_FRAGMENTS, MOST_LEXEMES = 900, 80, 150, 400
+MOST_WORDS, MOST_PHRASES, MOST_FRAGMENTS, MOST_LEXEMES = 900, 80, 300, 400
 # Strength counts for more than frequency, or the commonest mild words would lead.
 REVIEWS_POWER = 0.4
 DANGLING_WORTH = 0.5  # or "made" and "looked" would stand among the first sets
@@ -39,7 +39,7 @@ class Candidate:
     words: tuple[str, ...]  # those that decide what it is a form of
     uses: Spans
     worth: float  # of a reader's attention
-    reviews: int
+    reviews: float
     steady: bool
     dangles: bool  # as "looked" or "very", it has its weight from whatever tends to follow it
     polarity: float  # how far the starter lexicon bears its sign out
@@ -116,7 +116,7 @@ class Candidates:
         is_phrase = ~is_fragment & ~is_word & self._is_proven(terms)
         in_context = [
             *terms[is_phrase][:MOST_PHRASES].tolist(),
-            *terms[is_fragment][:MOST_FRAGMENTS].tolist(),
+            *terms[is_fragment & self._is_proven(terms)][:MOST_FRAGMENTS].tolist(),
         ]
         found = [*map(self._word, terms[is_word][:MOST_WORDS].tolist()), *map(self._phrase, in_context)]
         return sorted(filter(self._says_something, filter(None, found)), key=by_worth)
@@ -158,7 +158,7 @@ class Candidates:
         ):
             words = words[:-1]
         is_whole = len(usual.words) == 1 or (words == usual.words and self._task.is_steady[term])
-        may_lead = bool(is_whole and self._is_proven(term) and self._is_strong(term, words))
+        may_lead = bool(is_whole and self._is_strong(term, words))
         text = join_words(words)
         if len(words) == 1 and len(classes.core(text)) > 1:  # one syllable left may be half of a word
             text = classes.core(text)
@@ -169,9 +169,10 @@ class Candidates:
     ) -> Candidate:
         polarity = self._sign * self._classes.polarity(text)
         dangles = polarity <= 0 and self._classes.is_modifier(text)
-        worth = self._worth[term] * (share if self._concordance.is_fragment[term] else 1)
-        worth *= DANGLING_WORTH if dangles else 1
-        reviews, steady = int(self._task.trust.reviews[term]), bool(self._task.is_steady[term])
+        # A syllable counts only as far as it stands in this word.
+        part = share if self._concordance.is_fragment[term] else 1
+        worth = self._worth[term] * part * (DANGLING_WORTH if dangles else 1)
+        reviews, steady = self._task.trust.reviews[term] * part, bool(self._task.is_steady[term])
         # After another negator, as in "n'ai toujours pas", the same words are another term. So they need a count.
         differs = text != self._vocabulary.text_of(term) or any(map(is_negator, words))
         phrase = text if differs and share >= LEAST_SHARE else ""

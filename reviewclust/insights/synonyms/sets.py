@@ -49,11 +49,12 @@ def find_sets(
             if host in homes and len(homes[host]) < MOST_TERMS:
                 homes[host].append(echo)
 
-    effects = np.append(0.0, model.effects(task))[task.groups] * task.trust.reviews
+    effects = np.append(0.0, model.effects(task))[task.groups]
     sets, phrases = [], []
     for members, places in zip(memberships, terms, strict=True):
         if len(places) > 1 or members[0].steady:
-            effect = effects[places].sum() / _count_mentions(members)
+            reviews = [*(member.reviews for member in members), *task.trust.reviews[places[len(members) :]]]
+            effect = effects[places] @ reviews / _count_mentions(members)
             sets.append(SynonymSet("", places, 0, float(f"{effect:.3g}"), members[0].steady))
             phrases += [Phrase(member.term, member.phrase, None) for member in members if member.phrase]
     return sets, phrases
@@ -150,9 +151,9 @@ def _members(cluster: list[Lexeme]) -> list[Candidate]:
     return [name, *(each for each in members if each is not name and each.reviews <= most)]
 
 
-def _count_mentions(members: list[Candidate]) -> int:
+def _count_mentions(members: list[Candidate]) -> float:
     """Terms with one wording are met together, as echoes are met with their word, and their effects add up."""
-    mentions: dict[str, int] = {}
+    mentions: dict[str, float] = {}
     for member in members:
         mentions[member.text] = max(mentions.get(member.text, 0), member.reviews)
     return sum(mentions.values())
