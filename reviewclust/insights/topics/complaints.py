@@ -299,9 +299,9 @@ class ComplaintFinder:
             each for each in ranked if len(each) >= max(LEAST_SHARE_OF_NAME * len(ranked[0]), 2)
         ] or ranked[:1]
         spans = map(self._whole_wording, ranked)
-        wordings = [
-            joined([tokens.spellings[each] for each in tokens.ids[first:end]]) for first, end in spans
-        ]
+        people = self.words.sample.names.people  # one may stand in a phrase's gap: "waiter … rude"
+        spelled = ([tokens.spellings[each] for each in tokens.ids[first:end]] for first, end in spans)
+        wordings = [joined([word for word in each if word not in people]) for each in spelled]
         shown: list[str] = []
         for place, first_form in enumerate(first_forms(wordings, row.commonest_spellings)):
             if first_form == place and not any(
