@@ -103,6 +103,7 @@ def app() -> None:
 @switch(INGREDIENTS, "negation", "Do not tell negated words from plain ones.")
 @switch(INGREDIENTS, "punctuation", "Do not count punctuation.")
 @switch(INGREDIENTS, "damping", "Use a term's count, not 1 + ln(count).")
+@switch(INGREDIENTS, "by-column", "Give a term one weight, whichever text column it stands in.")
 @switch(INGREDIENTS, "length-scaling", "Do not divide by the root of the review's length.")
 @switch(INGREDIENTS, "term-penalties", "Penalise all terms alike.")
 @switch(INGREDIENTS, "curve", "Take the score as the rating, with no fitted curve.")
@@ -195,16 +196,17 @@ def evaluate(folder: Path, files: tuple[Path, ...], out: Path | None, as_json: b
 
 
 @app.command(
-    help=f"Show what each term adds to one review's rating.\n\n{FOLDER} TEXT is a review, in quotes."
+    help=f"Show what each term adds to one review's rating.\n\n{FOLDER} TEXT is a review, in quotes; "
+    "or one for each text column, in the order of training."
 )
 @folder
-@click.argument("text")
+@click.argument("texts", metavar="TEXT...", nargs=-1, required=True)
 @option("Options", "--json", "Print JSON.", "as_json")
 @task
-def explain(folder: Path, text: str, as_json: bool, task: str | None) -> None:
+def explain(folder: Path, texts: tuple[str, ...], as_json: bool, task: str | None) -> None:
     from reviewclust.cli.inspect import run_explain
 
-    run_explain(folder, text, task, as_json)
+    run_explain(folder, texts, task, as_json)
 
 
 @app.command(help=f"Print the synonym sets, themes and word groups.\n\n{FOLDER}")

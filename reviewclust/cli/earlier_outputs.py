@@ -18,7 +18,7 @@ from reviewclust.tables.limits import LINE_CHARACTERS
 from reviewclust.tables.read.files import unpack
 
 # A term of one or two words, a tab and a weight.
-_LEXICON_LINE = re.compile(r"\S+( \S+)?\t-?\d+(\.\d+)?(e[-+]\d+)?")
+_LEXICON_LINE = re.compile(r"\S+( \S+)?\t-?\d+(\.\d+)?(e[-+]\d+)?(\t[^\t]+)?")
 # Ratings, and weights that people have chosen, are rounder than learned ones.
 _LEARNED_WEIGHT = re.compile(r"\t-?\d+\.\d{5}")
 

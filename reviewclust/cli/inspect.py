@@ -1,6 +1,7 @@
 """The commands that read a saved model: `explain`, `report` and `export`."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -17,10 +18,10 @@ from reviewclust.tables import STANDARD_STREAM
 from reviewclust.wording import counted
 
 
-def run_explain(folder: Path, text: str, task: str | None, as_json: bool) -> None:
+def run_explain(folder: Path, texts: Sequence[str], task: str | None, as_json: bool) -> None:
     model, _ = load_model(folder)
     chosen = model.task(task)
-    explanation = explain(model, text, chosen)
+    explanation = explain(model, texts, chosen)
     if as_json:
         print(json.dumps(asdict(explanation), indent=2))
     else:
@@ -53,6 +54,10 @@ def run_export(folder: Path, out: Path, task: str | None, steady: bool) -> None:
                 f"{counted(exported.compound, 'is a pair or a negation', 'are pairs or negations')}, which a "
                 'word-by-word tool such as VADER cannot match, so it would misjudge phrases like "not good". '
                 "For such a tool, train with --no-pairs --no-negation."
+            )
+        if model.text.columns:
+            say(
+                "A term may stand once for each text column. For one weight a term, train with --no-by-column."
             )
         if model.credit:
             say(f"Pass this credit on with the terms: {model.credit}")

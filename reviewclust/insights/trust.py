@@ -84,9 +84,9 @@ def _z_scores(vocabulary: Vocabulary, signs: Floats, usage: Usage) -> Floats:
     signs = np.where(signs == 0, np.sign(usage.mean_ratings), signs)
     beyond = signs * usage.mean_ratings
     pairs = np.flatnonzero(vocabulary.is_pair & ~vocabulary.is_unspaced)
-    plain, negated = vocabulary.single_terms(), vocabulary.single_terms(negated=True)
-    first, second = vocabulary.first[pairs], vocabulary.second[pairs]
-    words = np.array([np.where(vocabulary.negated[pairs], negated[first], plain[first]), plain[second]])
+    first = vocabulary.singles_like(vocabulary.first, vocabulary.negated)
+    second = vocabulary.singles_like(vocabulary.second, np.zeros(len(vocabulary), bool))
+    words = np.array([first[pairs], second[pairs]])
     beyond[pairs] -= (signs[pairs] * np.append(usage.mean_ratings, 0)[words]).max(axis=0, initial=0)
     return beyond * np.sqrt(usage.support)
 

@@ -61,7 +61,9 @@ def _write_lines(table: pa.Table, path: Path) -> None:
     # No header and no quoting. A term that starts with a quotation mark would swallow the lines after
     # it in a spreadsheet, so the mark is written in its curly form, which tokenises the same.
     terms = pc.replace_substring(table["term"], '"', "”").to_pylist()
-    lines = (f"{term}\t{weight!r}\n" for term, weight in zip(terms, table["weight"].to_pylist(), strict=True))
+    columns = ["\t" + " ".join(name.split()) if name else "" for name in table["column"].to_pylist()]
+    rows = zip(terms, table["weight"].to_pylist(), columns, strict=True)
+    lines = (f"{term}\t{weight!r}{column}\n" for term, weight, column in rows)
     with replacing(path) as stream:
         stream.write("".join(lines).encode())
 
@@ -101,7 +103,7 @@ def _constants(model: RatingModel, task: Task) -> dict[str, list[float]]:
 
 
 def _formula(model: RatingModel, task: Task, n_left_out: int) -> list[str]:
-    text, two = model.text, task.surface.has_intensity
+    text, two, by_column = model.text, task.surface.has_intensity, bool(model.text.columns)
     value = ("(1 + ln count)" if text.damping else "count") + (" / √tokens" if text.length_scaling else "")
     tokens = "words and punctuation marks" if text.punctuation else "words"
     terms = "all the model's terms" if n_left_out else "the terms of this sheet"
@@ -112,6 +114,8 @@ def _formula(model: RatingModel, task: Task, n_left_out: int) -> list[str]:
         f"The sum runs over {terms} that a review holds; count is how often it does.": True,
         f"This sheet lacks {n_left_out:,} of them, whose sign is not steady.": n_left_out > 0,
         "So it does not give the model's ratings. For those, export without --steady.": n_left_out > 0,
+        "A term counts only in its column; count and tokens are those of that column of the review.": by_column,
+        "In a text without columns, a term counts once: as its row with the most reviews in groups.csv.": by_column,
         f"tokens is the number of the review's {tokens}, listed or not.": text.length_scaling,
         "The curve runs straight between the points (curve_score, curve_rating), and is flat beyond them.": not two,
         "Curve n runs straight between the points (surface_score, surface_rating_n), and is flat beyond them.": two,

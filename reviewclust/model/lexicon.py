@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from reviewclust.arrays import Ints
+from reviewclust.arrays import Floats, Ints
 from reviewclust.arrow import strings, to_arrow
 from reviewclust.model.rating_model import ORIGINS, RatingModel, Task
 
@@ -33,6 +33,12 @@ def ranked_groups(model: RatingModel, task: Task) -> list[Group]:
     return sorted((group for group in groups if len(group.members)), key=lambda group: group.weight)
 
 
+def rounded_effects(model: RatingModel, task: Task, columns: Ints | None = None) -> Floats:
+    """`RatingModel.term_effects`, to three figures."""
+    distinct, places = np.unique(model.term_effects(task, columns), return_inverse=True)
+    return np.array([float(f"{effect:.3g}") for effect in distinct])[places]
+
+
 def groups_table(model: RatingModel, tasks: list[Task] | None = None) -> pa.Table:
     """One row per term and task, from the worst group to the best."""
     tasks = tasks or model.tasks
@@ -46,7 +52,7 @@ def groups_table(model: RatingModel, tasks: list[Task] | None = None) -> pa.Tabl
             "group": task.groups[order],
             "weight": task.weights[order],
             "reviews": task.trust.reviews[order],
-            "effect": np.repeat([float(f"{group.effect:.3g}") for group in groups], sizes),
+            "effect": rounded_effects(model, task)[order],
             "weight_spread": np.repeat([float(f"{group.spread:.3g}") for group in groups], sizes),
             "evidence": task.trust.evidence[order],
             "sign_steadiness": task.trust.sign_steadiness[order],
@@ -63,5 +69,6 @@ def groups_table(model: RatingModel, tasks: list[Task] | None = None) -> pa.Tabl
         intensity = model.intensity_of(task)
         columns["intensity"] = to_arrow(intensity.weights[order])
         columns["intensity_steadiness"] = to_arrow(intensity.steadiness[order])
+        columns["column"] = model.column_names.take(to_arrow(order))
         parts.append(pa.Table.from_arrays(list(columns.values()), list(columns)))
     return pa.concat_tables(parts)

@@ -177,7 +177,7 @@ def _strongest_terms(model: RatingModel, features: Features, weights: Floats) ->
         ties = np.flatnonzero(sizes == np.repeat(largest, np.diff(features.starts)))
         entries = ties[np.searchsorted(ties, starts[rows])]
         sizes[entries] = 0
-        labels = model.vocabulary.labels_of(features.columns[entries])
+        labels = model.labels_of(features.columns[entries])
         for row, label, value in zip(rows.tolist(), labels, contributions[entries].tolist(), strict=True):
             listed[row].append(f"{label} ({value:+.2g})")
     return ["; ".join(each) for each in listed]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.errors import InputError
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
 NEUTRAL_GROUP = 0
 STEADY = 0.9  # the `sign_steadiness` from which a term counts as a finding
 # Where a term's weight comes from. All but the first are for terms that too few rated reviews hold.
-ORIGINS = ("reviews", "starter lexicon", "earlier model", "unrated texts")
+ORIGINS = ("reviews", "starter lexicon", "earlier model", "unrated texts", "other columns")
 STARTER_CREDIT = (
     "Some terms come from reviewclust's starter lexicon, which is under CC BY-SA 4.0 "
     "(https://creativecommons.org/licenses/by-sa/4.0/), and their weights were refitted. Its words are from "
@@ -128,7 +130,8 @@ class RatingModel:
     tasks: list[Task]
     intensity: Intensity
     scale: tuple[float, float]
-    typical_length: int  # the median, in tokens
+    typical_length: int  # the median, in tokens; of the longest text column, if each has weights of its own
+    column_lengths: list[int]  # the same for each of `text.columns`
     readability: LanguageCheck
     text_columns: list[str]
     rating_columns: list[str]
@@ -159,9 +162,28 @@ class RatingModel:
         return self.is_weighted | (self.intensity.groups != NEUTRAL_GROUP)
 
     @cached_property
+    def reviews(self) -> Ints:
+        """By term: how many hold it, summed over the tasks."""
+        return np.sum([task.trust.reviews for task in self.tasks], axis=0)
+
+    @cached_property
+    def column_names(self) -> pa.Array:
+        """By term: the text column in which it counts; blank if it counts in all."""
+        return self.vocabulary.column_names(self.text.columns)
+
+    def labels_of(self, terms: Ints | Sequence[int]) -> list[str]:
+        """For a list that has no room for a column of columns: "long hours [cons]"."""
+        labels, columns = self.vocabulary.labels_of(terms), self.vocabulary.text_columns
+        if columns is None:
+            return labels
+        return [
+            f"{label} [{self.text.columns[columns[term]]}]" for label, term in zip(labels, terms, strict=True)
+        ]
+
+    @cached_property
     def vectorizer(self) -> Vectorizer:
         """It finds every known word, and the pairs that count in a score."""
-        return Vectorizer(self.vocabulary, self.text, self.is_scored)
+        return Vectorizer(self.vocabulary, self.text, self.is_scored, self.reviews)
 
     @cached_property
     def names(self) -> Names:
@@ -170,9 +192,7 @@ class RatingModel:
         from reviewclust.text.languages import languages_of
         from reviewclust.text.names import Names
 
-        return Names(
-            languages_of(self.vocabulary, np.sum([task.trust.reviews for task in self.tasks], axis=0))
-        )
+        return Names(languages_of(self.vocabulary, self.reviews.astype(float)))
 
     def task(self, name: str | None) -> Task:
         return self.tasks[self.place_of_task(name)]
@@ -190,11 +210,18 @@ class RatingModel:
         """The second score as far as this task's rating depends on it."""
         return self.intensity if task.surface.has_intensity else Intensity.none(len(self.vocabulary))
 
-    def effects(self, task: Task) -> Floats:
+    def effects(self, task: Task, length: int | None = None) -> Floats:
         """By level, the rating points that one use of a term adds to a review of typical length and rating.
 
         The review's intensity score is held as it is, so that the terms of a group share one effect.
         """
         score = np.interp(task.rating_mean, task.curve.ratings, task.curve.scores)
-        once = length_factor(np.array([self.typical_length]), self.text)
+        once = length_factor(np.array([length or self.typical_length]), self.text)
         return task.curve(score + task.levels * once) - task.curve(score)
+
+    def term_effects(self, task: Task, columns: Ints | None = None) -> Floats:
+        """By term, in its own text column or in these. One use counts for more in a column that is usually short."""
+        columns = self.vocabulary.text_columns if columns is None else columns
+        lengths = self.column_lengths or [self.typical_length]
+        by_column = np.array([np.append(0.0, self.effects(task, length)) for length in lengths])
+        return by_column[0 if columns is None else columns, task.groups]

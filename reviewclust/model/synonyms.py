@@ -46,6 +46,7 @@ def synonyms_table(model: RatingModel, findings: Findings, places: Sequence[int]
         counts = [phrase.reviews if phrase else None for phrase in phrases]
         is_counted = np.array([count is not None for count in counts], bool)
         columns["phrase_reviews"] = to_arrow(np.array([count or 0 for count in counts], np.int64), is_counted)
+        columns["column"] = model.column_names.take(to_arrow(terms))
         parts.append(pa.Table.from_arrays(list(columns.values()), list(columns)))
         n_sets += len(sets)
     return pa.concat_tables(parts)

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.model.rating_model import ORIGINS
-from reviewclust.optim.data.rows import Moments
+from reviewclust.optim.data.rows import Moments, membership
 from reviewclust.priors.lexicons import TermWeights, starter_entries
 from reviewclust.priors.prior import Prior
 from reviewclust.priors.similarity import Cooccurrence, letter_grams_of_terms
@@ -37,6 +37,9 @@ NEGATED_GUESS = -0.3
 # In standard errors, how clearly the ratings must follow the starter lexicon; or run against it, as few scales do.
 LEAST_AGREEMENT, LEAST_DISAGREEMENT = 1, 3
 MOST_SAY_OF_A_WORD = 2
+# Weights go with this power of their text column's length. At 0 a title would say as much as the body, and at
+# 0.5 a word would say no more for standing in it.
+LENGTH_POWER = 0.25
 NOT_ADMITTED = -1
 # A larger prior, or one of other reviews, has many pairs that these reviews do not hold.
 LEAST_PAIRS_COMPARED, PAIRS_HELD_BY_OWN_REVIEWS = 100, 0.9
@@ -47,7 +50,7 @@ class PriorSources:
     """What is known of words apart from the rated reviews, before there is a vocabulary to know it of."""
 
     starter: dict[str, TermWeights]  # by language
-    earlier: TermWeights | None
+    earlier: list[TermWeights]  # by text column; empty if the user gave no prior
     unrated: Streams | None
     unrated_terms: Vocabulary | None  # those that enough unrated texts hold
     by_spelling: bool  # whether words that are spelled alike share evidence
@@ -56,7 +59,7 @@ class PriorSources:
     def gather(
         cls,
         frequencies: Frequencies,
-        earlier: TermWeights | None,
+        earlier: list[TermWeights],
         unrated: Streams,
         min_support: int,
         wanted: bool,
@@ -77,7 +80,7 @@ class PriorSources:
 
     def vocabularies(self) -> list[Vocabulary]:
         """The terms that may have a weight even if no rated review holds them."""
-        lexicons = [*self.starter.values(), *([self.earlier] if self.earlier else [])]
+        lexicons = [*self.starter.values(), *self.earlier]
         return [lexicon.vocabulary for lexicon in lexicons] + (
             [self.unrated_terms] if self.unrated_terms else []
         )
@@ -85,17 +88,19 @@ class PriorSources:
     def background(self, vocabulary: Vocabulary) -> Background:
         cooccurrence = None
         if self.unrated is not None and self.unrated_terms:
-            common = self.unrated_terms.find(vocabulary) >= 0
-            features = self.unrated.features(Vectorizer(vocabulary, self.unrated.settings))
             # Which rarer terms the vocabulary has depends on the rated texts, held-out ones included.
-            features.data *= common[features.indices]
-            features.eliminate_zeros()
-            cooccurrence = Cooccurrence.of(features)
+            common = self.unrated_terms.find(vocabulary)
+            features = self.unrated.features(Vectorizer(self.unrated_terms, self.unrated.settings))
+            # Unrated texts need not come in columns, so what they say of some words holds in every one.
+            copies = membership(common, len(self.unrated_terms)).T / np.sqrt(
+                len(self.unrated.settings.columns) or 1
+            )
+            cooccurrence = Cooccurrence.of(features @ copies)
         return Background(
             vocabulary,
             letter_grams=letter_grams_of_terms(vocabulary) if self.by_spelling else None,
             starter={language: lexicon.aligned(vocabulary) for language, lexicon in self.starter.items()},
-            earlier=self.earlier.aligned(vocabulary) if self.earlier else None,
+            earlier=_aligned_by_column(self.earlier, vocabulary) if self.earlier else None,
             cooccurrence=cooccurrence,
         )
 
@@ -126,6 +131,7 @@ class Background:
         starter = self._starter_for(languages)
         reasons = {
             "reviews": supported,
+            "other columns": self._in_any_column(supported),
             "earlier model": self.earlier.weights if self.earlier else None,
             "starter lexicon": starter.weights if starter else None,
             "unrated texts": self.cooccurrence.holders if self.cooccurrence else None,
@@ -146,8 +152,7 @@ class Background:
     ) -> Prior:
         """For the admitted `columns`, whose features have these `variances` in the training rows."""
         vocabulary, idf = self.vocabulary, rarity(presence)[columns]
-        spaced_pairs = (vocabulary.is_pair & ~vocabulary.is_unspaced)[columns]
-        own = idf**2 * relevance(by_task)[columns] * np.where(spaced_pairs, PAIR_VARIANCE, 1)
+        own = self._own_variances(presence, by_task)[columns]
 
         lexicon_share = LEXICON_USES / (presence.x[columns].sum() + LEXICON_USES) + LEAST_LEXICON_SHARE
 
@@ -185,7 +190,35 @@ class Background:
         earlier = []
         if self.earlier is not None:
             earlier = [scaled(self.earlier, True, lexicon_share), *company(self.earlier.weights)]
-        return Prior(own / (variances @ own or 1), runs, np.hstack(directions + earlier), len(earlier))
+        if vocabulary.text_columns is None:
+            return Prior(own / (variances @ own or 1), runs, np.hstack(directions + earlier), len(earlier))
+
+        text_columns, wordings = vocabulary.text_columns[columns], vocabulary.wordings
+        scales = _scales_of_columns(text_columns, variances, presence.x[columns])
+        pooled = [_summed_by_wording(each, wordings) for each in (presence, *by_task)]
+        own, shared = own * scales**2, self._own_variances(pooled[0], pooled[1:])[columns] * scales**2
+        directions = [each * scales[:, None] for each in directions]
+        # Whatever the words, much text under "cons" is a bad sign.
+        for column in np.unique(text_columns):
+            is_own = text_columns == column
+            directions.append(is_own[:, None] * np.sqrt(lexicon_share / (variances @ is_own or np.inf)))
+        prior = Prior(
+            own / (variances @ own or 1),
+            sparse.diags_array(scales) @ runs,
+            np.hstack(directions + earlier),
+            len(earlier),
+        )
+        return prior.with_shared_weights(wordings[columns], shared / (variances @ shared or 1))
+
+    def _own_variances(self, presence: Moments, by_task: list[Moments]) -> Floats:
+        """Up to a factor. Rare terms, and those of extreme ratings, may have larger weights."""
+        spaced_pairs = self.vocabulary.is_pair & ~self.vocabulary.is_unspaced
+        return rarity(presence) ** 2 * relevance(by_task) * np.where(spaced_pairs, PAIR_VARIANCE, 1)
+
+    def _in_any_column(self, terms: Bools) -> Bools | None:
+        if self.vocabulary.text_columns is None:
+            return None
+        return np.bincount(self.vocabulary.wordings, terms)[self.vocabulary.wordings] > 0
 
     def _starter_for(self, languages: list[str]) -> TermWeights | None:
         """Where two languages have a word, the corpus's main one decides."""
@@ -198,6 +231,31 @@ class Background:
         return merged
 
 
+def _scales_of_columns(text_columns: Ints, variances: Floats, holders: Floats) -> Floats:
+    """By term, how large weights are in its text column. They leave the variance of the score as it is."""
+    # A use adds about one over its column's length to the variance.
+    lengths = np.bincount(text_columns, holders) / np.maximum(np.bincount(text_columns, variances), 1e-12)
+    scales = np.where(lengths > 0, lengths, lengths.max(initial=1))[text_columns] ** LENGTH_POWER
+    return scales * np.sqrt(variances.sum() / (variances @ scales**2)) if variances.any() else scales
+
+
+def _summed_by_wording(presence: Moments, wordings: Ints) -> Moments:
+    x, xy = (np.bincount(wordings, sums)[wordings] for sums in (presence.x, presence.xy))
+    # A review may hold the words in each of its columns.
+    shrink = presence.weight / np.maximum(x, presence.weight)
+    return replace(presence, x=x * shrink, xy=xy * shrink)
+
+
+def _aligned_by_column(lexicons: list[TermWeights], vocabulary: Vocabulary) -> TermWeights:
+    aligned = [each.aligned(vocabulary) for each in lexicons]
+    own = 0 if vocabulary.text_columns is None else vocabulary.text_columns, np.arange(len(vocabulary))
+    weights, shares = (
+        np.array([each.weights for each in aligned]),
+        np.array([each.shares for each in aligned]),
+    )
+    return TermWeights(vocabulary, weights[own], shares[own])
+
+
 def _is_borne_out(polarities: Floats, presence: Moments) -> bool:
     """Whether the ratings follow the polarities, one way or the other, for more words than one or two."""
     used = np.flatnonzero((polarities != 0) & (presence.x > 0))
@@ -207,19 +265,21 @@ def _is_borne_out(polarities: Floats, presence: Moments) -> bool:
     return not -LEAST_DISAGREEMENT < agreement < LEAST_AGREEMENT
 
 
-def seems_fitted_to(lexicon: TermWeights, frequencies: Frequencies) -> bool:
+def seems_fitted_to(lexicons: list[TermWeights], frequencies: Frequencies) -> bool:
     """For a prior that does not record its reviews: whether these, by their common terms, are likely the same."""
-    terms = lexicon.vocabulary
-    is_held = frequencies.vocabulary(1, None).find(terms)[terms.is_pair] >= 0
+    common = frequencies.vocabulary(1, None)
+    is_held = np.concatenate(
+        [common.find(each.vocabulary)[each.vocabulary.is_pair] >= 0 for each in lexicons]
+    )
     return len(is_held) >= LEAST_PAIRS_COMPARED and is_held.mean() >= PAIRS_HELD_BY_OWN_REVIEWS
 
 
-def uniform_prior(variances: Floats) -> Prior:
-    """One penalty for all terms, as the published method has."""
+def uniform_prior(terms: Vocabulary, columns: Ints, variances: Floats) -> Prior:
+    """One penalty for all the admitted `columns`, as the published method has."""
     n_terms = len(variances)
-    return Prior(
-        np.ones(n_terms) / (variances.sum() or 1), sparse.csr_array((n_terms, 0)), np.zeros((n_terms, 0))
-    )
+    own = np.ones(n_terms) / (variances.sum() or 1)
+    prior = Prior(own, sparse.csr_array((n_terms, 0)), np.zeros((n_terms, 0)))
+    return prior if terms.text_columns is None else prior.with_shared_weights(terms.wordings[columns], own)
 
 
 def rarity(presence: Moments) -> Floats:

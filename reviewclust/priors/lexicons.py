@@ -37,6 +37,7 @@ class Entry(NamedTuple):
     spellings: Sequence[str]
     weight: float
     share: float  # of reviews that may be expected to hold the term
+    column: str = ""  # the text column in which it has this weight; blank for any
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,13 @@ class UserPrior:
             return cls.of(load_model(path)[0])
         return cls(_read_entries(path))
 
+    def by_column(self, settings: TextSettings) -> list[TermWeights]:
+        """For each text column, or for the one text. A column that the prior lacks gets the mean of its others."""
+        own = [
+            [entry for entry in self.entries if entry.column == name] for name in settings.columns or [None]
+        ]
+        return [TermWeights.of(entries or self.entries, settings) for entries in own]
+
 
 @dataclass(frozen=True)
 class TermWeights:
@@ -68,7 +76,7 @@ class TermWeights:
 
     @classmethod
     def of(cls, entries: Iterable[Entry], settings: TextSettings) -> TermWeights:
-        """Terms that these settings cannot form are left out, and those that they merge are averaged."""
+        """Terms that these settings cannot form are left out, and those that they merge are averaged by use."""
         banned = _banned(settings)
         places: dict[str, int] = {}
         spellings: dict[str, str] = {}
@@ -84,11 +92,10 @@ class TermWeights:
             rows.append((first, second[0] if second else NO_WORD, entry.negated, entry.weight, entry.share))
         table = np.array(rows, float).reshape(-1, 5)
         firsts, seconds, negations = table[:, :3].astype(np.int32).T
-        _, kept, terms, counts = np.unique(
+        _, kept, terms = np.unique(
             pair_keys(2 * firsts + negations, seconds + 1),
             return_index=True,
             return_inverse=True,
-            return_counts=True,
         )
         vocabulary = Vocabulary(
             list(places),
@@ -98,10 +105,9 @@ class TermWeights:
             negations[kept] == 1,
             bool(settings.stem),
         )
+        shares = np.bincount(terms, table[:, 4]).astype(float)
         return cls(
-            vocabulary,
-            np.bincount(terms, table[:, 3]) / counts,
-            np.bincount(terms, table[:, 4]).astype(float),
+            vocabulary, np.bincount(terms, table[:, 3] * (table[:, 4] / shares[terms])).astype(float), shares
         )
 
     def aligned(self, vocabulary: Vocabulary) -> TermWeights:
@@ -143,9 +149,11 @@ def _read_entries(path: Path) -> list[Entry]:
     """From lines of a term, a tab and a weight."""
     entries = []
     for number, line in enumerate(read_lines(path)):
-        term, weight, *_ = *line.split("\t"), ""
+        term, weight, column, *_ = *line.split("\t"), "", ""
         try:
-            entries.append(_entry(term.strip(), float(weight.replace(",", ".").replace("−", "-"))))
+            entries.append(
+                _entry(term.strip(), float(weight.replace(",", ".").replace("−", "-")), column.strip())
+            )
         except ValueError:
             if number > 0:  # the first line may be a header
                 raise InputError(
@@ -161,7 +169,7 @@ def _read_entries(path: Path) -> list[Entry]:
 def _model_entries(model: RatingModel) -> list[Entry]:
     """The weighted terms, averaged over the tasks."""
     vocabulary, weights = model.vocabulary, np.mean([task.weights for task in model.tasks], axis=0)
-    reviews = np.sum([task.trust.reviews for task in model.tasks], axis=0)
+    reviews = model.reviews
     shares = np.maximum(reviews, 0.1) / max(
         sum(task.n_reviews or 0 for task in model.tasks), reviews.max(), 1
     )
@@ -175,14 +183,19 @@ def _model_entries(model: RatingModel) -> list[Entry]:
             ],
             float(weights[term]),
             float(shares[term]),
+            model.column_names[term].as_py(),
         )
         for term in np.flatnonzero(weights)
     ]
 
 
-def _entry(term: str, weight: float) -> Entry:
+def _entry(term: str, weight: float, column: str) -> Entry:
     if not math.isfinite(weight):
         raise ValueError("not a weight")
     return Entry(
-        term.startswith(NEGATION_PREFIX), tokenise(term.removeprefix(NEGATION_PREFIX)), weight, UNKNOWN_SHARE
+        term.startswith(NEGATION_PREFIX),
+        tokenise(term.removeprefix(NEGATION_PREFIX)),
+        weight,
+        UNKNOWN_SHARE,
+        column,
     )

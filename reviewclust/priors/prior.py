@@ -11,11 +11,14 @@ from scipy import sparse
 from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.data.columns import spread
 from reviewclust.optim.data.design import Design
+from reviewclust.optim.data.rows import membership
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.solution import warn_stalled
 from reviewclust.optim.solvers.ridge import RidgeMemory, solve_ridge
 
 MAX_STEPS = 2000
+# Pros and cons do best with about a quarter, and a title and a body with a half.
+SHARED_BETWEEN_COLUMNS = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -37,9 +40,22 @@ class Prior:
     """
 
     variance: Floats
-    runs: sparse.csr_array  # terms × runs of letters
+    runs: sparse.csr_array  # terms × what a few of them have in common: a run of letters, or their wording
     directions: Floats  # terms × a few
     n_earlier: int = 0  # how many of the last directions come from an earlier model
+    shared_variance: Floats | float = 0  # of the part that a term shares with its words in other text columns
+
+    def with_shared_weights(self, wordings: Ints, variance: Floats) -> Prior:
+        """Terms of the same words share a weight of this `variance`, which takes the place of some of their own."""
+        shared = SHARED_BETWEEN_COLUMNS * variance
+        distinct, places = np.unique(wordings, return_inverse=True)
+        runs = sparse.diags_array(np.sqrt(shared)) @ membership(places, len(distinct))
+        return replace(
+            self,
+            variance=(1 - SHARED_BETWEEN_COLUMNS) * self.variance,
+            runs=sparse.hstack([self.runs, runs], format="csr"),
+            shared_variance=shared,
+        )
 
     def loss(self, design: Design, alpha: float, centre: Floats) -> RidgeLoss:
         """`alpha` is the variance of the noise, on this prior's scale."""

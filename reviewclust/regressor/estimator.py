@@ -58,8 +58,8 @@ FilePath = str | PathLike[str]
 class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
     """Predict ratings from texts with a handful of shared weights. It tunes itself by cross-validation.
 
-    The parameters are those of `reviewclust train`. X is a column of texts, or a frame whose text columns are
-    joined; `text`, `task_by` and `by` name its columns. After `fit`, `synonyms_`, `themes_`, `segments_`,
+    The parameters are those of `reviewclust train`. X is a column of texts, or a frame with one or more
+    of them; `text`, `task_by` and `by` name its columns. After `fit`, `synonyms_`, `themes_`, `segments_`,
     `complaint_segments_`, `groups_` and `comparison_` hold the tables that the command writes.
     """
 
@@ -89,6 +89,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         term_penalties: bool = True,
         curve: bool = True,
         intensity: bool = True,
+        by_column: bool = True,
         priors: bool = True,
         neutral_terms: bool = True,
         plain: bool = False,
@@ -118,6 +119,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         self.term_penalties = term_penalties
         self.curve = curve
         self.intensity = intensity
+        self.by_column = by_column
         self.priors = priors
         self.neutral_terms = neutral_terms
         self.plain = plain
@@ -305,12 +307,16 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         names += [f"intensity_{number}" for number in range(1, len(model.intensity.levels) + 1)]
         return np.array(names, dtype=object)
 
-    def explain(self, text: str, task: str | None = None) -> Explanation:
-        """Each term's contribution to one text's score."""
-        model = self._fitted_model()
-        if not isinstance(text, str):
-            raise InputError("`explain` takes one text, as a string.")
-        return explain(model, text, model.task(task))
+    def explain(self, text: str | Mapping[str, str], task: str | None = None) -> Explanation:
+        """Each term's contribution to one review's score. Give its text, or a dictionary of its text columns."""
+        model, names = self._fitted_model(), self._fitted_model().text_columns
+        if isinstance(text, Mapping | pd.Series) and all(name in text for name in names):
+            cells = as_reviews([text[name] for name in names]).to_pylist()
+        elif isinstance(text, str):
+            cells = [text]
+        else:
+            raise InputError(f"`explain` takes one text, as a string; or a dictionary with the keys {names}.")
+        return explain(model, cells, model.task(task))
 
     @property
     def groups_(self) -> pd.DataFrame:
@@ -422,8 +428,10 @@ def _texts(
         return joined(named, trained)
     rest = [name for name in columns if name not in others]
     by_position = not any(isinstance(name, str) for name in rest) or all(map(str.isdigit, trained))
-    if len(rest) == len(trained) and (by_position or len(rest) == 1):
+    if len(rest) == 1 or (len(rest) == len(trained) and by_position):
         return joined(columns, rest)
+    if rest and all(str(name) in trained for name in rest):
+        return joined(columns, rest)  # too few to take their places, so they make a bare text
     raise InputError(f"The model was trained on the text columns {list(trained)}, but X has {list(columns)}.")
 
 

@@ -208,7 +208,7 @@ def _estimates(trial: _Trial, task: int, is_kept: Bools) -> Estimates:
     all_rows, held_out = tuner.training_sets[NOTHING], tuner.tuning_rows[tuner.final_split][task]
     assert trial.refit.unrounded is not None
     norms = np.array([design.column_norms[is_kept] for design in all_rows.designs])
-    penalties = setting.alpha / all_rows.prior.variance[is_kept]
+    penalties = setting.alpha / (all_rows.prior.variance + all_rows.prior.shared_variance)[is_kept]
     # The reviews of the tasks that this one is drawn to count too. However many they are, they say nothing of
     # the part of a weight that is the task's own.
     others = norms[clusters == clusters[task]].sum(axis=0) - norms[task]

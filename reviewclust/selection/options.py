@@ -25,6 +25,7 @@ class TrainingOptions:
     term_penalties: bool = True
     curve: bool = True
     intensity: bool = True
+    by_column: bool = True
     priors: bool = True
     neutral_terms: bool = True
     min_reviews: int | None = None

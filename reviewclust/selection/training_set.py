@@ -58,7 +58,7 @@ class TrainingSet:
             self.prior = background.prior(columns, self.languages, variances, presence, by_task)
             self._relevance: Floats | None = relevance(by_task)[columns]
         else:
-            self.prior, self._relevance = uniform_prior(variances), None
+            self.prior, self._relevance = uniform_prior(self.vocabulary, columns, variances), None
         if options.intensity:
             self.extremeness = Design(
                 view(None), moments=dataset.extremeness(left_out, self.designs).take(columns)

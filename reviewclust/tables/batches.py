@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from reviewclust.arrow import TEXT
 from reviewclust.errors import InputError
-from reviewclust.tables.cells import as_text, review_texts
+from reviewclust.tables.cells import as_bare, as_text, review_texts
 from reviewclust.tables.infer.columns import (
     NoSuchColumn,
     find_text,
@@ -51,11 +51,25 @@ def _text_columns(table: InputTable, trained: Sequence[str]) -> list[str]:
     if len(table.header) == 1:
         return table.schema.names
     if len(trained) > 1 and any(found):
+        present = [name for columns in found for name in columns]
+        # Any other text may be the missing column under a new name.
+        others = [profile for profile in table.profiles if profile.name not in present]
+        if max(map(len, found)) == 1 and not holds_prose(others):
+            return present
         raise InputError(
-            f"The model was trained on {listed(trained)} joined, but {table.name} has "
+            f"The model was trained on {listed(trained)}, but {table.name} has "
             f"{listed(table.schema.names)}. Name the columns to use with `text`."
         )
     return find_text(table)
+
+
+def _in_trained_order(table: InputTable, named: list[str], trained: Sequence[str]) -> list[str]:
+    """A column with a name that the model knows takes that place, and the others fill the rest in turn."""
+    own = [next((column for column in matching(table, name) if column in named), None) for name in trained]
+    others = [column for column in named if column not in own]
+    if len(named) != len(trained) or len(others) != own.count(None):
+        return named
+    return [column or others.pop(0) for column in own]
 
 
 def union(schemas: Sequence[pa.Schema]) -> tuple[pa.Schema, list[str]]:
@@ -94,7 +108,12 @@ def _with_text(
             left_out += table.left_out
             continue
         try:
-            chosen.append((table, resolve(table, text) or _text_columns(table, trained)))
+            chosen.append(
+                (
+                    table,
+                    _in_trained_order(table, resolve(table, text), trained) or _text_columns(table, trained),
+                )
+            )
         except NoSuchColumn as refusal:
             if text and has_text_column(table):
                 raise
@@ -127,11 +146,20 @@ def read_batches(
     schema, header = union([pa.schema(map(pa.Field.with_name, t.schema, t.header)) for t, _ in chosen])
     for table, columns in chosen:
         key_columns = dict(zip(keys, resolve(table, keys), strict=True))
+        # Columns that were only guessed, or too few or many, say nothing of which is which.
+        is_known = bool(text) or all(matching(table, name) for name in trained_text)
+        is_bare = len(trained_text) > 1 and not (is_known and len(columns) == len(trained_text))
+        if is_bare:
+            differ = (
+                f"The model was trained on {listed(trained_text)}, but {table.name} gives {listed(columns)}"
+            )
+            on_notes([f"{differ}. Each review is read as one text."])
         batches = table.batches()
         for batch in chain([next(batches, None) or pa.Table.from_batches([], table.schema)], batches):
+            texts = review_texts(batch, columns)
             yield Batch(
                 table=conform(batch, schema).rename_columns(header),
-                texts=review_texts(batch, columns),
+                texts=as_bare(texts, len(trained_text)) if is_bare else texts,
                 keys={key: as_text(batch[name]) for key, name in key_columns.items()},
                 text_columns=columns,
             )

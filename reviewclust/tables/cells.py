@@ -119,6 +119,11 @@ def review_texts(table: pa.Table, columns: Sequence[str]) -> pa.Array:
     return join_texts([_without_missing_marks(as_text(table[name])) for name in columns])
 
 
+def as_bare(texts: pa.Array, n_columns: int) -> pa.Array:
+    """With more joints than a model of so many columns expects, so that it takes none for one of its own."""
+    return pc.binary_join_element_wise(texts, *strings([JOINT * n_columns, ""]))
+
+
 def _without_missing_marks(texts: pa.Array) -> pa.Array:
     """A mark that recurs stands for a missing text. One that stands once may be what someone wrote."""
     short = np.diff(bytes_of(texts)[1]) <= max(map(len, MISSING_MARKS)) + len(" ")

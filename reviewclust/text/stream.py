@@ -49,13 +49,20 @@ class Stream:
 
     def columns(self) -> Ints:
         """Each token's text column; 0 if there is only one, and throughout a bare text."""
-        if self.n_columns == 1:
-            return np.zeros(len(self.roles), np.int32)
-        is_joint = self._is_joint & ~self.is_bare[self.rows()]
-        # Each text that is not bare has the same number of joints.
-        joints = np.where(self.is_bare, 0, self.n_columns - 1)
+        return np.zeros(len(self.roles), np.int32) if self.n_columns == 1 else self._columns
+
+    @cached_property
+    def _columns(self) -> Ints:
+        rows, joints = self.rows(), np.where(self.is_bare, 0, self.n_columns - 1)
         earlier = np.cumsum(joints) - joints
-        return (np.cumsum(is_joint, dtype=np.int32) - earlier[self.rows()]).astype(np.int32)
+        return (np.cumsum(self._is_joint & ~self.is_bare[rows]) - earlier[rows]).astype(np.int32)
+
+    @cached_property
+    def column_lengths(self) -> Ints:
+        """Texts × columns, in counted tokens. A bare text has its whole length in each."""
+        cells = (self.rows().astype(np.int64) * self.n_columns + self.columns())[self.counted]
+        lengths = np.bincount(cells, minlength=self.n_texts * self.n_columns).reshape(-1, self.n_columns)
+        return np.where(self.is_bare[:, None], self.lengths[:, None], lengths)
 
     @cached_property
     def is_bare(self) -> Bools:

@@ -77,13 +77,15 @@ class Matches:
         _count_terms(self.singles, self.pairs, self.stream.tokens.starts, tally, starts, columns, counts)
         columns, counts, values = columns[: starts[-1]], counts[: starts[-1]], np.empty(starts[-1])
         by_count = damp(np.arange(1, counts.max(initial=1) + 1), self.settings)
-        by_text = length_factor(self.stream.lengths, self.settings)
-        _fill_values(counts.view(np.uint32), starts.view(np.uint64), by_count, by_text, values)
-        return Features(starts, columns, counts, values)
+        _fill_values(counts.view(np.uint32), starts.view(np.uint64), by_count, self._by_text, values)
+        features = Features(starts, columns, counts, values)
+        if self.vocabulary.text_columns is not None:
+            values *= self._by_column[features.rows(), self.vocabulary.text_columns[columns]]
+        return features
 
     def uses(self, wanted: Bools) -> Uses:
         """Of the `wanted` terms. Summed by text and term, their values are the `features`."""
-        stream, by_text = self.stream, length_factor(self.stream.lengths, self.settings)
+        stream = self.stream
         possible = np.arange(1, np.diff(stream.tokens.starts).max(initial=1) + 1)
         terms, tokens = np.empty((2, 2 * len(self.singles) + 1), np.int32)
         values, tally = np.empty(len(terms)), np.zeros(len(self.vocabulary), np.int32)
@@ -94,18 +96,33 @@ class Matches:
             stream.tokens.starts,
             np.append(wanted, False),
             damp(possible, self.settings) / possible,
-            by_text,
+            self._by_text,
             tally,
             terms,
             tokens,
             values,
         )
+        if self.vocabulary.text_columns is not None:
+            values[:end] *= self.length_factors(tokens[:end])
         return Uses(terms[:end], tokens[:end], values[:end])
 
     def length_factors(self, tokens: Ints) -> Floats:
         """What the value of a term is scaled by at each of these tokens."""
         rows = np.searchsorted(self.stream.tokens.starts, tokens, side="right") - 1
-        return length_factor(self.stream.lengths, self.settings)[rows]
+        if self.vocabulary.text_columns is None:
+            return self._by_text[rows]
+        return self._by_column[rows, self.stream.columns()[tokens]]
+
+    @property
+    def _by_text(self) -> Floats:
+        """What all of a text's values are scaled by: nothing, where each column has its own length."""
+        if self.vocabulary.text_columns is not None:
+            return np.ones(self.stream.n_texts)
+        return length_factor(self.stream.lengths, self.settings)
+
+    @property
+    def _by_column(self) -> Floats:
+        return length_factor(self.stream.column_lengths, self.settings)
 
     @cached_property
     def is_word(self) -> Bools:
@@ -124,9 +141,18 @@ class Matches:
 
 
 class Vectorizer:
-    """`wanted`, if given, says by term which pairs are worth looking for."""
+    """`wanted`, if given, says by term which pairs are worth looking for.
 
-    def __init__(self, vocabulary: Vocabulary, settings: TextSettings, wanted: Bools | None = None) -> None:
+    In a bare text, words count in the text column where they have the most `reviews`.
+    """
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        settings: TextSettings,
+        wanted: Bools | None = None,
+        reviews: Ints | None = None,
+    ) -> None:
         self.vocabulary, self.settings = vocabulary, settings
         self._unknown = len(vocabulary.words)
         self._place_of = partial(_place_of, vocabulary.word_places, self._unknown, settings.stem)
@@ -136,7 +162,12 @@ class Vectorizer:
         singles = np.flatnonzero(~vocabulary.is_pair)[::-1]
         self._singles = np.full(2 * self._unknown + 2, NO_TERM, np.int32)
         self._singles[heads[singles]] = singles
-        pairs = np.flatnonzero(vocabulary.is_pair if wanted is None else vocabulary.is_pair & wanted)
+        wanted = np.ones(len(vocabulary), bool) if wanted is None else wanted | ~vocabulary.is_pair
+        pairs = np.flatnonzero(vocabulary.is_pair & wanted)
+        self._in_column = None
+        if vocabulary.text_columns is not None:
+            self._in_column = _terms_by_column(vocabulary, len(settings.columns), wanted, reviews)
+            pairs = pairs[np.unique(vocabulary.wordings[pairs], return_index=True)[1]]
         self._pairs = KeyTable(pair_keys(heads[pairs], places[vocabulary.second[pairs]]), pairs)
 
     def read(self, texts: pa.Array, lines: bool = False) -> Matches:
@@ -149,7 +180,26 @@ class Vectorizer:
         heads = 2 * words + stream.negated
         pairs = self._pairs.find(pair_keys(heads, stream.at_partner(words)))
         pairs[~stream.paired] = NO_TERM
-        return Matches(stream, self.settings, self.vocabulary, words, self._singles.take(heads), pairs)
+        singles: Ints = self._singles.take(heads)
+        if self._in_column is not None:
+            columns = np.where(stream.is_bare[stream.rows()], -1, stream.columns())
+            singles, pairs = self._in_column[singles, columns], self._in_column[pairs, columns]
+        return Matches(stream, self.settings, self.vocabulary, words, singles, pairs)
+
+
+def _terms_by_column(vocabulary: Vocabulary, n_columns: int, wanted: Bools, reviews: Ints | None) -> Ints:
+    """Terms × columns: the term of the same words there.
+
+    The last column is for a bare text, and the last row for NO_TERM.
+    """
+    wordings, terms = vocabulary.wordings, np.arange(len(vocabulary))
+    places = np.where(wanted, terms, NO_TERM)
+    by_wording = np.full((len(vocabulary) + 1, n_columns + 1), NO_TERM, np.int32)
+    by_wording[wordings, vocabulary.text_columns] = places
+    most_used_first = terms if reviews is None else np.argsort(-reviews, kind="stable")
+    found, firsts = np.unique(wordings[most_used_first], return_index=True)
+    by_wording[found, -1] = places[most_used_first[firsts]]
+    return by_wording[np.append(wordings, -1)]
 
 
 def _place_of(places: dict[str, int], unknown: int, language: str | None, spelling: str) -> int:
@@ -161,7 +211,7 @@ def damp(counts: Ints, settings: TextSettings) -> Floats:
 
 
 def length_factor(lengths: Ints, settings: TextSettings) -> Floats:
-    return 1 / np.sqrt(np.maximum(lengths, 1)) if settings.length_scaling else np.ones(len(lengths))
+    return 1 / np.sqrt(np.maximum(lengths, 1)) if settings.length_scaling else np.ones(lengths.shape)
 
 
 @jit_if_worthwhile

@@ -1,4 +1,4 @@
-"""Terms, by their structure: one word or two, negated or not."""
+"""Terms, by their structure: one word or two, negated or not, and perhaps in one text column."""
 
 from __future__ import annotations
 
@@ -30,6 +30,8 @@ class Vocabulary:
     second: Ints
     negated: Bools
     stemmed: bool = False
+    # By term, the text column in which it counts; the same words may then stand once for each.
+    text_columns: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.first)
@@ -67,27 +69,40 @@ class Vocabulary:
         singles = ~self.is_pair
         return np.bincount(self.first[singles], by_term[singles], len(self.words)).astype(float)
 
-    def single_terms(self, negated: bool = False) -> Ints:
-        """By word: the place of the term that is that word alone, or -1."""
-        singles = np.flatnonzero(~self.is_pair & (self.negated == negated))
-        places = np.full(len(self.words), -1)
-        places[self.first[singles]] = singles
-        return places
+    @cached_property
+    def wordings(self) -> Ints:
+        """By term, a number from 0 that it shares with the same words in other text columns."""
+        return np.unique(self._keys, return_inverse=True)[1]
+
+    @property
+    def _keys(self) -> Ints:
+        return pair_keys(2 * self.first + self.negated, self.second + 1)
+
+    def in_each_column(self, n_columns: int) -> Vocabulary:
+        """Each term once for every text column."""
+        terms, columns = np.divmod(np.arange(len(self) * n_columns), n_columns)
+        return replace(self.take(terms), text_columns=columns)
+
+    def singles_like(self, words: Ints, negated: Bools) -> Ints:
+        """For each term, given a word: the term that is that word alone in the same text column, or -1."""
+        columns = np.zeros(len(self), int) if self.text_columns is None else self.text_columns
+        singles = np.flatnonzero(~self.is_pair)
+        places = np.full((len(self.words) + 1, 2, columns.max(initial=0) + 1), -1)
+        places[self.first[singles], self.negated[singles].astype(int), columns[singles]] = singles
+        return places[words, negated.astype(int), columns]
 
     def singles_within(self) -> Ints:
         """Terms × 2: for each word of a pair, the term that it is alone in that place, or -1."""
-        plain, negated = (np.append(self.single_terms(negated), -1) for negated in (False, True))
         # The second word is negated if the first is, or is itself a negator.
         second_negated = self.negated | (self.roles[self.first] == Role.NEGATOR)
-        first = np.where(self.negated, negated[self.first], plain[self.first])
-        second = np.where(second_negated, negated[self.second], plain[self.second])
-        return np.where(self.is_pair[:, None], np.column_stack([first, second]), -1)
+        singles = self.singles_like(self.first, self.negated), self.singles_like(self.second, second_negated)
+        return np.where(self.is_pair[:, None], np.column_stack(singles), -1)
 
     def find(self, other: Vocabulary) -> Ints:
-        """For each term of another vocabulary, its place in this one, or -1."""
+        """For each term of another vocabulary, its place in this one, or -1. Text columns make no difference."""
         unknown = len(self.words)
         words = np.array([*(self.word_places.get(word, unknown) for word in other.words), NO_WORD], np.int64)
-        table = KeyTable(pair_keys(2 * self.first + self.negated, self.second + 1), np.arange(len(self)))
+        table = KeyTable(self._keys, np.arange(len(self)))
         return table.find(pair_keys(2 * words[other.first] + other.negated, words[other.second] + 1))
 
     @cached_property
@@ -99,6 +114,11 @@ class Vocabulary:
     def names(self) -> pa.Array:
         """Each term as the tables name it: its label, or its stems if there are any."""
         return self._join(self.words) if self.stemmed else self.labels
+
+    def column_names(self, names: Sequence[str]) -> pa.Array:
+        """By term, given the names of the text columns; blank if it counts in all."""
+        places = np.full(len(self), len(names)) if self.text_columns is None else self.text_columns
+        return strings([*names, ""]).take(to_arrow(places))
 
     def labels_of(self, places: Ints | Sequence[int]) -> list[str]:
         return self.labels.take(to_arrow(np.asarray(places, np.int64))).to_pylist()
@@ -122,6 +142,7 @@ class Vocabulary:
             first=new_places[first],
             second=new_places[second],
             negated=self.negated[places],
+            text_columns=None if self.text_columns is None else self.text_columns[places],
         )
 
     def _join(self, words: list[str]) -> pa.Array:

@@ -8,7 +8,14 @@ from reviewclust.insights.sample import Sample
 from reviewclust.insights.spelled_ratings import find_rating_spellers
 from reviewclust.insights.trust import Usage, measure_trust, steadiness
 from reviewclust.model.intervals import ErrorBands
-from reviewclust.model.rating_model import HeldOutError, Intensity, RatingModel, Task, levels_and_groups
+from reviewclust.model.rating_model import (
+    ORIGINS,
+    HeldOutError,
+    Intensity,
+    RatingModel,
+    Task,
+    levels_and_groups,
+)
 from reviewclust.model.readability import LanguageCheck
 from reviewclust.optim.data.rows import Moments
 from reviewclust.priors.background import rating_surplus
@@ -17,6 +24,7 @@ from reviewclust.selection.folds import NOTHING
 from reviewclust.selection.options import OURS, TrainingOptions
 from reviewclust.selection.results import Comparison, Terms
 from reviewclust.text.languages import everyday_words
+from reviewclust.text.stream import Stream
 from reviewclust.training.corpus import Corpus
 from reviewclust.training.sources import Source
 
@@ -32,9 +40,11 @@ def assemble(
     ]
     rated = np.asarray(~np.isnan(sample.ratings).all(axis=1))
     # A word that would be unknown without one of its reviews counts as unknown, as it does in a new review.
-    firm = (terms.origins > 0) | (terms.support >= corpus.dataset.min_support + 1)
+    is_lent = (terms.origins > 0) & (terms.origins != ORIGINS.index("other columns"))
+    firm = is_lent | (terms.support >= corpus.dataset.min_support + 1)
     known = np.bincount(vocabulary.first, firm, len(vocabulary.words)) > 0
     scale = source.scale or (corpus.totals.low, corpus.totals.high)
+    column_lengths = _typical_column_lengths(sample.matches.stream)
     return RatingModel(
         text=sample.matches.settings,
         options={name: value for name, value in asdict(options).items() if name not in ("baselines", "jobs")},
@@ -44,7 +54,8 @@ def assemble(
         tasks=tasks,
         intensity=_intensity(comparison, corpus.dataset.min_support),
         scale=scale,
-        typical_length=max(int(np.median(sample.matches.stream.lengths)), 1),
+        typical_length=max(column_lengths or [max(int(np.median(sample.matches.stream.lengths)), 1)]),
+        column_lengths=column_lengths,
         readability=LanguageCheck.fit(sample.matches, rated, known, *everyday_words(sample.languages)),
         text_columns=list(source.text_columns),
         rating_columns=list(source.rating_columns),
@@ -62,6 +73,14 @@ def _intensity(comparison: Comparison, min_support: int) -> Intensity:
     levels, groups = levels_and_groups(fit.weights)
     same_sign = steadiness(levels, groups, fit.estimates, terms.support, min_support)[0]
     return Intensity(fit.intercept, levels, groups, np.where(fit.weights == 0, 0, same_sign.round(2)))
+
+
+def _typical_column_lengths(stream: Stream) -> list[int]:
+    """Of the cells that are filled; none if the text is read as one."""
+    if stream.n_columns == 1:
+        return []
+    by_column = stream.column_lengths[~stream.is_bare].T
+    return [int(np.median(lengths[lengths > 0])) if lengths.any() else 1 for lengths in by_column]
 
 
 def _usage(dataset: Dataset, terms: Terms, task: int, presence: Moments) -> Usage:

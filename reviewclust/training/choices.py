@@ -8,7 +8,7 @@ from reviewclust.selection.options import PUBLISHED_BASELINES, TrainingOptions
 from reviewclust.text.settings import TextSettings
 
 TEXT_SWITCHES = ("pairs", "negation", "punctuation", "damping", "length_scaling")
-MODEL_SWITCHES = ("term_penalties", "curve", "intensity", "priors", "neutral_terms")
+MODEL_SWITCHES = ("term_penalties", "curve", "intensity", "by_column", "priors", "neutral_terms")
 
 
 def settings_from(chosen: Mapping[str, Any]) -> tuple[TextSettings, TrainingOptions]:

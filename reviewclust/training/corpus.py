@@ -14,7 +14,7 @@ from reviewclust.errors import InputError
 from reviewclust.model.fingerprints import Fingerprints
 from reviewclust.optim.data.rows import SparseRows
 from reviewclust.priors.background import PriorSources, seems_fitted_to
-from reviewclust.priors.lexicons import TermWeights, UserPrior
+from reviewclust.priors.lexicons import UserPrior
 from reviewclust.selection.dataset import Block, Dataset
 from reviewclust.selection.folds import DEFAULT_FOLDS
 from reviewclust.selection.options import TrainingOptions
@@ -118,10 +118,10 @@ def build_corpus(
     name_counts = NameCounts.merge([*in_rated, *unrated.map(NameCounts.of)])
     names = name_counts.names(totals.n_rows + len(unrated.texts))
     prior_use = outline.prior_use
-    earlier = TermWeights.of(hints.earlier.entries, text) if hints.earlier else None
+    earlier = hints.earlier.by_column(text) if hints.earlier else []
     if earlier and not outline.learned_from.complete and seems_fitted_to(earlier, frequencies):
         prior_use = "nowhere"
-    earlier = None if prior_use == "nowhere" else earlier
+    earlier = [] if prior_use == "nowhere" else earlier
     sources = PriorSources.gather(frequencies, earlier, unrated, min_support, options.priors)
     if granted := [Frequencies.granting(each, min_support) for each in sources.vocabularies()]:
         frequencies = Frequencies.merge([frequencies, *granted])
@@ -130,6 +130,8 @@ def build_corpus(
         set(name_counts.spellings),
         suspect_prior=bool(hints.earlier and hints.earlier.may_hold_names),
     )
+    if text.columns:
+        vocabulary = vocabulary.in_each_column(len(text.columns))
 
     first_rows = InMemory(np.cumsum([0, *totals.part_sizes[:-1]]).tolist())
     n_tokens = first_pass.map(attrgetter("n_tokens"))

@@ -11,6 +11,7 @@ from reviewclust.arrays import Ints
 from reviewclust.arrow import strings, to_arrow, to_numpy
 from reviewclust.insights.segments.records import summary_of
 from reviewclust.model.accuracy import COVERAGE, Outcomes, measure, two_valued_figures
+from reviewclust.model.lexicon import rounded_effects
 from reviewclust.model.rating_model import RatingModel, Task, levels_and_groups
 from reviewclust.selection.dataset import Block, Dataset
 from reviewclust.selection.options import OURS
@@ -63,6 +64,8 @@ def weights_table(run: Run) -> dict[str, Any]:
     for result in run.comparison.results.values():
         if result.fit:
             columns[result.method] = to_arrow(result.fit.weights.ravel())
+    if model.text.columns:
+        columns["column"] = pa.concat_arrays([model.column_names] * len(model.tasks))
     return columns
 
 
@@ -71,6 +74,10 @@ def baseline_groups_table(run: Run) -> pa.Table:
     fits = {name: run.comparison.results[name].fit for name in run.options.baselines if name in TYING_METHODS}
     model, own, other = run.model, run.comparison.terms, run.comparison.other_terms
     names = pa.concat_arrays([own.vocabulary.names, other.vocabulary.names])
+    places = [
+        each.vocabulary.text_columns for each in (own, other) if each.vocabulary.text_columns is not None
+    ]
+    text_columns = np.concatenate(places) if places else np.zeros(len(names), int)
     parts = []
     for place, task in enumerate(model.tasks):
         reviews = run.corpus.dataset.reviews(place)[np.concatenate([own.columns, other.columns])]
@@ -81,17 +88,19 @@ def baseline_groups_table(run: Run) -> pa.Table:
             order = order[(order < len(own.columns)) | (weights[order] != 0)]
             weights = weights[order]
             levels, groups = levels_and_groups(weights)
-            effects = model.effects(replace(task, levels=levels, surface=fit.surfaces[place]))
+            as_task = replace(task, levels=levels, groups=groups, surface=fit.surfaces[place])
             columns = {
                 "term": names.take(to_arrow(order)),
                 "group": to_arrow(groups),
                 "weight": to_arrow(weights),
                 "reviews": to_arrow(reviews[order]),
-                "effect": to_arrow(np.array([0.0, *(float(f"{each:.3g}") for each in effects)])[groups]),
+                "effect": to_arrow(rounded_effects(model, as_task, text_columns[order])),
                 "method": pa.repeat(strings([method])[0], len(order)),
             }
             if len(model.tasks) > 1:
                 columns["task"] = pa.repeat(strings([task.name])[0], len(order))
+            if model.text.columns:
+                columns["column"] = strings(model.text.columns).take(to_arrow(text_columns[order]))
             parts.append(pa.Table.from_arrays(list(columns.values()), list(columns)))
     return pa.concat_tables(parts)
 
@@ -173,7 +182,8 @@ def rating_spellers(model: RatingModel) -> list[str]:
     """Weighted terms that merely spell the rating, those that matter most first."""
     terms = np.array(model.rating_spellers, int)
     sway = np.max([np.abs(task.weights[terms]) * task.trust.reviews[terms] for task in model.tasks], axis=0)
-    return model.vocabulary.labels_of(terms[np.argsort(-sway, kind="stable")][: np.count_nonzero(sway)])
+    labels = model.vocabulary.labels_of(terms[np.argsort(-sway, kind="stable")][: np.count_nonzero(sway)])
+    return list(dict.fromkeys(labels))
 
 
 def _formula(model: RatingModel, task: Task) -> dict[str, Any]:
@@ -187,6 +197,7 @@ def _formula(model: RatingModel, task: Task) -> dict[str, Any]:
         "surface_intensities": surface.intensities.tolist(),
         "surface_ratings": surface.ratings.tolist(),
         "typical_length": model.typical_length,
+        "column_lengths": dict(zip(model.text.columns, model.column_lengths, strict=True)),
         "typical_rating": task.rating_mean,
         "typical_intensity": task.typical_intensity,
     }

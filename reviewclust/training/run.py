@@ -1,7 +1,7 @@
 """From rated texts to a model, and the record of how it compares."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import call
 from typing import Any
@@ -56,6 +56,8 @@ def train(
 ) -> Run:
     if text.stem is not None:
         check_language(text.stem)
+    if options.by_column and len(source.text_columns) > 1:
+        text = replace(text, columns=tuple(source.text_columns))
     progress("Counting terms")
     corpus = build_corpus(parts, text, options, hints)
     _check_tasks(corpus.dataset, source)

@@ -49,7 +49,7 @@ def find_sets(
             if host in homes and len(homes[host]) < MOST_TERMS:
                 homes[host].append(echo)
 
-    effects = np.append(0.0, model.effects(task))[task.groups]
+    effects = model.term_effects(task)
     sets, phrases = [], []
     for members, places in zip(memberships, terms, strict=True):
         if len(places) > 1 or members[0].steady:

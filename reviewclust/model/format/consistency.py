@@ -22,6 +22,14 @@ def check_consistency(model: RatingModel, findings: Findings) -> None:
     _same_length(n_terms, vocabulary.second, vocabulary.negated, model.origins)
     _within(vocabulary.first, 0, n_words)
     _within(vocabulary.second, NO_WORD, n_words)
+    columns, n_columns = vocabulary.text_columns, len(model.text.columns)
+    _require(
+        (columns is None) == (n_columns == 0) and len(model.column_lengths) == n_columns,
+        "columns are missing",
+    )
+    if columns is not None:
+        _same_length(n_terms, columns)
+        _within(columns, 0, n_columns)
     _within(model.origins, 0, len(ORIGINS))
     _within(model.rating_spellers, 0, n_terms)
     _rising(np.array(model.scale))

@@ -99,10 +99,11 @@ def from_version2(old: version2.Model) -> version3.File:
             notices=version3.Notices((), (), (), (), ()),
         ),
         readability=version3.LanguageEvidence(old.readability.known_shares, (), ()),
-        options=_carried_over(old.options, version3.Options, intensity=False),
+        options=_carried_over(old.options, version3.Options, intensity=False, by_column=False),
         learned_from=version3.Fingerprints(b"", b"", complete=False),
         prior_borrowed=old.options.priors,  # it may have, and a needless credit does no harm
-        vocabulary=_carried_over(old.vocabulary, version3.Vocabulary),
+        vocabulary=_carried_over(old.vocabulary, version3.Vocabulary, text_columns=None),
+        column_lengths=[],
         tasks=[
             _carried_over(
                 task,

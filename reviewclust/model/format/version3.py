@@ -23,10 +23,11 @@ class Text(version1.Text):
 class Options(version2.Options):
     intensity: bool
     folds: int | None  # type: ignore[assignment]
+    by_column: bool
 
 
 class Vocabulary(version2.Vocabulary):
-    pass
+    text_columns: list[int] | None
 
 
 class Surface(Struct):
@@ -77,6 +78,7 @@ class Model(Struct):
     task_column: str | None
     scale: tuple[float, float]
     typical_length: int
+    column_lengths: list[int]
     readability: LanguageEvidence
     tasks: list[Task]
     intensity: Intensity

@@ -97,8 +97,9 @@ def telling_stop_words(
     unchecked = stop_words([language for language in languages if not cues_of([language]).telling])
     if not unchecked:
         return frozenset()
-    terms = vocabulary.single_terms()
-    weight, uses = np.append(weights.mean(axis=0), 0)[terms], np.append(reviews, 0)[terms]
+    plain = reviews * ~vocabulary.negated
+    uses = vocabulary.sum_by_word(plain)
+    weight = vocabulary.sum_by_word(plain * weights.mean(axis=0)) / np.maximum(uses, 1e-9)
     is_content = (vocabulary.roles == Role.WORD) & ~function_words(vocabulary, languages)
     typical = np.sqrt(uses[is_content] @ weight[is_content] ** 2 / max(uses[is_content].sum(), 1))
     strong = np.flatnonzero((weight > LEAST_PRAISE * typical) | (weight < -LEAST_BLAME * typical))
