@@ -9,7 +9,7 @@ from reviewclust.arrays import Ints
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.synonyms.concordance import Concordance
 from reviewclust.insights.synonyms.sets import find_sets
-from reviewclust.model.findings import Synonyms, SynonymSet
+from reviewclust.model.findings import Phrase, Synonyms, SynonymSet
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.wording import Wordings
 from reviewclust.optim.data.rows import membership
@@ -29,49 +29,56 @@ def find_synonyms(model: RatingModel, sample: Sample, corpus: Corpus, columns: I
         find_sets(model, task, concordance, sample.ratings[:, place])
         for place, task in enumerate(model.tasks)
     ]
-    counts = _count_phrases({phrase.text for _, phrases in found for phrase in phrases}, corpus)
+    phrases_by_task = _counted([phrases for _, phrases in found], model, corpus)
     synonyms = []
-    for place, (task, (sets, phrases)) in enumerate(zip(model.tasks, found, strict=True)):
-        if counts:
-            # The sample may have a phrase from another task's reviews, or from unrated ones.
-            phrases = [
-                replace(each, reviews=counts[each.text][place])
-                for each in phrases
-                if counts[each.text][place]
-            ]
+    for place, (task, (sets, _), phrases) in enumerate(zip(model.tasks, found, phrases_by_task, strict=True)):
         wordings = Wordings(model, task, Synonyms(sets, phrases))
-        sets = [replace(each, name=str(wordings.of_member(each.terms[0]))) for each in sets]
+        sets = [replace(each, name=wordings.name(each.terms)) for each in sets]
         words = concordance.whole_words(task, [phrase.text for phrase in phrases])
         synonyms.append(Synonyms(_with_reviews(sets, corpus, place, columns), phrases, words))
     return synonyms
 
 
-def _count_phrases(texts: set[str], corpus: Corpus) -> dict[str, list[int]]:
-    """By phrase and task, the reviews that hold it. Nothing, if that would take another reading of a large corpus."""
-    if not texts or corpus.totals.text_bytes > MOST_BYTES_HELD:
-        return {}
-    listed = sorted(texts)
-    return dict(
-        zip(listed, corpus.streams.total(_count_in_part, corpus.dataset.blocks, listed).tolist(), strict=True)
+def _counted(by_task: list[list[Phrase]], model: RatingModel, corpus: Corpus) -> list[list[Phrase]]:
+    """With the reviews that hold each, unless that would take another reading of a large corpus."""
+    places = {text: place for place, text in enumerate({each.text: 0 for own in by_task for each in own})}
+    if not places or corpus.totals.text_bytes > MOST_BYTES_HELD:
+        return by_task
+    columns = model.vocabulary.text_columns
+    counts = corpus.streams.total(_count_phrases, corpus.dataset.blocks, list(places), columns is not None)
+
+    def reviews(phrase: Phrase, task: int) -> int:
+        return int(counts[0 if columns is None else columns[phrase.term], places[phrase.text], task])
+
+    # The sample may have a phrase only from another task's reviews, or from unrated ones.
+    return [
+        [replace(each, reviews=count) for each in own if (count := reviews(each, task))]
+        for task, own in enumerate(by_task)
+    ]
+
+
+def _count_phrases(streams: Streams, block: Block, texts: list[str], by_column: bool) -> Ints:
+    """Text columns × phrases × tasks: how many reviews hold each."""
+    finder, n_columns = (
+        PhraseFinder(texts, streams.settings),
+        len(streams.settings.columns) if by_column else 1,
     )
-
-
-def _count_in_part(streams: Streams, block: Block, texts: list[str]) -> Ints:
-    """Phrases × tasks."""
-    finder = PhraseFinder(texts, streams.settings)
 
     def holders(stream: Stream) -> sparse.csr_array:
         found = finder.find(stream)
         # As with terms, "not very good" is no use of "very good". But "n'ai pas" is one of "pas".
-        negators = np.append(0, np.cumsum(stream.roles == Role.NEGATOR))
-        found = found.take(~stream.negated[found.first] | (negators[found.end] > negators[found.first]))
+        negators = np.flatnonzero(stream.roles == Role.NEGATOR)
+        negates = np.searchsorted(negators, found.end) > np.searchsorted(negators, found.first)
+        found = found.take(negates | ~stream.negated[found.first])
         rows = np.searchsorted(stream.tokens.starts, found.first, side="right") - 1
+        cells = found.phrases + (len(texts) * stream.columns()[found.first] if by_column else 0)
         return sparse.csr_array(
-            (np.ones(len(rows), bool), (rows, found.phrases)), (stream.n_texts, len(texts))
+            (np.ones(len(rows), bool), (rows, cells)), (stream.n_texts, n_columns * len(texts))
         )
 
     is_rated = ~np.isnan(block.ratings) & (block.rows.weight > 0)
-    return (sparse.vstack(list(streams.map(holders))).T @ is_rated.T.astype(int))[finder.numbers]
+    counts = sparse.vstack(list(streams.map(holders))).T @ is_rated.T.astype(int)
+    return counts.reshape(n_columns, len(texts), -1)[:, finder.numbers]
 
 
 def _with_reviews(sets: list[SynonymSet], corpus: Corpus, task: int, columns: Ints) -> list[SynonymSet]:

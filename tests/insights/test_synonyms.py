@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from reviewclust.arrow import strings
+from reviewclust.arrow import JOINT, strings
 from reviewclust.model.explanation import explain
 from reviewclust.model.findings import Phrase, Synonyms
 from reviewclust.model.lexicon import ranked_groups
@@ -280,3 +280,19 @@ def test_each_task_has_its_own_sets():
     assert rude["set_reviews"]["task 1"] < rude["set_reviews"]["task 0"]
     assert (table.groupby("set")["task"].nunique() == 1).all()
     assert table.groupby("set").size().min() >= 2
+
+
+def test_words_are_shown_and_counted_in_their_text_column():
+    (titles, one), (bodies, other) = write_reviews(ENGLISH[:7], 600, length=1), write_reviews(ENGLISH, 1200)
+    cells = {"title": titles, "body": bodies[600:]}
+    texts = [JOINT.join(each) for each in zip(*cells.values(), strict=True)]
+    run = fit(texts, one + other[600:], TextSettings(columns=tuple(cells)))
+    wordings = wordings_of(run)
+    shown = [str(wordings.of_term(term)) for term in np.flatnonzero(run.model.tasks[0].weights).tolist()]
+    assert len(set(shown)) == len(shown)
+    assert {"rude [title]", "rude [body]"} <= set(shown)
+    phrases = [wordings.of_member(each.term) for each in wordings.synonyms.phrases]
+    wished = [each for each in phrases if "wanted to love" in each.text]
+    assert {each.column for each in wished} == set(cells)
+    for each in wished:
+        assert each.reviews == sum(each.text in cell for cell in cells[each.column])

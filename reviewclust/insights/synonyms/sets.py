@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from reviewclust.arrays import Bools, Floats
+from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.insights.synonyms.candidates import Candidate, Candidates, Lexeme, by_worth
 from reviewclust.insights.synonyms.concordance import Concordance, is_negator
 from reviewclust.insights.words.linkage import link
@@ -54,7 +54,7 @@ def find_sets(
     for members, places in zip(memberships, terms, strict=True):
         if len(places) > 1 or members[0].steady:
             reviews = [*(member.reviews for member in members), *task.trust.reviews[places[len(members) :]]]
-            effect = effects[places] @ reviews / _count_mentions(members)
+            effect = effects[places] @ reviews / _count_mentions(members, model.vocabulary.text_columns)
             sets.append(SynonymSet("", places, 0, float(f"{effect:.3g}"), members[0].steady))
             phrases += [Phrase(member.term, member.phrase, None) for member in members if member.phrase]
     return sets, phrases
@@ -151,9 +151,10 @@ def _members(cluster: list[Lexeme]) -> list[Candidate]:
     return [name, *(each for each in members if each is not name and each.reviews <= most)]
 
 
-def _count_mentions(members: list[Candidate]) -> float:
+def _count_mentions(members: list[Candidate], columns: Ints | None) -> float:
     """Terms with one wording are met together, as echoes are met with their word, and their effects add up."""
-    mentions: dict[str, float] = {}
+    mentions: dict[tuple[str, int], float] = {}
     for member in members:
-        mentions[member.text] = max(mentions.get(member.text, 0), member.reviews)
+        key = member.text, 0 if columns is None else columns[member.term]
+        mentions[key] = max(mentions.get(key, 0), member.reviews)
     return sum(mentions.values())

@@ -20,6 +20,7 @@ class Term:
     label: str  # as the tables and the page's links write it
     wording: str  # its commonest phrase, if it makes no sense alone
     negated: bool  # and its wording does not say so
+    column: str  # the text column in which it counts; empty if in all
     tone: str
     steady: bool
     reviews: int | None  # that hold these very words, if they were counted
@@ -63,6 +64,7 @@ class TermLists:
                 label=label,
                 wording=each.text,
                 negated=each.negated,
+                column=each.column,
                 tone=self.tones[self.task.groups[each.term]] if tone is None else tone,
                 steady=each.steady,
                 reviews=each.reviews,
