@@ -94,6 +94,14 @@ class Clauses:
             )
         return negated
 
+    def deny(self, tokens: Ints, column_sides: Sequence[int]) -> Bools:
+        """Whether a complaint there is denied, as in "not itchy". In a column of cons, "no training" is one too."""
+        in_cons = (
+            np.array([*column_sides, NEITHER]).take(self.columns[self.of_tokens[tokens]], mode="clip")
+            == BLAME
+        )
+        return self.are_negated(tokens) & ~in_cons
+
     def sentence_bounds(self, clauses: Ints) -> tuple[Ints, Ints]:
         """The first token of each clause's sentence, and the one after its last."""
         own = self.sentences[clauses]

@@ -53,7 +53,7 @@ class Tags:
         )
         is_excepted[excepted.first] = is_excepted[excepted.end - 1] = True
         tags = tags.take(~is_excepted[tags.first] & ~is_excepted[tags.end - 1])
-        is_made = (tags.sides != PRAISE) & ~clauses.are_negated(tags.first) & ~tags._within_another()
+        is_made = (tags.sides != PRAISE) & ~clauses.deny(tags.first, column_sides) & ~tags._within_another()
         return replace(tags, sides=np.full(len(is_made), BLAME)).take(is_made)
 
     def _within_another(self) -> Bools:

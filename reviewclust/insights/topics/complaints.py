@@ -23,7 +23,7 @@ from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.topics import Tags, distinct_pairs
 from reviewclust.tables.infer.names import side_of_part
 from reviewclust.text.phrases import GAP, Mentions, PhraseFinder
-from reviewclust.text.tokens import joined
+from reviewclust.text.tokens import is_unspaced, joined
 
 MOST_MEANINGS, MOST_CANDIDATES = 450, 80
 LEAST_REVIEWS, LEAST_SHARE = 5, 0.001  # that make a complaint
@@ -33,13 +33,14 @@ LEAST_BLAME_PER_PRAISE = 0.8
 # Any other must blame in this share of its uses, with a few doubtful ones added; and make up this much of the blame.
 LEAST_BLAME, DOUBT, LEAST_PART, LEAST_PART_OF_WORD = 0.78, 2, 0.2, 0.4
 SHORT_CLAUSE, LEAST_SHARE_ALONE = 6, 0.2  # in tokens, and of a thing's uses in a column of cons
+LEAST_SHARE_IN_CONS = 0.25  # of all its uses. "Perks" are nearly always pros
 # An unlisted word is compared with its few nearest listed faults, and its few nearest other words.
 NEAREST, MOST_OTHER_WORDS, LEAST_LEAD, LEAST_LEAD_TO_JOIN = 3, 150, 0.12, -0.02
 LEAST_LIKENESS = 0.3
 # Two faults that the language file lists apart need up to this much more, if each is this common.
 LISTED_APART, COMMON_SHARE = 0.3, 0.015
 SAME_QUALITY = 0.08  # "bathroom … small" and "small" need this much less
-WORDINGS_A_NAME, LEAST_SHARE_OF_NAME = 3, 0.1
+WORDINGS_A_NAME, LEAST_SHARE_OF_NAME = 3, 0.05
 MOSTLY, MOST_SHARE_IN_IDIOMS = 0.6, 0.33
 LEAST_SHARE_IN_THEME = 0.25
 # Those who write more cons rate lower, and those who write more pros higher: in standard deviations of both.
@@ -61,8 +62,12 @@ def find_complaints(
     lengths = words.clauses.matches.stream.lengths[kept]
     by_length = np.column_stack([ones, np.log1p(lengths)])
     surprises = ratings[kept] - by_length @ np.linalg.lstsq(by_length, ratings[kept])[0]
-    costs = Costing.of(Tagged(rows, surprises, ones, lengths, rows, *flags)).costs
-    return [found[place] for place in np.argsort(costs, kind="stable")[:MOST_CANDIDATES] if costs[place] < 0]
+    costs, beside_length = (
+        Costing.of(Tagged(rows, each, ones, lengths, rows, *flags)).costs
+        for each in (ratings[kept], surprises)
+    )
+    ranked = np.argsort(costs, kind="stable")[:MOST_CANDIDATES]
+    return [found[place] for place in ranked if beside_length[place] < LEAST_PART * costs[place] < 0]
 
 
 def sides_of_columns(names: Sequence[str], clauses: Clauses, ratings: Floats) -> list[int]:
@@ -108,7 +113,7 @@ class Group:
 
 class ComplaintFinder:
     def __init__(self, words: Words, column_sides: Sequence[int]) -> None:
-        self.words, self.clauses = words, words.clauses
+        self.words, self.clauses, self.column_sides = words, words.clauses, column_sides
         self.sides = self.clauses.sides(column_sides)
         self.in_cons = np.isin(self.clauses.columns, np.flatnonzero(np.array(column_sides) == BLAME))
         self.wordings = candidate_wordings(words, (self.sides == BLAME) & words.is_evidence)
@@ -157,12 +162,19 @@ class ComplaintFinder:
         is_plain = np.array([each.is_plain for each in self.wordings], bool)
         is_kept = np.where(is_plain, blames >= LEAST_BLAME_PER_PRAISE * praises, is_cause)
         is_kept &= is_plain | (blames >= LEAST_BLAME * (uses + DOUBT))
-        # In a column of cons, a bare thing is a complaint if people list it by itself: "Work-life balance."
-        alone = count(self.in_cons[own] & (np.diff(clauses.bounds)[own] <= SHORT_CLAUSE))
-        self.is_con = alone >= np.maximum(LEAST_SHARE_ALONE * count(self.in_cons[own]), self.least_reviews)
-        self.is_con &= [
-            each.meaning.kind == Kind.WORD and self._is_thing(each.meaning.number) for each in self.wordings
-        ]
+        self.is_con = self._listed_as_cons(mentions)
+        # "No hot" is only the start of "no hot water".
+        following = self.words.at.take(self.words.row.at(mentions.end), mode="clip")
+        keys, repeats = np.unique(
+            (mentions.phrases * len(self.words) + following)[self.words.is_telling[following]],
+            return_counts=True,
+        )
+        cut_short = keys[repeats > np.maximum(MOSTLY * uses[keys // len(self.words)], LEAST_REVIEWS)] // len(
+            self.words
+        )
+        is_kept[cut_short] &= np.array(
+            [self.wordings[each].meaning.kind in (Kind.FAULT, Kind.SCALE) for each in cut_short], bool
+        )
         return mentions.take((is_kept | self.is_con)[mentions.phrases] & (self.sides[own] != PRAISE))
 
     def _plain_mentions(self) -> Mentions:
@@ -175,7 +187,7 @@ class ComplaintFinder:
         idiom_at[of_idioms.first] = idiom_at[of_idioms.end - 1] = of_idioms.phrases
         is_evidence = words.is_evidence[clauses.of_tokens[mentions.first]]
         mentions = mentions.take(
-            is_evidence & (mentions.phrases < size) & ~clauses.are_negated(mentions.first)
+            is_evidence & (mentions.phrases < size) & ~clauses.deny(mentions.first, self.column_sides)
         )
 
         idiom = np.maximum(idiom_at[mentions.first], idiom_at[mentions.end - 1])
@@ -196,8 +208,22 @@ class ComplaintFinder:
         is_idle = np.bincount(mentions.phrases, idiom >= 0, size) > MOST_SHARE_IN_IDIOMS * uses
         return mentions.take((idiom < 0) & ~in_word & ~is_idle[mentions.phrases])
 
-    def _is_thing(self, word: int) -> bool:
-        return bool(self.words.is_thing[word] and self.words.is_topical[word])
+    def _listed_as_cons(self, mentions: Mentions) -> Bools:
+        """By wording. In a column of cons, a bare thing is a complaint if people list it so: "Work-life balance"."""
+        words, clauses, size = self.words, self.clauses, len(self.wordings)
+        own, word = clauses.of_tokens[mentions.first], words.at[words.row.at(mentions.first)]
+        is_noun = words.is_thing[word] | (
+            (mentions.end >= clauses.bounds[own + 1] - 1) & ~words.is_quality[word]
+        )
+        is_alone = is_noun & words.is_topical[word] & (np.diff(clauses.bounds)[own] <= SHORT_CLAUSE)
+        uses, in_cons, alone = (
+            np.bincount(mentions.phrases[kept], minlength=size)
+            for kept in (own >= 0, self.in_cons[own], self.in_cons[own] & is_alone)
+        )
+        is_listed = (alone >= np.maximum(LEAST_SHARE_ALONE * in_cons, self.least_reviews)) & (
+            in_cons >= LEAST_SHARE_IN_CONS * uses
+        )
+        return is_listed & np.array([each.meaning.kind == Kind.WORD for each in self.wordings], bool)
 
     def _group_by_meaning(self, mentions: Mentions) -> list[Group]:
         """The commonest first."""
@@ -274,6 +300,8 @@ class ComplaintFinder:
             group.is_listed for group in groups
         ]
         likeness += np.where(differ, -LISTED_APART * np.minimum.outer(standing, standing), SAME_QUALITY)
+        # Nor may rarer ones link two such by a chain.
+        likeness[differ & (np.minimum.outer(standing, standing) == 1) & (likeness < LEAST_LIKENESS)] = -np.inf
         # Opposites keep the same company, and so do the ends of related scales, such as "tight" and "large".
         is_on_scale = np.array([each.kind == Kind.SCALE for each in meanings])
         likeness[np.outer(is_on_scale, is_on_scale) & differ] = -np.inf
@@ -308,7 +336,13 @@ class ComplaintFinder:
                 each in wordings[place] or wordings[place] in each for each in shown
             ):
                 shown.append(wordings[place])
-        return " · ".join(shown[:WORDINGS_A_NAME])
+        # "Wrong" says more beside "wrong size".
+        shown += [
+            each
+            for each in wordings
+            if any(own in each.split() or (own in each and is_unspaced(each)) for own in shown)
+        ]
+        return " · ".join(list(dict.fromkeys(shown))[:WORDINGS_A_NAME])
 
     def _whole_wording(self, uses: list[tuple[int, int]]) -> tuple[int, int]:
         """The tokens of one use, with the words that mostly stand before it: "work life balance" for "balance"."""

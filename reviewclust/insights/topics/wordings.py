@@ -97,19 +97,21 @@ def candidate_wordings(words: Words, blames: Bools) -> list[Wording]:
                 meaning = replace(meaning, kind=Kind.EXCESS) if meaning.kind == Kind.WORD else meaning
                 found.append(Wording(spelled(start, end), meaning, bool(is_excess[start])))
 
-    # "room … small", "runs … small"; and "small room"
-    is_head, is_on_scale = at(words.is_telling & ~words.is_quality & ~words.is_fault), at(words.is_on_scale)
-    runs = _near(words, is_asserted & is_head, is_asserted & is_on_scale, is_filler, WIDEST_GAP)
+    # "room … small", "runs … small", "bed … uncomfortable"
+    is_head = at(words.is_telling & ~words.is_quality & ~words.is_fault)
+    is_listed = is_asserted & at(words.is_on_scale | words.is_fault)
+    runs = _near(words, is_asserted & is_head, is_listed, is_filler, WIDEST_GAP)
     heads, tails = map(np.concatenate, zip(*runs, strict=True))
     # "Feet tall" and "hang to dry" judge nothing, and are never put as "room is small" or "runs very small" are.
     is_judged = (is_excess | is_degree | at(words.among(cues.predicates)))[tails - 1]
     pairs = [(*pair, True) for pair in _common(row.ids, heads[is_judged], tails[is_judged], ends_only=True)]
     judged = {(words.at[head], words.at[tail]) for head, tail, _ in pairs}
-    ((tails, heads),) = _near(words, is_asserted & is_on_scale, is_head & at(words.is_thing), is_filler, 0)
-    reversed_pairs = _common(row.ids, tails, heads)
-    pairs += [
-        (head, tail, False) for tail, head in reversed_pairs if (words.at[head], words.at[tail]) in judged
-    ]
+
+    # "small room", "wrong size", "manque de suivi"
+    for tails, heads in _near(words, is_listed, is_head & at(words.is_thing), is_filler, 1):
+        for tail, head in _common(row.ids, tails, heads):
+            if words.is_fault[words.at[tail]] or (words.at[head], words.at[tail]) in judged:
+                pairs.append((head, tail, False))
     for head, tail, has_gap in pairs:
         word = int(words.at[head])
         meaning = replace(
