@@ -161,7 +161,9 @@ def predict(
     run_prediction(folder, files, out, ScoringOptions(jobs=n_jobs, **chosen), scheduler)
 
 
-@app.command(help=f"Say whether a model still holds on new rated reviews.\n\n{FOLDER} {FORMATS}")
+@app.command(
+    help=f"Say whether a model still holds on new reviews, and which complaints have changed.\n\n{FOLDER} {FORMATS}"
+)
 @folder
 @files
 @text

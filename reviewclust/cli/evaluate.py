@@ -30,14 +30,14 @@ def run_evaluation(
 ) -> None:
     if as_json and out == STANDARD_STREAM:
         raise InputError("--json and --out - cannot share standard output. Give --out a file.")
-    model, _ = load_model(folder)
+    model, findings = load_model(folder)
     files = results.input_files(paths, model_file(folder).parent)
     results.refuse_to_replace([out] if out else [], [*files, *results.model_files(folder)])
     writer = TableWriter(out) if out else None
     if out:
         check_replaceable(out, is_evaluation, "the list of an earlier evaluation")
     with Bar("Evaluating") as bar:
-        evaluation = evaluate_files(model, files, options, truth, writer is not None, bar.add_rows)
+        evaluation = evaluate_files(model, findings, files, options, truth, writer is not None, bar.add_rows)
     if writer:
         with writing_beside(writer.path), Bar("Writing", hidden=out == STANDARD_STREAM), writer:
             writer.write(evaluation.disagreements)
@@ -74,6 +74,7 @@ def _record(evaluation: Evaluation, summary: dict[str, Any], coverage: float | N
         "rows_skipped": evaluation.rows_skipped,
         "rows_declined": evaluation.rows_declined,
         "unseen_words": evaluation.unseen_words,
+        "complaints": [asdict(each) for each in evaluation.complaints],
         "text_columns": evaluation.text_columns,
         "rating_columns": evaluation.rating_columns,
         "notes": evaluation.notes,

@@ -1,4 +1,4 @@
-"""Evaluate a model on files of rated reviews."""
+"""Evaluate a model on files of new reviews."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -13,6 +13,7 @@ import pyarrow as pa
 from reviewclust.arrays import Bools, Floats
 from reviewclust.arrow import to_arrow
 from reviewclust.errors import InputError
+from reviewclust.jobs.complaint_shares import ComplaintShare, complaint_shares
 from reviewclust.jobs.new_ratings import cells_of, column_named, rating_columns, read_ratings
 from reviewclust.jobs.predict import (
     ScoringOptions,
@@ -22,8 +23,9 @@ from reviewclust.jobs.predict import (
     prediction_columns,
     with_columns,
 )
-from reviewclust.jobs.verdict import Verdict, judge
+from reviewclust.jobs.verdict import Verdict, judge, judge_unrated
 from reviewclust.model.accuracy import Figures, Outcomes, check_weights, measure
+from reviewclust.model.findings import Findings
 from reviewclust.model.fingerprints import Resemblance
 from reviewclust.model.prediction import Predictions, predict_batches
 from reviewclust.model.rating_model import RatingModel
@@ -66,6 +68,7 @@ class Evaluation:
     rows_skipped: dict[str, int]  # by reason, those with nothing to compare
     rows_declined: int  # with a text and a rating, but too few words that the model knows
     unseen_words: dict[str, int]  # with the number of reviews that hold each
+    complaints: list[ComplaintShare]
     text_columns: list[str]
     rating_columns: list[str]
     notes: list[str]
@@ -85,6 +88,7 @@ class _Scored:
 
 def evaluate_files(
     model: RatingModel,
+    findings: Findings,
     files: Sequence[Path],
     options: ScoringOptions,
     truth: Truth,
@@ -100,13 +104,18 @@ def evaluate_files(
     names = rating_columns(model, first, truth.columns, where)
     weight = [column_named(first, truth.weight, where)] if truth.weight else []
     parts: list[_Scored] = []
-    score = partial(_score, model, options, [*names, *weight], keep_rows)
+    score = partial(_score, model, findings, options, [*names, *weight], keep_rows)
     for part in map_ahead(score, chain([first], read), options.jobs):
         parts.append(part)
         on_rows(len(part.written))
 
     found, written = Predictions.join([p.found for p in parts]), np.concatenate([p.written for p in parts])
     cells = {name: pa.concat_arrays([part.cells[name] for part in parts]) for name in parts[0].cells}
+    names = names if any(has_text(cells[name]).any() for name in names) else []
+    if keep_rows and not names:
+        raise InputError(
+            f"{where} has no ratings, which `out` needs to list the rows by. Give `rating`, or predict."
+        )
     ratings = np.full(found.ratings.shape, np.nan)
     for output, name in enumerate(names):
         own = cells[name].filter(to_arrow(written)).to_pylist()
@@ -115,16 +124,22 @@ def evaluate_files(
         notes += parsed.notes
     weights = parse_numbers(cells[weight[0]]) if weight else np.ones(len(written))
 
-    usable, skipped = _usable_rows(found, written, ratings, weights)
+    usable, skipped = _usable_rows(
+        found, written, ~np.isnan(ratings).all(axis=1) if names else written, weights
+    )
     ratings[~usable] = np.nan
     errors = found.ratings - ratings
     # The model's own reviews say nothing of how it holds, though their disagreements are still worth reading.
-    seen = usable & model.learned_from.seen(Resemblance.join([part.resemblance for part in parts]))
+    seen = (
+        usable & model.learned_from.seen(Resemblance.join([part.resemblance for part in parts])) & bool(names)
+    )
     if seen.any():
         skipped["learned in training"] = int(seen.sum())
     usable &= ~seen
     ratings[seen] = np.nan
     overall, tasks = _assess(model, found, ratings, weights, int(seen.sum()))
+    if not names:
+        overall = _assess_unrated(model, found, usable)
     return Evaluation(
         overall=overall,
         tasks=tasks,
@@ -132,6 +147,7 @@ def evaluate_files(
         rows_skipped=skipped,
         rows_declined=int((usable & ~found.readable).sum()),
         unseen_words=_commonest(parts, int(written.sum())),
+        complaints=complaint_shares(model, findings, found, weights),
         text_columns=first.text_columns,
         rating_columns=names,
         notes=list(dict.fromkeys(notes)),
@@ -140,12 +156,17 @@ def evaluate_files(
 
 
 def _score(
-    model: RatingModel, options: ScoringOptions, columns: list[str], keep_rows: bool, batch: Batch
+    model: RatingModel,
+    findings: Findings,
+    options: ScoringOptions,
+    columns: list[str],
+    keep_rows: bool,
+    batch: Batch,
 ) -> _Scored:
     task_names, pieces, unseen = batch.keys.get(model.task_column or ""), [], Counter[str]()
     resemblances = []
     for matches, piece in predict_batches(
-        model, batch.texts, task_names, options.coverage, options.explain, (), None
+        model, batch.texts, task_names, options.coverage, options.explain, (), findings
     ):
         pieces.append(piece)
         resemblances.append(model.learned_from.compare(Sketches.of(matches.stream)))
@@ -186,10 +207,9 @@ def _commonest(parts: list[_Scored], n_texts: int) -> dict[str, int]:
 
 
 def _usable_rows(
-    found: Predictions, written: Bools, ratings: Floats, weights: Floats
+    found: Predictions, written: Bools, rated: Bools, weights: Floats
 ) -> tuple[Bools, dict[str, int]]:
     """The rows with something to compare, and why the others have nothing."""
-    rated = ~np.isnan(ratings).all(axis=1)
     check_weights(weights[rated])
     needs = {
         "blank text": written,
@@ -232,6 +252,13 @@ def _assess(
     by_task = {task.name: rated & (found.tasks == place) for place, task in enumerate(model.tasks)}
     several = by_task.items() if len(by_task) > 1 else ()
     return assess(rated), {name: assess(wanted) for name, wanted in several if wanted.any()}
+
+
+def _assess_unrated(model: RatingModel, found: Predictions, usable: Bools) -> Assessment:
+    trained = _trained_figures(model, np.bincount(found.tasks[usable].ravel(), minlength=len(model.tasks)))
+    return Assessment(
+        Figures(rows=0), trained, judge_unrated(int(usable.sum()), int((usable & ~found.readable).sum()))
+    )
 
 
 def _trained_figures(model: RatingModel, shares: np.ndarray) -> Figures:

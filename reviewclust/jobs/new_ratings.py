@@ -8,7 +8,7 @@ import pyarrow as pa
 from reviewclust.errors import InputError
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.tables import Batch, as_text
-from reviewclust.tables.infer.columns import find_rating, matching, resolve
+from reviewclust.tables.infer.columns import NoSuchColumn, find_rating, matching, resolve
 from reviewclust.tables.infer.names import unique_names
 from reviewclust.tables.infer.ratings import ParsedRatings, parse_ratings
 from reviewclust.tables.input_table import InputTable
@@ -18,7 +18,10 @@ SLACK = 0.15
 
 
 def rating_columns(model: RatingModel, batch: Batch, asked: Sequence[str], where: str) -> list[str]:
-    """A column for each of the model's outputs: as asked, or as in training, or else the one that fits."""
+    """A column for each of the model's outputs: as asked, or as in training, or else the one that fits.
+
+    Empty if the reviews are unrated.
+    """
     table = _as_input(batch.table, where)
     n_outputs = 1 if model.task_column else len(model.tasks)
     if asked and len(asked) != n_outputs:
@@ -26,12 +29,17 @@ def rating_columns(model: RatingModel, batch: Batch, asked: Sequence[str], where
         raise InputError(
             f"Give one `rating` column for each that the model predicts, in this order: {names}."
         )
+    if n_outputs > 1 and not asked and not any(matching(table, task.name) for task in model.tasks):
+        return []
     if asked or n_outputs > 1:
         return resolve(table, asked or [task.name for task in model.tasks])
     trained = [column for name in model.rating_columns for column in matching(table, name)]
     if len(trained) == 1 and trained[0] not in batch.text_columns:
         return trained
-    return [find_rating(table, [*batch.text_columns, *batch.keys], list(model.rating_words))]
+    try:
+        return [find_rating(table, [*batch.text_columns, *batch.keys], list(model.rating_words))]
+    except NoSuchColumn:
+        return []
 
 
 def column_named(batch: Batch, name: str, where: str) -> str:

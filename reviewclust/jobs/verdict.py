@@ -12,7 +12,7 @@ LEAST_ROWS = 30
 # A change counts only if it is large enough to matter, and beyond chance.
 TOLERATED_RISE = 1.2  # in the squared error
 TOLERATED_BIAS = 1 / 3  # as a share of the root of training's squared error
-TOLERATED_UNREADABLE = 0.1
+TOLERATED_UNREADABLE, MOST_UNREADABLE = 0.1, 0.5
 STANDARD_ERRORS = 2
 
 
@@ -36,10 +36,8 @@ def judge(
     """
     n_rows = len(outcomes.ratings)
     unreadable = n_unreadable / max(n_rows + n_unreadable, 1)
-    cannot_read = (
-        f"It cannot read {n_unreadable:,} of {n_rows + n_unreadable:,} reviews. Are they in another language?"
-    )
-    if unreadable > 0.5:
+    cannot_read = _cannot_read(n_unreadable, n_rows + n_unreadable)
+    if unreadable > MOST_UNREADABLE:
         return Verdict("fails", cannot_read)
     if n_rows < LEAST_ROWS and n_seen:
         return Verdict(
@@ -77,3 +75,13 @@ def judge(
     ):
         return Verdict("unknown", f"{ratio}, so low that it may have learned from these very reviews.")
     return Verdict("holds", f"{ratio}.")
+
+
+def judge_unrated(n_rows: int, n_unreadable: int) -> Verdict:
+    if n_unreadable > MOST_UNREADABLE * n_rows:
+        return Verdict("fails", _cannot_read(n_unreadable, n_rows))
+    return Verdict("unknown", "These reviews have no ratings. If they do, name the column with --rating.")
+
+
+def _cannot_read(n_unreadable: int, n_rows: int) -> str:
+    return f"It cannot read {n_unreadable:,} of {n_rows:,} reviews. Are they in another language?"

@@ -81,8 +81,11 @@ class Clauses:
         """
         tones = np.where(np.abs(self.tones) >= LEAST_TONE, self.tones, self._sentence_tones)
         sides = np.where(np.abs(tones) >= LEAST_TONE, np.sign(tones), NEITHER).astype(np.int8)
-        settled = np.array([*column_sides, NEITHER], np.int8).take(self.columns, mode="clip")
+        settled = self.side_of_columns(column_sides)
         return np.where(settled == NEITHER, sides, settled)
+
+    def side_of_columns(self, column_sides: Sequence[int]) -> Ints:
+        return np.array([*column_sides, NEITHER], np.int8).take(self.columns, mode="clip")
 
     def are_negated(self, tokens: Ints) -> Bools:
         """Whether a negator stands shortly before each in its clause, even if the model ignores negation."""
@@ -96,11 +99,9 @@ class Clauses:
 
     def deny(self, tokens: Ints, column_sides: Sequence[int]) -> Bools:
         """Whether a complaint there is denied, as in "not itchy". In a column of cons, "no training" is one too."""
-        in_cons = (
-            np.array([*column_sides, NEITHER]).take(self.columns[self.of_tokens[tokens]], mode="clip")
-            == BLAME
+        return self.are_negated(tokens) & (
+            self.side_of_columns(column_sides)[self.of_tokens[tokens]] != BLAME
         )
-        return self.are_negated(tokens) & ~in_cons
 
     def sentence_bounds(self, clauses: Ints) -> tuple[Ints, Ints]:
         """The first token of each clause's sentence, and the one after its last."""

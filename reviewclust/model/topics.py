@@ -18,6 +18,7 @@ from reviewclust.text.settings import TextSettings
 from reviewclust.text.splitting import cut_out
 
 MOST_TOKENS_AROUND = 20
+BETWEEN_COMPLAINTS = "; "
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ def list_complaints(findings: Findings, clauses: Clauses, tasks: Ints) -> tuple[
     listed: list[dict[str, None]] = [{} for _ in tasks]
     for row, topic in zip(tags.rows.tolist(), tags.topics.tolist(), strict=True):
         listed[row][names[topic]] = None
-    return ["; ".join(each) for each in listed], tags.take(np.diff(tags.rows, prepend=-1) > 0)
+    return [BETWEEN_COMPLAINTS.join(each) for each in listed], tags.take(np.diff(tags.rows, prepend=-1) > 0)
 
 
 def passages(texts: pa.Array, clauses: Clauses, tags: Tags) -> pa.Array:

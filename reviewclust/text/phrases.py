@@ -31,6 +31,9 @@ class Mentions:
     def join(cls, parts: Sequence["Mentions"]) -> "Mentions":
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
+    def __len__(self) -> int:
+        return len(self.first)
+
     def take(self, places: Ints | Bools) -> "Mentions":
         return Mentions(self.first[places], self.end[places], self.phrases[places])
 

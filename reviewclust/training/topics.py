@@ -9,7 +9,8 @@ import numpy as np
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.insights.sample import Sample
-from reviewclust.insights.topics.complaints import find_complaints, sides_of_columns, themes_of_complaints
+from reviewclust.insights.topics.blame import sides_of_columns
+from reviewclust.insights.topics.complaints import find_complaints, themes_of_complaints
 from reviewclust.insights.topics.tagged import Costing, Drivers, Tagged, flags_by_side, impacts_of
 from reviewclust.insights.topics.themes import ThemeFinder, driving_words
 from reviewclust.insights.topics.words import Words

@@ -5,6 +5,7 @@ from typing import Any
 from reviewclust.cli.terminal.grid import show_table
 from reviewclust.cli.terminal.messages import say, say_columns, say_notes, skipped_rows
 
+COMPLAINTS = 10
 _VERDICTS = {
     "holds": "The model still holds.",
     "worse": "The model does worse here than in training.",
@@ -37,6 +38,7 @@ def show_evaluation(record: dict[str, Any]) -> None:
             for name, each in record["tasks"].items()
         ]
         show_table("By task", ["task", "ratings", "MSE", "in training", "bias", "verdict"], rows, [0, 5])
+    _show_complaints(record["complaints"])
     say("")
     say(f"{_VERDICTS[record['verdict']]} {record['reason']}", bold=True)
     if record["verdict"] in ("worse", "fails"):
@@ -63,6 +65,28 @@ def _show_figures(record: dict[str, Any]) -> None:
         if record[key] is not None
     ]
     show_table("Error", ["", "these reviews", "held out in training"], rows)
+
+
+def _show_complaints(complaints: list[dict[str, Any]]) -> None:
+    """All that changed, the largest change first; and of the rest, the costliest in training."""
+    changed = [each for each in complaints if each["changed"]]
+    changed.sort(key=lambda each: -abs(each["share"] - each["share_in_training"]))
+    others = [each for each in complaints if not each["changed"]][: max(COMPLAINTS - len(changed), 0)]
+    has_tasks = len({each["task"] for each in complaints}) > 1
+    rows = [
+        (
+            each["complaint"] + f" ({each['task']})" * has_tasks,
+            f"{each['reviews']:,}",
+            f"{each['share']:.1%}",
+            f"{each['share_in_training']:.1%}",
+            ("up" if each["share"] > each["share_in_training"] else "down") * each["changed"],
+        )
+        for each in changed + others
+    ]
+    if rows:
+        show_table(
+            "Complaints", ["complaint", "reviews", "share", "in training", "beyond chance"], rows, [0, 4]
+        )
 
 
 def _figure(value: float | None, style: str = ".4g") -> str:

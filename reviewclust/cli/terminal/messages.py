@@ -56,7 +56,7 @@ def say_notes(notes: Iterable[str]) -> None:
 
 
 def say_columns(text: Iterable[str], ratings: Iterable[str]) -> None:
-    say(f"Text: {' + '.join(map(repr, text))}. Rating: {', '.join(map(repr, ratings))}")
+    say(f"Text: {' + '.join(map(repr, text))}. Rating: {', '.join(map(repr, ratings)) or 'none'}")
 
 
 def beside_data(data_on_stdout: bool) -> AbstractContextManager[Any]:

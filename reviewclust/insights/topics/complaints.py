@@ -1,6 +1,4 @@
-"""Complaints: keep the wordings that blame, join those that mean the same, and name them."""
-
-from __future__ import annotations
+"""Complaints: join the wordings that blame and mean the same, keep those that name a fault, and name them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,43 +6,44 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.arrays import Floats, Ints
+from reviewclust.insights.topics.blame import Blame
 from reviewclust.insights.topics.company import Company
 from reviewclust.insights.topics.tagged import Costing, Tagged, flags_by_side, incidence
-from reviewclust.insights.topics.wordings import Kind, Meaning, candidate_wordings
-from reviewclust.insights.topics.words import Words
+from reviewclust.insights.topics.wordings import Kind, Meaning
+from reviewclust.insights.topics.words import LEAST_REVIEWS, MOSTLY, Words
 from reviewclust.insights.words.forms import first_forms
 from reviewclust.insights.words.linkage import link
 from reviewclust.insights.words.vectors import word_vectors
 from reviewclust.insights.words.whole_words import Spans
-from reviewclust.model.clauses import BLAME, NEITHER, PRAISE, Clauses
+from reviewclust.model.clauses import PRAISE
 from reviewclust.model.findings import Topic
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.topics import Tags, distinct_pairs
-from reviewclust.tables.infer.names import side_of_part
-from reviewclust.text.phrases import GAP, Mentions, PhraseFinder
+from reviewclust.text.phrases import GAP, Mentions
 from reviewclust.text.tokens import is_unspaced, joined
 
 MOST_MEANINGS, MOST_CANDIDATES = 450, 80
-LEAST_REVIEWS, LEAST_SHARE = 5, 0.001  # that make a complaint
+LEAST_COMPLAINERS, LEAST_SHARE = 5, 0.001
 LEAST_EXPLAINED = 0.02  # of the ratings' variance. A model that explains less cannot tell blame from praise
-# A wording that is a fault on its face must blame about as often as it praises: "runs large, but I love it".
-LEAST_BLAME_PER_PRAISE = 0.8
-# Any other must blame in this share of its uses, with a few doubtful ones added; and make up this much of the blame.
-LEAST_BLAME, DOUBT, LEAST_PART, LEAST_PART_OF_WORD = 0.78, 2, 0.2, 0.4
-SHORT_CLAUSE, LEAST_SHARE_ALONE = 6, 0.2  # in tokens, and of a thing's uses in a column of cons
-LEAST_SHARE_IN_CONS = 0.25  # of all its uses. "Perks" are nearly always pros
+LEAST_COST_BESIDE_LENGTH = 0.2  # the part of a cost that must remain among reviews of the same length
 # An unlisted word is compared with its few nearest listed faults, and its few nearest other words.
+# With the first lead it may found a complaint, and with the second join one.
 NEAREST, MOST_OTHER_WORDS, LEAST_LEAD, LEAST_LEAD_TO_JOIN = 3, 150, 0.12, -0.02
 LEAST_LIKENESS = 0.3
-# Two faults that the language file lists apart need up to this much more, if each is this common.
-LISTED_APART, COMMON_SHARE = 0.3, 0.015
+COMPANY_ALONE = (
+    0.1  # "late" and "delayed" stand in different places; their company must be this much more alike
+)
+KNOWN_APART, COMMON_SHARE = 0.27, 0.015  # two known faults need up to this much more, if each is this common
 SAME_QUALITY = 0.08  # "bathroom … small" and "small" need this much less
-WORDINGS_A_NAME, LEAST_SHARE_OF_NAME = 3, 0.05
-MOSTLY, MOST_SHARE_IN_IDIOMS = 0.6, 0.33
+WORDINGS_A_NAME, LEAST_SHARE_OF_FIRST = 3, 0.05
 LEAST_SHARE_IN_THEME = 0.25
-# Those who write more cons rate lower, and those who write more pros higher: in standard deviations of both.
-LEAST_COLUMN_EFFECT, LEAST_STANDARD_ERRORS = 0.1, 3
+
+
+@dataclass(frozen=True)
+class Group:
+    meaning: Meaning
+    mentions: Mentions
 
 
 def find_complaints(
@@ -54,37 +53,161 @@ def find_complaints(
     errors = [task.held_out for task in model.tasks if task.held_out]
     if all(each.mse > (1 - LEAST_EXPLAINED) * each.mse_of_mean for each in errors):
         return []
-    found = ComplaintFinder(words, column_sides).discover()
-    kept = ~np.isnan(ratings) & words.sample.is_first_copy
-    rows, ones = np.flatnonzero(kept), np.ones(kept.sum())
-    flags = flags_by_side(Tags.of_complaints(found, words.clauses, column_sides), kept, len(found))
+    blame, least = Blame(words, column_sides), max(LEAST_COMPLAINERS, LEAST_SHARE * words.n_reviews)
+    groups = _group_by_meaning(blame, 2 * least)
+    if not groups:
+        return []
+    vectors, leads = _likeness_to_faults(blame, groups)
+    kept = np.flatnonzero(leads >= LEAST_LEAD_TO_JOIN)
+    found: dict[str, Topic] = {}
+    for members in _cluster(blame, [groups[each] for each in kept], vectors[kept]) if len(kept) else ():
+        mentions = Mentions.join([groups[each].mentions for each in kept[members]])
+        n_reviews = len(np.unique(words.row.rows[words.row.at(mentions.first)]))
+        if leads[kept[members]].max() >= LEAST_LEAD and n_reviews >= least:
+            complaint = _as_topic(blame, mentions)
+            found.setdefault(complaint.name, complaint)
+    return _that_cost(list(found.values()), blame, ratings)
+
+
+def _group_by_meaning(blame: Blame, least_apart: float) -> list[Group]:
+    """The commonest first. A quality of one thing, such as "bathroom … small", is apart only if it is common."""
+    uses = np.bincount(blame.mentions.phrases, minlength=len(blame.wordings))
+    by_meaning = Counter[Meaning]()
+    for wording, count in zip(blame.wordings, uses.tolist(), strict=True):
+        by_meaning[wording.meaning] += count
+    meanings = [each.meaning for each in blame.wordings]
+    meanings = [each if by_meaning[each] >= least_apart else replace(each, thing=0) for each in meanings]
+    numbers = {meaning: number for number, meaning in enumerate(dict.fromkeys(meanings))}
+    places = _places_of_each(
+        np.array([numbers[each] for each in meanings], int)[blame.mentions.phrases], len(numbers)
+    )
+    groups = [Group(meaning, blame.mentions.take(places[number])) for meaning, number in numbers.items()]
+    groups.sort(key=lambda group: -len(group.mentions))
+    return [group for group in groups[:MOST_MEANINGS] if len(group.mentions)]
+
+
+def _likeness_to_faults(blame: Blame, groups: list[Group]) -> tuple[Floats, Floats]:
+    """Each group's word vector, and how much nearer it is to the listed faults than to other words.
+
+    By the ratings, "manager", "confirmed" and "unbelievable" are as bad as "grotty". But only that one stands
+    where the listed faults do. A group that needs no such proof, or can have none, has a lead of 1.
+    """
+    words, row = blame.words, blame.words.row
+    is_bare_thing = words.is_thing & words.is_telling & ~words.is_fault
+    kinds = words.is_verdict, words.is_vague & words.is_content, is_bare_thing
+    others = np.concatenate([np.flatnonzero(kind)[:MOST_OTHER_WORDS] for kind in kinds])
+    places = _places_of_each(words.at, len(words))
+    spans = [Spans(row.at(each.mentions.first), row.at(each.mentions.end - 1)) for each in groups]
+    vectors = word_vectors(row, spans + [Spans(places[word], places[word]) for word in others])
+    own, of_others = vectors[: len(groups)], vectors[len(groups) :]
+
+    unknown = np.array([each.meaning.number if each.meaning.kind == Kind.WORD else 0 for each in groups])
+    to_faults = own @ own[[each.meaning.is_listed for each in groups]].T
+    to_others = own @ of_others.T * (unknown[:, None] != others)
+    leads = _mean_of_nearest(to_faults) - _mean_of_nearest(to_others)
+    leads[(words.is_thing & words.is_spoken_of)[unknown]] = -1
+    is_sure = (unknown == 0) | [blame.is_con[each.mentions.phrases].any() for each in groups]
+    return own, np.where(is_sure | (not words.cues.faults), 1, leads)
+
+
+def _cluster(blame: Blame, groups: list[Group], vectors: Floats) -> list[list[int]]:
+    """Join those that stand in the same places, and in sentences about the same things."""
+    words, clauses = blame.words, blame.clauses
+    company = Company(words, words.is_telling, np.where(blame.sides != PRAISE, clauses.sentences, -1))
+    mentions = Mentions.join([each.mentions for each in groups])
+    sizes = np.array([len(each.mentions) for each in groups])
+    owners = np.repeat(np.arange(len(groups)), sizes)
+    holding = company.holding(clauses.of_tokens[mentions.first], owners, len(groups))
+    own_words = words.at[words.row.at(np.concatenate([mentions.first, mentions.end - 1]))]
+    companions = company.vectors(holding, *distinct_pairs(np.tile(owners, 2), own_words))
+    by_company = companions @ companions.T
+    likeness = np.maximum((by_company + vectors @ vectors.T) / 2, by_company - COMPANY_ALONE)
+
+    meanings = [replace(each.meaning, thing=0) for each in groups]
+    numbers = np.array([meanings.index(each) for each in meanings])
+    differ, is_known = numbers[:, None] != numbers, np.array([each.kind != Kind.WORD for each in meanings])
+    standing = np.minimum(sizes / (COMMON_SHARE * words.n_reviews), 1) * is_known
+    standing = np.minimum.outer(standing, standing)
+    likeness += np.where(differ, -KNOWN_APART * standing, SAME_QUALITY)
+    # Rarer ones must not link two common faults by a chain.
+    likeness[differ & (standing == 1) & (likeness < LEAST_LIKENESS)] = -np.inf
+    # Opposites keep the same company, and so do the ends of related scales, such as "tight" and "large".
+    is_on_scale = np.array([each.kind == Kind.SCALE for each in meanings])
+    likeness[np.outer(is_on_scale, is_on_scale) & differ] = -np.inf
+    return link(likeness, LEAST_LIKENESS, len(groups), np.sqrt(sizes))
+
+
+def _as_topic(blame: Blame, mentions: Mentions) -> Topic:
+    used = [wording for wording, _ in Counter(mentions.phrases.tolist()).most_common()]
+    phrases = [blame.wordings[each].phrase for each in used]
+    # Beside "huge", "dress … huge" would match nothing new.
+    needed = [each for each in phrases if ({*each.split(GAP), *each.split()} - {each}).isdisjoint(phrases)]
+    exceptions = sorted({phrase for each in used for phrase in blame.exceptions[each]})
+    return Topic(_name(blame.words, mentions) or phrases[0], needed, [], exceptions)
+
+
+def _name(words: Words, mentions: Mentions) -> str:
+    """The commonest wordings, as reviewers wrote them, with no two forms of one."""
+    tokens = words.clauses.matches.stream.tokens
+
+    def spelled(first: int, end: int) -> tuple[str, ...]:
+        return tuple(tokens.spellings[each] for each in tokens.ids[first:end].tolist())
+
+    uses = defaultdict(list)
+    for span in zip(mentions.first.tolist(), mentions.end.tolist(), strict=True):
+        uses[spelled(*span)].append(span)
+    # A gap may hold a person's name.
+    ranked = [spans for wording, spans in uses.items() if words.sample.names.people.isdisjoint(wording)]
+    ranked = sorted(ranked, key=len, reverse=True)[: 4 * WORDINGS_A_NAME]
+    common = [each for each in ranked if len(each) >= max(LEAST_SHARE_OF_FIRST * len(ranked[0]), 2)]
+    wordings = [joined(spelled(*_whole_wording(words, each))) for each in common]
+
+    shown: list[str] = []
+    for place, first_form in enumerate(first_forms(wordings, words.row.commonest_spellings)):
+        wording = wordings[place]
+        if first_form == place and not any(each in wording or wording in each for each in shown):
+            shown.append(wording)
+    # "Wrong" says more beside "wrong size".
+    longer = [
+        each
+        for each in wordings
+        if any(own in (each if is_unspaced(each) else each.split()) for own in shown)
+    ]
+    return " · ".join(list(dict.fromkeys(shown + longer))[:WORDINGS_A_NAME])
+
+
+def _whole_wording(words: Words, spans: list[tuple[int, int]]) -> tuple[int, int]:
+    """The tokens of one use, with the words that mostly stand before it: "work life balance" for "balance"."""
+    first, end = np.array(spans).T
+    while len(first) > LEAST_REVIEWS:
+        places = words.row.at(first) - 1
+        before = (
+            words.at[places] * (words.clause_at[places] == words.clauses.of_tokens[first]) * (places >= 0)
+        )
+        commonest = np.bincount(before).argmax()
+        if not words.is_telling[commonest] or np.mean(before == commonest) < MOSTLY:
+            break
+        first, end = words.row.tokens[places[before == commonest]], end[before == commonest]
+    return int(first[0]), int(end[0])
+
+
+def _that_cost(complaints: list[Topic], blame: Blame, ratings: Floats) -> list[Topic]:
+    kept = ~np.isnan(ratings) & blame.words.sample.is_first_copy
+    rows, ones, lengths = (
+        np.flatnonzero(kept),
+        np.ones(kept.sum()),
+        blame.clauses.matches.stream.lengths[kept],
+    )
+    flags = flags_by_side(
+        Tags.of_complaints(complaints, blame.clauses, blame.column_sides), kept, len(complaints)
+    )
+    costs = Costing.of(Tagged(rows, ratings[kept], ones, lengths, rows, *flags)).costs
     # Long reviews hold more of every word, and are often the angry ones. That alone makes nothing a complaint.
-    lengths = words.clauses.matches.stream.lengths[kept]
     by_length = np.column_stack([ones, np.log1p(lengths)])
     surprises = ratings[kept] - by_length @ np.linalg.lstsq(by_length, ratings[kept])[0]
-    costs, beside_length = (
-        Costing.of(Tagged(rows, each, ones, lengths, rows, *flags)).costs
-        for each in (ratings[kept], surprises)
-    )
-    ranked = np.argsort(costs, kind="stable")[:MOST_CANDIDATES]
-    return [found[place] for place in ranked if beside_length[place] < LEAST_PART * costs[place] < 0]
-
-
-def sides_of_columns(names: Sequence[str], clauses: Clauses, ratings: Floats) -> list[int]:
-    """By text column: BLAME for one of cons and PRAISE for one of pros, by its name or else by the ratings."""
-    if len(names) == 1:
-        return [NEITHER]
-    if any(by_name := [side_of_part(name) for name in names]):
-        return by_name
-    sizes = np.zeros((len(ratings), len(names)))
-    np.add.at(sizes, (clauses.rows, clauses.columns), np.diff(clauses.bounds))
-    table = np.column_stack([np.log1p(sizes), ratings])[~np.isnan(ratings)]
-    table = (table - table.mean(axis=0)) / np.maximum(table.std(axis=0), 1e-9)
-    effects = np.linalg.lstsq(table[:, :-1], table[:, -1])[0]
-    least = max(LEAST_COLUMN_EFFECT, LEAST_STANDARD_ERRORS / np.sqrt(len(table)))
-    sides = np.where(np.abs(effects) >= least, np.sign(effects), NEITHER).astype(int).tolist()
-    # Long reviews are often the angry ones, so a column is one of cons only beside one of pros.
-    return sides if BLAME in sides and PRAISE in sides else [NEITHER] * len(names)
+    beside_length = Costing.of(Tagged(rows, surprises, ones, lengths, rows, *flags)).costs
+    is_real = (costs < 0) & (beside_length < LEAST_COST_BESIDE_LENGTH * costs)
+    return [complaints[each] for each in np.argsort(costs, kind="stable") if is_real[each]][:MOST_CANDIDATES]
 
 
 def themes_of_complaints(
@@ -99,264 +222,6 @@ def themes_of_complaints(
         for complaint, own, total in zip(complaints, shared, clauses.sum(axis=1), strict=True)
         if own.max(initial=0) > LEAST_SHARE_IN_THEME * total
     }
-
-
-@dataclass(frozen=True)
-class Group:
-    meaning: Meaning
-    mentions: Mentions
-
-    @property
-    def is_listed(self) -> bool:
-        return self.meaning.kind in (Kind.FAULT, Kind.SCALE)
-
-
-class ComplaintFinder:
-    def __init__(self, words: Words, column_sides: Sequence[int]) -> None:
-        self.words, self.clauses, self.column_sides = words, words.clauses, column_sides
-        self.sides = self.clauses.sides(column_sides)
-        self.in_cons = np.isin(self.clauses.columns, np.flatnonzero(np.array(column_sides) == BLAME))
-        self.wordings = candidate_wordings(words, (self.sides == BLAME) & words.is_evidence)
-        self.least_reviews = max(LEAST_REVIEWS, LEAST_SHARE * words.n_reviews)
-        # By wording, the phrases within which it means something else: "moins cher" for "cher".
-        self.exceptions: dict[int, Counter[str]] = defaultdict(Counter)
-
-    def discover(self) -> list[Topic]:
-        groups = self._group_by_meaning(self._mentions_that_blame())
-        if not groups:
-            return []
-        vectors, leads = self._likeness_to_faults(groups)
-        kept = np.flatnonzero(leads >= LEAST_LEAD_TO_JOIN)
-        found: dict[str, Topic] = {}
-        for members in self._cluster([groups[each] for each in kept], vectors[kept]):
-            mentions = Mentions.join([groups[each].mentions for each in kept[members]])
-            if leads[kept[members]].max() >= LEAST_LEAD and self._reviews(mentions) >= self.least_reviews:
-                exceptions = sum(
-                    (self.exceptions[each] for each in np.unique(mentions.phrases)), Counter[str]()
-                )
-                name = self._name(mentions)
-                found.setdefault(name, Topic(name, self._phrases(mentions), [], sorted(exceptions)))
-        return list(found.values())
-
-    def _mentions_that_blame(self) -> Mentions:
-        """Of the wordings that reviewers really use to blame."""
-        clauses, size = self.clauses, len(self.wordings)
-        mentions = self._plain_mentions()
-        own = clauses.of_tokens[mentions.first]
-
-        def count(flags: Bools | Floats) -> Floats:
-            return np.bincount(mentions.phrases, flags, size).astype(float)
-
-        uses, blames, praises = (
-            count(own >= 0),
-            count(self.sides[own] == BLAME),
-            count(self.sides[own] == PRAISE),
-        )
-        # "Carpet" stands in as bad clauses as "filthy" does, but it is not what makes them bad.
-        so_far = np.append(0, np.cumsum(self.words.points))
-        points = so_far[self.words.row.at(mentions.end - 1) + 1] - so_far[self.words.row.at(mentions.first)]
-        least_part = [
-            LEAST_PART_OF_WORD if each.meaning.kind == Kind.WORD else LEAST_PART for each in self.wordings
-        ]
-        is_cause = count(points) <= least_part * np.minimum(count(clauses.scores[own]), -1e-12)
-        is_plain = np.array([each.is_plain for each in self.wordings], bool)
-        is_kept = np.where(is_plain, blames >= LEAST_BLAME_PER_PRAISE * praises, is_cause)
-        is_kept &= is_plain | (blames >= LEAST_BLAME * (uses + DOUBT))
-        self.is_con = self._listed_as_cons(mentions)
-        # "No hot" is only the start of "no hot water".
-        following = self.words.at.take(self.words.row.at(mentions.end), mode="clip")
-        keys, repeats = np.unique(
-            (mentions.phrases * len(self.words) + following)[self.words.is_telling[following]],
-            return_counts=True,
-        )
-        cut_short = keys[repeats > np.maximum(MOSTLY * uses[keys // len(self.words)], LEAST_REVIEWS)] // len(
-            self.words
-        )
-        is_kept[cut_short] &= np.array(
-            [self.wordings[each].meaning.kind in (Kind.FAULT, Kind.SCALE) for each in cut_short], bool
-        )
-        return mentions.take((is_kept | self.is_con)[mentions.phrases] & (self.sides[own] != PRAISE))
-
-    def _plain_mentions(self) -> Mentions:
-        """Not those that are denied, or are part of an idiom or of a longer word. Those go into `exceptions`."""
-        words, clauses, size = self.words, self.clauses, len(self.wordings)
-        idioms = [each for each in words.cues.verdicts + words.cues.sequels + words.cues.vague if " " in each]
-        phrases = [each.phrase for each in self.wordings] + idioms
-        mentions = PhraseFinder(phrases, clauses.matches.settings).find(clauses.matches.stream)
-        idiom_at, of_idioms = np.full(len(clauses.of_tokens), -1), mentions.take(mentions.phrases >= size)
-        idiom_at[of_idioms.first] = idiom_at[of_idioms.end - 1] = of_idioms.phrases
-        is_evidence = words.is_evidence[clauses.of_tokens[mentions.first]]
-        mentions = mentions.take(
-            is_evidence & (mentions.phrases < size) & ~clauses.deny(mentions.first, self.column_sides)
-        )
-
-        idiom = np.maximum(idiom_at[mentions.first], idiom_at[mentions.end - 1])
-        # In a script without spaces, 卡 (lag) is also a syllable of 显卡 (graphics card).
-        places, sizes = words.row.at(mentions.first), np.diff(words.row.tokens, append=len(idiom_at))
-        in_word = (
-            (mentions.end - mentions.first == 1) & (sizes[places] > 1) & ~words.is_fault[words.at[places]]
-        )
-        for place in np.flatnonzero((idiom >= 0) | in_word).tolist():
-            within = (
-                phrases[idiom[place]]
-                if idiom[place] >= 0
-                else words.row.spellings[words.row.ids[places[place]]]
-            )
-            self.exceptions[int(mentions.phrases[place])][within] += 1
-        # "Didn't work" names no fault where it is so often "didn't work for me".
-        uses = np.bincount(mentions.phrases, minlength=size)
-        is_idle = np.bincount(mentions.phrases, idiom >= 0, size) > MOST_SHARE_IN_IDIOMS * uses
-        return mentions.take((idiom < 0) & ~in_word & ~is_idle[mentions.phrases])
-
-    def _listed_as_cons(self, mentions: Mentions) -> Bools:
-        """By wording. In a column of cons, a bare thing is a complaint if people list it so: "Work-life balance"."""
-        words, clauses, size = self.words, self.clauses, len(self.wordings)
-        own, word = clauses.of_tokens[mentions.first], words.at[words.row.at(mentions.first)]
-        is_noun = words.is_thing[word] | (
-            (mentions.end >= clauses.bounds[own + 1] - 1) & ~words.is_quality[word]
-        )
-        is_alone = is_noun & words.is_topical[word] & (np.diff(clauses.bounds)[own] <= SHORT_CLAUSE)
-        uses, in_cons, alone = (
-            np.bincount(mentions.phrases[kept], minlength=size)
-            for kept in (own >= 0, self.in_cons[own], self.in_cons[own] & is_alone)
-        )
-        is_listed = (alone >= np.maximum(LEAST_SHARE_ALONE * in_cons, self.least_reviews)) & (
-            in_cons >= LEAST_SHARE_IN_CONS * uses
-        )
-        return is_listed & np.array([each.meaning.kind == Kind.WORD for each in self.wordings], bool)
-
-    def _group_by_meaning(self, mentions: Mentions) -> list[Group]:
-        """The commonest first."""
-        uses = np.bincount(mentions.phrases, minlength=len(self.wordings))
-        by_meaning = Counter[Meaning]()
-        for wording, count in zip(self.wordings, uses.tolist(), strict=True):
-            by_meaning[wording.meaning] += count
-        least = 2 * self.least_reviews
-        numbers: dict[Meaning, int] = defaultdict(lambda: len(numbers))
-        of_phrases = np.array(
-            [
-                numbers[each.meaning if by_meaning[each.meaning] >= least else replace(each.meaning, thing=0)]
-                for each in self.wordings
-            ],
-            int,
-        )
-        places = _places_of_each(of_phrases[mentions.phrases], len(numbers))
-        groups = [
-            Group(meaning, mentions.take(own))
-            for meaning, own in zip(numbers, places, strict=True)
-            if len(own)
-        ]
-        return sorted(groups, key=lambda group: -len(group.mentions.first))[:MOST_MEANINGS]
-
-    def _likeness_to_faults(self, groups: list[Group]) -> tuple[Floats, Floats]:
-        """Each group's word vector, and how much nearer it is to the listed faults than to other words.
-
-        By the ratings, "manager", "confirmed" and "unbelievable" are as bad as "grotty". But only that one
-        stands where the listed faults do. A group that needs no such proof has a lead of 1.
-        """
-        words = self.words
-        kinds = (
-            words.is_verdict,
-            words.is_vague & words.is_content,
-            words.is_thing & words.is_telling & ~words.is_fault,
-        )
-        others = np.concatenate([np.flatnonzero(kind)[:MOST_OTHER_WORDS] for kind in kinds])
-        places = _places_of_each(words.at, len(words))
-        spans = [
-            Spans(words.row.at(each.mentions.first), words.row.at(each.mentions.end - 1)) for each in groups
-        ]
-        vectors = word_vectors(words.row, spans + [Spans(places[word], places[word]) for word in others])
-        own, of_others = vectors[: len(groups)], vectors[len(groups) :]
-        numbers = np.array(
-            [group.meaning.number if group.meaning.kind == Kind.WORD else 0 for group in groups]
-        )
-        to_others = own @ of_others.T * (numbers[:, None] != others)
-        leads = _mean_of_nearest(own @ own[[group.is_listed for group in groups]].T) - _mean_of_nearest(
-            to_others
-        )
-        leads[(words.is_thing & words.is_spoken_of)[numbers]] = -1
-        is_sure = (numbers == 0) | [self.is_con[group.mentions.phrases].any() for group in groups]
-        return own, np.where(is_sure | (not words.cues.faults), 1, leads)
-
-    def _cluster(self, groups: list[Group], vectors: Floats) -> list[list[int]]:
-        """Join those that stand in the same places, and in sentences about the same things."""
-        if not groups:
-            return []
-        words, clauses = self.words, self.clauses
-        company = Company(words, words.is_telling, np.where(self.sides != PRAISE, clauses.sentences, -1))
-        mentions = Mentions.join([group.mentions for group in groups])
-        sizes = np.array([len(group.mentions.first) for group in groups])
-        owners = np.repeat(np.arange(len(groups)), sizes)
-        holding = company.holding(clauses.of_tokens[mentions.first], owners, len(groups))
-        own_words = words.at[words.row.at(np.concatenate([mentions.first, mentions.end - 1]))]
-        companions = company.vectors(holding, *distinct_pairs(np.tile(owners, 2), own_words))
-        by_company = companions @ companions.T
-        likeness = np.maximum((by_company + vectors @ vectors.T) / 2, by_company - 0.1)
-
-        meanings = [replace(group.meaning, thing=0) for group in groups]
-        numbers = np.array([meanings.index(meaning) for meaning in meanings])
-        differ = numbers[:, None] != numbers
-        standing = np.minimum(sizes / (COMMON_SHARE * words.n_reviews), 1) * [
-            group.is_listed for group in groups
-        ]
-        likeness += np.where(differ, -LISTED_APART * np.minimum.outer(standing, standing), SAME_QUALITY)
-        # Nor may rarer ones link two such by a chain.
-        likeness[differ & (np.minimum.outer(standing, standing) == 1) & (likeness < LEAST_LIKENESS)] = -np.inf
-        # Opposites keep the same company, and so do the ends of related scales, such as "tight" and "large".
-        is_on_scale = np.array([each.kind == Kind.SCALE for each in meanings])
-        likeness[np.outer(is_on_scale, is_on_scale) & differ] = -np.inf
-        return link(likeness, LEAST_LIKENESS, len(groups), np.sqrt(sizes))
-
-    def _reviews(self, mentions: Mentions) -> int:
-        return len(np.unique(self.clauses.rows[self.clauses.of_tokens[mentions.first]]))
-
-    def _phrases(self, mentions: Mentions) -> list[str]:
-        """The commonest first. Beside "huge", "dress … huge" would match nothing new."""
-        phrases = [self.wordings[each].phrase for each, _ in Counter(mentions.phrases.tolist()).most_common()]
-        parts = ({*phrase.split(GAP), *phrase.split()} - {phrase} for phrase in phrases)
-        return [phrase for phrase, own in zip(phrases, parts, strict=True) if own.isdisjoint(phrases)]
-
-    def _name(self, mentions: Mentions) -> str:
-        """Its commonest wordings, as reviewers wrote them, with no two forms of one."""
-        row, tokens = self.words.row, self.clauses.matches.stream.tokens
-        uses: dict[tuple[int, ...], list[tuple[int, int]]] = defaultdict(list)
-        for first, end in zip(mentions.first.tolist(), mentions.end.tolist(), strict=True):
-            uses[tuple(tokens.ids[first:end].tolist())].append((first, end))
-        ranked = sorted(uses.values(), key=len, reverse=True)[: 4 * WORDINGS_A_NAME]
-        ranked = [
-            each for each in ranked if len(each) >= max(LEAST_SHARE_OF_NAME * len(ranked[0]), 2)
-        ] or ranked[:1]
-        spans = map(self._whole_wording, ranked)
-        people = self.words.sample.names.people  # one may stand in a phrase's gap: "waiter … rude"
-        spelled = ([tokens.spellings[each] for each in tokens.ids[first:end]] for first, end in spans)
-        wordings = [joined([word for word in each if word not in people]) for each in spelled]
-        shown: list[str] = []
-        for place, first_form in enumerate(first_forms(wordings, row.commonest_spellings)):
-            if first_form == place and not any(
-                each in wordings[place] or wordings[place] in each for each in shown
-            ):
-                shown.append(wordings[place])
-        # "Wrong" says more beside "wrong size".
-        shown += [
-            each
-            for each in wordings
-            if any(own in each.split() or (own in each and is_unspaced(each)) for own in shown)
-        ]
-        return " · ".join(list(dict.fromkeys(shown))[:WORDINGS_A_NAME])
-
-    def _whole_wording(self, uses: list[tuple[int, int]]) -> tuple[int, int]:
-        """The tokens of one use, with the words that mostly stand before it: "work life balance" for "balance"."""
-        words, (first, end) = self.words, np.array(uses).T
-        while len(first) > LEAST_REVIEWS:
-            places = np.maximum(words.row.at(first) - 1, 0)
-            before = (
-                words.at[places] * (words.clause_at[places] == self.clauses.of_tokens[first]) * (first > 0)
-            )
-            commonest = np.bincount(before).argmax()
-            if not words.is_telling[commonest] or np.mean(before == commonest) < MOSTLY:
-                break
-            first, end = words.row.tokens[places[before == commonest]], end[before == commonest]
-        return int(first[0]), int(end[0])
 
 
 def _places_of_each(numbers: Ints, count: int) -> list[Ints]:

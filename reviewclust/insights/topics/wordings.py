@@ -7,12 +7,10 @@ from enum import Enum, auto
 import numpy as np
 
 from reviewclust.arrays import Bools, Ints
-from reviewclust.insights.topics.words import LEAST_REVIEWS, Words
+from reviewclust.insights.topics.words import LEAST_REVIEWS, MOSTLY, Words
 from reviewclust.text.phrases import GAP, WIDEST_GAP
 from reviewclust.text.roles import Role
 from reviewclust.text.tokens import fold, joined
-
-MOST_BLAME_IF_WANTED = 0.6  # a share of a word's uses
 
 
 class Kind(Enum):
@@ -31,6 +29,10 @@ class Meaning:
     number: int  # the line of the language file, or else the word
     side: int = 0  # of a scale
     thing: int = 0  # the word that it is said of, if any
+
+    @property
+    def is_listed(self) -> bool:
+        return self.kind in (Kind.FAULT, Kind.SCALE)
 
 
 @dataclass(frozen=True)
@@ -75,9 +77,7 @@ def candidate_wordings(words: Words, blames: Bools) -> list[Wording]:
     ]
 
     # "no lining", "pas de réponse". What is lacking must be good to have, which an accident is not.
-    is_wanted = (
-        is_telling & ~words.is_fault & (words.rate(is_asserted) < words.rate(is_plain) * MOST_BLAME_IF_WANTED)
-    )
+    is_wanted = is_telling & ~words.is_fault & (words.rate(is_asserted) < words.rate(is_plain) * MOSTLY)
     without_prefix = {
         word[cut:]: each for word, each in listed.items() for cut in (2, 3) if len(word) > cut + 5
     }

@@ -17,6 +17,7 @@ from reviewclust.text.vocabulary import Vocabulary
 
 MOST_SPELLINGS = 8000
 LEAST_REVIEWS = 3  # what only a review or two say is never shown
+MOSTLY = 0.6  # a share of a word's uses
 _PLURALS, _SHORTEST_SINGULAR = ("s", "es", "x"), 3
 
 # Shares of a word's uses.
