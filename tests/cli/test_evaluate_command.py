@@ -90,7 +90,7 @@ def test_ratings_are_read_on_the_models_scale(evaluate, new):
     assert evaluate(new.rename(columns={"rating": "Stars", "review": "Comment"}))["mse"] == mse
     assert evaluate(new.assign(rating=(2 * new.rating).astype(str) + "/10"))["mse"] == mse
     assert "outside 1 to 5" in evaluate(new.assign(rating=2 * new.rating))
-    assert "--rating" in evaluate(new[["review", "meal"]])
+    assert "--rating" in evaluate(new[["review", "meal"]])["reason"]
     assert "No row can be compared" in evaluate(new[:0], "--rating", "rating")
 
 

@@ -1,19 +1,19 @@
+import json
 import random
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 import pytest
-from reviewclust.model.theme_scores import themes_table
-from reviewclust.training.themes import divide, with_impacts
 
-from reviewclust.insights.segments import segments_table
-from reviewclust.model.prediction import predict
+from reviewclust import InputError, ReviewRegressor
+from reviewclust.insights.segments.records import segments_table
+from reviewclust.model.topic_tables import complaints_table, themes_table
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory
+from reviewclust.text import counting
 from reviewclust.text.settings import TextSettings
-from reviewclust.training import themes as theme_training
-from reviewclust.training.corpus import Hints, build_corpus
+from reviewclust.training.corpus import Hints
 from reviewclust.training.run import train
 from reviewclust.training.sources import RatedTexts, Source
 from tests.helpers import as_texts
@@ -72,8 +72,8 @@ def fit(table, seeds=None, text=None, ratings=None, **source):
     return train(parts, text or TextSettings(), OPTIONS, source, Hints(themes=seeds or {}))
 
 
-def theme_with(model, phrase):
-    (theme,) = [theme for theme in model.themes if phrase in theme.phrases]
+def theme_with(findings, phrase):
+    (theme,) = [theme for theme in findings.themes if phrase in theme.phrases]
     return theme
 
 
@@ -86,77 +86,69 @@ def english():
 def test_planted_topics_are_found_sized_and_ordered(english):
     table, effects, run = english
     for place, things in enumerate(["zip zipper clasp", "wool yarn lining", "refund voucher credit"]):
-        theme = theme_with(run.model, things.split()[0])
+        theme = theme_with(run.findings, things.split()[0])
         assert set(theme.name.split(" & ")) <= set(things.split()) <= set(theme.phrases)
         (impact,) = theme.impacts
         assert impact.impact == pytest.approx(np.average(effects[:, place], weights=table.weight), abs=0.06)
         assert impact.reviews == np.count_nonzero(effects[:, place])
         assert impact.impact_low < impact.impact < impact.impact_high
-    costs = [theme.impacts[0].cost for theme in run.model.themes]
+    costs = [theme.impacts[0].cost for theme in run.findings.themes]
     assert costs == sorted(costs)
 
 
 def test_verdicts_names_and_the_product_itself_are_no_themes(english):
-    phrases = {phrase for theme in english[2].model.themes for phrase in theme.phrases}
+    phrases = {phrase for theme in english[2].findings.themes for phrase in theme.phrases}
     assert not phrases & {"awful", "terrible", "coat", "parka", "acme", "the", "is", "aunt"}
 
 
-def test_the_figures_are_weighted_means_of_what_prediction_gives(english):
-    table, _, run = english
-    points = predict(run.model, as_texts(table.review), themes=True).themes[:, 0]
-    weights = run.corpus.dataset.blocks.gather()[0].rows.weight
-    themes = themes_table(run.model).to_pandas()
-    assert themes.cost.to_numpy() == pytest.approx(np.average(points.clip(max=0), 0, weights), abs=1e-5)
-    assert themes.gain.to_numpy() == pytest.approx(np.average(points.clip(min=0), 0, weights), abs=1e-5)
-    north = segments_table(run.model, run.breakdowns).to_pandas().query("segment == 'north'")
-    assert north.impact.to_numpy() == pytest.approx(np.average(points[::2], 0, weights[::2]), abs=1e-5)
-    assert north.theme[north.differs].tolist() == [theme_with(run.model, "zip").name]
+def test_a_theme_that_is_worse_in_one_segment_stands_out(english):
+    run = english[2]
+    north = segments_table(run.model, run.findings, run.breakdowns).to_pandas().query("segment == 'north'")
+    assert north.theme[north.differs].tolist() == [theme_with(run.findings, "zip").name]
     assert set(north.segment_reviews) == {450}
 
 
-def test_partitions_give_the_same_sums(english):
+def test_partitions_that_are_read_again_give_the_same_figures(english, monkeypatch):
     table, _, run = english
+    monkeypatch.setattr(counting, "MOST_BYTES_HELD", 0)
     parts = InMemory([as_part(rows) for rows in (table[:100], table[100:100], table[100:])])
-    corpus = build_corpus(parts, TextSettings(), OPTIONS)
-    corpus = replace(corpus, streams=corpus.streams.map(lambda streams: replace(streams, held=None)))
-    model, breakdowns = with_impacts(run.model, corpus, [divide(corpus, "region")])
-    for own, other in (
-        (themes_table(model), themes_table(run.model)),
-        (segments_table(model, breakdowns), segments_table(run.model, run.breakdowns)),
-    ):
-        pd.testing.assert_frame_equal(own.to_pandas(), other.to_pandas())
-
-
-def test_a_sample_of_a_large_corpus_gives_wider_intervals(english, monkeypatch):
-    run = english[2]
-    monkeypatch.setattr(theme_training, "MOST_REVIEWS_SUMMED", 300)
-    model, _ = with_impacts(run.model, run.corpus, [])
-    some, whole = (theme_with(each, "zip").impacts[0] for each in (model, run.model))
-    assert some.impact_low < whole.impact < some.impact_high
-    assert some.impact_high - some.impact_low > 1.5 * (whole.impact_high - whole.impact_low)
-    assert some.reviews == pytest.approx(whole.reviews, rel=0.2)
+    other = train(parts, TextSettings(), OPTIONS, Source())
+    for as_table in (themes_table, complaints_table):
+        frames = (as_table(each.model, each.findings).to_pandas() for each in (run, other))
+        pd.testing.assert_frame_equal(*frames, rtol=1e-3)
 
 
 @pytest.mark.parametrize("stem", [None, "english"])
-def test_the_users_themes_are_widened(english, stem):
+def test_the_users_themes_are_widened_only_on_request(english, stem):
     table, effects, _ = english
-    seeds = {"Fastening": ["zip", "velcro strip"], "Warmth": ["wool"], "Never said": ["zeppelin"]}
-    model = fit(table, seeds, TextSettings(stem=stem)).model
-    rows = themes_table(model).to_pandas().set_index("theme")
+    seeds = {"Fastening": ["zip", "velcro strip", "..."], "Warmth": ["wool"], "Never said": ["zeppelin"]}
+    run = fit(table, seeds, TextSettings(stem=stem))
+    rows = themes_table(run.model, run.findings).to_pandas().set_index("theme")
     assert rows.index[0] == "Fastening" and set(rows.index) == set(seeds)
     added = rows.added["Fastening"].split("; ")
-    assert rows.terms["Fastening"].split("; ") == seeds["Fastening"] + added
+    assert rows.terms["Fastening"].split("; ") == seeds["Fastening"][:-1] + added
     assert {"zipper", "clasp"} <= set(added) <= set(next(iter(ENGLISH)).replace("|", " ").split())
     assert rows.reviews["Fastening"] == np.count_nonzero(effects[:, 0])
+    assert rows.loc["Warmth", ["terms", "reviews"]].tolist() == [
+        "wool",
+        table.review.str.contains("wool").sum(),
+    ]
     assert rows.loc["Never said", ["reviews", "impact_low", "impact_high"]].tolist() == [0, 0, 0]
+
+
+def test_a_theme_without_commas_is_refused_unless_it_is_a_phrase(english):
+    table = english[0][:300]
+    assert fit(table, {"faults": ["zip broke"]}).findings.themes[0].impacts[0].reviews > 0
+    with pytest.raises(InputError, match="fastening: zip, clasp"):
+        fit(table, {"fastening": ["zip clasp"]})
 
 
 @pytest.mark.parametrize(("sentences", "space", "stop"), [(CHINESE, "", "，"), (UNKNOWN_GRAMMAR, " ", ". ")])
 def test_other_languages(sentences, space, stop):
     table, effects = write_reviews(sentences, space=space, stop=stop)
-    model = fit(table).model
+    findings = fit(table).findings
     for kind, truth in zip(sentences, effects.T, strict=False):
-        theme = theme_with(model, kind.split()[0])
+        theme = theme_with(findings, kind.split()[0])
         assert set(kind.split("|")[0].split()) <= set(theme.phrases) <= set(kind.replace("|", " ").split())
         assert theme.impacts[0].impact == pytest.approx(np.average(truth, weights=table.weight), abs=0.06)
 
@@ -170,10 +162,13 @@ def test_each_task_has_its_own_figures(english, task_column):
     if task_column:
         ratings[second, 0] = np.nan
     run = fit(table, ratings=ratings, task_names=["a", "b"], task_column=task_column)
-    minds, does_not = map(asdict, theme_with(run.model, "zip").impacts)
+    minds, does_not = map(asdict, theme_with(run.findings, "zip").impacts)
     assert minds["impact"] < -0.45 and abs(does_not["impact"]) < 0.15
     assert does_not["reviews"] == np.count_nonzero(effects[second, 0])
-    for each in (themes_table(run.model), segments_table(run.model, run.breakdowns)):
+    for each in (
+        themes_table(run.model, run.findings),
+        segments_table(run.model, run.findings, run.breakdowns),
+    ):
         assert each.column_names[-1] == "task" and set(each["task"].to_pylist()) == {"a", "b"}
 
 
@@ -184,8 +179,12 @@ def test_verdicts_and_a_repeated_placeholder_make_no_themes():
         ("The form was blank", 2, "south", 1),
     ] * 30
     run = fit(pd.DataFrame(rows, columns=["review", "rating", "region", "weight"]))
-    assert run.model.themes == []
-    assert len(themes_table(run.model)) == len(segments_table(run.model, run.breakdowns)) == 0
+    assert run.findings.themes == []
+    assert (
+        len(themes_table(run.model, run.findings))
+        == len(segments_table(run.model, run.findings, run.breakdowns))
+        == 0
+    )
 
 
 def test_the_sample_shows_what_was_planted(command, sample_file, tmp_path):
@@ -198,3 +197,72 @@ def test_the_sample_shows_what_was_planted(command, sample_file, tmp_path):
     worse = segments.query("differs and impact < impact_elsewhere")
     assert worse[["segment", "theme"]].to_numpy().tolist() == [["Brunch", "wait"], ["2025-12", "price"]]
     assert segments.query("changed")[["segment", "theme"]].to_numpy().tolist() == [["2025-12", "price"]]
+
+
+# By complaint: its wordings, how many make it, and what it takes from a rating.
+FAULTS = {
+    "small": (["It runs very small", "The jacket is too small", "It runs small"], 0.2, 1.0),
+    "large": (["It runs very large", "The jacket is too big", "It runs large"], 0.1, 1.2),
+    "itchy": (["The lining is itchy", "The lining is scratchy"], 0.15, 2.0),
+}
+ASIDES = [
+    "The lining is not itchy",
+    "I ordered it in March",
+    "I love the colour",
+    "The lining is blue",
+    "My aunt has one",
+]
+
+
+@pytest.fixture(scope="module")
+def jackets():
+    """A verdict follows most complaints, and is no complaint itself."""
+    rng, rows = random.Random(1), []
+    for _ in range(1500):
+        made = {name: rng.random() < share for name, (_, share, _) in FAULTS.items()}
+        said = [rng.choice(FAULTS[name][0]) for name in FAULTS if made[name]]
+        said += rng.sample(
+            ["Terrible", "Very disappointed", "I returned it"], bool(said) and rng.random() < 0.8
+        )
+        rating = 9 - sum(FAULTS[name][2] * made[name] for name in FAULTS) + rng.gauss(0, 0.4)
+        rows.append({"review": ". ".join(rng.sample(ASIDES, 2) + said) + ".", "rating": rating, **made})
+    table = pd.DataFrame(rows)
+    return table, ReviewRegressor(folds=2, n_jobs=1).fit(table.review, table.rating)
+
+
+def test_complaints_are_the_faults_with_opposites_apart_and_the_whole_cost(jackets):
+    table, model = jackets
+    assert len(model.complaints_) == len(FAULTS)
+    for name, (_, _, effect) in FAULTS.items():
+        (row,) = model.complaints_[model.complaints_.terms.str.contains(name)].itertuples()
+        assert row.reviews == table[name].sum()
+        assert row.cost == pytest.approx(-effect * row.share, rel=0.12)
+        assert row.cost_low < row.cost < row.cost_high
+        assert all(table.review.str.lower().str.contains(each).any() for each in row.complaint.split(" · "))
+
+
+def test_new_reviews_are_tagged_with_their_evidence(jackets, tmp_path):
+    jackets[1].save(tmp_path)
+    model = ReviewRegressor.load(tmp_path)
+    texts = ["It runs small. So itchy, write to ann@example.org! Bye.", "The lining is not itchy.", ""]
+    found = model.predict_complaints(pd.Series(texts, [7, 8, 9]))
+    assert found.complaints.to_dict() == {7: "; ".join(model.complaints_.complaint[:2]), 8: "", 9: ""}
+    assert found.complaint_passage.tolist() == ["So itchy, write to █!", "", ""]
+
+
+@pytest.mark.parametrize("columns", [["review"], ["review", "rating"]])
+def test_evaluation_says_which_complaint_has_grown_even_without_ratings(jackets, command, tmp_path, columns):
+    table, model = jackets
+    model.save(tmp_path / "model")
+    new = table[table.itchy | (table.index < 600)]
+    new[columns].to_csv(tmp_path / "new.csv", index=False)
+    record = json.loads(command("evaluate", tmp_path / "model", tmp_path / "new.csv", "--json").out)
+    (grown,) = (each for each in record["complaints"] if each["changed"])
+    assert "itchy" in grown["complaint"] and grown["reviews"] == new.itchy.sum()
+    assert grown["share"] == pytest.approx(new.itchy.mean())
+    assert "in training" in command("evaluate", tmp_path / "model", tmp_path / "new.csv").out
+
+
+def test_shuffled_ratings_give_no_complaint(jackets):
+    table = jackets[0][:600]
+    assert ReviewRegressor(folds=2).fit(table.review, table.rating[::-1].to_numpy()).complaints_.empty
