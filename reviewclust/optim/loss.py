@@ -14,6 +14,8 @@ from reviewclust.optim.solution import Solution
 
 def made_positive(curvature: Floats) -> Floats:
     """Features may differ in scale by any factor, so only those with no curvature at all are raised."""
+    if curvature.min(initial=1) > 0:
+        return curvature
     return np.where(curvature > 0, curvature, curvature[curvature > 0].min(initial=1))
 
 

@@ -16,7 +16,7 @@ from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.multitask.solver import MultitaskSolution, solve_multitask, task_loss
 from reviewclust.selection.methods import Method, Refit, Setting, group_counts, group_path
 from reviewclust.selection.term_selection import Distillation, LexiconMerit, Usefulness
-from reviewclust.selection.training_set import RIDGE_TOLERANCE, TrainingSet
+from reviewclust.selection.training_set import RIDGE_TOLERANCE, ROUGH_TOLERANCE, TrainingSet
 
 TERM_COUNTS = (20_000, 10_000, 5000, 2500, 1200, 600, 300, 150, 75, 40)
 # Counts below one term for this many reviews are not tried.
@@ -116,13 +116,12 @@ class Default(Method):
     def _prune(self, training: TrainingSet, start: Ungrouped, task: int, setting: Setting) -> Pruned:
         """Down to the setting's number of terms, remembering the columns and weights on the way."""
         goal, kept = setting.terms or 0, start.of_task(task)
-        sizes = [count for count in TERM_COUNTS if count >= goal]
+        sizes, tolerance = [count for count in TERM_COUNTS if count >= goal], ROUGH_TOLERANCE
         if self.options.max_terms:
             # A refit can turn a pair into a repeat, so the last size comes twice.
             sizes = [*steps_down(len(training.columns), goal)[:-1], goal, goal]
-        steps = prune_in_steps(
-            kept, sizes, RIDGE_TOLERANCE, self._merit(training), self._narrowing(training, kept)
-        )
+            tolerance = RIDGE_TOLERANCE
+        steps = prune_in_steps(kept, sizes, tolerance, self._merit(training), self._narrowing(training, kept))
         for size, kept in zip(sizes, steps, strict=True):
             if size == goal or not self.options.max_terms:
                 self._pruned[training, task, replace(setting, terms=size)] = kept.columns, kept.weights
@@ -229,7 +228,7 @@ class ClusteredTasks(Default):
             setting.task_pull,
             weights[:, seen],
             self.options.seed,
-            RIDGE_TOLERANCE,
+            ROUGH_TOLERANCE,
             kinship=setting.task_kinship or 0,
         )
         weights[:, seen] = joint.weights

@@ -25,7 +25,7 @@ from reviewclust.selection.training_set import TrainingSet
 from reviewclust.selection.tuning import Choice, Tuner
 
 # The target is noisy, and solving more exactly than this predicts no better.
-TOLERANCE = 0.05
+TOLERANCE = 0.08
 # It keeps a term for so many uses of terms in the reviews, within these bounds.
 USES_A_TERM, FEWEST_TERMS, MOST_TERMS = 100, 1000, 20_000
 # It must save this share of the error, to be worth reading; and the error of this many rows,

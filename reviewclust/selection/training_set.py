@@ -18,7 +18,8 @@ from reviewclust.text.languages import languages_of
 
 # Priors are scaled so that the same path suits every corpus and every kind of feature.
 ALPHAS = (64.0, 16.0, 8.0, 4.0, 2.0, 1.0, 0.5, 0.25, 2.0**-3, 2.0**-4, 2.0**-6, 2.0**-8, 2.0**-10)
-RIDGE_TOLERANCE = 4e-3
+# The rough one predicts as well, with a quarter fewer products. It serves where those are dear, or only a step.
+RIDGE_TOLERANCE, ROUGH_TOLERANCE = 4e-3, 1.2e-2
 MOST_USES_UNSEEN = 1.0
 
 
@@ -70,6 +71,7 @@ class TrainingSet:
         # Large corpora mostly want a larger penalty, and each step towards it costs a solve in every fold.
         self.first_alpha = 4.0 if dataset.n_rows > 30_000 else 2.0
         self.starts_from: TrainingSet | None = None  # one with nearly the same rows, whose answers are close
+        self._tolerance = ROUGH_TOLERANCE if dataset.one_part or dataset.n_tasks > 1 else RIDGE_TOLERANCE
         self._posteriors: dict[float, list[Posterior]] = {}
 
     @property
@@ -115,7 +117,7 @@ class TrainingSet:
             # Remembering the solver's moves takes room, which several tasks would multiply.
             remember = len(starts) == 1 and not self.starts_from
             self._posteriors[alpha] = [
-                self.prior.solve(design, alpha, start, RIDGE_TOLERANCE, remember=remember)
+                self.prior.solve(design, alpha, start, self._tolerance, remember=remember)
                 for design, start in zip(self.designs, starts, strict=True)
             ]
         return self._posteriors[alpha]
