@@ -242,7 +242,7 @@ def test_groups_of_syllables_show_each_word_once_with_its_whole_effect(chinese):
         word for _, words, _ in CHINESE for word in words.split()
     )
     for group, each in shown:
-        weight = sum(part.weight for part in explain(model, each.text, task).contributions)
+        weight = sum(part.weight for part in explain(model, [each.text], task).contributions)
         if each.text in CHINESE[0][1] + CHINESE[1][1]:
             assert each.effect == pytest.approx(model.effects(replace(task, levels=np.array([weight])))[0])
             assert group.weight == task.levels[np.abs(task.levels - weight).argmin()]
@@ -283,14 +283,14 @@ def test_each_task_has_its_own_sets():
 
 
 def test_words_are_shown_and_counted_in_their_text_column():
-    (titles, one), (bodies, other) = write_reviews(ENGLISH[:7], 600, length=1), write_reviews(ENGLISH, 1200)
-    cells = {"title": titles, "body": bodies[600:]}
+    said, ratings = write_reviews(ENGLISH, 1800)
+    cells = {"title": said[:900], "body": said[900:]}
     texts = [JOINT.join(each) for each in zip(*cells.values(), strict=True)]
-    run = fit(texts, one + other[600:], TextSettings(columns=tuple(cells)))
+    run = fit(texts, ratings[:900] + ratings[900:], TextSettings(columns=tuple(cells)))
     wordings = wordings_of(run)
     shown = [str(wordings.of_term(term)) for term in np.flatnonzero(run.model.tasks[0].weights).tolist()]
     assert len(set(shown)) == len(shown)
-    assert {"rude [title]", "rude [body]"} <= set(shown)
+    assert {"polite [title]", "polite [body]"} <= set(shown)
     phrases = [wordings.of_member(each.term) for each in wordings.synonyms.phrases]
     wished = [each for each in phrases if "wanted to love" in each.text]
     assert {each.column for each in wished} == set(cells)

@@ -14,9 +14,7 @@ from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.optim.data.rows import membership
 from reviewclust.text.tokens import fold
 
-LEAST_LIKENESS = (
-    0.365  # about a cosine; lower, and "cheap" takes in "bulky"; higher, and "odd" leaves "weird"
-)
+LEAST_LIKENESS = 0.365  # about a cosine; below a third, sets take in words of other meanings
 MOST_LEXEMES, MOST_TERMS = 12, 30  # so that a set can be read, with room for its words' forms
 # What it costs to stand in reviews whose ratings differ by a standard deviation: "okay" is not "awful".
 FEELING_COST = 0.15
@@ -114,12 +112,12 @@ def _likeness(lexemes: list[Lexeme], concordance: Concordance, leanings: Floats)
 
 
 def _vectors(lexemes: list[Lexeme], concordance: Concordance) -> Floats:
-    """Forms of a word keep different company, so a lexeme's is mostly that of its most telling one."""
+    """Forms of a word keep different company, so a lexeme's is the mean of theirs, weighted by their worth."""
     members = [member for lexeme in lexemes for member in lexeme]
     by_member = word_vectors(concordance.words, [member.uses for member in members])
     owners = np.repeat(np.arange(len(lexemes)), [len(lexeme) for lexeme in lexemes])
     worth = np.array([member.worth for member in members])
-    vectors = membership(owners, len(lexemes)).T @ (by_member * worth[:, None] ** 2)
+    vectors = membership(owners, len(lexemes)).T @ (by_member * worth[:, None])
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     return vectors / np.where(lengths > 0, lengths, 1)
 
