@@ -16,8 +16,7 @@ from reviewclust.selection.partitions import InMemory, Partitions
 from reviewclust.tables.reviews import Reviews
 from reviewclust.text.copies import Sketches
 from reviewclust.text.counting import Frequencies, Streams
-from reviewclust.text.splitting import Tokens
-from reviewclust.text.stream import Stream
+from reviewclust.text.splitting import PackedTokens
 from reviewclust.training.corpus import FirstPass
 from reviewclust.training.rows import RowKeys
 from reviewclust.training.sources import RatedTexts
@@ -80,8 +79,7 @@ for _kind in (
     Reviews,
     RatedTexts,
     Streams,
-    Stream,
-    Tokens,
+    PackedTokens,
     FirstPass,
     Frequencies,
     RowKeys,

@@ -9,66 +9,52 @@ from functools import partial
 from typing import TypeVar
 
 import numpy as np
-import pyarrow as pa
 from scipy import sparse
 
 from reviewclust.arrays import Ints
 from reviewclust.text.settings import TextSettings
-from reviewclust.text.stream import Stream, read_stream, word_of
+from reviewclust.text.splitting import PackedTokens, split_tokens
+from reviewclust.text.stream import Stream, stream_of, word_of
 from reviewclust.text.texts import Texts, batches
 from reviewclust.text.tokens import PUNCTUATION
 from reviewclust.text.vectorizer import Vectorizer
 from reviewclust.text.vocabulary import Vocabulary, pair_keys
 from reviewclust.threads import map_in_threads
 
-# Beyond this, reading the texts again is cheaper than holding their tokens while the model is fitted.
-MOST_BYTES_HELD = 50_000_000
-
 Found = TypeVar("Found")
 
 
 @dataclass(frozen=True)
 class Streams:
-    """Texts as a stream of tokens for each batch."""
+    """Texts as a stream of tokens for each batch. They are split once, and only their packed tokens are held."""
 
     texts: Texts
     settings: TextSettings
     jobs: int
-    held: list[Stream] | None = None
+    packed: list[PackedTokens]
 
     @classmethod
     def read(cls, texts: Texts, settings: TextSettings, jobs: int) -> Streams:
-        unread = cls(texts, settings, jobs)
-        if texts.nbytes > MOST_BYTES_HELD:
-            return unread
-        return replace(unread, held=list(unread.map(lambda stream: stream)))
+        packed = map_in_threads(lambda batch: split_tokens(batch, lines=True).packed(), batches(texts), jobs)
+        return cls(texts, settings, jobs, list(packed))
 
     def map(self, function: Callable[[Stream], Found], ahead: int = 1) -> Iterator[Found]:
         """The function of each batch's stream, in order. There is at least one."""
-        if self.held is not None:
-            return map_in_threads(function, self.held, self.jobs, ahead)
-        return map_in_threads(
-            lambda batch: function(read_stream(batch, self.settings, lines=True)),
-            batches(self.texts),
-            self.jobs,
-            ahead,
-        )
+        return self.map_with_rows(lambda stream, _: function(stream), ahead)
 
-    def map_with_rows(self, function: Callable[[Stream, Ints], Found]) -> Iterator[Found]:
+    def map_with_rows(self, function: Callable[[Stream, Ints], Found], ahead: int = 1) -> Iterator[Found]:
         """As `map`, also giving the function the numbers of the batch's texts."""
-        ends = np.cumsum([len(batch) for batch in batches(self.texts)])
-        streams = self.held or batches(self.texts)
+        bounds = np.cumsum([0, *(len(each.starts) - 1 for each in self.packed)])
 
-        def call(batch: tuple[Stream | pa.Array, int]) -> Found:
-            texts, end = batch
-            stream = texts if isinstance(texts, Stream) else read_stream(texts, self.settings, lines=True)
-            return function(stream, np.arange(end - stream.n_texts, end))
+        def call(batch: int) -> Found:
+            stream = stream_of(self.packed[batch].unpacked(), self.settings)
+            return function(stream, np.arange(bounds[batch], bounds[batch + 1]))
 
-        return map_in_threads(call, zip(streams, ends, strict=True), self.jobs)
+        return map_in_threads(call, range(len(self.packed)), self.jobs, ahead)
 
-    def features(self, vectorizer: Vectorizer, n_tokens: int | None = None) -> sparse.csr_array:
+    def features(self, vectorizer: Vectorizer) -> sparse.csr_array:
         # Each token gives at most a word and a pair. Pages past the entries used are never touched.
-        room = 2 * (sum(self.map(lambda stream: len(stream.roles))) if n_tokens is None else n_tokens)
+        room = 2 * sum(len(each.ids) for each in self.packed)
         columns, values = np.empty(room, np.int32), np.empty(room, np.float32)
         starts: list[Ints] = [np.zeros(1, np.int64)]
         end = 0
@@ -126,22 +112,20 @@ class Frequencies:
         words = sorted(set().union(*(part.words for part in parts)))
         places = dict(zip(words, range(len(words)), strict=True))
         spellings: Counter[str] = Counter()
-        keys = []
+        heads, seconds = [], []
         for part in parts:
             spellings.update(part.spellings)
             new_places = np.fromiter(map(places.__getitem__, part.words), np.int32, len(part.words))
-            heads, seconds = part.keys >> 32, part.keys & 0xFFFFFFFF
-            keys.append(
-                pair_keys(2 * new_places[heads >> 1] + (heads & 1), np.append(0, new_places + 1)[seconds])
-            )
-        all_keys = np.concatenate(keys)
-        order = np.argsort(all_keys)
-        all_keys = all_keys.take(order)
-        firsts = np.flatnonzero(np.diff(all_keys, prepend=-1))
-        uses = np.add.reduceat(
-            np.concatenate([part.uses for part in parts]).take(order), firsts, dtype=np.int64
+            old = part.keys >> 32
+            heads.append(2 * new_places[old >> 1] + (old & 1).astype(np.int32))
+            seconds.append(np.append(np.int32(0), new_places + 1)[part.keys & 0xFFFFFFFF])
+        # A sparse matrix of first words by second ones adds up the repeats, sooner than a sort of all the keys.
+        entries = (
+            np.concatenate([part.uses for part in parts], dtype=np.int64),
+            tuple(map(np.concatenate, (heads, seconds))),
         )
-        return cls(words, all_keys[firsts], uses, spellings)
+        table = sparse.csr_array(entries, (2 * len(words), len(words) + 1)).tocoo()
+        return cls(words, pair_keys(table.row, table.col), table.data, spellings)
 
     def common(self, min_uses: int) -> Frequencies:
         """Once all batches are merged, the rare terms can go."""

@@ -61,6 +61,29 @@ class Tokens:
         """By token. Give the same function each time, and it is called once for a spelling in all batches."""
         return self.known.apply(function, self.numbers)
 
+    def packed(self) -> PackedTokens:
+        ids = self.ids.astype(np.min_scalar_type(len(self._used)))
+        used = self._used.astype(np.int32)
+        return PackedTokens(ids, used, self.starts, self.line_starts, self.cases, self.known)
+
+
+@dataclass(frozen=True)
+class PackedTokens:
+    """`Tokens` in about three bytes each, since a batch seldom has more spellings than two can number."""
+
+    ids: Ints
+    used: Ints  # by id, the spelling's number
+    starts: Ints
+    line_starts: Ints
+    cases: Ints
+    known: Spellings
+
+    def unpacked(self) -> Tokens:
+        ids = self.ids.astype(np.int32)
+        tokens = Tokens(self.used.take(ids), self.starts, self.line_starts, self.cases, self.known)
+        vars(tokens).update(ids=ids, _used=self.used)  # its cached properties
+        return tokens
+
 
 def tokenise(text: str) -> list[str]:
     return [spell(token) for token in token_pattern().findall(clean(text))]

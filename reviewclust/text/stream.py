@@ -90,7 +90,10 @@ class Stream:
 
 def read_stream(texts: pa.Array, settings: TextSettings, lines: bool = False) -> Stream:
     """Read one of `batches`. Ask for `lines` if the clauses will be needed."""
-    tokens = split_tokens(texts, lines)
+    return stream_of(split_tokens(texts, lines), settings)
+
+
+def stream_of(tokens: Tokens, settings: TextSettings) -> Stream:
     roles = tokens.apply(role_finder(settings.negators, settings.contrasts)).astype(np.uint8)
     # One entry past the tokens, so that a look beyond the last finds a text's start.
     is_first = np.zeros(len(roles) + 1, bool)

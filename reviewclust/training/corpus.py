@@ -68,16 +68,15 @@ class FirstPass:
     keys: RowKeys
     frequencies: Frequencies
     name_counts: NameCounts
-    n_tokens: int
 
     @classmethod
     def of(cls, part: RatedTexts, streams: Streams) -> FirstPass:
-        sketches, n_tokens = [], 0
+        sketches = []
         frequencies: list[Frequencies] = []
         name_counts: list[NameCounts] = []
         # The other threads go on counting while this one merges.
-        for sketch, counted, signs, size in streams.map(
-            lambda each: (Sketches.of(each), Frequencies.of(each), NameCounts.of(each), len(each.roles)),
+        for sketch, counted, signs in streams.map(
+            lambda each: (Sketches.of(each), Frequencies.of(each), NameCounts.of(each)),
             BATCHES_MERGED_AT_ONCE,
         ):
             if len(frequencies) == BATCHES_MERGED_AT_ONCE:
@@ -85,9 +84,8 @@ class FirstPass:
             frequencies.append(counted)
             name_counts.append(signs)
             sketches.append(sketch)
-            n_tokens += size
         keys = RowKeys.of(part, Sketches.join(sketches))
-        return cls(keys, Frequencies.merge(frequencies), NameCounts.merge(name_counts), n_tokens)
+        return cls(keys, Frequencies.merge(frequencies), NameCounts.merge(name_counts))
 
 
 def build_corpus(
@@ -134,10 +132,9 @@ def build_corpus(
         vocabulary = vocabulary.in_each_column(len(text.columns))
 
     first_rows = InMemory(np.cumsum([0, *totals.part_sizes[:-1]]).tolist())
-    n_tokens = first_pass.map(attrgetter("n_tokens"))
     del first_pass, keys, in_rated, name_counts  # the matrix needs their room
     pa.default_memory_pool().release_unused()
-    blocks = parts.map(_block, streams, n_tokens, vocabulary, plan, first_rows, totals, jobs)
+    blocks = parts.map(_block, streams, vocabulary, plan, first_rows, totals, jobs)
     dataset = Dataset(
         blocks=blocks,
         background=sources.background(vocabulary),
@@ -212,7 +209,6 @@ def _some(texts: Texts, share: float) -> pa.Array:
 def _block(
     part: RatedTexts,
     streams: Streams,
-    n_tokens: int,
     vocabulary: Vocabulary,
     plan: RowPlan,
     first_row: int,
@@ -222,7 +218,7 @@ def _block(
     own = np.arange(first_row, first_row + len(part.texts))
     # The user's weights average 1, so that the same penalties suit them at any scale.
     weights = plan.copies.weights[own] * part.row_weights * (totals.n_rows / totals.row_weight)
-    features = streams.features(Vectorizer(vocabulary, streams.settings), n_tokens)
+    features = streams.features(Vectorizer(vocabulary, streams.settings))
     rows = SparseRows.of(features, np.nanmean(part.ratings, axis=1), weights)
     return Block(
         rows=replace(rows, jobs=jobs) if plan.folds.one_part else rows,

@@ -15,11 +15,13 @@ from reviewclust.model.wording import Wordings
 from reviewclust.optim.data.rows import membership
 from reviewclust.selection.dataset import Block
 from reviewclust.selection.folds import NOTHING
-from reviewclust.text.counting import MOST_BYTES_HELD, Streams
+from reviewclust.text.counting import Streams
 from reviewclust.text.phrases import PhraseFinder
 from reviewclust.text.roles import Role
 from reviewclust.text.stream import Stream
 from reviewclust.training.corpus import Corpus
+
+MOST_BYTES_SEARCHED = 50_000_000
 
 
 def find_synonyms(model: RatingModel, sample: Sample, corpus: Corpus, columns: Ints) -> list[Synonyms]:
@@ -42,7 +44,7 @@ def find_synonyms(model: RatingModel, sample: Sample, corpus: Corpus, columns: I
 def _counted(by_task: list[list[Phrase]], model: RatingModel, corpus: Corpus) -> list[list[Phrase]]:
     """With the reviews that hold each, unless that would take another reading of a large corpus."""
     places = {text: place for place, text in enumerate({each.text: 0 for own in by_task for each in own})}
-    if not places or corpus.totals.text_bytes > MOST_BYTES_HELD:
+    if not places or corpus.totals.text_bytes > MOST_BYTES_SEARCHED:
         return by_task
     columns = model.vocabulary.text_columns
     counts = corpus.streams.total(_count_phrases, corpus.dataset.blocks, list(places), columns is not None)

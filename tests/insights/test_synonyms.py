@@ -145,7 +145,7 @@ def test_each_wording_of_a_set_has_the_count_of_its_own_words():
 
 
 def test_a_corpus_too_large_to_read_again_shows_its_phrases_without_a_count(english, monkeypatch):
-    monkeypatch.setattr("reviewclust.training.synonyms.MOST_BYTES_HELD", 0)
+    monkeypatch.setattr("reviewclust.training.synonyms.MOST_BYTES_SEARCHED", 0)
     (found,) = again(english, english.model)
     assert found.phrases
     assert {phrase.reviews for phrase in found.phrases} == {None}

@@ -11,7 +11,6 @@ from reviewclust.insights.segments.records import segments_table
 from reviewclust.model.topic_tables import complaints_table, themes_table
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory
-from reviewclust.text import counting
 from reviewclust.text.settings import TextSettings
 from reviewclust.training.corpus import Hints
 from reviewclust.training.run import train
@@ -108,9 +107,8 @@ def test_a_theme_that_is_worse_in_one_segment_stands_out(english):
     assert set(north.segment_reviews) == {450}
 
 
-def test_partitions_that_are_read_again_give_the_same_figures(english, monkeypatch):
+def test_partitions_give_the_same_figures(english):
     table, _, run = english
-    monkeypatch.setattr(counting, "MOST_BYTES_HELD", 0)
     parts = InMemory([as_part(rows) for rows in (table[:100], table[100:100], table[100:])])
     other = train(parts, TextSettings(), OPTIONS, Source())
     for as_table in (themes_table, complaints_table):

@@ -10,6 +10,7 @@ from reviewclust.text import texts as texts_module
 from reviewclust.text.counting import Frequencies
 from reviewclust.text.key_table import KeyTable
 from reviewclust.text.settings import TextSettings, plain_counts
+from reviewclust.text.splitting import split_tokens
 from reviewclust.text.stream import read_stream
 from reviewclust.text.texts import batches
 from reviewclust.text.vectorizer import Vectorizer
@@ -157,3 +158,12 @@ def test_each_token_knows_its_column():
     assert stream.columns()[stream.counted].tolist() == [0, 1, 1, 2, 0, 0, 2, 0, 0]
     assert stream.is_bare.tolist() == [False, True, True, False, True]
     assert not read_stream(texts, TextSettings()).columns().any()
+
+
+@pytest.mark.parametrize("n_spellings", [0, 255, 256, 257, 66_000])
+def test_packed_tokens_come_back_the_same(n_spellings):
+    tokens = split_tokens(as_texts(["", " ".join(f"W{word}\n" for word in range(n_spellings))]), lines=True)
+    again = tokens.packed().unpacked()
+    assert again.spellings == tokens.spellings
+    for name in ("numbers", "ids", "starts", "line_starts", "cases"):
+        np.testing.assert_array_equal(getattr(again, name), getattr(tokens, name))
