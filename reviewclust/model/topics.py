@@ -17,7 +17,7 @@ from reviewclust.text.phrases import PhraseFinder
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.splitting import cut_out
 
-MOST_TOKENS_AROUND = 20
+MOST_TOKENS_AROUND, LONGEST_LIST = 20, 3
 BETWEEN_COMPLAINTS = "; "
 
 
@@ -54,7 +54,12 @@ class Tags:
         )
         is_excepted[excepted.first] = is_excepted[excepted.end - 1] = True
         tags = tags.take(~is_excepted[tags.first] & ~is_excepted[tags.end - 1])
-        is_made = (tags.sides != PRAISE) & ~clauses.deny(tags.first, column_sides) & ~tags._within_another()
+        is_denied = clauses.deny(tags.first, column_sides)
+        # A denial runs on through a list: "not thin or cheap or itchy".
+        follows = (np.diff(tags.clauses) == 0) & (tags.first[1:] - tags.end[:-1] <= 1)
+        for _ in range(LONGEST_LIST - 1):
+            is_denied[1:] |= is_denied[:-1] & follows
+        is_made = (tags.sides != PRAISE) & ~is_denied & ~tags._within_another()
         return replace(tags, sides=np.full(len(is_made), BLAME)).take(is_made)
 
     def _within_another(self) -> Bools:

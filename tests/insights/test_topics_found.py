@@ -200,7 +200,7 @@ def test_the_sample_shows_what_was_planted(command, sample_file, tmp_path):
 # By complaint: its wordings, how many make it, and what it takes from a rating.
 FAULTS = {
     "small": (["It runs very small", "The jacket is too small", "It runs small"], 0.2, 1.0),
-    "large": (["It runs very large", "The jacket is too big", "It runs large"], 0.1, 1.2),
+    "large": (["It runs very large", "The jacket is too big", "It runs large"], 0.1, 0.5),
     "itchy": (["The lining is itchy", "The lining is scratchy"], 0.15, 2.0),
 }
 ASIDES = [

@@ -100,6 +100,7 @@ def test_a_clause_that_says_little_goes_with_its_sentence(clauses_of):
         ("A thin soup.", ["thin"]),
         ("The soup was not thin.", []),
         ("Not hot, thin.", ["thin"]),
+        ("Not at all thin or thin.", []),
         ("Tasty thin crust.", []),
         ("Thin walls.", ["walls"]),
         ("The walls were very thin.", ["walls"]),

@@ -11,6 +11,7 @@ from reviewclust.insights.topics.words import LEAST_REVIEWS, MOSTLY, Words
 from reviewclust.model.clauses import BLAME, NEITHER, PRAISE, Clauses
 from reviewclust.tables.infer.names import side_of_part
 from reviewclust.text.phrases import Mentions, PhraseFinder
+from reviewclust.text.tokens import joined
 
 # A wording that is a fault on its face must blame about as often as it praises: "runs large, but I love it".
 LEAST_BLAME_PER_PRAISE = 0.8
@@ -83,9 +84,18 @@ class Blame:
         in_word = (found.end - found.first == 1) & (sizes[places] > 1) & ~words.is_fault[words.at[places]]
         for mention in np.flatnonzero(in_word).tolist():
             self.exceptions[int(found.phrases[mention])].add(row.spellings[row.ids[places[mention]]])
+        # "Smelled" is no fault in "smelled good".
+        is_praise = words.is_verdict & (words.rate(words.points) > 0)
+        following = row.at(found.end)
+        is_praised = is_praise[words.at[following]] & (words.clause_at[following] == words.clause_at[places])
+        for mention in np.flatnonzero(is_praised).tolist():
+            pair = row.ids[following[mention] - 1 : following[mention] + 1]
+            self.exceptions[int(found.phrases[mention])].add(joined([row.spellings[each] for each in pair]))
         # "Didn't work" names no fault where it is so often "didn't work for me".
         uses, in_idioms = np.bincount(found.phrases), np.bincount(found.phrases, idiom >= 0)
-        return found.take((idiom < 0) & ~in_word & (in_idioms <= MOST_SHARE_IN_IDIOMS * uses)[found.phrases])
+        return found.take(
+            (idiom < 0) & ~in_word & ~is_praised & (in_idioms <= MOST_SHARE_IN_IDIOMS * uses)[found.phrases]
+        )
 
     def _do_blame(self) -> Bools:
         sides, row = self.sides[self._clauses], self.words.row

@@ -9,7 +9,7 @@ import numpy as np
 from reviewclust.arrays import Floats, Ints
 from reviewclust.insights.topics.blame import Blame
 from reviewclust.insights.topics.company import Company
-from reviewclust.insights.topics.tagged import Costing, Tagged, flags_by_side, incidence
+from reviewclust.insights.topics.tagged import incidence
 from reviewclust.insights.topics.wordings import Kind, Meaning
 from reviewclust.insights.topics.words import LEAST_REVIEWS, MOSTLY, Words
 from reviewclust.insights.words.forms import first_forms
@@ -29,7 +29,7 @@ LEAST_EXPLAINED = 0.02  # of the ratings' variance. A model that explains less c
 LEAST_COST_BESIDE_LENGTH = 0.2  # the part of a cost that must remain among reviews of the same length
 # An unlisted word is compared with its few nearest listed faults, and its few nearest other words.
 # With the first lead it may found a complaint, and with the second join one.
-NEAREST, MOST_OTHER_WORDS, LEAST_LEAD, LEAST_LEAD_TO_JOIN = 3, 150, 0.12, -0.02
+NEAREST, MOST_OTHER_WORDS, LEAST_LEAD, LEAST_LEAD_TO_JOIN = 3, 150, 0.12, 0.02
 LEAST_LIKENESS = 0.3
 COMPANY_ALONE = (
     0.1  # "late" and "delayed" stand in different places; their company must be this much more alike
@@ -193,19 +193,16 @@ def _whole_wording(words: Words, spans: list[tuple[int, int]]) -> tuple[int, int
 
 def _that_cost(complaints: list[Topic], blame: Blame, ratings: Floats) -> list[Topic]:
     kept = ~np.isnan(ratings) & blame.words.sample.is_first_copy
-    rows, ones, lengths = (
-        np.flatnonzero(kept),
-        np.ones(kept.sum()),
-        blame.clauses.matches.stream.lengths[kept],
-    )
-    flags = flags_by_side(
-        Tags.of_complaints(complaints, blame.clauses, blame.column_sides), kept, len(complaints)
-    )
-    costs = Costing.of(Tagged(rows, ratings[kept], ones, lengths, rows, *flags)).costs
+    tags = Tags.of_complaints(complaints, blame.clauses, blame.column_sides)
+    made = incidence(tags.rows, tags.topics, (len(kept), len(complaints)))[kept].toarray()
+
+    def costs_beside(*others: Floats) -> Floats:
+        design = np.column_stack([made, np.ones(len(made)), *others])
+        effects = np.linalg.lstsq(design.T @ design, design.T @ ratings[kept])[0]
+        return effects[: len(complaints)] * made.mean(axis=0)
+
     # Long reviews hold more of every word, and are often the angry ones. That alone makes nothing a complaint.
-    by_length = np.column_stack([ones, np.log1p(lengths)])
-    surprises = ratings[kept] - by_length @ np.linalg.lstsq(by_length, ratings[kept])[0]
-    beside_length = Costing.of(Tagged(rows, surprises, ones, lengths, rows, *flags)).costs
+    costs, beside_length = costs_beside(), costs_beside(np.log1p(blame.clauses.matches.stream.lengths[kept]))
     is_real = (costs < 0) & (beside_length < LEAST_COST_BESIDE_LENGTH * costs)
     return [complaints[each] for each in np.argsort(costs, kind="stable") if is_real[each]][:MOST_CANDIDATES]
 
