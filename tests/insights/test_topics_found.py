@@ -234,7 +234,7 @@ def test_complaints_are_the_faults_with_opposites_apart_and_the_whole_cost(jacke
     for name, (_, _, effect) in FAULTS.items():
         (row,) = model.complaints_[model.complaints_.terms.str.contains(name)].itertuples()
         assert row.reviews == table[name].sum()
-        assert row.cost == pytest.approx(-effect * row.share, rel=0.12)
+        assert row.cost == pytest.approx(-effect * row.share, rel=0.15)
         assert row.cost_low < row.cost < row.cost_high
         assert all(table.review.str.lower().str.contains(each).any() for each in row.complaint.split(" · "))
 

@@ -173,7 +173,8 @@ def _name(words: Words, mentions: Mentions) -> str:
         for each in wordings
         if any(own in (each if is_unspaced(each) else each.split()) for own in shown)
     ]
-    return " · ".join(list(dict.fromkeys(shown + longer))[:WORDINGS_A_NAME])
+    fullest = sorted((each for each in longer[:WORDINGS_A_NAME] if each not in shown), key=len)[-1:]
+    return " · ".join((shown + fullest)[:WORDINGS_A_NAME])
 
 
 def _whole_wording(words: Words, spans: list[tuple[int, int]]) -> tuple[int, int]:

@@ -12,6 +12,7 @@ from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.model.clauses import BLAME, PRAISE
 from reviewclust.model.findings import Impact
 from reviewclust.model.topics import Tags, distinct_pairs
+from reviewclust.selection.curve_fitting import non_negative_minimum
 
 CONFIDENCE = 0.95
 
@@ -77,10 +78,14 @@ class Costing:
         flags = sparse.hstack([tagged.complaints, tagged.praise], "csr", np.float64)
         design = sparse.hstack([flags, np.ones((len(weights), 1))], "csr")
         weighted = sparse.diags_array(weights) @ design
-        inverse = np.linalg.pinv((design.T @ weighted).toarray(), 1e-10, hermitian=True)
-        coefficients = inverse @ (weighted.T @ tagged.ratings)
-        residuals = tagged.ratings - design @ coefficients
-        effects, shares = coefficients[:-1], weights @ flags
+        gram, shares, mean = (design.T @ weighted).toarray(), weights @ flags, weights @ tagged.ratings
+        inverse = np.linalg.pinv(gram, 1e-10, hermitian=True)
+        # Blame cannot raise a rating, nor praise lower it. With few reviews, chance would often say otherwise.
+        signs = np.repeat([BLAME, PRAISE], n_topics)
+        covariances = (gram[:-1, :-1] - np.outer(shares, shares)) * np.outer(signs, signs)
+        right = signs * (flags.T @ (weights * (tagged.ratings - mean)))
+        effects = signs * non_negative_minimum(covariances, right) + 0.0 if covariances.any() else 0 * shares
+        residuals = tagged.ratings - mean - (flags @ effects - shares @ effects)
 
         # To first order, each estimate is a sum over clusters of a linear function of these three things.
         clusters = np.unique(tagged.clusters, return_inverse=True)[1]

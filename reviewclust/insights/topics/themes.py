@@ -185,9 +185,11 @@ class ThemeFinder:
 
 
 def driving_words(words: Words, tags: Tags, n_themes: int, side: int) -> list[list[str]]:
-    """By theme, the words that do most in its own clauses of one side. Verdicts and things say too little."""
+    """By theme, the words that do most in its own clauses of one side. Verdicts and things do not say what is wrong."""
     clauses, tags = words.clauses, tags.take(tags.sides == side)
-    eligible = words.is_topical & (words.is_fault | ~words.may_be_thing)
+    eligible = (
+        words.is_telling & (words.is_fault | words.is_quality) if words.cues.faults else words.is_topical
+    )
     places = np.flatnonzero(eligible.take(words.at) & words.is_evidence.take(words.clause_at))
     tokens = words.row.tokens[places]
     places = places[~clauses.are_negated(tokens) & ~np.isin(tokens, tags.first)]
