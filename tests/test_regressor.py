@@ -217,11 +217,10 @@ def test_load_restores_the_options(few, tmp_path):
     assert ReviewRegressor.load(tmp_path).get_params() == quick(**options).get_params()
 
 
-def test_a_prior_and_unrated_texts_reach_the_model(model, sample, few, small_model):
-    new = sample[1000:]
-    assert quick(prior=model).fit(few.review, few.rating).score(new, new.rating) > small_model.score(
-        new, new.rating
-    )
+def test_a_prior_and_unrated_texts_reach_the_model(sample, few, small_model):
+    others, new = sample[200:1000], sample[1000:]
+    helped = quick(prior=quick().fit(others.review, others.rating)).fit(few.review, few.rating)
+    assert helped.score(new, new.rating) > small_model.score(new, new.rating)
     unrated = [f"A quirkish room at table {number}. {text}" for number, text in enumerate(new.review[:300])]
     weights = quick().fit(few.review, few.rating, unrated=unrated).groups_.set_index("term").weight
     assert weights.to_dict() != small_model.groups_.set_index("term").weight.to_dict()

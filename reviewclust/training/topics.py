@@ -56,7 +56,7 @@ def find_topics(model: RatingModel, sample: Sample, seeds: dict[str, list[str]])
     tasks = np.argmax(~np.isnan(sample.ratings), axis=1)
     ratings = sample.ratings[np.arange(len(tasks)), tasks]
     words = Words(sample, Clauses.of(model, sample.matches, tasks))
-    sides = sides_of_columns(model.text_columns, words.clauses, ratings)
+    sides = sides_of_columns(model.text.columns, words.clauses, ratings)
     complaints = find_complaints(model, words, sides, ratings)
     # Complaints may be bare things, and so no words of blame, if there is a column of cons or no language file.
     faults = complaints if words.cues.faults and BLAME not in sides else []

@@ -52,8 +52,9 @@ def test_a_word_weighs_differently_in_each_column(model):
 
 @pytest.mark.parametrize("options", [{"by_column": False}, {"plain": True}])
 def test_joined_columns_have_one_weight_a_term(options):
-    terms = fitted(KNOWN[:100], **options).groups_
-    assert terms.term.is_unique and set(terms.column) == {""}
+    model = fitted(KNOWN[:100], **options)
+    assert model.groups_.term.is_unique and set(model.groups_.column) == {""}
+    assert not any(model.findings_.column_sides)  # or the whole text would pass for pros
 
 
 def test_the_score_follows_the_formula(model):

@@ -28,7 +28,7 @@ LEAST_COLUMN_EFFECT, LEAST_STANDARD_ERRORS = 0.1, 3
 
 def sides_of_columns(names: Sequence[str], clauses: Clauses, ratings: Floats) -> list[int]:
     """By text column: BLAME for one of cons and PRAISE for one of pros, by its name or else by the ratings."""
-    if len(names) == 1:
+    if not names:  # the text is read as one
         return [NEITHER]
     if any(by_name := [side_of_part(name) for name in names]):
         return by_name
