@@ -150,12 +150,18 @@ def test_explain_and_report_print_text_as_text(command, trained):
     assert printed.index("revolting") < printed.index("sublime")
 
 
-def test_report_leads_with_steady_sets_and_themes(command, trained):
+def test_report_leads_with_the_complaints(command, trained):
     printed = command("report", trained).out
-    titles = ["Synonym sets that move the rating (2,000 reviews)", "cost most", "earn most", "Word groups"]
+    titles = [
+        "What to fix",
+        "Themes that matter",
+        "Synonym sets that move the rating (2,000 reviews)",
+        "Word groups",
+    ]
     assert sorted(titles, key=printed.index) == titles
-    costs = pd.read_csv(trained / "themes.csv").set_index("theme").cost
-    assert printed.split("cost most")[1].splitlines()[3].strip().startswith(costs.idxmin())
+    for title, name in zip(titles, ("complaint", "theme"), strict=False):
+        costliest = pd.read_csv(trained / f"{name}s.csv").set_index(name).cost.idxmin()
+        assert printed.split(title)[1].splitlines()[3].split()[0] == costliest.split()[0]
 
 
 def test_a_model_of_the_first_format_says_what_it_lacks(command, root, sample_file, tmp_path):

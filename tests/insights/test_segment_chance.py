@@ -19,7 +19,7 @@ def one_hot(segments, more=0):
 def breakdown(
     rng, segments, rates=RATES, *, weights=None, lengths=None, clusters=None, copies=1, mood=0, begun=False
 ):
-    """Each complaint takes a point. The last two are also the complaints and the praise of one theme."""
+    """Each complaint takes a point. The last two also stand for a theme's blame, and its praise, which adds one."""
     n_rows = len(segments)
     flags = rng.random((n_rows, len(RATES))) < rates
     ratings = 5 - flags.sum(axis=1) + mood + rng.normal(0, 0.5, n_rows)
@@ -32,7 +32,8 @@ def breakdown(
 
     def tagged(blamed, praised):
         matrices = (sparse.csr_array(each, dtype=np.float32) for each in (blamed | praised, blamed, praised))
-        found = Tagged(np.arange(len(flags)), ratings, survey / copies, lengths, clusters, *matrices)
+        own = ratings + 2 * praised.sum(axis=1)
+        found = Tagged(np.arange(len(flags)), own, survey / copies, lengths, clusters, *matrices)
         return found, Costing.of(found)
 
     topics = TaskTopics(
@@ -135,7 +136,8 @@ def test_intervals_cover_the_truth():
     rng = np.random.default_rng(4)
     found = breakdown(rng, np.arange(40_000) % 400, weights=rng.lognormal(0, 0.5, 40_000))
     low, high = (figures(found, name, "impacts") for name in ("impact_low", "impact_high"))
-    assert 0.93 < ((low < -RATES[-2:].sum()) & (high > -RATES[-2:].sum())).mean() < 0.985
+    truth = RATES[-2] - RATES[-1]
+    assert 0.93 < ((low < truth) & (high > truth)).mean() < 0.985
 
 
 def test_survey_weights_count_and_copies_add_no_confidence():

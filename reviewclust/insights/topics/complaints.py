@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reviewclust.arrays import Floats, Ints
+from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.insights.topics.blame import Blame
 from reviewclust.insights.topics.company import Company
 from reviewclust.insights.topics.tagged import incidence
@@ -143,16 +143,20 @@ def _as_topic(blame: Blame, mentions: Mentions) -> Topic:
     # Beside "huge", "dress … huge" would match nothing new.
     needed = [each for each in phrases if ({*each.split(GAP), *each.split()} - {each}).isdisjoint(phrases)]
     exceptions = sorted({phrase for each in used for phrase in blame.exceptions[each]})
-    return Topic(_name(blame.words, mentions) or phrases[0], needed, [], exceptions)
+    has_gap = np.array([GAP in each.phrase for each in blame.wordings])[mentions.phrases]
+    return Topic(_name(blame.words, mentions, has_gap) or phrases[0], needed, [], exceptions)
 
 
-def _name(words: Words, mentions: Mentions) -> str:
+def _name(words: Words, mentions: Mentions, has_gap: Bools) -> str:
     """The commonest wordings, as reviewers wrote them, with no two forms of one."""
     tokens = words.clauses.matches.stream.tokens
 
     def spelled(first: int, end: int) -> tuple[str, ...]:
         return tuple(tokens.spellings[each] for each in tokens.ids[first:end].tolist())
 
+    # "Fell apart" holds "apart", and reads better.
+    mentions = mentions.take(np.lexsort((mentions.first, has_gap, mentions.end)))
+    mentions = mentions.take(np.sort(np.unique(mentions.end, return_index=True)[1]))
     uses = defaultdict(list)
     for span in zip(mentions.first.tolist(), mentions.end.tolist(), strict=True):
         uses[spelled(*span)].append(span)
@@ -160,7 +164,12 @@ def _name(words: Words, mentions: Mentions) -> str:
     ranked = [spans for wording, spans in uses.items() if words.sample.names.people.isdisjoint(wording)]
     ranked = sorted(ranked, key=len, reverse=True)[: 4 * WORDINGS_A_NAME]
     common = [each for each in ranked if len(each) >= max(LEAST_SHARE_OF_FIRST * len(ranked[0]), 2)]
-    wordings = [joined(spelled(*_whole_wording(words, each))) for each in common]
+    # "Service is slow" and "service was slow" tell the same.
+    by_gist: dict[tuple[int, ...], str] = {}
+    for first, end in (_whole_wording(words, each) for each in common):
+        own = words.at[words.row.at(np.arange(first, end))]
+        by_gist.setdefault(tuple(own[words.is_telling[own]]), joined(spelled(first, end)))
+    wordings = list(by_gist.values())
 
     shown: list[str] = []
     for place, first_form in enumerate(first_forms(wordings, words.row.commonest_spellings)):

@@ -19,7 +19,7 @@ from reviewclust.text.stream import words_of
 from reviewclust.text.tokens import joined
 
 MOST_THEMES, MOST_THINGS, MOST_ADDED, MOST_DRIVERS = 25, 300, 12, 5
-LEAST_REVIEWS_A_WORD = 5
+LEAST_REVIEWS_A_WORD, LEAST_DRIVING_USES = 5, 3
 LEAST_REVIEWS, LEAST_SHARE = 12, 0.005  # of a theme
 # How alike the things of a theme must be: at all, and beside the likeness of a typical thing to its nearest.
 LEAST_LIKENESS, LEAST_SHARE_OF_NEAREST = 0.23, 0.5
@@ -196,7 +196,7 @@ def driving_words(words: Words, tags: Tags, n_themes: int, side: int) -> list[li
     cells, shape = (words.clause_at[places], words.at[places]), (len(clauses), len(words))
     by_theme = incidence(tags.topics, tags.clauses, (n_themes, len(clauses)))
     points = (by_theme @ sparse.csr_array((side * words.points[places], cells), shape)).toarray()
-    points *= (by_theme @ incidence(*cells, shape)).toarray() >= LEAST_REVIEWS_A_WORD
+    points *= (by_theme @ incidence(*cells, shape)).toarray() >= LEAST_DRIVING_USES
     strongest = np.argsort(-points, axis=1, kind="stable")[:, :MOST_DRIVERS]
     return [
         [words.forms[word][0] for word in ranked if own[word] > 0]
