@@ -11,3 +11,9 @@ def counted(count: int, one: str, several: str | None = None) -> str:
 def listed(names: Sequence[str], most: int = 20) -> str:
     shown = ", ".join(repr(name[:60]) for name in names[:most])
     return shown + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def point_places(scale: tuple[float, float], averaged: bool = False) -> int:
+    """The decimals that rating points on this scale call for. An average over all reviews needs one more."""
+    span = scale[1] - scale[0]
+    return (3 if span < 2 else 2 if span < 15 else 1) + averaged

@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 
 from reviewclust.arrays import Bools, Floats, Ints
-from reviewclust.arrow import to_arrow
 from reviewclust.model.clauses import BLAME, PRAISE, Clauses
 from reviewclust.model.findings import Findings, Topic
 from reviewclust.text.phrases import PhraseFinder
@@ -123,7 +122,7 @@ def passages(texts: pa.Array, clauses: Clauses, tags: Tags) -> pa.Array:
         np.minimum(end, tags.end + MOST_TOKENS_AROUND),
     )
     starts = clauses.matches.stream.tokens.starts[tags.rows]
-    return cut_out(texts.take(to_arrow(tags.rows)), first - starts, end - starts)
+    return cut_out(texts, tags.rows, first - starts, end - starts)
 
 
 def distinct_pairs(first: Ints, second: Ints) -> tuple[Ints, Ints]:

@@ -404,9 +404,11 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         return {"text/plain": repr(self), "text/html": self._repr_html_()}
 
     def _repr_html_(self) -> str:
-        from reviewclust.report.notebook import groups_html
+        from reviewclust.report.notebook import findings_html
 
-        return groups_html(self.model_, self.findings_) if hasattr(self, "model_") else super()._repr_html_()
+        return (
+            findings_html(self.model_, self.findings_) if hasattr(self, "model_") else super()._repr_html_()
+        )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -14,7 +14,7 @@ MAX_BYTES = 5_000_000
 TASK_BYTES = 2_200_000  # for the sections of all tasks together
 _RESERVE = 20_000
 _ROOM_STEP = 100_000  # so coarse that the length of a timing all but never changes what is kept
-_SCRIPTS = ("elements.js", "lexicon.js", "reader.js", "terms.js", "search.js", "lists.js", "navigation.js")
+_SCRIPTS = "elements lexicon reader terms passages search lists topics navigation"
 
 
 def render_report(run: Run, summary: dict[str, Any]) -> str:
@@ -22,8 +22,8 @@ def render_report(run: Run, summary: dict[str, Any]) -> str:
 
 
 def render_digest(digest: Digest) -> str:
-    """Every visible part has a bounded size, and the lexicon gets the bytes that are left."""
-    script = assets(*_SCRIPTS)
+    """Every visible part has a bounded size, and the terms and passages share the bytes that are left."""
+    script = assets(*(f"{name}.js" for name in _SCRIPTS.split()))
     visible = TEMPLATES.get_template("page.html").render(
         vars(digest),
         task_sections=_task_sections(digest),
@@ -31,7 +31,17 @@ def render_digest(digest: Digest) -> str:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     room = (MAX_BYTES - _RESERVE - len(visible.encode())) // _ROOM_STEP * _ROOM_STEP
-    return visible + TEMPLATES.get_template("lexicon.html").render(lexicon=digest.lexicon.packed(room))
+    passages = None
+    if digest.passages:
+        lists, size = digest.passages.lists_within(room // 3)
+        room -= size
+        # Search must find every term that counts before it finds passages.
+        sentences, size = digest.passages.sentences_within(room - digest.lexicon.least_room())
+        room -= size
+        passages = {"lists": lists, "sentences": sentences, "filler": digest.passages.filler}
+    return visible + TEMPLATES.get_template("data.html").render(
+        lexicon=digest.lexicon.packed(room), passages=passages
+    )
 
 
 def _task_sections(digest: Digest) -> list[Markup]:

@@ -50,14 +50,14 @@ def percent(share: float) -> str:
     return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
+def share(value: float) -> str:
+    """Of reviews, as the terminal writes it."""
+    return "<0.1%" if 0 < value < 0.0005 else f"{value:.1%}"
+
+
 def name(text: str, length: int = 60) -> Markup:
     """A user's text, cut short, and kept from turning its neighbours around if it runs right to left."""
     return Markup("<bdi>{}</bdi>").format(shorten(text, length))
-
-
-def set_name(text: str) -> Markup:
-    negation = Markup("<i>not…</i> ") if text.startswith(PREFIX) else Markup()
-    return negation + name(text.removeprefix(PREFIX), 48)
 
 
 def assets(*names: str) -> Markup:
@@ -75,7 +75,7 @@ TEMPLATES = Environment(
     optimized=False,  # folding constants costs more than it saves in one rendering
 )
 TEMPLATES.filters.update(
-    {each.__name__: each for each in (figure, decimals, places_for, shorten, count, percent, name, set_name)}
+    {each.__name__: each for each in (figure, decimals, places_for, shorten, count, percent, share, name)}
 )
 TEMPLATES.globals.update(assets=assets, NEGATED=PREFIX, NEGATION_SCOPE=SCOPE, STEADY=STEADY)
 TEMPLATES.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}

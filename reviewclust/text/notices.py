@@ -50,13 +50,13 @@ class Notices:
         """The reviewers' own words. If that is all that they hold, the very same texts."""
         if self == Notices():
             return texts
-        screen = partial(pc.match_substring_regex, pattern="|".join(self._screens))
+        screen = partial(pc.match_substring_regex, pattern="|".join(self.screens))
         found = list(map_in_threads(screen, batches(texts), jobs))
         is_suspect = pa.concat_arrays(found)
         if not is_suspect.true_count:
             return texts
         own = suspects = as_one_array(texts.filter(is_suspect))
-        for pattern, steps in zip(self._screens, self.steps, strict=True):
+        for pattern, steps in zip(self.screens, self.steps, strict=True):
             # Compiling a step takes many times longer than looking whether it is needed.
             if pc.match_substring_regex(own, pattern).true_count:
                 for step in steps:
@@ -64,7 +64,7 @@ class Notices:
         return texts if own.equals(suspects) else pc.replace_with_mask(texts, is_suspect, own)
 
     @cached_property
-    def _screens(self) -> list[str]:
+    def screens(self) -> list[str]:
         """For replies, translations and buttons, a plain search that finds every text that may hold one."""
         headings = _any(max(each.split("*"), key=len) for each in self.reply_headings)
         replies = f"{headings}|(?i:{headings}){_SPACE}*[:：]"

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Bools, Ints
-from reviewclust.arrow import TEXT, bytes_of, strings, to_arrow
+from reviewclust.arrow import JOINT, TEXT, bytes_of, strings, to_arrow
 from reviewclust.jit import ONE, jit_if_worthwhile
 from reviewclust.text.chunks import NO_KEY, Chunks, spaced_out
 from reviewclust.text.cleaning import clean, cleaned_across_spaces, cleaned_within_words
@@ -26,7 +26,7 @@ from reviewclust.text.memo import Memo
 from reviewclust.text.tokens import spell, token_pattern
 
 _SLOT_BITS, _FURTHER_SLOTS = 20, 4
-_MOST_TOKENS, _MOST_SPELLINGS, _MOST_FUNCTIONS = 4_000_000, 400_000, 8
+_MOST_TOKENS, _MOST_SPELLINGS, _MOST_FUNCTIONS = 4_000_000, 400_000, 16
 _LINE_END, _NOT_YET = -1, np.iinfo(np.int32).min
 # A token's case is the sum of these: "Anna" has the first, and "ANNA" both.
 CAPITAL_FIRST, CAPITAL_REST = 1, 2
@@ -101,23 +101,25 @@ def split_tokens(texts: pa.Array, lines: bool = False) -> Tokens:
     return Tokens(numbers, first_tokens[chunks.text_starts], line_starts, cases, cache.spellings)
 
 
-def cut_out(texts: pa.Array, first: Ints, end: Ints) -> pa.Array:
-    """From each text, the stretch that holds its tokens from `first` up to `end`. It is not yet fully cleaned."""
-    plain = cleaned_across_spaces(texts)
+def cut_out(texts: pa.Array, rows: Ints, first: Ints, end: Ints) -> pa.Array:
+    """For each of `rows`, the stretch of that text with its tokens from `first` up to `end`; not fully cleaned."""
+    distinct, rows = np.unique(rows, return_inverse=True)
+    # A stretch is cut at spaces, and must not run into the next column.
+    plain = pc.replace_substring(cleaned_across_spaces(texts.take(to_arrow(distinct))), JOINT, f" {JOINT} ")
     spaced = spaced_out(plain)
     chunks = Chunks.of(spaced)
     *_, first_tokens = _cache.tokens_of(chunks, with_cases=False)
-    before = first_tokens[chunks.text_starts[:-1]]
+    before = first_tokens[chunks.text_starts[rows]]
     starts = chunks.bounds[np.searchsorted(first_tokens, before + first, "right") - 1]
     ends = chunks.bounds[np.searchsorted(first_tokens, before + end)]
     codes = bytes_of(plain)[0]
     if spaced is not plain:  # the two differ only in their spaces
         in_spaced, in_plain = (np.flatnonzero(each != ord(" ")) for each in (bytes_of(spaced)[0], codes))
         starts, ends = np.append(in_plain, len(codes))[np.searchsorted(in_spaced, [starts, ends])]
-    # Cutting at both ends of each stretch gives the stretches, with what lies between them.
-    edges = np.append(0, np.column_stack([starts, ends])).astype(np.int64)
-    pieces = pa.Array.from_buffers(TEXT, len(edges) - 1, [None, pa.py_buffer(edges), pa.py_buffer(codes)])
-    return pc.utf8_trim_whitespace(pieces.take(to_arrow(np.arange(1, len(pieces), 2))))
+    edges = np.append(0, np.cumsum(ends - starts, dtype=np.int64))
+    content = codes[np.repeat(starts - edges[:-1], ends - starts) + np.arange(edges[-1])]
+    pieces = pa.Array.from_buffers(TEXT, len(rows), [None, pa.py_buffer(edges), pa.py_buffer(content)])
+    return pc.utf8_trim_whitespace(pieces)
 
 
 def locate_tokens(texts: pa.Array) -> tuple[list[str], Ints]:

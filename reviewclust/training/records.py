@@ -225,7 +225,7 @@ def summary(run: Run, command: str | None = None) -> dict[str, Any]:
         "prior_note": _prior_note(corpus.dataset),
         "rows_seen_by_prior": corpus.dataset.n_seen_by_prior,
         "unrated_texts_shaped_weights": corpus.dataset.background.cooccurrence is not None,
-        "languages": run.sample.languages,
+        "languages": run.comparison.languages,
         "rows_skipped": source.rows_skipped,
         "repeated_texts": corpus.n_copies,
         "rows_outside_cross_validation": corpus.n_outside_folds,

@@ -21,7 +21,7 @@ from reviewclust.text.stemming import check_language
 from reviewclust.threads import map_in_threads
 from reviewclust.training.assembly import assemble
 from reviewclust.training.corpus import Corpus, Hints, build_corpus, no_usable_words
-from reviewclust.training.misses import Miss, worst_predicted
+from reviewclust.training.excerpts import COMPLAINT, THEME, Excerpts, choose_excerpts
 from reviewclust.training.sampling import draw_sample
 from reviewclust.training.segments import divide, find_breakdowns
 from reviewclust.training.sources import RatedTexts, Source
@@ -36,13 +36,12 @@ class Run:
     model: RatingModel
     findings: Findings
     comparison: Comparison
-    corpus: Corpus
-    sample: Sample
+    corpus: Corpus  # for the tables that go back to its rows; the report does not read it
     source: Source
     options: TrainingOptions
     breakdowns: list[Breakdown]
-    excerpts: bool  # whether results may quote reviews
-    worst: list[Miss]  # empty without excerpts
+    stems: dict[str, str]  # by spelling, for a model that stems: the report's search has no stemmer
+    excerpts: Excerpts | None  # None if results may quote no review
 
 
 def train(
@@ -78,8 +77,20 @@ def train(
     themes, complaints = cost_topics(model, topics, corpus, comparison)
     findings = Findings(synonyms, themes.topics, complaints.topics, topics.column_sides)
     breakdowns = find_breakdowns(corpus, divisions, themes, complaints)
-    worst = worst_predicted(corpus, comparison, model.vectorizer) if excerpts else []
-    return Run(model, findings, comparison, corpus, sample, source, options, breakdowns, excerpts, worst)
+    costed, quoted = {COMPLAINT: complaints, THEME: themes}, None
+    if excerpts:
+        quoted = choose_excerpts(
+            model, findings, sample, corpus, comparison, costed, divisions, breakdowns, options.jobs
+        )
+    return Run(model, findings, comparison, corpus, source, options, breakdowns, _stems(sample), quoted)
+
+
+def _stems(sample: Sample) -> dict[str, str]:
+    stream, known = sample.matches.stream, sample.matches.vocabulary.word_places
+    pairs = sorted(zip(stream.tokens.spellings, stream.words, strict=True)) if stream.language else ()
+    return {
+        spelling: word for spelling, word in pairs if word in known and spelling not in sample.names.people
+    }
 
 
 def _check_tasks(dataset: Dataset, source: Source) -> None:

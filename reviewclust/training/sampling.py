@@ -1,9 +1,11 @@
 """Draw the sample that insights are read from, and fetch single rows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 
-from reviewclust.arrays import Bools, Floats
+from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import TEXT, as_one_array, to_arrow
 from reviewclust.insights.sample import Sample
 from reviewclust.selection.dataset import Block
@@ -26,15 +28,15 @@ def draw_sample(
     share = (SAMPLE_BYTES - totals.text_bytes) / (unrated.nbytes + 1)
     unrated = unrated.filter(to_arrow(even_sample(np.arange(len(unrated)), share)))
     parts.append((unrated, np.full((len(unrated), totals.n_tasks), np.nan)))
-    texts = pa.concat_arrays([as_one_array(texts).cast(TEXT) for texts, _ in parts])
-    ratings = np.concatenate([ratings for _, ratings in parts])
+    texts, ratings = _joined(parts)
     matches = Vectorizer(vocabulary, settings).read(texts, lines=True)
     return Sample(texts, ratings, matches, languages, corpus.names)
 
 
-def fetch_texts(corpus: Corpus, rows: list[int]) -> dict[int, str]:
-    """By row, numbered through all partitions."""
-    return dict(corpus.parts.total(_texts_of_rows, corpus.dataset.blocks, rows))
+def fetch_rows(corpus: Corpus, rows: Ints, like: Sample, vectorizer: Vectorizer) -> Sample:
+    """Another sample, of these rows. They are numbered through all partitions, and in order."""
+    texts, ratings = _joined(corpus.parts.map(_these_rows, corpus.dataset.blocks, rows).gather())
+    return replace(like, texts=texts, ratings=ratings, matches=vectorizer.read(texts, lines=True))
 
 
 def sampled_rows(block: Block, share: float) -> Bools:
@@ -47,6 +49,11 @@ def _some_rows(part: RatedTexts, block: Block, share: float) -> tuple[Texts, Flo
     return part.texts.filter(to_arrow(kept)), part.ratings[kept]
 
 
-def _texts_of_rows(part: RatedTexts, block: Block, rows: list[int]) -> list[tuple[int, str]]:
-    own = [row for row in rows if 0 <= row - block.first_row < len(part.texts)]
-    return [(row, part.texts[row - block.first_row].as_py()) for row in own]
+def _these_rows(part: RatedTexts, block: Block, rows: Ints) -> tuple[Texts, Floats]:
+    kept = np.isin(block.first_row + np.arange(len(part.texts)), rows)
+    return part.texts.filter(to_arrow(kept)), part.ratings[kept]
+
+
+def _joined(parts: list[tuple[Texts, Floats]]) -> tuple[pa.Array, Floats]:
+    texts = pa.concat_arrays([as_one_array(texts).cast(TEXT) for texts, _ in parts])
+    return texts, np.concatenate([ratings for _, ratings in parts])

@@ -13,6 +13,7 @@ from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory
 from reviewclust.text.settings import TextSettings, plain_counts
 from reviewclust.training.run import train
+from reviewclust.training.sampling import draw_sample
 from reviewclust.training.sources import RatedTexts, Source
 from reviewclust.training.synonyms import find_synonyms
 
@@ -80,7 +81,8 @@ def set_of(run, word):
 
 
 def again(run, model):
-    return find_synonyms(model, run.sample, run.corpus, run.comparison.terms.columns)
+    sample = draw_sample(run.corpus, model.vocabulary, model.text, run.comparison.languages)
+    return find_synonyms(model, sample, run.corpus, run.comparison.terms.columns)
 
 
 @pytest.fixture(scope="module")
@@ -224,7 +226,7 @@ def test_a_phrase_never_quotes_fewer_than_three_reviews():
 def test_a_phrase_holds_no_name_of_a_person():
     remarks = [*ENGLISH[:4], ("we would never thank Jennifer {}", "again today enough", -2)]
     run = fit(*write_reviews([*remarks, ("we do thank {}", "them you everyone", 1)], 400))
-    assert "jennifer" in run.sample.names.people
+    assert "jennifer" in run.corpus.names.people
     phrases = [phrase.text for phrase in run.findings.synonyms[0].phrases]
     assert any("never thank" in text for text in phrases)
     assert not any("jennifer" in text for text in phrases)

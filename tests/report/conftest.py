@@ -34,7 +34,10 @@ def fit():
 
 @pytest.fixture(scope="session")
 def render():
-    return lambda run, command="reviewclust train": render_report(run, records.summary(run, command))
+    """The report gets no corpus."""
+    return lambda run, command="reviewclust train": render_report(
+        replace(run, corpus=None), records.summary(run, command)
+    )
 
 
 @pytest.fixture(scope="session")
@@ -48,6 +51,27 @@ def columns():
 @pytest.fixture(scope="session")
 def reviews(columns):
     return columns["review"], [int(rating) for rating in columns["rating"]]
+
+
+@pytest.fixture(scope="session")
+def planted():
+    """By word, its weight in the sample."""
+    groups = runpy.run_path(str(ROOT / "scripts" / "make_sample.py"))["PLANTED_GROUPS"]
+    return {word: weight for weight, words in groups.items() for word in words if weight}
+
+
+@pytest.fixture(scope="session")
+def intense_run(fit):
+    """Here "okay" draws a rating to the middle, whatever else is said."""
+    rng, words = np.random.default_rng(0), {"worst": 1, "poor": 2, "nice": 4, "best": 5}
+    said, hedges = rng.choice(list(words), 1200), rng.random(1200) < 0.3
+    texts = [
+        f"{word} meal at {row} was {'okay' if hedge else 'served'}"
+        for row, (word, hedge) in enumerate(zip(said, hedges, strict=True))
+    ]
+    run = fit(texts, np.where(hedges, 3, [words[word] for word in said]) + rng.normal(0, 0.1, 1200))
+    assert run.model.tasks[0].surface.has_intensity
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
-from reviewclust.report.notebook import groups_html
+from reviewclust.report.notebook import findings_html
 from reviewclust.training.corpus import Hints
 from reviewclust.training.sources import Source
 
@@ -13,6 +12,7 @@ MARKUP = "</script><img/src=x onerror=alert(1)><!--{{7*7}}"
 SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll("main *")]
   .filter((each) => each.checkVisibility() && [...each.childNodes].some((node) => node.nodeValue?.trim()))
   .map((each) => parseFloat(getComputedStyle(each).fontSize) * each.currentCSSZoom * (each.getScreenCTM?.().a ?? 1)))"""
+SCROLLED = "document.getElementById('dialog-body').scrollTop"
 OVERHANGING = """[...document.querySelectorAll("main *, dialog *")]
   .filter((each) => each.checkVisibility() && each.getBoundingClientRect().right > innerWidth)
   .map((each) => each.outerHTML.slice(0, 80))"""
@@ -24,45 +24,60 @@ def opened(page, link):
     return page.locator("dialog")
 
 
-def test_it_opens_on_the_error_the_themes_and_the_sets(visit, sample_html, sample_run):
-    page, model = visit(sample_html), sample_run.model
-    results, task = sample_run.comparison.results, model.tasks[0]
+def test_the_answer_says_how_far_to_trust_the_model(visit, sample_html, sample_run):
+    page, results, task = visit(sample_html), sample_run.comparison.results, sample_run.model.tasks[0]
     assert page.locator(".bars b").all_inner_texts() == [
         f"{results[name].mae:.2f}" for name in ("reviewclust", "mean")
     ]
     weighted = np.count_nonzero(task.weights)
     assert f"{weighted:,} weighted terms in {len(task.levels)} groups" in page.inner_text("#subject")
-    costliest = min(sample_run.findings.themes, key=lambda theme: theme.impacts[0].cost)
-    first = page.locator(".lowers .top-theme").first
-    assert first.locator("a").inner_text() == costliest.name
-    low, high = (float(end.replace("−", "-")) for end in first.inner_text().split("(")[-1][:-1].split(" to "))
-    found = costliest.impacts[0]
-    assert (low, high) == pytest.approx((found.impact_low, found.impact_high), abs=0.005)
-    assert "superb" in page.inner_text(".answer .raises.sets")
-    assert first.bounding_box()["y"] < 500
-
-    page.locator(".raises .top-theme a").first.click()
-    theme = page.locator("details.theme:target")
-    assert theme.locator(".raises .term").count() > 0
-    assert theme.locator(".raises .rating").first.inner_text() in ("rated 4", "rated 5")
 
 
-def test_segments_are_marked_only_where_they_differ(visit, sample_html, sample_run):
+def test_lists_are_in_the_order_of_their_numbers(visit, sample_html):
+    def assert_falls(texts, sign=1):
+        numbers = [sign * float(text.replace(",", "").replace("−", "-")) for text in texts]
+        assert len(numbers) > 1
+        assert numbers == sorted(numbers, reverse=True)
+
+    for address, column in [("sets/0/", 3), ("set/0/0", 2), ("group/0/groups/0", 2), ("matches/0/s", 2)]:
+        page = visit(sample_html, f"#{address}")
+        assert_falls(page.locator(f"dialog tbody td:nth-child({column})").all_inner_texts())
+    assert_falls(page.locator(".raises .set .figures b").all_inner_texts())
+    assert_falls(page.locator(".lowers .set .figures b").all_inner_texts(), -1)
+    assert_falls(page.locator(".themes [data-label=cost]").all_inner_texts(), -1)
+
+
+def test_a_list_opens_at_its_top_scrolls_by_key_and_keeps_its_place(visit, sample_html):
     page = visit(sample_html)
-    assert "associations, not causes" in page.inner_text("#segments-0")
-    segments = [segment for breakdown in sample_run.breakdowns for segment in breakdown.segments]
-    marks = page.locator(".segment:not(.head)").evaluate_all(
-        "rows => rows.map((row) => row.querySelectorAll('.differs').length)"
-    )
-    assert marks == [sum(each.differs for each in segment.impacts) for segment in segments]
-    brunch = page.locator(".segment", has_text="Brunch")
-    assert "▼" in brunch.inner_text()
-    assert str(next(each.reviews for each in segments if each.name == "Brunch")) in brunch.inner_text()
-    assert "got worse in 2025-12" in page.inner_text(".changes")
-    assert page.locator(".trends .dots.down").count() > 0
-    assert opened(page, brunch.locator("a").first).locator("tbody tr").count() == len(
-        sample_run.findings.themes
-    )
+    body, neutral = page.locator("#dialog-body"), page.locator("main a[href='#group/0/groups/0']")
+    opened(page, neutral)
+    page.keyboard.press("ArrowDown")
+    page.wait_for_function(f"{SCROLLED} > 0")
+
+    body.locator("> button").click()
+    row = body.locator("tbody a").nth(250)
+    row.scroll_into_view_if_needed()
+    place, address = page.evaluate(SCROLLED), row.get_attribute("href")
+    row.press("Enter")
+    page.wait_for_selector("dialog a[href^='#group']")
+    assert page.evaluate(SCROLLED) == 0
+    page.go_back()
+    assert page.evaluate(SCROLLED) == place > 5000
+    assert page.evaluate("document.activeElement.getAttribute('href')") == address
+
+    page.keyboard.press("Escape")
+    page.wait_for_selector("dialog", state="hidden")
+    opened(page, neutral)
+    assert page.evaluate(SCROLLED) == 0
+
+
+def test_an_open_list_is_printed_whole_and_alone(visit, sample_html):
+    page = visit(sample_html, "#group/0/groups/0")
+    page.emulate_media(media="print")
+    assert not page.is_visible(".answer")
+    last = page.locator("dialog tbody tr").last.bounding_box()
+    assert page.evaluate("document.documentElement.scrollHeight") > last["y"] > 4000
+    assert page.pdf().count(b"/Type /Page\n") >= last["y"] // 1056  # the height of a sheet
 
 
 def test_groups_and_sets_open_in_full_with_review_counts(visit, sample_html, sample_run):
@@ -94,8 +109,9 @@ def test_groups_and_sets_open_in_full_with_review_counts(visit, sample_html, sam
 
 def test_keyboard_and_back(visit, sample_html):
     page = visit(sample_html)
-    page.locator(".answer .sets .term").first.focus()
+    page.locator(".sets .term").first.focus()
     page.keyboard.press("Tab")
+    page.keyboard.press("Shift+Tab")
     focused = page.evaluate("document.activeElement.href")
     page.keyboard.press("Enter")
     page.wait_for_selector("dialog[open]")
@@ -133,8 +149,18 @@ def test_a_phone_loses_no_column_and_paper_no_size(visit, sample_html):
     page.evaluate("document.querySelectorAll('details').forEach((each) => each.open = true)")
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.locator("#comparison td:visible").count() == page.locator("#comparison td").count()
-    opened(page, page.locator(".segment a").first)
-    assert page.evaluate(OVERHANGING) == []
+    for address in (
+        "segment/0/0/0",
+        "complaint/0/0",
+        "complaint/0/0/by",
+        "complaints/0/",
+        "theme/0/0",
+        "breakdown/0/0",
+    ):
+        page.goto(f"{page.url.split('#')[0]}#{address}")
+        page.wait_for_selector("dialog[open]")
+        assert page.evaluate(OVERHANGING) == []
+    page.goto(page.url.split("#")[0] + "#search/0/not tasty")
 
     page.set_viewport_size({"width": 688, "height": 1000})  # A4, less the margins
     page.emulate_media(media="print", color_scheme="dark")
@@ -211,8 +237,12 @@ def test_markup_stays_text(visit, fit, render, reviews):
     assert MARKUP in page.inner_text("#themes-0")
     page.fill("#query", f"{MARKUP} &lt;img src=x&gt;")
     assert opened(page, page.locator(".segment a").first).inner_text().count(MARKUP) == 3
+    page.locator("dialog a[href^='#theme']").click()
+    page.get_by_text("The whole theme").click()
+    page.wait_for_selector("dialog blockquote")
+    assert shown in page.inner_text("dialog")
     assert page.locator("img, script:not([type='application/json'])").count() == 1
 
-    page = visit(groups_html(run.model))
+    page = visit(findings_html(run.model, run.findings))
     assert MARKUP in page.locator("summary").first.inner_text()
     assert page.locator("img, script, a").count() == 0

@@ -8,15 +8,16 @@ import numpy as np
 import pytest
 
 from reviewclust.model.findings import Findings, Phrase, Synonyms, SynonymSet
-from reviewclust.model.rating_model import Trust
+from reviewclust.model.rating_model import Intensity, Trust
 from reviewclust.report.digest.clusters import clusters
 from reviewclust.report.digest.sets import leading_sets
 from reviewclust.report.digest.terms import TermLists, tones
-from reviewclust.report.digest.themes import relevant_themes
+from reviewclust.report.digest.topics import relevant_themes
 from reviewclust.report.digest.whole import make_digest
-from reviewclust.report.notebook import groups_html
+from reviewclust.report.notebook import findings_html
 from reviewclust.report.page import MAX_BYTES, render_digest
 from reviewclust.report.search.lexicon import make_lexicon
+from reviewclust.report.search.passages import Passages
 from reviewclust.report.templating import figure
 from reviewclust.selection.options import BASELINES, OURS
 from reviewclust.text.settings import plain_counts
@@ -42,7 +43,9 @@ def model_of(model, words, n_tasks=1):
     trust = Trust(rng.integers(1, 10**7, size), *np.ones((3, size)), task.trust.spreads)
     groups = rng.integers(1, len(task.levels) + 1, size)
     tasks = [replace(task, groups=groups, trust=trust)] * n_tasks
-    return replace(model, vocabulary=vocabulary, origins=np.zeros(size, int), tasks=tasks)
+    return replace(
+        model, intensity=Intensity.none(size), vocabulary=vocabulary, origins=np.zeros(size, int), tasks=tasks
+    )
 
 
 def test_the_templates_get_plain_data(digest):
@@ -55,14 +58,20 @@ def test_the_templates_get_plain_data(digest):
 def test_the_page_stays_under_its_limit(digest, sample_run, n_terms, length, n_tasks):
     letters = [chr(0x20000 + each) for each in range(1000)]  # four bytes each
     words = [letters[each // 1000] * (length - 1) + letters[each % 1000] for each in range(n_terms)]
-    lexicon = make_lexicon(model_of(sample_run.model, words, n_tasks), sample_run.sample.matches.stream, {})
+    lexicon = make_lexicon(model_of(sample_run.model, words, n_tasks), {}, {})
     summary = digest.summary | {
         "files": ["<" * 300] * 5000,
         "notes": ["&" * 5000] * 50,
         "command": "'" * 10**6,
     }
     task = replace(digest.tasks[0], name="<" * 1000, themes=digest.tasks[0].themes * 5)
-    html = render_digest(replace(digest, summary=summary, tasks=[task] * n_tasks, lexicon=lexicon))
+    texts = [["<'é" * 130, 3.33333, 0, "&" * 50]] * 10
+    passages = Passages(
+        {f"0/theme/{each}/1/": texts for each in range(3000)}, [("'" * 300, 1, 0, 0)] * 9000, []
+    )
+    html = render_digest(
+        replace(digest, passages=passages, summary=summary, tasks=[task] * n_tasks, lexicon=lexicon)
+    )
     assert 0.7 * MAX_BYTES < len(html.encode()) < MAX_BYTES
     assert 0 < int(re.search(r'"weightedLeftOut":(\d+)', html)[1]) < n_terms
     assert ('id="tasks-left-out"' in html) == (n_tasks > 1)
@@ -77,7 +86,7 @@ def test_every_method_has_a_row_and_a_line(sample_run, render):
     baselines = {name: replace(results["lsk"], method=name) for name in (*BASELINES, "pooled")}
     everything = {OURS: results[OURS], **baselines, "mean": results["mean"]}
     html = render(replace(sample_run, comparison=replace(sample_run.comparison, results=everything)))
-    assert html.count('<th scope="row">') == len(everything)
+    assert html.split('id="comparison"')[1].count('<th scope="row">') == len(everything)
     assert html.count('class="leader ') == len(everything) - 1
 
 
@@ -118,11 +127,10 @@ def test_each_sign_has_its_own_scale_of_colour(sample_run):
     assert tones(task) == ["", "down4", "down1", "up1", "up4"]
 
 
-def test_a_theme_shows_the_words_added_to_the_users_own(fit, render, reviews):
-    run = fit(*reviews, hints=Hints(themes={"service": ["waiter"]}))
+def test_a_theme_shows_the_words_added_to_the_users_own(visit, fit, render, reviews):
+    run = fit(*reviews, hints=Hints(themes={"service": ["waiter", "..."]}))
     (theme,) = run.findings.themes
-    added = re.search('<span class="added">(.*?)</span>', render(run))[1]
-    assert re.findall("<bdi>(.*?)</bdi>", added) == theme.added != []
+    assert visit(render(run), "#theme/0/0").locator(".added bdi").all_inner_texts() == theme.added != []
 
 
 def test_a_task_lists_no_theme_that_only_other_tasks_mention(sample_run):
@@ -136,17 +144,19 @@ def test_the_terms_that_set_a_cluster_apart_need_support(sample_run):
     model = model_of(sample_run.model, ["rare", "common"])
     task = replace(model.tasks[0], trust=replace(model.tasks[0].trust, reviews=np.array([2, 200])))
     low, high = (replace(task, groups=np.full(2, group), cluster=group) for group in (1, len(task.levels)))
-    first, second = clusters(replace(model, tasks=[low, low, high]), Findings([Synonyms([], [])] * 3, []))
+    first, second = clusters(
+        replace(model, tasks=[low, low, high]), Findings([Synonyms([], [])] * 3, [], [], [])
+    )
     assert (
         [term.label for term in first.lower] == [term.label for term in second.higher] == ["common", "rare"]
     )
 
 
 def test_the_notebook_fragment_has_no_script_and_scopes_its_styles(sample_run):
-    html = groups_html(sample_run.model, sample_run.findings)
+    html = findings_html(sample_run.model, sample_run.findings)
     assert "<script" not in html
     assert html.count('class="rung"') == len(np.unique(sample_run.model.tasks[0].groups))
-    assert html.index('class="set"') < html.index('class="rung"')
+    assert html.index('class="fixes"') < html.index('class="set"') < html.index('class="rung"')
     css = re.sub(r"/\*.*?\*/", "", html.split("<style>")[1].split("</style>")[0])
     selectors = [each.strip() for rule in re.findall(r"([^{}]+)\{", css) for each in rule.split(",")]
     assert all(each.startswith((".reviewclust", "@container")) for each in selectors)

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from reviewclust.cli.terminal.messages import fall_silent, printable, say
+from reviewclust.wording import point_places
 
 # Orange lowers a rating and blue raises it; the pair is safe for colour-blind readers.
 LOWERS, RAISES = "dark_orange", "dodger_blue1"
@@ -46,6 +47,4 @@ def show_table(
 
 
 def points(value: float, scale: tuple[float, float], averaged: bool = False) -> str:
-    """Rating points, to as many places as the scale calls for. An average over all reviews needs one more."""
-    span = scale[1] - scale[0]
-    return f"{value:+.{(3 if span < 2 else 2 if span < 15 else 1) + averaged}f}"
+    return f"{value:+.{point_places(scale, averaged)}f}"

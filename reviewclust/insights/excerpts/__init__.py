@@ -1,1 +1,1 @@
-"""Short stretches of reviews, fit to show: contact details are masked, and the telling words marked."""
+"""Short stretches of reviews, fit to show: contact details and people's names are masked."""

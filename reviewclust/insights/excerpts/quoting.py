@@ -1,120 +1,86 @@
-"""Cut a stretch out of a review, and mark its terms."""
+"""Cut passages out of reviews, and mask them. All that a report quotes passes through here."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
 
 from reviewclust.arrays import Bools, Ints
-from reviewclust.arrow import MASK, strings
-from reviewclust.model.rating_model import NEUTRAL_GROUP, RatingModel, Task
+from reviewclust.arrow import JOINT, MASK, strings
+from reviewclust.insights.sample import Sample
+from reviewclust.text.cleaning import cleaned_within_words
 from reviewclust.text.roles import Role
-from reviewclust.text.splitting import locate_tokens
-from reviewclust.text.vectorizer import NO_TERM, Matches
+from reviewclust.text.splitting import cut_out, locate_tokens
+from reviewclust.text.tokens import spell
 
-PASSAGE_CHARACTERS, OPENING_CHARACTERS = 240, 1200
-# Most words of a large model have some weight, and marking them all would single out none.
-MARKED_SHARE, WEAKEST_OF_ONE_SIGN = 0.2, 0.4
+MOST_CHARACTERS = 400
 
 
 @dataclass(frozen=True)
 class Passage:
+    text: str
     rating: float  # of the review that it comes from
-    pieces: list[tuple[str, int]]  # stretches of text, each with the group to colour it by
+    column: int  # of text
+    marked: list[str]  # the phrases to mark, each as its tokens' spellings with spaces between
 
 
 class Quoter:
-    """Quotes from texts that a vectorizer has read. Tokens are numbered as in `matches`.
+    """A stretch of a sample's tokens goes from `first` up to `end`, within one review."""
 
-    Finding where tokens stand in a text is slow, so it is done for about `allowance` characters of text.
-    `is_name` says by token which to mask.
-    """
+    def __init__(self, sample: Sample) -> None:
+        self.sample, self.stream = sample, sample.matches.stream
+        is_name = sample.names.find(sample.matches)
+        self._names = np.flatnonzero(is_name)
+        self._masked = np.flatnonzero(is_name | (self.stream.roles == Role.BREAK))
 
-    def __init__(self, texts: pa.Array, matches: Matches, is_name: Bools, allowance: int) -> None:
-        self.matches, self._texts, self._is_name, self._allowance = matches, texts, is_name, allowance
-        self.starts = matches.stream.tokens.starts
-        self._located: dict[int, tuple[str, Ints]] = {}
-        self._is_located = np.zeros(len(texts), bool)
+    @cached_property
+    def opens_sentence(self) -> Bools:
+        """By token, and for one past the last. Unlike in the clause table, "but" opens none."""
+        tokens, roles = self.stream.tokens, self.stream.roles
+        opens = np.append(False, roles == Role.FULL_STOP)
+        joints = np.flatnonzero(tokens.apply(JOINT.__eq__))
+        opens[joints] = opens[joints + 1] = True
+        opens[tokens.starts] = opens[tokens.line_starts] = True
+        return opens
 
     def rows_of(self, tokens: Ints) -> Ints:
-        return np.searchsorted(self.starts, tokens, side="right") - 1
+        return np.searchsorted(self.stream.tokens.starts, tokens, side="right") - 1
 
-    def can_quote(self, rows: Ints | int) -> Bools:
-        return self._is_located[rows] | (self._allowance > 0)
+    def holds_mask(self, first: Ints, end: Ints) -> Bools:
+        return np.searchsorted(self._masked, first) < np.searchsorted(self._masked, end)
 
-    def last_token(self, token: int, term: int) -> int:
-        """Of a use of the term that starts at this token."""
-        if not self.matches.vocabulary.is_pair[term]:
-            return token
-        partners = self.matches.stream.partners
-        return token + 1 if partners is None else int(partners[token])
+    def spellings(self, tokens: Ints | slice) -> list[str]:
+        return list(map(self.stream.tokens.spellings.__getitem__, self.stream.tokens.ids[tokens].tolist()))
 
-    def strongest_terms(self, task: Task, tokens: range, sign: int = 0) -> dict[int, int]:
-        """By token, the group of the strongest term that covers it: only the strongest few, of any or one sign."""
-        stretch = slice(tokens.start, tokens.stop)
-        terms = np.concatenate([self.matches.singles[stretch], self.matches.pairs[stretch]])
-        weights = np.where(terms == NO_TERM, 0, task.weights[terms])
-        strengths = sign * weights if sign else np.abs(weights)
-        least = WEAKEST_OF_ONE_SIGN * strengths.max(initial=0) if sign else 0
-        marks: dict[int, int] = {}
-        for use in np.argsort(-strengths, kind="stable").tolist():
-            if strengths[use] <= least or len(marks) >= MARKED_SHARE * len(tokens):
-                break
-            token, term = tokens[use % len(tokens)], terms[use]
-            for covered in (token, self.last_token(token, term)):
-                marks.setdefault(covered, int(task.groups[term]))
-        return marks
-
-    def quote(
-        self, row: int, tokens: range, marks: dict[int, int], most: int = PASSAGE_CHARACTERS
-    ) -> list[tuple[str, int]]:
-        """The text of these tokens, up to `most` characters. `marks` gives groups by token."""
-        text, spans = self._locate(row)
-        edges = spans[tokens.start - self.starts[row] : tokens.stop - self.starts[row]].tolist()
-        edges = [(start, end) for start, end in edges if end - edges[0][0] <= most]
-        if not edges:
+    def quote(self, first: Ints, end: Ints, most: int = MOST_CHARACTERS) -> list[str]:
+        """With an ellipsis wherever a sentence is cut."""
+        if len(first) == 0:
             return []
-        pieces = [("" if self._is_sentence_edge(row, tokens.start) else "…", NEUTRAL_GROUP)]
-        done, before = edges[0][0], NEUTRAL_GROUP
-        for token, (start, end) in enumerate(edges, tokens.start):
-            group = marks.get(token, NEUTRAL_GROUP)
-            pieces.append((text[done:start], group if group == before else NEUTRAL_GROUP))
-            pieces.append((MASK if self._is_name[token] else text[start:end], group))
-            done, before = end, group
-        if len(edges) < len(tokens) or not self._is_sentence_edge(row, tokens.stop):
-            pieces.append(("…", NEUTRAL_GROUP))
-        return _merged(pieces)
-
-    def _locate(self, row: int) -> tuple[str, Ints]:
-        if row not in self._located:
-            (text,), spans = locate_tokens(self._texts[row : row + 1])
-            self._located[row] = text, spans
-            self._is_located[row] = True
-            self._allowance -= len(text)
-        return self._located[row]
-
-    def _is_sentence_edge(self, row: int, token: int) -> bool:
-        """Whether a sentence starts or ends just before this token."""
-        is_text_edge = token in self.starts[row : row + 2].tolist()
-        return is_text_edge or int(self.matches.stream.roles[token - 1]) >= Role.FULL_STOP
+        rows = self.rows_of(first)
+        starts = self.stream.tokens.starts[rows]
+        texts = cleaned_within_words(
+            cut_out(self.sample.texts, rows, first - starts, end - starts)
+        ).to_pylist()
+        # Names are found in the whole review: a passage may begin after the "Mr." that gives one away.
+        bounds, names = np.searchsorted(self._names, self.stream.tokens.starts), self.spellings(self._names)
+        for place in np.flatnonzero(bounds[rows] < bounds[rows + 1]).tolist():
+            texts[place] = _without(texts[place], set(names[bounds[rows[place]] : bounds[rows[place] + 1]]))
+        edges = zip(self.opens_sentence[first].tolist(), self.opens_sentence[end].tolist(), strict=True)
+        return [_tidied(text, *edge, most) for text, edge in zip(texts, edges, strict=True)]
 
 
-def quote_opening(model: RatingModel, task: Task, cleaned: str) -> list[tuple[str, int]]:
-    """As much of a review as a page shows, with its strongest terms marked. It must have been masked."""
-    # A little more than is shown, so that the last word shown is whole.
-    texts = strings([cleaned[: OPENING_CHARACTERS + 100]])
-    matches = model.vectorizer.read(texts)
-    quoter = Quoter(texts, matches, np.zeros(len(matches.words), bool), OPENING_CHARACTERS)
-    tokens = range(quoter.starts[1])
-    return quoter.quote(0, tokens, quoter.strongest_terms(task, tokens), OPENING_CHARACTERS)
+def _without(text: str, names: set[str]) -> str:
+    if not any(map(spell(f" {text}").__contains__, names)):
+        return text
+    (text,), spans = locate_tokens(strings([text]))
+    for start, end in reversed(spans.tolist()):
+        if spell(text[start:end]) in names:
+            text = text[:start] + MASK + text[end:]
+    return text
 
 
-def _merged(pieces: Iterable[tuple[str, int]]) -> list[tuple[str, int]]:
-    merged: list[tuple[str, int]] = []
-    for text, group in pieces:
-        if merged and merged[-1][1] == group:
-            merged[-1] = (merged[-1][0] + text, group)
-        elif text:
-            merged.append((text, group))
-    return merged
+def _tidied(text: str, opens: bool, closes: bool, most: int) -> str:
+    text = " ".join(text.split()).lstrip(".,;)!? ")
+    if not closes or len(text) > most:
+        text = text[:most].rstrip(",; ") + "…"
+    return text if opens else "…" + text

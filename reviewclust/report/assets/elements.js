@@ -27,11 +27,11 @@ function figure(value, places, signed = true) {
   return value.toLocaleString("en", { ...options, signDisplay: signed ? "exceptZero" : "negative" }).replace("-", "−");
 }
 
+/** How many decimals show that many significant digits. */
+const decimals = (value, digits) => (value ? Math.min(Math.max(digits - 1 - Math.floor(Math.log10(Math.abs(value))), 0), 12) : 0);
+
 /** The decimals for a column of figures: the largest gets two or three digits. */
-function placesFor(values) {
-  const largest = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
-  return largest ? Math.min(Math.max(1 - Math.floor(Math.log10(largest / 3)), 0), 12) : 0;
-}
+const placesFor = (values) => decimals(values.reduce((most, value) => Math.max(most, Math.abs(value)), 0) / 3, 2);
 
 const tableRow = ([head, ...cells]) =>
   element("tr", {}, element("th", { scope: "row" }, head), cells.map((cell) => element("td", {}, cell)));
@@ -62,9 +62,3 @@ function longTable(titles, items, cellsOf) {
   grow(FIRST_ROWS);
   return [list, more];
 }
-
-const markedText = (pieces) =>
-  element("span", { dir: "auto" }, pieces.map(([text, tone]) => (tone ? element("mark", { className: tone }, text) : text)));
-
-const quotation = ({ rating, pieces }) =>
-  element("blockquote", {}, element("span", { className: "rating" }, `rated ${+rating.toPrecision(6)}`), " ", markedText(pieces));

@@ -2,28 +2,30 @@
 const LIST_KEY = "Effect is the rating points that one use adds to a typical review. “Chance it holds” is the chance that a model of as many new reviews would push the term the same way.";
 const termsOfLabels = (labels) => labels.map((label) => lexicon().byLabel().get(label)).filter((term) => term !== undefined);
 
-function quotesOf(task, terms) {
-  const quotes = facts.quotes?.[task] ?? {};
-  const found = terms.map((term) => lexicon().labels[term]).filter((label) => Object.hasOwn(quotes, label));
-  return found.flatMap((label) => quotes[label].slice(0, found.length > 2 ? 1 : 2)).slice(0, 4).map(quotation);
+function twinsPart(task, terms) {
+  const twins = [...new Set(terms.flatMap(twinsOf))].filter((each) => !terms.includes(each) && reviewsOf(task, each));
+  return twins.length > 0 && element("div", { className: "twins" }, element("h3", {}, "The same words in other columns"), termTable(task, commonestFirst(task, twins)));
 }
 
 function termView(task, label) {
   const [term] = termsOfLabels([label]);
-  if (term === undefined) return [wording(label), [leftOutNotice(true) || paragraph("", "The model has no such term.")]];
+  if (term === undefined) return [isolated(label), [leftOutNotice(true) || paragraph("", "The model has no such term.")]];
   const group = groupOf(task, term), phrase = phraseOf(task, label), { sets } = listsOf(task);
+  const intensity = facts.tasks[task].intensities[intensityGroupOf(term)];
   const set = sets.findIndex((each) => each.terms.length > 1 && each.terms.includes(label));
   const rows = facts.tasks.map(({ name }, each) => [
     [facts.tasks.length > 1 ? isolated(name) : chip(each, term), originOf(each, term) && element("small", {}, originOf(each, term))],
     ...termFigures(each, term),
   ]);
-  return [wording(label), [
+  return [wording(term), [
     table([facts.tasks.length > 1 ? "Task" : "Term", ...TERM_TITLES], rows),
     paragraph("key", facts.tasks.length > 1 && ["For ", isolated(facts.tasks[task].name), ": "],
-      phrase && ["Most often as in “", isolated(phrase), "”. "],
+      phrase && ["It stands most often in “", link(["search", task, phrase], isolated(phrase)), "”. "],
       "In ", link(["group", task, "groups", group], group ? `group ${group} of ${facts.tasks[task].weights.length - 1}` : "the neutral group"),
-      set >= 0 && [", and in the synonym set ", link(["set", task, set], wording(sets[set].name))], "."),
-    ...quotesOf(task, [term]),
+      set >= 0 && [", and in the synonym set ", link(["set", task, set], isolated(sets[set].name))], ".",
+      intensity !== 0 && ` Its intensity is ${figure(intensity, placesFor(facts.tasks[task].intensities))}: it goes with ${intensity > 0 ? "extreme" : "middling"} ratings.`),
+    twinsPart(task, [term]),
+    termPassages(task, term),
     paragraph("quiet key", LIST_KEY),
   ]];
 }
@@ -47,47 +49,26 @@ function groupView(task, rest) {
 function setView(task, number) {
   const set = listsOf(task).sets[number];
   if (!set) return ["Synonym set", [paragraph("", "To stay small, this page leaves this set out; synonyms.csv has it.")]];
-  const terms = termsOfLabels(set.terms).filter((term) => reviewsOf(task, term));
-  return [["Synonyms of ", ...wording(set.name)], [
+  const terms = commonestFirst(task, termsOfLabels(set.terms).filter((term) => reviewsOf(task, term)));
+  const quotes = terms.slice(0, PASSAGES_FOUND).flatMap((term) => termPassages(task, term, Math.ceil(PASSAGES_FOUND / terms.length)));
+  return [["Synonyms of ", isolated(set.name)], [
     paragraph("", `${count(set.reviews, "review")} hold one of these terms. On average, one use adds `,
-      element("b", {}, figure(set.effect, placesFor(facts.tasks[task].effects))), " rating points, counting the pairs that come with it.",
+      element("b", {}, figure(set.effect, placesFor(facts.tasks[task].effects.flat()))), " rating points, counting the pairs that come with it.",
       !set.steady && " There is too little evidence to call this set steady."),
-    ...quotesOf(task, terms), leftOutNotice(false), ...termTable(task, terms), paragraph("quiet key", LIST_KEY),
+    leftOutNotice(false), termTable(task, terms), paragraph("quiet key", LIST_KEY), quotes,
   ]];
 }
 
 function setsView(task) {
-  const { sets, nSets } = listsOf(task), places = placesFor(facts.tasks[task].effects);
+  const { sets, nSets } = listsOf(task), places = placesFor(facts.tasks[task].effects.flat());
   const cells = ([number, { name, terms, reviews, effect, steady }]) => [
-    [link(["set", task, number], wording(name)), !steady && element("small", {}, "not steady")],
+    [link(["set", task, number], isolated(name)), !steady && element("small", {}, "not steady")],
     whole(terms.length), whole(reviews), figure(effect, places),
   ];
   return ["Synonym sets", [
-    paragraph("quiet", "The most telling first.", sets.length < nSets && ` This page holds ${whole(sets.length)} of the ${whole(nSets)}; see synonyms.csv for more.`),
-    ...longTable(["Set", "Terms", "Reviews", "Effect"], [...sets.entries()], cells),
-  ]];
-}
-
-function themeName(name, direction) {
-  if (!direction) return isolated(name);
-  return element("span", { className: `term ${direction < 0 ? "down2" : "up2"}` }, direction < 0 ? "▼ " : "▲ ", isolated(name));
-}
-
-function segmentView(task, rest) {
-  const [breakdown, number] = rest.split("/"), { themes, breakdowns } = listsOf(task);
-  const { column, segments } = breakdowns[breakdown], segment = segments[number];
-  const places = placesFor(segment.themes.map(([, impact]) => impact));
-  const rows = segment.themes.map(([share, impact, low, high, elsewhere, differs], theme) => [
-    [themeName(themes[theme], differs && Math.sign(impact - elsewhere)), element("small", {}, `in ${percent(share)} of reviews`)],
-    [element("b", {}, figure(impact, places)), element("br", {}), element("small", {}, `${figure(low, places)} to ${figure(high, places)}`)],
-    figure(elsewhere, places),
-  ]);
-  return [[isolated(column), ": ", isolated(segment.name)], [
-    paragraph("quiet", `Net rating points, averaged over this segment's ${count(segment.reviews, "review")}. ▼ and ▲ mark differences beyond chance. They are associations, not causes.`),
-    table(["Theme", "Here, with its range", "Elsewhere"], rows),
+    paragraph("quiet", "The commonest first. Reviews are those that hold any of a set's terms.", sets.length < nSets && ` This page holds ${whole(sets.length)} of the ${whole(nSets)}; see synonyms.csv for more.`),
+    ...longTable(["Set", "Terms", "Reviews", "Effect"], [...sets.entries()].sort(([, a], [, b]) => b.reviews - a.reviews), cells),
   ]];
 }
 
 const matchesView = (task, text) => [["Terms that hold ", isolated(text)], [leftOutNotice(true), ...termTable(task, relatedTerms(task, text))]];
-
-const VIEWS = new Map(Object.entries({ term: termView, group: groupView, set: setView, sets: setsView, segment: segmentView, matches: matchesView }));

@@ -1,6 +1,13 @@
 // Every view has an address, so links work by keyboard, and Back undoes the last step.
 // Each step of the history remembers its task, its query, and how many lists deep it is.
 const dialog = document.querySelector("dialog"), query = byId("query"), taskChoice = byId("task");
+const VIEWS = new Map(Object.entries({
+  term: termView, group: groupView, set: setView, sets: setsView, matches: matchesView, complaints: complaintsView,
+  complaint: topicView("complaint"), theme: topicView("theme"), segment: segmentView, breakdown: breakdownView,
+}));
+const cells = [...document.querySelectorAll("[data-cell]")];
+const openLists = []; // by depth, each as it was left, so that Back finds the place
+let openList;
 let state = { task: 0, query: "", depth: 0 };
 let searched = "", pendingAddress;
 
@@ -21,12 +28,18 @@ function showTask(task) {
   for (const each of document.querySelectorAll("[data-section]")) each.hash = `${each.dataset.section}-${task}`;
 }
 
-function showDialog(title, parts) {
-  byId("dialog-title").replaceChildren(...[title].flat());
-  byId("dialog-body").replaceChildren(...parts.filter(Boolean));
-  byId("dialog-body").scrollTop = 0;
-  if (dialog.open) byId("close").focus();
-  else dialog.showModal();
+function showList(make, isNew) {
+  if (isNew || openLists[state.depth]?.address !== location.hash) {
+    const [title, parts] = make().map((each) => [each].flat(Infinity).filter(Boolean));
+    openLists[state.depth] = { address: location.hash, title, parts, scrollTop: 0 };
+  }
+  const body = byId("dialog-body"), { title, parts, scrollTop, focused } = (openList = openLists[state.depth]);
+  byId("dialog-title").replaceChildren(...title);
+  body.replaceChildren(...parts);
+  if (!dialog.open) dialog.showModal();
+  // The arrow keys scroll whatever has the focus, and a list can be scrolled only once it is shown.
+  (body.contains(focused) ? focused : body).focus({ preventScroll: true });
+  body.scrollTop = scrollTop;
 }
 
 // Results stay as they are under a list, so that the focus can return to the link that opened it.
@@ -36,8 +49,15 @@ function refreshSearch() {
   searched = search;
 }
 
+// A query with a text for each column has joints between them, as in the model.
+function fillBoxes() {
+  const parts = state.query.split(rules.joint), values = parts.length === cells.length ? ["", ...parts] : [state.query];
+  [query, ...cells].forEach((box, place) => box.value === (values[place] ?? "") || (box.value = values[place] ?? ""));
+}
+
 function show() {
   clearTimeout(pendingAddress);
+  if (dialog.open) Object.assign(openList, { scrollTop: byId("dialog-body").scrollTop, focused: document.activeElement });
   const { kind, task, rest } = currentRoute(), view = task !== undefined && VIEWS.get(kind);
   const target = task === undefined ? byId(kind) : null, isNew = !history.state;
   const isSearch = kind === "search" && task !== undefined;
@@ -48,11 +68,10 @@ function show() {
   };
   if (isNew) history.replaceState(state, "");
   showTask(state.task);
-  if (query.value !== state.query) query.value = state.query;
+  fillBoxes();
   refreshSearch();
-  if (view) showDialog(...view(task, rest));
+  if (view) showList(() => view(task, rest), isNew);
   else dialog.close();
-  if (target?.matches("details")) target.open = true;
   if (isNew) (isSearch ? byId("search") : target)?.scrollIntoView();
 }
 
@@ -62,8 +81,9 @@ function rememberQuery() {
 }
 
 // A whole query is one step of the history. Browsers refuse to rewrite that at every key.
-function typed() {
-  state = { ...state, query: query.value };
+function typed({ target }) {
+  state = { ...state, query: target === query ? query.value : cells.map((box) => box.value).join(rules.joint) };
+  fillBoxes();
   refreshSearch();
   clearTimeout(pendingAddress);
   if (location.hash.startsWith("#search/")) pendingAddress = setTimeout(rememberQuery, 300);
@@ -81,15 +101,22 @@ function closeDialog(event) {
   else go({}, "#", true);
 }
 
-// Paper cannot be clicked, so the costliest themes and whatever else is folded away are printed open.
+// Paper cannot be clicked, so what is folded away is printed open.
 function unfoldForPrint() {
-  const folded = document.querySelectorAll("main details:not([open], .baseline, .theme:nth-of-type(n + 6))");
+  markMisses();
+  const folded = document.querySelectorAll("main details:not([open], .baseline), dialog details:not([open])");
   for (const each of folded) each.open = true;
   addEventListener("afterprint", () => folded.forEach((each) => (each.open = false)), { once: true });
 }
 
-query.addEventListener("input", typed);
-query.addEventListener("change", rememberQuery);
+// Marking needs all the terms, which a page that only opens has no need to unpack.
+const markMisses = once(() => [...document.querySelectorAll("[data-miss]")].map(markMiss));
+if (byId("misses")) new IntersectionObserver((seen) => seen.some((each) => each.isIntersecting) && markMisses()).observe(byId("misses"));
+
+for (const box of [query, ...cells]) {
+  box.addEventListener("input", typed);
+  box.addEventListener("change", rememberQuery);
+}
 taskChoice?.addEventListener("change", () => go({ task: taskChoice.selectedIndex }, `#answer-${taskChoice.selectedIndex}`));
 byId("close").addEventListener("click", closeDialog);
 dialog.addEventListener("cancel", closeDialog);

@@ -1,7 +1,17 @@
-// Reads a text as the model does. It follows text/cleaning.py, tokens.py, stream.py and model/explanation.py
+// Reads a text as the model does. It follows text/notices.py, cleaning.py, tokens.py, stream.py and model/explanation.py
 // step by step, with their patterns and word lists; the tests compare the two on many phrases.
 const MARKS = new Set(rules.marks), NEGATORS = new Set(rules.negators), CONTRASTS = new Set(rules.contrasts);
 const SAME_MARKS = new Map(Object.entries(rules.sameMarks));
+
+const notices = once(() => rules.notices.map(([screen, steps]) =>
+  [new RegExp(screen, "v"), steps.map(([source, kept]) => [new RegExp(source, "gv"), kept])]));
+
+function dropNotices(text) {
+  for (const [screen, steps] of notices()) {
+    if (screen.test(text)) text = steps.reduce((left, step) => left.replace(...step), text);
+  }
+  return text;
+}
 
 function clean(text) {
   const { tag, number, looseAddress, entity, apostrophe, invisible, surplusMarks, normalisable, markup, address } = pattern();
@@ -64,7 +74,7 @@ function tokenise(cleaned) {
     const spelling = spell(match[0]), folded = fold(spelling);
     const isMark = MARKS.has(folded), isBreak = folded === rules.mask, isContrast = CONTRASTS.has(folded);
     return {
-      ...stemOf(spelling, folded), spelling, isMark, start: match.index, end: match.index + match[0].length,
+      ...stemOf(spelling, folded), spelling, isMark, isJoint: match[0] === rules.joint, start: match.index, end: match.index + match[0].length,
       isNegator: NEGATORS.has(folded) || folded.endsWith("n't"),
       endsNegation: isMark || isBreak || isContrast,
       isWord: !isContrast && /^\p{L}/u.test(folded) && [...folded].length <= rules.longestWord,
@@ -99,7 +109,7 @@ function findTerms(tokens) {
     const next = tokens[place + 1], candidates = token.counted ? [[token]] : [];
     if (rules.pairs && token.counted && next?.counted) candidates.push([token, next]);
     for (const use of candidates) {
-      const term = byKey().get(termKey(token.negated, wordPlaces.get(token.word), use[1] ? wordPlaces.get(next.word) : 0));
+      const term = byKey().get(termKey(token.negated, wordPlaces.get(token.word), use[1] ? wordPlaces.get(next.word) : 0, token.column));
       if (term !== undefined) uses.set(term, [...(uses.get(term) ?? []), use]);
     }
   });
@@ -142,21 +152,27 @@ function onSurface({ scores, intensities, ratings }, score, intensity) {
   return alongCurve([intensities, ratings.map((curve) => alongCurve([scores, curve], score))], intensity);
 }
 
-function explain(text, task) {
-  const { weights, intercept, intensities, intensityIntercept, surface } = facts.tasks[task], cleaned = clean(text);
-  let tokens = tokenise(cleaned);
+function readTokens(cleaned) {
+  const tokens = tokenise(cleaned);
+  const isBare = tokens.filter((token) => token.isJoint).length !== rules.columns.length - 1;
+  let column = 0;
+  for (const token of tokens) token.column = isBare ? BARE : (column += token.isJoint);
   if (rules.negation) markNegated(tokens);
   markExcluded(tokens);
-  if (!rules.punctuation) tokens = tokens.filter((token) => !token.isMark);
-  const uses = findTerms(tokens), length = tokens.filter((token) => token.counted).length;
+  return rules.punctuation ? tokens : tokens.filter((token) => !token.isMark);
+}
+
+function explain(text, task) {
+  const { weights, intercept, intensities, intensityIntercept, surface } = facts.tasks[task], cleaned = clean(dropNotices(text)), tokens = readTokens(cleaned);
+  const uses = findTerms(tokens);
   // Like the model, this looks only for the pairs that have an intensity, or a weight in some task.
   for (const [term, [use]] of uses) {
     if (use[1] && !intensityGroupOf(term) && !facts.tasks.some((_, each) => groupOf(each, term))) uses.delete(term);
   }
-  const lengthFactor = rules.length_scaling ? 1 / Math.sqrt(Math.max(length, 1)) : 1;
+  const length = (column) => tokens.filter((token) => token.counted && token.column === column).length;
   const contributions = Array.from(uses, ([term, each]) => {
     const damped = rules.damping ? 1 + Math.log(each.length) : each.length;
-    const value = damped * lengthFactor;
+    const value = rules.length_scaling ? damped / Math.sqrt(length(each[0][0].column)) : damped;
     return { term, uses: each, adds: weights[groupOf(task, term)] * value, intensifies: intensities[intensityGroupOf(term)] * value };
   }).sort((a, b) => Math.abs(b.adds) - Math.abs(a.adds));
   const total = contributions.reduce((sum, each) => sum + each.adds, 0);

@@ -1,20 +1,23 @@
 // Terms as the script shows them.
 const parsedLists = [];
-const listsOf = (task) => (parsedLists[task] ??= readJson(`lists-${task}`) ?? { sets: [], phrases: {}, breakdowns: [] });
+const listsOf = (task) => (parsedLists[task] ??= readJson(`lists-${task}`) ?? { sets: [], phrases: {}, complaint: [], theme: [], breakdowns: [] });
 const phraseOf = (task, label) => (Object.hasOwn(listsOf(task).phrases, label) ? listsOf(task).phrases[label] : "");
 const toneOf = (task, term) => facts.tasks[task].tones[groupOf(task, term)];
 const isUnsteady = (task, term) => groupOf(task, term) > 0 && (steadinessOf(task, term) < facts.steady || !reviewsOf(task, term));
 const commonestFirst = (task, terms) => terms.toSorted((a, b) => reviewsOf(task, b) - reviewsOf(task, a));
 
-function wording(label) {
-  const isNegated = label.startsWith(rules.negationPrefix);
-  return isNegated ? [element("i", {}, "not…"), " ", isolated(label.slice(rules.negationPrefix.length))] : [isolated(label)];
+function wording(term) {
+  const { texts, columns } = lexicon();
+  return [
+    !!columns.negated[term] && [element("i", {}, "not…"), " "], isolated(texts[term]),
+    columns.textColumn && [" ", element("i", {}, "[", isolated(rules.columns[columnOf(term)]), "]")],
+  ];
 }
 
 function chip(task, term) {
   const label = lexicon().labels[term];
   const className = `term ${toneOf(task, term)} ${isUnsteady(task, term) ? "unsteady" : ""}`;
-  return Object.assign(link(["term", task, label], wording(label)), { className });
+  return Object.assign(link(["term", task, label], wording(term)), { className });
 }
 
 /** Empty unless the weight owes more to something else than to the task's own reviews. */
@@ -25,13 +28,13 @@ function originOf(task, term) {
 }
 
 function termCell(task, term) {
-  const phrase = phraseOf(task, lexicon().labels[term]), origin = originOf(task, term);
-  return [chip(task, term), phrase && element("small", {}, "as in “", isolated(phrase), "”"), origin && element("small", {}, origin)];
+  const origin = originOf(task, term);
+  return [chip(task, term), origin && element("small", {}, origin)];
 }
 
 function effectOf(task, term) {
   const { effects } = facts.tasks[task], group = groupOf(task, term);
-  return group ? figure(effects[group], placesFor(effects)) : "neutral";
+  return group ? figure(effects[columnOf(term)][group], placesFor(effects.flat())) : "neutral";
 }
 
 const chanceOf = (task, term) => (groupOf(task, term) && reviewsOf(task, term) ? percent(Math.min(steadinessOf(task, term), 0.99)) : "–");

@@ -25,7 +25,6 @@ class Line:
     y: Numbers
     style: str = "own"
     label: str = ""  # written at its right end
-    band: Sequence[tuple[float, float]] = ()  # the interval at each point
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class Chart:
     labels: list[Label]
 
 
-def linear_axis(title: str, values: Numbers, most_ticks: int = 6) -> Axis:
+def linear_axis(title: str, values: Numbers, most_ticks: int = 6, unit: str = "") -> Axis:
     """A little wider than the values, with round ticks."""
     low, high = min(values), max(values)
     margin = 0.06 * (high - low if not math.isclose(low, high) else abs(high) or 1)
@@ -62,7 +61,7 @@ def linear_axis(title: str, values: Numbers, most_ticks: int = 6) -> Axis:
     power = 10.0 ** math.floor(math.log10((high - low) / most_ticks))
     step = next(power * each for each in (1, 2, 5, 10, 20) if (high - low) / (power * each) <= most_ticks)
     ticks = [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
-    return Axis(title, low, high, {tick: f"{tick:z,g}".replace("-", "−") for tick in ticks})
+    return Axis(title, low, high, {tick: f"{tick:z,g}{unit}".replace("-", "−") for tick in ticks})
 
 
 def named_axis(title: str, values: Numbers, ticks: dict[float, str]) -> Axis:
@@ -101,9 +100,6 @@ def make_chart(
             paths.append(("line guide", f"M{across(each.x[0])} {top + 14}V{bottom}"))
             labels.append(Label(each.label, across(each.x[0]), top + 9, "middle note"))
     for line in lines:
-        if line.band:
-            lows, highs = (points(line.x, side) for side in zip(*line.band, strict=True))
-            paths.insert(0, ("band", "M" + "L".join(lows + highs[::-1]) + "Z"))
         paths.append((f"line {line.style}", "M" + "L".join(points(line.x, line.y))))
 
     labelled = sorted((line for line in lines if line.label), key=lambda line: -line.y[-1])

@@ -1,146 +1,201 @@
-"""Themes by segment, and their trends."""
+"""Complaints and themes by segment, and what changed. A segment's number is its place in its breakdown."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from reviewclust.insights.segments.division import BLANK, OTHER, PERIODS
-from reviewclust.insights.segments.records import Breakdown, Segment
-from reviewclust.model.findings import CostedTopic as Theme
-from reviewclust.model.rating_model import RatingModel
+from reviewclust.insights.segments.division import BLANK, CATEGORIES, OTHER, PERIODS
+from reviewclust.insights.segments.records import Breakdown, RatingMove, Segment
 from reviewclust.report.digest.charts import Chart, Dots, Line, linear_axis, make_chart, named_axis
+from reviewclust.report.digest.topics import TopicRow
 from reviewclust.report.templating import rounded, shorten
+from reviewclust.training.excerpts import COMPLAINT, THEME
 
-MOST_SEGMENTS, DIFFERENCES_A_SIDE, TRENDS = 60, 4, 5
+ROWS, DIFFERENCES_A_ROW, TRENDS = 12, 5, 5
+LEAST_SEGMENTS = 26  # that the script gets, however little room there is: enough for every period
+
+Names = dict[str, dict[int, str]]  # of the topics that the page lists, by kind and number
 
 
 @dataclass(frozen=True)
 class Difference:
-    """A theme's impact in a segment and elsewhere, or in the latest period and before."""
+    """A complaint's share or a theme's impact: in a segment and elsewhere, or in a recent period and before."""
 
-    theme: str
+    kind: str
+    topic: int
+    name: str
+    segment: int
+    segment_name: str
     here: float
     elsewhere: float
+
+    @property
+    def lowers(self) -> bool:
+        return (self.here > self.elsewhere) == (self.kind == COMPLAINT)
 
 
 @dataclass(frozen=True)
 class SegmentRow:
+    number: int
     name: str
     reviews: int
     rating_mean: float
-    worse: list[Difference]  # only those beyond chance, the largest first
-    better: list[Difference]
+    differences: list[Difference]  # only those beyond chance
     n_unlisted: int
+
+
+@dataclass(frozen=True)
+class Trend:
+    complaint: int | None  # None for the average rating
+    title: str
+    chart: Chart
 
 
 @dataclass(frozen=True)
 class BreakdownView:
     column: str
+    read_as: str
     is_over_time: bool
+    n_segments: int
     rows: list[SegmentRow]
-    n_unlisted: int
-    worst: tuple[str, Difference] | None  # the segment and theme to name in the answer
-    latest_period: str
+    leading: list[Difference]  # for the first screen
+    recent_periods: list[str]
+    moves: list[tuple[int, RatingMove]]  # each with its period's number
     changes: list[Difference]
-    trends: list[tuple[str, Chart]]  # by title
+    trends: list[Trend]
 
 
-def breakdown_view(model: RatingModel, all_themes: list[Theme], breakdown: Breakdown) -> BreakdownView:
-    names = [theme.name for theme in all_themes]
-    latest = [change for change in breakdown.changes if change.period == breakdown.changes[0].period]
-    changes = [Difference(names[change.topic], change.latest, change.before) for change in latest]
-    rows = [_row(names, segment) for segment in _shown(breakdown)]
-    is_over_time, period = breakdown.kind == PERIODS, latest[0].period if latest else ""
-    if is_over_time:
-        worse = [(period, change) for change in changes if change.here < change.elsewhere]
-    else:
-        worse = [(row.name, each) for row in rows if row.name not in (OTHER, BLANK) for each in row.worse]
+def topic_names(complaints: list[TopicRow], themes: list[TopicRow]) -> Names:
+    by_kind = {COMPLAINT: complaints, THEME: themes}
+    return {kind: {row.number: row.name for row in rows} for kind, rows in by_kind.items()}
+
+
+def breakdown_view(breakdown: Breakdown, names: Names) -> BreakdownView:
+    numbers, is_over_time = _numbers(breakdown), breakdown.kind == PERIODS
+    changes = _changes(breakdown, names)
+    differences = _differences(breakdown, names)
+    rows = []
+    for number in _most_telling(breakdown, differences, LEAST_SEGMENTS if is_over_time else ROWS):
+        segment, own = breakdown.segments[number], [each for each in differences if each.segment == number]
+        figures = segment.name, segment.reviews, segment.rating_mean
+        rows.append(SegmentRow(number, *figures, own[:DIFFERENCES_A_ROW], len(own[DIFFERENCES_A_ROW:])))
+    worse = [each for each in differences if each.lowers and each.segment_name not in (OTHER, BLANK)]
     return BreakdownView(
         column=breakdown.column,
+        read_as=breakdown.read_as,
         is_over_time=is_over_time,
+        n_segments=len(breakdown.segments),
         rows=rows,
-        n_unlisted=len(breakdown.segments) - len(rows),
-        worst=min(worse, key=lambda each: _urgency(each[1]), default=None),
-        latest_period=period,
+        leading=changes if is_over_time else worse[:ROWS],
+        recent_periods=breakdown.recent_periods,
+        moves=[(numbers[move.period], move) for move in breakdown.rating_moves],
         changes=changes,
-        trends=_trends(names, breakdown, [change.topic for change in latest]) if is_over_time else [],
+        trends=_trends(breakdown, names[COMPLAINT], changes + differences) if is_over_time else [],
     )
 
 
-def every_impact(breakdown: Breakdown, themes: list[int]) -> dict[str, Any]:
-    """For the page's script: by segment, the figures of these themes."""
-    segments = []
-    for segment in _shown(breakdown):
-        rows = []
-        for each in (segment.impacts[theme] for theme in themes):
-            figures = each.share, each.impact, each.impact_low, each.impact_high, each.impact_elsewhere
-            rows.append([*map(rounded, figures), int(each.differs)])
-        segments.append({"name": shorten(segment.name, 60), "reviews": segment.reviews, "themes": rows})
-    return {"column": shorten(breakdown.column, 60), "segments": segments}
+def every_figure(breakdown: Breakdown, names: Names, most_cells: int) -> dict[str, Any]:
+    """For the page's script: by segment and topic, its figure, that elsewhere, whether they differ, its reviews."""
+    most = max(most_cells // (1 + sum(map(len, names.values()))), LEAST_SEGMENTS)
+    segments = {}
+    for number in _most_telling(breakdown, _differences(breakdown, names), most):
+        segment = breakdown.segments[number]
+        segments[number] = {
+            "name": shorten(segment.name, 60),
+            "reviews": segment.reviews,
+            "rating": segment.rating_mean,
+            COMPLAINT: {
+                each.complaint: [
+                    rounded(each.share),
+                    rounded(each.share_elsewhere),
+                    +each.differs,
+                    each.reviews,
+                ]
+                for each in segment.complaints
+            },
+            THEME: {
+                theme: [rounded(each.impact), rounded(each.impact_elsewhere), +each.differs, each.reviews]
+                for theme, each in enumerate(segment.impacts)
+                if theme in names[THEME]
+            },
+        }
+    return {
+        "column": shorten(breakdown.column, 60),
+        "isOrdered": breakdown.kind != CATEGORIES,
+        "nSegments": len(breakdown.segments),
+        "segments": segments,
+        "changes": [
+            [each.kind, each.topic, each.segment, each.elsewhere, each.here]
+            for each in _changes(breakdown, names)
+        ],
+    }
 
 
-def _urgency(difference: Difference) -> tuple[bool, float]:
-    """Lowest first: a theme that costs comes before one that merely earns less."""
-    return difference.here >= 0, difference.here - difference.elsewhere
+def _numbers(breakdown: Breakdown) -> dict[str, int]:
+    return {segment.name: number for number, segment in enumerate(breakdown.segments)}
 
 
-def _shown(breakdown: Breakdown) -> list[Segment]:
-    """Of too many, the latest periods, or the segments that stand apart and then the largest."""
-    segments = breakdown.segments
-    if breakdown.kind == PERIODS:
-        return segments[-MOST_SEGMENTS:]
-    is_alike = [not any(each.differs for each in segment.impacts) for segment in segments]
-    chosen = sorted(range(len(segments)), key=is_alike.__getitem__)[:MOST_SEGMENTS]
-    return [segments[place] for place in sorted(chosen)]
-
-
-def _row(names: list[str], segment: Segment) -> SegmentRow:
-    differences = [
-        Difference(name, found.impact, found.impact_elsewhere)
-        for name, found in zip(names, segment.impacts, strict=True)
-        if found.differs
+def _changes(breakdown: Breakdown, names: Names) -> list[Difference]:
+    numbers = _numbers(breakdown)
+    return [
+        Difference(
+            kind, topic, names[kind][topic], numbers[each.period], each.period, each.latest, each.before
+        )
+        for kind, own in ((COMPLAINT, breakdown.complaint_changes), (THEME, breakdown.changes))
+        for each in own
+        if (topic := each.topic) in names[kind]
     ]
-    differences.sort(key=lambda each: -abs(each.here - each.elsewhere))
-    worse = [each for each in differences if each.here < each.elsewhere][:DIFFERENCES_A_SIDE]
-    better = [each for each in differences if each.here > each.elsewhere][:DIFFERENCES_A_SIDE]
-    n_unlisted = len(differences) - len(worse) - len(better)
-    return SegmentRow(segment.name, segment.reviews, segment.rating_mean, worse, better, n_unlisted)
 
 
-def _trends(names: list[str], breakdown: Breakdown, changed: list[int]) -> list[tuple[str, Chart]]:
-    """The average rating, then the themes that changed lately, moved most, or else weigh most."""
-    periods = [segment for segment in _shown(breakdown) if segment.name not in (OTHER, BLANK)]
+def _differences(breakdown: Breakdown, names: Names) -> list[Difference]:
+    """In the order to tell them: complaints that are commoner, then themes, then complaints that are rarer."""
+    numbers = _numbers(breakdown)
+    complaints = [
+        (COMPLAINT, each.complaint, segment.name, each.share, each.share_elsewhere)
+        for segment, each in breakdown.standouts()
+    ]
+    themes = [
+        (THEME, theme, segment.name, each.impact, each.impact_elsewhere)
+        for segment in breakdown.segments
+        for theme, each in enumerate(segment.impacts)
+        if each.differs and theme in names[THEME]
+    ]
+    themes.sort(key=lambda each: -abs(each[3] - each[4]))
+    found = [
+        Difference(kind, topic, names[kind][topic], numbers[segment], segment, here, elsewhere)
+        for kind, topic, segment, here, elsewhere in complaints + themes
+    ]
+    return sorted(found, key=lambda each: each.kind == COMPLAINT and not each.lowers)
+
+
+def _most_telling(breakdown: Breakdown, differences: list[Difference], count: int) -> list[int]:
+    """The segments that stand out, and then the largest; in their own order."""
+    ranked = dict.fromkeys([*(each.segment for each in differences), *range(len(breakdown.segments))])
+    return sorted(list(ranked)[:count])
+
+
+def _trends(breakdown: Breakdown, complaints: dict[int, str], first: list[Difference]) -> list[Trend]:
+    """The average rating, then the shares of the complaints that changed, differ, or else cost most."""
+    periods = [segment for segment in breakdown.segments if segment.name not in (OTHER, BLANK)]
     if len(periods) < 2:
         return []
-
-    def movement(theme: int) -> tuple[float, float]:
-        impacts = [period.impacts[theme] for period in periods]
-        gaps = [abs(each.impact - each.impact_elsewhere) for each in impacts if each.differs]
-        return max(gaps, default=0), abs(sum(each.impact for each in impacts))
-
-    themes = list(dict.fromkeys([*changed, *sorted(range(len(names)), key=movement, reverse=True)]))[:TRENDS]
-    times = list(range(len(periods)))
-    # Thin periods are joined, under names such as "2020-08 to 2021-04".
-    first, last = periods[0].name.split(" to ")[0], periods[-1].name.split(" to ")[-1]
-    x = named_axis("", times, {0: first, times[-1]: last})
-    ratings = [period.rating_mean for period in periods]
-    charts = [
-        ("Average rating", make_chart(x, linear_axis("", ratings, 4), [Line(times, ratings)], small=True))
-    ]
-    # One scale for all themes, so that a steep line is a large change.
-    ends = [end for period in periods for theme in themes for end in _interval(period, theme)]
-    y = linear_axis("", [0, *ends], 4)
-    for theme in themes:
-        impacts = [period.impacts[theme] for period in periods]
-        band = [_interval(period, theme) for period in periods]
+    times, ratings = list(range(len(periods))), [period.rating_mean for period in periods]
+    x = named_axis("", times, _ends(periods))
+    chart = make_chart(x, linear_axis("", ratings, 4), [Line(times, ratings)], small=True)
+    trends = [Trend(None, "Average rating", chart)]
+    ranked = dict.fromkeys([*(each.topic for each in first if each.kind == COMPLAINT), *complaints])
+    for number in list(ranked)[:TRENDS]:
+        own = [next(each for each in period.complaints if each.complaint == number) for period in periods]
+        shares = [100 * each.share for each in own]
         dots = [
-            Dots([time], [each.impact], "up" if each.impact > each.impact_elsewhere else "down")
-            for time, each in enumerate(impacts)
-            if each.differs
+            Dots([each.segment], [shares[each.segment]], "down" if each.lowers else "up")
+            for each in first
+            if (each.kind, each.topic) == (COMPLAINT, number) and each.segment < len(periods)
         ]
-        line = Line(times, [each.impact for each in impacts], band=band)
-        charts.append((names[theme], make_chart(x, y, [line], dots, small=True)))
-    return charts
+        y = linear_axis("", [0, *shares], 4, "%")
+        trends.append(Trend(number, complaints[number], make_chart(x, y, [Line(times, shares)], dots, True)))
+    return trends
 
 
-def _interval(segment: Segment, theme: int) -> tuple[float, float]:
-    return segment.impacts[theme].impact_low, segment.impacts[theme].impact_high
+def _ends(periods: list[Segment]) -> dict[float, str]:
+    """Thin periods are joined, under names such as "2020-08 to 2021-04"."""
+    return {0: periods[0].name.split(" to ")[0], len(periods) - 1: periods[-1].name.split(" to ")[-1]}

@@ -36,7 +36,7 @@ def leading_sets(lists: TermLists, sign: int, count: int) -> list[SetRow]:
 def every_set(lists: TermLists, room: int) -> list[dict[str, Any]]:
     """For the page's script: the first sets that fit in about `room` bytes."""
     sets = lists.synonyms.sets
-    labels = lists.model.vocabulary.labels_of([term for each in sets for term in each.terms])
+    labels = lists.model.labels_of([term for each in sets for term in each.terms])
     ends = np.cumsum([len(each.terms) for each in sets]).tolist()
     listed = []
     for each, end in zip(sets, ends, strict=True):

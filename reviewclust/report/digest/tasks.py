@@ -1,6 +1,6 @@
 """All that the report says of one task."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -10,16 +10,18 @@ from reviewclust.model.accuracy import two_valued_figures
 from reviewclust.model.rating_model import NEUTRAL_GROUP
 from reviewclust.report.digest.groups import BaselineGroups, GroupRow, as_task, baseline_rows, group_rows
 from reviewclust.report.digest.methods import method_name
-from reviewclust.report.digest.segments import BreakdownView, breakdown_view, every_impact
+from reviewclust.report.digest.segments import BreakdownView, breakdown_view, every_figure, topic_names
 from reviewclust.report.digest.sets import SetRow, every_set, leading_sets
 from reviewclust.report.digest.terms import TermLists
-from reviewclust.report.digest.themes import ThemeRow, relevant_themes, theme_rows
-from reviewclust.report.templating import shorten
+from reviewclust.report.digest.topics import TopicRow, complaint_rows, relevant_themes, theme_rows
+from reviewclust.report.digest.word_map import Layout, word_map
 from reviewclust.selection.options import OURS
+from reviewclust.training.excerpts import COMPLAINT, THEME
 from reviewclust.training.records import WEAK_GAIN
 from reviewclust.training.run import Run
 
 MOST_BREAKDOWNS = 8
+SEGMENT_CELLS = 36_000  # each a segment's figures for one topic, of all breakdowns together
 SET_BYTES = 600_000  # for the full lists of sets, of all tasks together
 
 
@@ -29,12 +31,12 @@ class Detail:
 
     sets: int  # of each sign
     terms_a_group: int
-    theme_passages: int  # of each sign
+    has_map: bool
     baselines: tuple[str, ...]
 
     @staticmethod
     def for_tasks(n_tasks: int) -> "Detail":
-        return Detail(15, 12, 2, ("lsk", "oscar")) if n_tasks <= 8 else Detail(6, 6, 1, ())
+        return Detail(15, 12, True, ("lsk", "oscar")) if n_tasks <= 8 else Detail(6, 6, False, ())
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ class TaskView:
     accuracy: Accuracy
     n_weighted: int
     n_groups: int
-    themes: list[ThemeRow]
+    complaints: list[TopicRow]
+    themes: list[TopicRow]
     n_themes: int
     breakdowns: list[BreakdownView]
     n_breakdowns: int
@@ -64,6 +67,7 @@ class TaskView:
     n_sets: int
     groups: list[GroupRow]
     baselines: list[BaselineGroups]
+    word_map: list[Layout]
     lists: dict[str, Any]  # for the page's script to open in full
 
 
@@ -72,7 +76,8 @@ def task_view(run: Run, place: int, detail: Detail) -> tuple[TaskView, dict[str,
     model, task = run.model, run.model.tasks[place]
     synonyms = run.findings.synonyms[place]
     lists = TermLists(model, task, synonyms)
-    themes = theme_rows(lists, run.findings.themes, place)
+    complaints, themes = complaint_rows(run.findings, place), theme_rows(run.findings.themes, place)
+    names, most_cells = topic_names(complaints, themes), SEGMENT_CELLS // max(len(run.breakdowns), 1)
     breakdowns = [each for each in run.breakdowns if each.task == place][:MOST_BREAKDOWNS]
     baselines, baseline_groups = [], {}
     for method, result in run.comparison.results.items():
@@ -89,21 +94,24 @@ def task_view(run: Run, place: int, detail: Detail) -> tuple[TaskView, dict[str,
         accuracy=_accuracy(run, place),
         n_weighted=int(np.count_nonzero(task.groups != NEUTRAL_GROUP)),
         n_groups=len(task.levels),
+        complaints=complaints,
         themes=themes,
         n_themes=len(relevant_themes(run.findings.themes, place)),
-        breakdowns=[breakdown_view(model, run.findings.themes, each) for each in breakdowns],
+        breakdowns=[breakdown_view(each, names) for each in breakdowns],
         n_breakdowns=sum(each.task == place for each in run.breakdowns),
         lowering=leading_sets(lists, -1, detail.sets),
         raising=leading_sets(lists, +1, detail.sets),
         n_sets=len(synonyms.sets),
         groups=group_rows(lists, detail.terms_a_group),
         baselines=baselines,
+        word_map=word_map(lists) if detail.has_map else [],
         lists={
             "sets": every_set(lists, SET_BYTES // len(model.tasks)),
             "nSets": len(synonyms.sets),
             "phrases": lists.phrases_by_label(),
-            "themes": [shorten(theme.name, 60) for theme in themes],
-            "breakdowns": [every_impact(each, [theme.number for theme in themes]) for each in breakdowns],
+            COMPLAINT: list(map(asdict, complaints)),
+            THEME: list(map(asdict, themes)),
+            "breakdowns": [every_figure(each, names, most_cells) for each in breakdowns],
         },
     )
     return view, baseline_groups

@@ -57,7 +57,7 @@ class TermLists:
 
     def terms(self, wordings: list[Wording], tone: str | None = None) -> list[Term]:
         """Each in the colour of its own group, unless a `tone` is given."""
-        labels = self.model.vocabulary.labels_of([each.term for each in wordings])
+        labels = self.model.labels_of([each.term for each in wordings])
         return [
             Term(
                 place=each.term,
@@ -75,7 +75,7 @@ class TermLists:
 
     def phrases_by_label(self) -> dict[str, str]:
         phrases = self.synonyms.phrases[: MOST_PHRASES // len(self.model.tasks)]
-        labels = self.model.vocabulary.labels_of([phrase.term for phrase in phrases])
+        labels = self.model.labels_of([phrase.term for phrase in phrases])
         return {
             label: phrase.text for label, phrase in zip(labels, phrases, strict=True) if phrase.text != label
         }

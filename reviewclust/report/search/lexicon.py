@@ -1,17 +1,21 @@
 """Every term with its figures, in columns that can be cut to fit a page."""
 
 import base64
+import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from reviewclust.arrays import Ints
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.text.stream import Stream, excluded_phrases
+from reviewclust.text.stream import excluded_phrases
 
 # Beyond the terms that have a weight, which are always worth their bytes, a page takes no more than this.
 MOST_NEUTRAL_TERMS = 100_000
+LEAST_NEUTRAL_PAIRS = 20_000  # for which passages make way
+_ESCAPED = re.compile(r"""["'<>&\\\x00-\x1f]""")
 
 
 @dataclass(frozen=True)
@@ -28,12 +32,16 @@ class Lexicon:
     n_terms: int  # in the model
     n_weighted: int
 
+    def least_room(self) -> int:
+        """What `packed` needs for the single words, the weighted terms, and the commonest other pairs."""
+        count = min(len(self.first), self.n_weighted + len(self.words) + LEAST_NEUTRAL_PAIRS)
+        return self._size(count) * 10 // 9 + 10
+
     def packed(self, room: int) -> dict[str, Any]:
         """As JSON of at most `room` bytes, with as many terms as that allows."""
-        word_bytes = self._word_bytes()
         excluded = self._excluded_within(room // 10)
         count = len(self.first)
-        while count and self._size(count, word_bytes) > room - room // 10:
+        while count and self._size(count) > room - room // 10:
             count = count * 19 // 20
         used = self._used_words(count)
         places = np.append(np.cumsum(used), 0)  # counted from 1, which leaves 0 for no word
@@ -55,49 +63,57 @@ class Lexicon:
             "excludedLeftOut": len(self.excluded) - len(excluded),
         }
 
-    def _size(self, count: int, word_bytes: Ints) -> int:
+    def _size(self, count: int) -> int:
         widths = sum(_narrowest(column[:count]).itemsize for column in self.columns.values())
         widths += 2 * _narrowest(np.array([len(self.words)])).itemsize
         keys = 40 * (len(self.columns) + 10)
-        return count * widths * 4 // 3 + int(word_bytes[self._used_words(count)].sum()) + keys
+        return count * widths * 4 // 3 + int(self._word_bytes[self._used_words(count)].sum()) + keys
 
     def _used_words(self, count: int) -> np.ndarray:
         used = np.zeros(len(self.words) + 1, bool)
         used[self.first[:count]] = used[self.second[:count]] = True
         return used[:-1]
 
+    @cached_property
     def _word_bytes(self) -> Ints:
         sizes = [
-            _json_bytes(word) + (word != spelling and _json_bytes(spelling) + 12)
+            json_bytes(word) + (word != spelling and json_bytes(spelling) + 12)
             for word, spelling in zip(self.words, self.spellings, strict=True)
         ]
         for form, word in self.forms.items():
-            sizes[word] += _json_bytes(form) + _json_bytes(self.words[word])
+            sizes[word] += json_bytes(form) + json_bytes(self.words[word])
         return np.array(sizes)
 
     def _excluded_within(self, room: int) -> list[tuple[bool, list[str]]]:
-        sizes = np.cumsum([12 + sum(map(_json_bytes, words)) for _, words in self.excluded])
+        sizes = np.cumsum([12 + sum(map(json_bytes, words)) for _, words in self.excluded])
         return self.excluded[: np.searchsorted(sizes, room)]
 
 
-def make_lexicon(model: RatingModel, seen: Stream, baseline_groups: dict[str, Ints]) -> Lexicon:
+def make_lexicon(model: RatingModel, stems: dict[str, str], baseline_groups: dict[str, Ints]) -> Lexicon:
     """`baseline_groups` are further columns by term, under the names by which the page links to them."""
     vocabulary, n_weighted = model.vocabulary, int(model.is_scored.sum())
     # The vocabulary has its commonest terms first.
     rank = np.where(model.is_scored, 0, 1 + vocabulary.is_pair).astype(np.int8)
     order = np.argsort(rank, kind="stable")[: n_weighted + MOST_NEUTRAL_TERMS]
     columns = {"negated": vocabulary.negated, "origin": model.origins, **baseline_groups}
+    if vocabulary.text_columns is not None:
+        # In a bare text, words count in the column where most reviews hold them.
+        ranked = np.argsort(-model.reviews, kind="stable")
+        leaders = ranked[np.unique(vocabulary.wordings[ranked], return_index=True)[1]]
+        columns |= {
+            "textColumn": vocabulary.text_columns,
+            "inBareText": np.bincount(leaders, minlength=len(ranked)),
+        }
     columns["intensities"] = model.intensity.groups
     for place, task in enumerate(model.tasks):
         columns[f"groups{place}"] = task.groups
         columns[f"reviews{place}"] = task.trust.reviews
         columns[f"steadiness{place}"] = np.rint(100 * task.trust.sign_steadiness)
     places = vocabulary.word_places
-    spelled = sorted(zip(seen.tokens.spellings, seen.words, strict=True)) if vocabulary.stemmed else ()
     return Lexicon(
         words=vocabulary.words,
         spellings=vocabulary.spellings,
-        forms={spelling: places[word] for spelling, word in spelled if word in places},
+        forms={spelling: places[word] for spelling, word in stems.items()},
         excluded=excluded_phrases(model.text),
         first=vocabulary.first[order],
         second=vocabulary.second[order],
@@ -107,10 +123,10 @@ def make_lexicon(model: RatingModel, seen: Stream, baseline_groups: dict[str, In
     )
 
 
-def _json_bytes(word: str) -> int:
+def json_bytes(text: str) -> int:
     """At most. Within a page, JSON spells these signs in six bytes."""
-    escapes = 0 if word.isalnum() else sum(map(word.count, "\"'<>&\\"))
-    return len(word.encode()) + 5 * escapes + len('"",')
+    escapes = 0 if text.isalnum() else len(_ESCAPED.findall(text))
+    return len(text.encode()) + 5 * escapes + len('"",')
 
 
 def _narrowest(column: Ints) -> np.dtype:

@@ -12,10 +12,16 @@ _ESCAPES = {
     r"\b": rf"(?:(?<!{_WORD})(?={_WORD})|(?<={_WORD})(?!{_WORD}))",
     r"\"": '"',
 }
+_ASCII = {r"\d": "[0-9]", r"\w": "[0-9A-Za-z_]", r"\s": r"[\t\n\f\r ]", r"\S": r"[^\t\n\f\r ]"}
 _SCRIPTS = {"Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar", "Latin", "Cyrillic", "Greek"}
 _ATOM = re.compile(r"\\p\{\w+\}|\\u\w{4}|\\.|\(\?i:|--|&&|(?:\{[\d,]+\}|[*+?])\+?|.", re.DOTALL)
 _QUANTIFIER = re.compile(r"\{[\d,]+\}|[*+?]")
 _SPECIAL_IN_A_CLASS = "()[]{}/|-"
+
+
+def from_arrow(pattern: str) -> str:
+    """Arrow's digits, word characters and spaces are ASCII's alone."""
+    return to_javascript("".join(_ASCII.get(atom, atom) for atom in _ATOM.findall(pattern)))
 
 
 def to_javascript(pattern: str) -> str:

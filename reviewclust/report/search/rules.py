@@ -6,7 +6,7 @@ from typing import Any
 from reviewclust.arrow import JOINT
 from reviewclust.model import readability
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.report.search.patterns import to_javascript
+from reviewclust.report.search.patterns import from_arrow, to_javascript
 from reviewclust.text import cleaning, roles, stream, tokens
 
 _PATTERNS = {
@@ -26,11 +26,16 @@ _PATTERNS = {
 
 
 def reading_rules(model: RatingModel) -> dict[str, Any]:
-    settings = asdict(model.text)
+    settings, notices = asdict(model.text), model.text.notices
     del settings["exclude"]  # `Lexicon` has them, as words
     return {
         **settings,
         "patterns": {name: to_javascript(each.pattern) for name, each in _PATTERNS.items()},
+        "notices": [
+            [from_arrow(screen), [(from_arrow(pattern), kept.replace("\\", "$")) for pattern, kept in steps]]
+            for screen, steps in zip(notices.screens, notices.steps, strict=True)
+        ],
+        "joint": JOINT,
         "mask": cleaning.MASK,
         "sameMarks": tokens.SAME_MARK | {JOINT: cleaning.MASK},
         "sameLetters": {chr(old): "" if new is None else chr(new) for old, new in tokens.SAME_LETTER.items()},
