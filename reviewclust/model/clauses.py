@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.jit import jit_if_worthwhile
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.text.roles import Role
 from reviewclust.text.stream import NEGATION_SCOPE
@@ -44,31 +45,29 @@ class Clauses:
         """
         stream = matches.stream
         weights = np.stack([task.weights for task in model.tasks]) if weights is None else weights
-        opens_sentence = np.append(stream.roles == Role.CONTRAST, False)
-        opens_sentence[1:] |= stream.roles >= Role.FULL_STOP
-        opens_sentence[stream.tokens.starts] = opens_sentence[stream.tokens.line_starts] = True
-        opens = opens_sentence.copy()
-        opens[1:] |= stream.tokens.apply(_is_comma) > 0
-        bounds, of_tokens = np.flatnonzero(opens), np.cumsum(opens[:-1], dtype=np.int32) - 1
-        firsts = bounds[:-1]
-        rows = np.searchsorted(stream.tokens.starts, firsts, side="right") - 1
+        opens_line = np.zeros(len(stream.roles) + 1, bool)
+        opens_line[stream.tokens.starts] = opens_line[stream.tokens.line_starts] = True
+        of_tokens, bounds, sentences = np.empty((3, len(opens_line)), np.int32)
+        count = _cut(stream.roles, stream.tokens.apply(_is_comma), opens_line, of_tokens, bounds, sentences)
+        of_tokens, bounds, firsts = of_tokens[:-1], bounds[: count + 1].copy(), bounds[:count].copy()
+        rows = np.repeat(np.arange(stream.n_texts), np.diff(np.searchsorted(firsts, stream.tokens.starts)))
 
         uses = matches.uses(np.count_nonzero(weights, axis=0) > 0)
-        clauses = of_tokens.take(uses.tokens)
-        by_use = uses.values * weights.take(choices.take(rows).take(clauses) * weights.shape[1] + uses.terms)
-        scores = np.bincount(clauses, by_use, len(firsts)).astype(float)
+        by_use, scores = np.empty(len(uses.terms)), np.zeros(count)
+        _score(uses.terms, uses.tokens, uses.values, of_tokens, choices.take(rows), weights, by_use, scores)
+        columns = stream.columns()[firsts]
         typical = length_factor(np.array([model.typical_length]), model.text)
         return cls(
             matches=matches,
             bounds=bounds,
             rows=rows,
-            columns=stream.columns()[firsts],
-            sentences=np.cumsum(opens_sentence[firsts]) - 1,
+            columns=columns,
+            sentences=sentences[:count].copy(),
             of_tokens=of_tokens,
             uses=uses,
             by_use=by_use,
             scores=scores,
-            tones=scores / matches.length_factors(firsts) * typical / _spread_of_ratings(model),
+            tones=scores / matches.length_factors(rows, columns) * typical / _spread_of_ratings(model),
         )
 
     def __len__(self) -> int:
@@ -112,6 +111,43 @@ class Clauses:
     @cached_property
     def _sentence_tones(self) -> Floats:
         return np.bincount(self.sentences, self.tones).astype(float)[self.sentences]
+
+
+_CONTRAST, _FULL_STOP = int(Role.CONTRAST), int(Role.FULL_STOP)
+
+
+@jit_if_worthwhile
+def _cut(
+    roles: Ints, is_comma: Ints, opens_line: Bools, of_tokens: Ints, bounds: Ints, sentences: Ints
+) -> int:
+    """Gives the number of clauses. Noting every token as a bound, and counting only true ones, is quickest."""
+    count, sentence, after_stop, after_comma = 0, -1, False, False
+    for token in range(len(roles)):
+        opens_sentence = opens_line[token] | after_stop | (roles[token] == _CONTRAST)
+        sentence += int(opens_sentence)
+        bounds[count], sentences[count] = token, sentence
+        count += int(opens_sentence | after_comma)
+        of_tokens[token] = count - 1
+        after_stop, after_comma = roles[token] >= _FULL_STOP, is_comma[token] > 0
+    bounds[count] = len(roles)
+    return count
+
+
+@jit_if_worthwhile
+def _score(
+    terms: Ints,
+    tokens: Ints,
+    values: Floats,
+    of_tokens: Ints,
+    choices: Ints,
+    weights: Floats,
+    by_use: Floats,
+    scores: Floats,
+) -> None:
+    for use in range(len(terms)):
+        clause = of_tokens[tokens[use]]
+        by_use[use] = values[use] * weights[choices[clause], terms[use]]
+        scores[clause] += by_use[use]
 
 
 def _is_comma(spelling: str) -> int:

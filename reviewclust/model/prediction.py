@@ -116,13 +116,12 @@ def _predict_matches(
         rows, outputs = np.nonzero((tasks == place) & readable[:, None])
         if len(rows) == 0:
             continue
-        own = features if len(rows) == len(tasks) else features.take(rows)
-        predicted = task.surface(own.scores(task.weights) + task.intercept, intensities[rows])
+        predicted = task.surface(features.scores(task.weights)[rows] + task.intercept, intensities[rows])
         ratings[rows, outputs] = predicted
         if coverage is not None:
             half_widths[rows, outputs] = task.errors.half_widths(predicted, coverage)
         if explain:
-            strongest[rows, outputs] = _strongest_terms(model, own, task.weights)
+            strongest[rows, outputs] = _strongest_terms(model, features.take(rows), task.weights)
     low, high = (
         np.maximum(ratings - half_widths, model.scale[0]),
         np.minimum(ratings + half_widths, model.scale[1]),

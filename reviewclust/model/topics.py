@@ -35,7 +35,9 @@ class Tags:
     def of_themes(cls, themes: Sequence[Topic], clauses: Clauses, column_sides: Sequence[int] = ()) -> Tags:
         finder, is_in_topic = _finder(tuple(tuple(each.phrases) for each in themes), clauses.matches.settings)
         mentions = finder.find(clauses.matches.stream)
-        places, topics = np.nonzero(is_in_topic.take(mentions.phrases, axis=0))
+        places, topics = np.divmod(
+            np.flatnonzero(is_in_topic.take(mentions.phrases, axis=0)), max(len(themes), 1)
+        )
         first, end = mentions.first[places], mentions.end[places]
         own = clauses.of_tokens[first]
         return cls(topics, own, clauses.rows[own], first, end, clauses.sides(column_sides)[own])

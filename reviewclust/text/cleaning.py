@@ -80,6 +80,10 @@ LOOSE_ADDRESS = regex.compile(
     rf"(?:{_LABEL}(?:\.{_LABEL}){{0,3}}(?:[.,]{_ENDING}|(?: ?\. ?| ?, ?)(?i:com|org|fr|co\.uk)|(?: \. ?|\. )(?:net|de))"
     rf"|{_MAIL_SERVICE}(?:[.,]{_LABEL})?)(?!{_NAME}|')(?:\.{_ENDING}(?!{_NAME}))?"
 )
+# Most who write "@" mean "at". This search starts at the sign, and so rules them out far sooner.
+_may_hold_loose_address = re.compile(
+    rf"@ ?(?:{_MAIL_SERVICE}|[^\s@]{{1,256}}?(?:[.,]{_ENDING}| ?[.,] ?(?i:com|org|fr|co|net|de)))"
+).search
 # A search for these is far quicker than one for the address itself.
 SIGN_OF_ADDRESS = r"@|://|[wW]{3}\.|\.[^./]{2,4}/"
 _may_hold_address = re.compile(SIGN_OF_ADDRESS).search
@@ -90,7 +94,7 @@ def clean_across_spaces(text: str) -> str:
     if "<" in text or "&lt;" in text:
         text = _replace(TAG, " ", text)
     text = NUMBER.sub(lambda match: match[1] or MASK, text)
-    return _replace(LOOSE_ADDRESS, MASK, text) if "@" in text else text
+    return _replace(LOOSE_ADDRESS, MASK, text) if _may_hold_loose_address(text) else text
 
 
 def clean_within_words(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from reviewclust.arrays import Bools, Ints
 from reviewclust.text.key_table import KeyTable
 from reviewclust.text.roles import Role
 from reviewclust.text.settings import TextSettings
-from reviewclust.text.stream import Stream, words_of
+from reviewclust.text.stream import Stream, word_of, words_of
 from reviewclust.text.vocabulary import pair_keys
 
 Words = tuple[str, ...]  # as `Stream.words` spells them
@@ -45,10 +45,11 @@ class PhraseFinder:
         read = [tuple(tuple(words_of(part, settings)) for part in phrase.split(GAP, 1)) for phrase in phrases]
         firsts: dict[tuple[Words, ...], int] = {}
         self.numbers = np.array([firsts.setdefault(parts, place) for place, parts in enumerate(read)], int)
-        self._runs = sorted({run for parts in firsts for run in parts} - {()})
-        runs = {run: place for place, run in enumerate(self._runs)}
-        self._lengths = np.array([len(run) for run in self._runs], int)
-        self._phrase_of_run = np.array([firsts.get((run,), -1) for run in self._runs], int)
+        runs = {
+            run: place for place, run in enumerate(sorted({run for parts in firsts for run in parts} - {()}))
+        }
+        self._runs = _Runs(list(runs), settings.stem)
+        self._phrase_of_run = np.array([firsts.get((run,), -1) for run in runs], int)
         gapped = [
             (runs[parts[0]], runs[parts[1]], place)
             for parts, place in firsts.items()
@@ -61,66 +62,66 @@ class PhraseFinder:
     def find(self, stream: Stream) -> Mentions:
         stops = np.zeros(len(stream.roles) + 1, bool)
         stops[stream.tokens.starts] = stops[stream.tokens.line_starts] = True
-        first, runs = _find_runs(stream, self._runs, stops)
+        first, runs = self._runs.find(stream, stops)
         order = np.argsort(first, kind="stable")
         first, runs = first[order], runs[order]
-        end = first + self._lengths[runs]
+        end = first + self._runs.lengths[runs]
         found = [Mentions(first, end, self._phrase_of_run[runs])]
 
         # Each run that may open a gap is tried with the next run, then the one after, while those are near.
         heads, step = np.flatnonzero(self._is_head[runs]), 1
         while len(heads := heads[heads + step < len(runs)]):
             heads = heads[first[heads + step] - end[heads] <= WIDEST_GAP]
-            tails = heads + step
-            phrases = self._gapped.find(pair_keys(runs[heads], runs[tails]))
-            joins = (first[tails] >= end[heads]) & ~stops[first[tails]]
+            phrases = self._gapped.find(pair_keys(runs[heads], runs[heads + step]))
+            head, tail = heads[phrases >= 0], heads[phrases >= 0] + step
+            joins = (first[tail] >= end[head]) & ~stops[first[tail]]
             for offset in range(WIDEST_GAP):
-                token = np.minimum(end[heads] + offset, first[tails])
-                is_plain = np.isin(stream.roles[token], (Role.WORD, Role.SYMBOL)) & ~stops[token]
-                joins &= is_plain | (token == first[tails])
-            found.append(Mentions(first[heads], end[tails], np.where(joins, phrases, -1)))
+                token = np.minimum(end[head] + offset, first[tail])
+                is_plain = (stream.roles[token] == Role.WORD) | (stream.roles[token] == Role.SYMBOL)
+                joins &= (is_plain & ~stops[token]) | (token == first[tail])
+            found.append(Mentions(first[head], end[tail], phrases[phrases >= 0]).take(joins))
             step += 1
         mentions = Mentions.join(found)
         mentions = mentions.take(mentions.phrases >= 0)
         return mentions.take(np.argsort(mentions.first, kind="stable"))
 
 
-def _find_runs(stream: Stream, runs: Sequence[Words], stops: Bools) -> tuple[Ints, Ints]:
-    """For each use of one of these different runs of words: its first token, and its place among them.
+class _Runs:
+    """Different runs of words. All are followed at once, a word at a time, so their number makes no difference."""
 
-    All runs are followed at once, a word at a time, so that their number makes no difference.
-    """
-    # Runs and their beginnings are numbered, the whole runs first.
-    numbers = {run: number for number, run in enumerate(runs)}
-    for run in runs:
-        for length in range(1, len(run)):
-            numbers.setdefault(run[:length], len(numbers))
-    longer = [run for run in numbers if len(run) > 1]
-    later_words = {word: number for number, word in enumerate({run[-1] for run in longer})}
-    beginnings = np.array([numbers[run[:-1]] for run in longer], np.int64)
-    steps = KeyTable(
-        pair_keys(beginnings, np.array([later_words[run[-1]] for run in longer], np.int64)),
-        np.array([numbers[run] for run in longer], np.int64),
-    )
-    goes_on = np.bincount(beginnings, minlength=len(numbers)) > 0
+    def __init__(self, runs: Sequence[Words], language: str | None) -> None:
+        self.lengths = np.array([len(run) for run in runs], int)
+        # Runs and their beginnings are numbered, the whole runs first.
+        numbers = {run: number for number, run in enumerate(runs)}
+        for run in runs:
+            for length in range(1, len(run)):
+                numbers.setdefault(run[:length], len(numbers))
+        words = {word: number for number, word in enumerate(sorted({run[-1] for run in numbers}))}
+        self._number_of = partial(_number_of, words, language)
+        self._openings = np.array([*(numbers.get((word,), -1) for word in words), -1], np.int32)
+        steps = [
+            (numbers[run[:-1]], words[run[-1]], number) for run, number in numbers.items() if len(run) > 1
+        ]
+        beginnings, next_words, reached = np.array(steps, np.int64).reshape(-1, 3).T
+        self._steps = KeyTable(pair_keys(beginnings, next_words), reached)
+        self._goes_on = np.bincount(beginnings, minlength=len(numbers)) > 0
 
-    ids = stream.tokens.ids
-    first_words = {run[0]: number for run, number in numbers.items() if len(run) == 1}
-    as_first = _look_up(stream.words, first_words, -1)
-    as_later = _look_up(stream.words, later_words, len(later_words))
-    starts = np.flatnonzero((as_first >= 0).take(ids))
-    reached: Ints = as_first.take(ids.take(starts))
-    found_starts, found_runs = [], []
-    for length in range(1, max(map(len, runs), default=1) + 1):
-        whole = reached < len(runs)
-        found_starts.append(starts[whole])
-        found_runs.append(reached[whole])
-        unfinished = goes_on.take(reached) & ~stops.take(starts + length)
-        starts = starts[unfinished]
-        reached = steps.find(pair_keys(reached[unfinished], as_later[ids[starts + length]]))
-        starts, reached = starts[reached >= 0], reached[reached >= 0]
-    return np.concatenate(found_starts), np.concatenate(found_runs)
+    def find(self, stream: Stream, stops: Bools) -> tuple[Ints, Ints]:
+        """For each use of a run: its first token, and its place among them."""
+        words = stream.tokens.apply(self._number_of)
+        starts = np.flatnonzero((self._openings >= 0).take(words))
+        reached: Ints = self._openings.take(words.take(starts))
+        found_starts, found_runs = [], []
+        for length in range(1, self.lengths.max(initial=1) + 1):
+            whole = reached < len(self.lengths)
+            found_starts.append(starts[whole])
+            found_runs.append(reached[whole])
+            unfinished = self._goes_on.take(reached) & ~stops.take(starts + length)
+            starts = starts[unfinished]
+            reached = self._steps.find(pair_keys(reached[unfinished], words[starts + length]))
+            starts, reached = starts[reached >= 0], reached[reached >= 0]
+        return np.concatenate(found_starts), np.concatenate(found_runs)
 
 
-def _look_up(words: list[str], numbers: dict[str, int], missing: int) -> Ints:
-    return np.fromiter(map(numbers.get, words, repeat(missing)), np.int32, len(words))
+def _number_of(words: dict[str, int], language: str | None, spelling: str) -> int:
+    return words.get(word_of(spelling, language), len(words))

@@ -103,15 +103,12 @@ class Matches:
             values,
         )
         if self.vocabulary.text_columns is not None:
-            values[:end] *= self.length_factors(tokens[:end])
+            values[:end] *= self.length_factors(stream.rows()[tokens[:end]], stream.columns()[tokens[:end]])
         return Uses(terms[:end], tokens[:end], values[:end])
 
-    def length_factors(self, tokens: Ints) -> Floats:
-        """What the value of a term is scaled by at each of these tokens."""
-        rows = np.searchsorted(self.stream.tokens.starts, tokens, side="right") - 1
-        if self.vocabulary.text_columns is None:
-            return self._by_text[rows]
-        return self._by_column[rows, self.stream.columns()[tokens]]
+    def length_factors(self, rows: Ints, columns: Ints) -> Floats:
+        """What the value of a term is scaled by in each of these texts and text columns."""
+        return self._by_text[rows] if self.vocabulary.text_columns is None else self._by_column[rows, columns]
 
     @property
     def _by_text(self) -> Floats:
@@ -250,22 +247,22 @@ def _list_uses(
     tokens: Ints,
     values: Floats,
 ) -> int:
-    end = 0
+    end = np.uint64(0)
     for text in range(len(by_text)):
         start = end
-        for token in range(token_starts[text], token_starts[text + 1]):
+        for token in range(np.uint64(token_starts[text]), np.uint64(token_starts[text + 1])):
             terms[end], tokens[end] = singles[token], token
-            end += int(wanted[singles[token]])
+            end += np.uint64(wanted[singles[token]])
             # A pair such as ". awful" counts where its word stands.
-            terms[end], tokens[end] = pairs[token], token + int(is_mark[token])
-            end += int(wanted[pairs[token]])
+            terms[end], tokens[end] = pairs[token], token + np.uint64(is_mark[token])
+            end += np.uint64(wanted[pairs[token]])
         for use in range(start, end):
-            tally[terms[use]] += 1
+            tally[np.uint32(terms[use])] += 1
         for use in range(start, end):
-            values[use] = by_count[tally[terms[use]] - 1] * by_text[text]
+            values[use] = by_count[np.uint32(tally[np.uint32(terms[use])] - 1)] * by_text[text]
         for use in range(start, end):
-            tally[terms[use]] = 0
-    return end
+            tally[np.uint32(terms[use])] = 0
+    return int(end)
 
 
 @jit_if_worthwhile
