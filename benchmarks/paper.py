@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 from benchmarks.printing import print_table
 from reviewclust.cli import friendly_errors
 from reviewclust.optim.data.design import Design
-from reviewclust.optim.default.auto import solve_auto
+from reviewclust.optim.default.solver import solve_auto
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.projections.constraints import Clustered
 from reviewclust.optim.solvers.oscar import solve_oscar, vanishing_strength

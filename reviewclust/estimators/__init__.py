@@ -1,11 +1,8 @@
 """scikit-learn estimators over the solvers."""
 
-from reviewclust.estimators.clustered import ClusteredRegressor
-from reviewclust.estimators.clustered_cv import ClusteredRegressorCV
-from reviewclust.estimators.hard_threshold import HardThresholdRegressor
+from reviewclust.estimators.baselines import HardThresholdRegressor, OscarRegressor, RidgeKMeansRegressor
+from reviewclust.estimators.clustered import ClusteredRegressor, ClusteredRegressorCV
 from reviewclust.estimators.multitask import ClusteredMultiTaskRegressor
-from reviewclust.estimators.oscar import OscarRegressor
-from reviewclust.estimators.ridge_kmeans import RidgeKMeansRegressor
 from reviewclust.estimators.sample_clustered import SampleClusteredRegressor
 
 __all__ = [

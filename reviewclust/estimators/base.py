@@ -12,8 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from reviewclust.arrays import Floats
-from reviewclust.estimators.parameters import non_negative_each
-from reviewclust.estimators.training_rows import TrainingRows
+from reviewclust.estimators.validation import TrainingRows, non_negative_each
 from reviewclust.optim.data.rows import membership
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.solution import Solution

@@ -13,8 +13,14 @@ from sklearn.utils.validation import validate_data
 
 from reviewclust.errors import InputError
 from reviewclust.estimators.base import MATRIX_RULES, MatrixRegressor
-from reviewclust.estimators.parameters import non_negative, non_negative_each, seed_of, whole_number
-from reviewclust.estimators.training_rows import TrainingRows, row_weights
+from reviewclust.estimators.validation import (
+    TrainingRows,
+    non_negative,
+    non_negative_each,
+    row_weights,
+    seed_of,
+    whole_number,
+)
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.multitask.solver import solve_multitask
 

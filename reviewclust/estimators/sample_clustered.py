@@ -10,9 +10,8 @@ from sklearn.utils import check_consistent_length, column_or_1d
 
 from reviewclust.arrays import Floats
 from reviewclust.estimators.base import MatrixRegressor
-from reviewclust.estimators.parameters import non_negative_each, one_of, seed_of, whole_number
-from reviewclust.estimators.training_rows import row_weights
-from reviewclust.optim.sample_clusters import SampleProblem, solve_sample_clusters
+from reviewclust.estimators.validation import non_negative_each, one_of, row_weights, seed_of, whole_number
+from reviewclust.optim.solvers.sample_clusters import SampleProblem, solve_sample_clusters
 
 
 class SampleClusteredRegressor(MatrixRegressor):

@@ -8,8 +8,7 @@ import numpy as np
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.data.design import Design, sum_by_group
-from reviewclust.optim.grouping import Grouping
-from reviewclust.optim.solution import Solution
+from reviewclust.optim.solution import Grouping, Solution
 
 
 def made_positive(curvature: Floats) -> Floats:

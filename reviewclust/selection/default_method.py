@@ -9,11 +9,11 @@ import numpy as np
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.data.columns import spread
-from reviewclust.optim.default.path import solve_path
 from reviewclust.optim.default.pruning import Merit, Narrowing, Pruned, prune_in_steps, same_loss, steps_down
-from reviewclust.optim.grouping import Grouping
+from reviewclust.optim.default.solver import solve_path
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.multitask.solver import MultitaskSolution, solve_multitask, task_loss
+from reviewclust.optim.solution import Grouping
 from reviewclust.selection.methods import Method, Refit, Setting, group_counts, group_path
 from reviewclust.selection.term_selection import Distillation, LexiconMerit, Usefulness
 from reviewclust.selection.training_set import RIDGE_TOLERANCE, ROUGH_TOLERANCE, TrainingSet

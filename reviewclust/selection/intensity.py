@@ -11,8 +11,8 @@ import numpy as np
 
 from reviewclust.arrays import Floats
 from reviewclust.model.curve import Surface
-from reviewclust.optim.default.path import solve_path
 from reviewclust.optim.default.pruning import Pruned, prune_in_steps
+from reviewclust.optim.default.solver import solve_path
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.solvers.ridge import solve_ridge
 from reviewclust.selection.curve_fitting import fit_surface

@@ -10,8 +10,8 @@ import numpy as np
 
 from reviewclust.arrays import Floats
 from reviewclust.model.curve import Curve
-from reviewclust.optim.choice import first_adequate
 from reviewclust.optim.data.columns import spread
+from reviewclust.optim.solution import first_adequate
 from reviewclust.selection.curve_fitting import fit_curve
 from reviewclust.selection.dataset import Dataset, HeldOut
 from reviewclust.selection.folds import NOTHING, OuterSplit, Subfolds, nested_splits

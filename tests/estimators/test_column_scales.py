@@ -5,7 +5,7 @@ from sklearn.base import clone
 from sklearn.linear_model import Ridge
 
 import reviewclust
-from reviewclust.estimators.training_rows import TrainingRows
+from reviewclust.estimators.validation import TrainingRows
 
 ESTIMATORS = [
     *(

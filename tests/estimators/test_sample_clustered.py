@@ -7,7 +7,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import adjusted_rand_score, r2_score
 
 from reviewclust.estimators import SampleClusteredRegressor
-from reviewclust.optim.sample_clusters import LLOYD_STEPS, SampleProblem, gradient_step
+from reviewclust.optim.solvers.sample_clusters import LLOYD_STEPS, SampleProblem, gradient_step
 
 
 def planted(seed):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reviewclust.optim.data.design import Design
-from reviewclust.optim.default.auto import solve_auto
+from reviewclust.optim.default.solver import solve_auto
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.multitask.solver import solve_multitask, task_loss
 from reviewclust.optim.projections.constraints import Bands, BoundedSizes, Clustered, SparseClustered

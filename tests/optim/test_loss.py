@@ -5,8 +5,8 @@ from scipy import sparse
 from sklearn.linear_model import Ridge
 
 from reviewclust.optim.data.design import Design
-from reviewclust.optim.grouping import LEFT_OUT, Grouping
 from reviewclust.optim.loss import RidgeLoss
+from reviewclust.optim.solution import LEFT_OUT, Grouping
 from reviewclust.optim.solvers.ridge import solve_ridge
 
 

@@ -6,9 +6,9 @@ from itertools import groupby
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.grouping import LEFT_OUT, Grouping
 from reviewclust.optim.loss import RidgeLoss, made_positive
 from reviewclust.optim.projections.kmeans import kmeans_path
+from reviewclust.optim.solution import LEFT_OUT, Grouping
 
 TRIALS_PER_REFIT = 3
 FIRST_DAMPING = 7.0

@@ -9,8 +9,8 @@ import numpy as np
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.data.columns import spread
-from reviewclust.optim.grouping import LEFT_OUT, Grouping
 from reviewclust.optim.loss import RidgeLoss
+from reviewclust.optim.solution import LEFT_OUT, Grouping
 from reviewclust.optim.solvers.ridge import solve_ridge
 
 

@@ -9,10 +9,9 @@ from typing import ClassVar, Protocol
 import numpy as np
 
 from reviewclust.arrays import Floats
-from reviewclust.optim.grouping import Grouping
+from reviewclust.optim.projections.constrained_kmeans import best_runs, sparse_kmeans_1d
 from reviewclust.optim.projections.kmeans import kmeans_1d
-from reviewclust.optim.projections.runs import best_runs
-from reviewclust.optim.projections.sparse_kmeans import sparse_kmeans_1d
+from reviewclust.optim.solution import Grouping
 
 
 class Constraint(Protocol):

@@ -1,1 +1,1 @@
-"""Ridge and the published methods."""
+"""Ridge, the published methods, the baselines, and the clustering of samples."""

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from reviewclust.optim.data.design import Design
-from reviewclust.optim.default.path import solve_path
-from reviewclust.optim.grouping import LEFT_OUT
+from reviewclust.optim.default.solver import solve_path
 from reviewclust.optim.loss import RidgeLoss
+from reviewclust.optim.solution import LEFT_OUT
 from reviewclust.optim.solvers.ridge import solve_ridge
 
 

@@ -3,8 +3,8 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from reviewclust.optim.default.auto import solve_auto
-from reviewclust.optim.default.exchanges import move_edges, swap_features
+from reviewclust.optim.default.sized_descent import move_edges, swap_features
+from reviewclust.optim.default.solver import solve_auto
 from reviewclust.optim.projections.constraints import Bands, BoundedSizes
 from reviewclust.optim.projections.kmeans import kmeans_1d
 from reviewclust.optim.solvers.published import solve_published

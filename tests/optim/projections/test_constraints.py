@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewclust.optim.grouping import LEFT_OUT
 from reviewclust.optim.projections.constraints import Clustered, SparseClustered
+from reviewclust.optim.solution import LEFT_OUT
 
 
 def least_sparse_error(values, n_groups, max_nonzero):

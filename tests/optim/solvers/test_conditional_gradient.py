@@ -9,8 +9,7 @@ from scipy.optimize import minimize
 
 from reviewclust.optim.data.design import Design
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.solvers.conditional_gradient import conditional_gradient
-from reviewclust.optim.solvers.relaxation import Mixture, linear_step
+from reviewclust.optim.solvers.conditional_gradient import Mixture, conditional_gradient, linear_step
 from reviewclust.optim.solvers.ridge import solve_ridge
 
 

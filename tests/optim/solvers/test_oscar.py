@@ -10,8 +10,7 @@ from sortedl1 import Slope
 
 from reviewclust.optim.data.design import Design
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.projections.oscar_norm import OscarNorm
-from reviewclust.optim.solvers.oscar import solve_oscar, vanishing_strength
+from reviewclust.optim.solvers.oscar import OscarNorm, solve_oscar, vanishing_strength
 from reviewclust.optim.solvers.ridge import solve_ridge
 
 

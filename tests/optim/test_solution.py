@@ -1,4 +1,4 @@
-from reviewclust.optim.choice import first_adequate
+from reviewclust.optim.solution import first_adequate
 
 
 def test_the_first_error_near_the_lowest_is_chosen():

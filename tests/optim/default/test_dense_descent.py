@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from reviewclust.optim.recovery.moves import sweep_moves
+from reviewclust.optim.default.dense_descent import sweep_moves
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from reviewclust.optim.data.design import Design
+from reviewclust.optim.default.search import search_groupings
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.recovery.search import search_groupings
 from reviewclust.optim.solvers.ridge import solve_ridge
 
 pytestmark = pytest.mark.filterwarnings("error")

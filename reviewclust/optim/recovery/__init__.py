@@ -1,1 +1,0 @@
-"""A search over groupings of few features, for fewer samples than features."""
