@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from reviewclust.arrays import Bools, Floats
 from reviewclust.errors import InputError
 from reviewclust.optim.data.columns import spread
-from reviewclust.selection.dataset import Dataset
+from reviewclust.selection.dataset import Dataset, Scores
 from reviewclust.selection.default_method import ClusteredTasks, Default
 from reviewclust.selection.folds import NOTHING, OuterSplit
 from reviewclust.selection.intensity import SecondScore
@@ -30,7 +30,7 @@ from reviewclust.selection.options import OURS, TrainingOptions
 from reviewclust.selection.partitions import add_up
 from reviewclust.selection.results import Comparison, Estimates, FinalFit, IntensityFit, Result, Terms
 from reviewclust.selection.training_set import TrainingSet
-from reviewclust.selection.tuning import Choice, Scores, Tuner
+from reviewclust.selection.tuning import Choice, Tuner
 
 # A typical review is among this share whose predictions are nearest to the mean rating.
 TYPICAL_SHARE = 0.2

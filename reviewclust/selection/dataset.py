@@ -15,6 +15,7 @@ from reviewclust.priors.background import Background
 from reviewclust.selection.folds import NO_SUBFOLD, NOTHING, Subfolds
 from reviewclust.selection.partitions import PartitionedRows, Partitions
 
+Scores = dict[int, list[Floats]]  # by subfold, then by task
 # Which models may use the user's prior. With "everywhere", the rows that it has seen stand in no fold.
 PriorUse = Literal["everywhere", "final model", "nowhere"]
 
@@ -81,8 +82,14 @@ class Block:
         rows = self._scored_rows(task, subfold)
         return HeldOut(self.first_row + rows, self.ratings[task, rows], self.rows.weight[rows])
 
-    def scores(self, task: int, subfold: int, weights: Floats) -> list[Floats]:
-        return [self.rows.product(self._scored_rows(task, subfold), weights)]
+    def scores(self, subfolds: list[int], weights: Floats) -> list[list[list[Floats]]]:
+        """In a list of this one part: by subfold, then by task."""
+        return [
+            [
+                [self.rows.product(self._scored_rows(task, subfold), own) for task, own in enumerate(weights)]
+                for subfold in subfolds
+            ]
+        ]
 
     def _scored_rows(self, task: int, subfold: int) -> Ints:
         return np.flatnonzero((self.subfolds == subfold) & self.scored & ~np.isnan(self.ratings[task]))
@@ -143,5 +150,14 @@ class Dataset:
     def held_out(self, task: int, subfold: int) -> HeldOut:
         return self.blocks.total(Block.held_out, task, subfold)
 
-    def scores(self, task: int, subfold: int, weights: Floats) -> Floats:
-        return np.concatenate(self.blocks.total(Block.scores, task, subfold, weights))
+    def scores(self, left_out: Subfolds, weights: Floats, intercepts: Floats) -> Scores:
+        """Of the held-out rows, for tasks × features of weights. On a cluster this is one round trip."""
+        subfolds = sorted(left_out)
+        parts = self.blocks.total(Block.scores, subfolds, weights)
+        return {
+            subfold: [
+                np.concatenate([part[place][task] for part in parts]) + intercept
+                for task, intercept in enumerate(intercepts)
+            ]
+            for place, subfold in enumerate(subfolds)
+        }

@@ -10,10 +10,9 @@ import numpy as np
 
 from reviewclust.arrays import Floats
 from reviewclust.model.curve import Curve
-from reviewclust.optim.data.columns import spread
 from reviewclust.optim.solution import first_adequate
 from reviewclust.selection.curve_fitting import fit_curve
-from reviewclust.selection.dataset import Dataset, HeldOut
+from reviewclust.selection.dataset import Dataset, HeldOut, Scores
 from reviewclust.selection.folds import NOTHING, OuterSplit, Subfolds, nested_splits
 from reviewclust.selection.methods import Method, Ridge, Setting
 from reviewclust.selection.options import TrainingOptions
@@ -28,8 +27,6 @@ LEAST_GAIN_IN_ROWS = 2
 RATINGS_TO_OVERRULE = 40
 # Q groups need about 4Q² reviews to be told apart, though these many are always allowed.
 REVIEWS_A_GROUP_SQUARED, ALWAYS_ALLOWED_GROUPS = 4, 5
-
-Scores = dict[int, list[Floats]]  # by subfold, then by task
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,14 +221,9 @@ class Tuner:
 
     def _score(self, method: Method, left_out: Subfolds, weights: Floats) -> Scores:
         training = self.training_sets[left_out]
-        wide = [spread(row, training.columns, self.dataset.n_features) for row in weights]
-        intercepts = method.intercepts(training, weights)
-        return {
-            subfold: [
-                self.dataset.scores(task, subfold, row) + intercepts[task] for task, row in enumerate(wide)
-            ]
-            for subfold in left_out
-        }
+        wide = np.zeros((len(weights), self.dataset.n_features))
+        wide[:, training.columns] = weights
+        return self.dataset.scores(left_out, wide, method.intercepts(training, weights))
 
 
 def _refined(best: float, errors: dict[float, float]) -> float:
