@@ -96,10 +96,13 @@ def measure(split: Split, ingredients: bool) -> dict[str, str]:
         curved = split.train(text, replace(options, term_penalties=True, curve=True))
         errors["LS, + rating curve"] = split.method_error(curved, "ls")
     run = split.train(TextSettings(), TrainingOptions(baselines=("ls", "lsk")))
+    one_score = split.train(TextSettings(), TrainingOptions(baselines=("ls",), intensity=False))
     lexicon = split.train(TextSettings(), TrainingOptions(groups=7, max_terms=1000, baselines=("iht",)))
     errors |= {
-        "LS, + priors" if ingredients else "LS": split.method_error(run, "ls"),
+        "LS, + priors" if ingredients else "LS, one score": split.method_error(one_score, "ls"),
+        "LS, + intensity" if ingredients else "LS": split.method_error(run, "ls"),
         "LSK": split.method_error(run, "lsk"),
+        "default, one score": split.method_error(one_score, OURS),
         "default": split.method_error(run, OURS),
         "1,000 terms, own weights (IHT)": split.method_error(lexicon, "iht"),
         "1,000 terms in 7 groups": split.method_error(lexicon, OURS),

@@ -28,7 +28,7 @@ MAX_TASK_CLUSTERS = 4
 # How closely tasks keep to their centre, if they all share one.
 PULLS = (2.0, 8.0, 40.0)
 # With several centres: that pull, and how alike the centres are.
-PULLS_AND_KINSHIPS = ((16.0, 0.75), (16.0, 0.0), (2.0, 0.0))
+PULLS_AND_KINSHIPS = ((16.0, 0.0), (2.0, 0.0), (16.0, 0.75))
 
 
 @dataclass(frozen=True)
@@ -180,21 +180,24 @@ class ClusteredTasks(Default):
     _joint: dict[tuple[TrainingSet, Setting], MultitaskSolution] = field(default_factory=dict)
 
     def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
-        asked = self.options.task_clusters
-        return [(self._settings(alpha, count)[0],) for count in ([asked] if asked else [1, 2])]
+        # Too many clusters cost little, while too few would hide that there are any. So the search starts high.
+        asked, most = self.options.task_clusters, min(max(self.n_tasks - 1, 2), MAX_TASK_CLUSTERS)
+        return [(self._settings(alpha, count)[0],) for count in ([asked] if asked else [1, most])]
 
     def neighbours(self, best: Setting, alpha: float) -> list[Setting]:
-        """The next way to draw the tasks together; and for several clusters, one more."""
+        """Other ways to draw the tasks together; and for several clusters, fewer of them."""
         count = best.task_clusters
         assert count
         if best.groups or best.terms != self.options.max_terms:  # a later stage
             return []
         ways = self._settings(alpha, count)
-        following = ways[ways.index(best) + 1 :]
+        if self.options.task_clusters:
+            return ways
         if count == 1:
-            return following[:1]
-        most = self.options.task_clusters or min(self.n_tasks - 1, MAX_TASK_CLUSTERS)
-        return following + ([replace(best, task_clusters=count + 1)] if count < most else [])
+            # Where the tasks are much alike, one may still stand apart.
+            return ways[:2] if best == ways[0] else [*ways, self._settings(alpha, 2)[-1]]
+        fewer = [replace(best, task_clusters=each) for each in range(2, count)]
+        return ways + fewer + self._settings(alpha, 1)[:2]
 
     def _settings(self, alpha: float, count: int) -> list[Setting]:
         ways = [(pull, 0.0) for pull in PULLS] if count == 1 else PULLS_AND_KINSHIPS

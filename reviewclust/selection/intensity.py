@@ -61,10 +61,8 @@ class Intensity(Method):
         # With only two values on the scale, no rating is more extreme than its value says.
         if width and design.target_norm > 1e-6 * design.total_weight:
             unrounded[:] = solve_ridge(loss, None, TOLERANCE)
-            kept, usefulness = (
-                Pruned(np.arange(width), loss, unrounded.copy()),
-                Usefulness(training.expected_norms),
-            )
+            kept = Pruned(np.arange(width), loss, unrounded.copy())
+            usefulness = Usefulness(training.expected_norms)
             if self.options.neutral_terms:
                 n_terms = int(np.clip(training.support.sum() / USES_A_TERM, FEWEST_TERMS, MOST_TERMS))
                 (kept,) = prune_in_steps(kept, [n_terms], TOLERANCE, usefulness)
