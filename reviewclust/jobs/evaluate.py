@@ -137,7 +137,9 @@ def evaluate_files(
         skipped["learned in training"] = int(seen.sum())
     usable &= ~seen
     ratings[seen] = np.nan
-    overall, tasks = _assess(model, found, ratings, weights, int(seen.sum()))
+    overall, tasks = _assess(
+        model, found, ratings, weights, int(seen.sum()), model.learned_from.finds_all(resemblance)
+    )
     if not names:
         overall = _assess_unrated(model, found, usable)
     return Evaluation(
@@ -231,7 +233,12 @@ def _usable_rows(
 
 
 def _assess(
-    model: RatingModel, found: Predictions, ratings: Floats, weights: Floats, n_seen: int
+    model: RatingModel,
+    found: Predictions,
+    ratings: Floats,
+    weights: Floats,
+    n_seen: int,
+    knows_its_rows: bool,
 ) -> tuple[Assessment, dict[str, Assessment]]:
     """All tasks together, and each apart if there are several."""
     rated, covered = ~np.isnan(ratings), (found.low <= ratings) & (ratings <= found.high)
@@ -244,9 +251,7 @@ def _assess(
         shares = np.bincount(found.tasks[wanted], minlength=len(model.tasks))
         trained = _trained_figures(model, shares)
         n_unreadable = int((wanted & ~scored).sum())
-        verdict = judge(
-            outcomes, means[places], trained.mse, n_unreadable, n_seen, model.learned_from.complete
-        )
+        verdict = judge(outcomes, means[places], trained.mse, n_unreadable, n_seen, knows_its_rows)
         return Assessment(measure(outcomes, model.scale), trained, verdict)
 
     by_task = {task.name: rated & (found.tasks == place) for place, task in enumerate(model.tasks)}

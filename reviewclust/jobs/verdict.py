@@ -6,7 +6,6 @@ import numpy as np
 
 from reviewclust.arrays import Floats
 from reviewclust.model.accuracy import Outcomes
-from reviewclust.model.fingerprints import OVERLAPPING_SHARE
 
 LEAST_ROWS = 30
 # A change counts only if it is large enough to matter, and beyond chance.
@@ -68,9 +67,7 @@ def judge(
         return Verdict("worse", f"It rates {abs(bias):.2g} too {'high' if bias > 0 else 'low'} on average.")
     if mse > TOLERATED_RISE * trained_mse:
         return Verdict("unknown", f"{ratio}, but on {n_rows:,} reviews that could be chance.")
-    # Where many rows are its own, others may be too, changed past knowing.
-    may_be_its_own = not knows_its_rows or n_seen > OVERLAPPING_SHARE * n_rows
-    if may_be_its_own and mse < min(
+    if not knows_its_rows and mse < min(
         trained_mse / TOLERATED_RISE, trained_mse - STANDARD_ERRORS * outcomes.standard_error(squares)
     ):
         return Verdict("unknown", f"{ratio}, so low that it may have learned from these very reviews.")

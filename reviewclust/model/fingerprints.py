@@ -22,6 +22,7 @@ DOUBTFUL_RUNS, LIKELY_RUNS = 2, 3
 # Reviews that are posted twice stay well below this share of a file.
 OVERLAPPING_SHARE = 0.05
 STANDARD_ERRORS = 3
+PARTLY_ALIKE_BY_CHANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,16 @@ class Fingerprints:
         ):
             return texts.is_equal | (texts.shared_runs >= DOUBTFUL_RUNS)
         return is_same | (texts.shared_runs == RUNS_KEPT)
+
+    def finds_all(self, texts: Resemblance) -> bool:
+        """Whether `seen` can be relied on. Where many texts are cut or reworded, others are changed past knowing."""
+        is_partly_alike = (
+            ~texts.is_equal & (texts.shared_runs >= DOUBTFUL_RUNS) & (texts.shared_runs < RUNS_KEPT)
+        )
+        by_chance = PARTLY_ALIKE_BY_CHANCE * len(is_partly_alike)
+        return self.complete and bool(
+            is_partly_alike.sum() <= by_chance + STANDARD_ERRORS * np.sqrt(by_chance + 1)
+        )
 
     @property
     def _short(self) -> Ints:

@@ -165,9 +165,7 @@ def _prior_note(dataset: Dataset) -> str | None:
         return f"{learned}, so it could not be tested on others, or has little to add. It was not used."
     if dataset.prior_use == "final model":
         reason = (
-            learned
-            if dataset.n_seen_by_prior
-            else "The prior does not record all the reviews it learned from"
+            learned if dataset.n_seen_by_prior else "The prior may have learned from some of these reviews"
         )
         return f"{reason}, so the error is measured without it. Only the final model uses it."
     return f"{learned}, so the error is measured on the others." if dataset.n_seen_by_prior else None

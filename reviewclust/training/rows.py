@@ -132,7 +132,8 @@ class RowPlan:
     def _with_prior(self, rows: RowKeys, prior: Fingerprints) -> RowPlan:
         """No row is scored with the help of a prior that learned from it, or may have."""
         originals, folds = self.copies.originals, self.folds
-        seen = np.isin(originals, originals[prior.seen(prior.compare(rows.sketches))])
+        resemblance = prior.compare(rows.sketches)
+        seen = np.isin(originals, originals[prior.seen(resemblance)])
         n_unseen = np.bincount(rows.tasks, ~seen)[rows.tasks[seen]]
         # A prior that is mostly these very reviews would count them twice, and add little else.
         if 2 * len(np.unique(originals[seen])) > prior.n_reviews or (n_unseen < LEAST_UNSEEN_ROWS).any():
@@ -140,7 +141,7 @@ class RowPlan:
         plan = replace(self, seen=seen, prior_use="final model", learned_from=prior | self.learned_from)
         # The folds can use the prior by leaving its rows out, if each keeps most of its own in every task.
         cells = np.unique(np.column_stack([folds.subfolds, rows.tasks]), axis=0, return_inverse=True)[1]
-        if not prior.complete or (2 * np.bincount(cells, seen) > np.bincount(cells)).any():
+        if not prior.finds_all(resemblance) or (2 * np.bincount(cells, seen) > np.bincount(cells)).any():
             return plan
         subfolds = np.where(seen, NO_SUBFOLD, folds.subfolds)
         return replace(plan, folds=replace(folds, subfolds=subfolds), prior_use="everywhere")

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reviewclust.jobs.verdict import judge
+from reviewclust.model.accuracy import Outcomes
 from reviewclust.model.fingerprints import Fingerprints
 from reviewclust.model.format import load_model, save_model
 from reviewclust.model.rating_model import STARTER_CREDIT
@@ -87,6 +89,20 @@ def test_a_prior_does_not_flatter_the_rows_it_learned_from(fit, old, recorded, u
     assert (summary["prior_used"], summary["ratings_scored"]) == (use, n_scored)
     assert summary["comparison"][0]["r2"] < 0.05
     assert run.model.learned_from.complete == recorded
+
+
+def test_reviews_that_were_cut_short_keep_the_prior_out_of_the_folds():
+    known = fingerprints(TEXTS[:600])
+    halves = [text[: len(text) // 2] for text in TEXTS]
+    assert not known.finds_all(known.compare(sketches(halves[560:860])))
+    assert known.finds_all(known.compare(sketches(TEXTS[560:860])))
+
+
+def test_an_error_too_low_to_be_new_does_not_hold_unless_the_rows_are_known():
+    ratings = RATINGS[:200].astype(float)
+    outcomes = Outcomes(ratings, ratings + np.tile([0.5, -0.5], 100), np.ones(200, bool), np.ones(200))
+    verdicts = [judge(outcomes, np.full(200, 3.0), 0.5, 0, 0, knows).name for knows in (True, False)]
+    assert verdicts == ["holds", "unknown"]
 
 
 def test_seen_rows_do_not_set_the_coefficient_of_a_prior():
