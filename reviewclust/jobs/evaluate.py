@@ -130,9 +130,8 @@ def evaluate_files(
     ratings[~usable] = np.nan
     errors = found.ratings - ratings
     # The model's own reviews say nothing of how it holds, though their disagreements are still worth reading.
-    seen = (
-        usable & model.learned_from.seen(Resemblance.join([part.resemblance for part in parts])) & bool(names)
-    )
+    resemblance = Resemblance.join([part.resemblance for part in parts])
+    seen = usable & model.learned_from.seen(resemblance) & bool(names)
     if seen.any():
         skipped["learned in training"] = int(seen.sum())
     usable &= ~seen

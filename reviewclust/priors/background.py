@@ -147,10 +147,11 @@ class Background:
         columns: Ints,
         languages: list[str],
         variances: Floats,
+        mean_squares: Floats,
         presence: Moments,
         by_task: list[Moments],
     ) -> Prior:
-        """For the admitted `columns`, whose features have these `variances` in the training rows."""
+        """For the admitted `columns`, whose features have these `variances` and `mean_squares` in the training rows."""
         vocabulary, idf = self.vocabulary, rarity(presence)[columns]
         own = self._own_variances(presence, by_task)[columns]
 
@@ -194,14 +195,14 @@ class Background:
             return Prior(own / (variances @ own or 1), runs, np.hstack(directions + earlier), len(earlier))
 
         text_columns, wordings = vocabulary.text_columns[columns], vocabulary.wordings
-        scales = _scales_of_columns(text_columns, variances, presence.x[columns])
+        scales = _scales_of_columns(text_columns, mean_squares, presence.x[columns])
         pooled = [_summed_by_wording(each, wordings) for each in (presence, *by_task)]
         own, shared = own * scales**2, self._own_variances(pooled[0], pooled[1:])[columns] * scales**2
         directions = [each * scales[:, None] for each in directions]
         # Whatever the words, much text under "cons" is a bad sign.
         for column in np.unique(text_columns):
             is_own = text_columns == column
-            directions.append(is_own[:, None] * np.sqrt(lexicon_share / (variances @ is_own or np.inf)))
+            directions.append(is_own[:, None] * np.sqrt(lexicon_share / (mean_squares @ is_own or np.inf)))
         prior = Prior(
             own / (variances @ own or 1),
             sparse.diags_array(scales) @ runs,
@@ -231,12 +232,14 @@ class Background:
         return merged
 
 
-def _scales_of_columns(text_columns: Ints, variances: Floats, holders: Floats) -> Floats:
-    """By term, how large weights are in its text column. They leave the variance of the score as it is."""
-    # A use adds about one over its column's length to the variance.
-    lengths = np.bincount(text_columns, holders) / np.maximum(np.bincount(text_columns, variances), 1e-12)
-    scales = np.where(lengths > 0, lengths, lengths.max(initial=1))[text_columns] ** LENGTH_POWER
-    return scales * np.sqrt(variances.sum() / (variances @ scales**2)) if variances.any() else scales
+def _scales_of_columns(text_columns: Ints, mean_squares: Floats, holders: Floats) -> Floats:
+    """By term, how large weights are in its text column. They leave the size of the score as it is."""
+    if not mean_squares.any():
+        return np.ones(len(text_columns))
+    # The square of a use's value is about one over its column's length.
+    lengths = np.bincount(text_columns, holders) / np.maximum(np.bincount(text_columns, mean_squares), 1e-12)
+    scales = np.where(lengths > 0, lengths, lengths.max())[text_columns] ** LENGTH_POWER
+    return scales * np.sqrt(mean_squares.sum() / (mean_squares @ scales**2))
 
 
 def _summed_by_wording(presence: Moments, wordings: Ints) -> Moments:

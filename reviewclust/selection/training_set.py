@@ -56,7 +56,8 @@ class TrainingSet:
             presence = dataset.presence(left_out)
             tasks = range(dataset.n_tasks)
             by_task = [dataset.presence(left_out, task) for task in tasks] if len(tasks) > 1 else [presence]
-            self.prior = background.prior(columns, self.languages, variances, presence, by_task)
+            mean_squares = np.sum([design.moments.xx for design in self.designs], axis=0) / total_weight
+            self.prior = background.prior(columns, self.languages, variances, mean_squares, presence, by_task)
             self._relevance: Floats | None = relevance(by_task)[columns]
         else:
             self.prior, self._relevance = uniform_prior(self.vocabulary, columns, variances), None

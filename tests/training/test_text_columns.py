@@ -103,6 +103,11 @@ def test_what_one_column_shows_counts_in_the_other():
     assert terms.loc[("zorp", "pros"), ["reviews", "origin"]].tolist() == [0, "other columns"]
 
 
+@pytest.mark.parametrize("cell", ["A visit", "", "N/A"])
+def test_a_column_that_never_varies_does_no_harm(cell):
+    assert fitted(KNOWN[:100].assign(pros=cell)).score(NEW.assign(pros=cell), NEW.rating) > 0.8
+
+
 def test_files_find_their_columns_by_name(model, folder, command, tmp_path):
     def predicted(table, *options):
         table.to_csv(tmp_path / "new.csv", index=False)
