@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import get_tags
 
 from reviewclust import InputError, ReviewRegressor
-from reviewclust.regressor.columns import as_keys
+from reviewclust.regressor.inputs import as_keys
 
 
 @pytest.fixture(scope="module")

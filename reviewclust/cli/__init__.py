@@ -12,7 +12,7 @@ from typing import NoReturn
 
 import click
 
-from reviewclust.cli.terminal.messages import printable, with_flags
+from reviewclust.cli.terminal import printable, with_flags
 from reviewclust.errors import InputError
 
 INTERRUPTED = 130

@@ -1,4 +1,4 @@
-"""The `evaluate` command."""
+"""The `evaluate` command: a model's figures on new reviews beside those of its training, and the verdict."""
 
 import json
 from collections.abc import Sequence
@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from reviewclust.cli import results
-from reviewclust.cli.earlier_outputs import check_replaceable, is_evaluation
 from reviewclust.cli.leftovers import writing_beside
-from reviewclust.cli.terminal.messages import beside_data, say
-from reviewclust.cli.terminal.progress import Bar
+from reviewclust.cli.results import check_replaceable, is_evaluation
+from reviewclust.cli.terminal import Bar, beside_data, say, say_columns, say_notes, show_table, skipped_rows
 from reviewclust.errors import InputError
 from reviewclust.jobs.evaluate import Assessment, Evaluation, Truth, evaluate_files
 from reviewclust.jobs.predict import ScoringOptions
@@ -46,10 +45,8 @@ def run_evaluation(
     if as_json:
         print(json.dumps(record, indent=2))
         return
-    from reviewclust.cli.terminal.evaluation import show_evaluation
-
     with beside_data(out == STANDARD_STREAM):
-        show_evaluation(record)
+        _show_evaluation(record)
         if out and evaluation.disagreements is not None:
             rows = counted(len(evaluation.disagreements), "row")
             say(f"Wrote {rows} to {results.name_of(out)}, by how far rating and text disagree.")
@@ -79,3 +76,91 @@ def _record(evaluation: Evaluation, summary: dict[str, Any], coverage: float | N
         "rating_columns": evaluation.rating_columns,
         "notes": evaluation.notes,
     }
+
+
+COMPLAINTS = 10
+_VERDICTS = {
+    "holds": "The model still holds.",
+    "worse": "The model does worse here than in training.",
+    "fails": "The model does not hold here.",
+    "unknown": "It is unclear whether the model still holds.",
+}
+
+
+def _show_evaluation(record: dict[str, Any]) -> None:
+    """`record` is what `--json` prints."""
+    say_notes(record["notes"])
+    say_columns(record["text_columns"], record["rating_columns"])
+    read, skipped, declined = record["rows_read"], record["rows_skipped"], record["rows_declined"]
+    scored = read - sum(skipped.values()) - declined
+    say(f"Rows: {read:,} read, {scored:,} scored, {declined:,} declined, {skipped_rows(skipped)}")
+    if declined:
+        say("The model declines to rate a review in which it knows too few words.")
+    if record["rows"]:
+        _show_figures(record)
+    if record["tasks"]:
+        rows = [
+            (
+                name,
+                f"{each['rows']:,}",
+                _figure(each["mse"]),
+                _figure(each["training"]["mse"]),
+                _figure(each["bias"], "+.3f"),
+                each["verdict"],
+            )
+            for name, each in record["tasks"].items()
+        ]
+        show_table("By task", ["task", "ratings", "MSE", "in training", "bias", "verdict"], rows, [0, 5])
+    _show_complaints(record["complaints"])
+    say("")
+    say(f"{_VERDICTS[record['verdict']]} {record['reason']}", bold=True)
+    if record["verdict"] in ("worse", "fails"):
+        say("Train again, on reviews like these.")
+    if unseen := record["unseen_words"]:
+        listed = ", ".join(f"{word} ({count:,})" for word, count in unseen.items())
+        say(f"Common words that it has never seen, and in how many reviews: {listed}")
+
+
+def _show_figures(record: dict[str, Any]) -> None:
+    lines = {
+        "rows": ("ratings", ","),
+        "mse": ("mean squared error", ".4g"),
+        "mae": ("mean absolute error", ".3g"),
+        "r2": ("R²", ".3f"),
+        "bias": ("bias (predicted less true)", "+.3f"),
+        "coverage": (f"within the {100 * record['interval']:g}% interval", ".1%"),
+        "auc": ("AUC", ".3f"),
+        "accuracy": ("accuracy", ".1%"),
+    }
+    rows = [
+        (label, _figure(record[key], style), _figure(record["training"][key], style))
+        for key, (label, style) in lines.items()
+        if record[key] is not None
+    ]
+    show_table("Error", ["", "these reviews", "held out in training"], rows)
+
+
+def _show_complaints(complaints: list[dict[str, Any]]) -> None:
+    """All that changed, the largest change first; and of the rest, the costliest in training."""
+    changed = [each for each in complaints if each["changed"]]
+    changed.sort(key=lambda each: -abs(each["share"] - each["share_in_training"]))
+    others = [each for each in complaints if not each["changed"]][: max(COMPLAINTS - len(changed), 0)]
+    has_tasks = len({each["task"] for each in complaints}) > 1
+    rows = [
+        (
+            each["complaint"] + f" ({each['task']})" * has_tasks,
+            f"{each['reviews']:,}",
+            f"{each['share']:.1%}",
+            f"{each['share_in_training']:.1%}",
+            ("up" if each["share"] > each["share_in_training"] else "down") * each["changed"],
+        )
+        for each in changed + others
+    ]
+    if rows:
+        show_table(
+            "Complaints", ["complaint", "reviews", "share", "in training", "beyond chance"], rows, [0, 4]
+        )
+
+
+def _figure(value: float | None, style: str = ".4g") -> str:
+    return "-" if value is None else format(value, style)

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from rich.text import Text
+
+from reviewclust.arrow import JOINT
 from reviewclust.cli import results
-from reviewclust.cli.earlier_outputs import check_replaceable, is_export
+from reviewclust.cli.findings import show_findings, show_groups
 from reviewclust.cli.leftovers import writing_beside
-from reviewclust.cli.terminal.explanation import show_explanation
-from reviewclust.cli.terminal.findings import show_findings, show_groups
-from reviewclust.cli.terminal.messages import beside_data, say
+from reviewclust.cli.results import check_replaceable, is_export
+from reviewclust.cli.terminal import beside_data, coloured, say, show, show_table
 from reviewclust.jobs.export import export_lexicon
-from reviewclust.model.explanation import explain
+from reviewclust.model.explanation import Explanation, explain
 from reviewclust.model.format import load_model
+from reviewclust.model.rating_model import Task
 from reviewclust.tables import STANDARD_STREAM
 from reviewclust.wording import counted
 
@@ -25,7 +28,7 @@ def run_explain(folder: Path, texts: Sequence[str], task: str | None, as_json: b
     if as_json:
         print(json.dumps(asdict(explanation), indent=2))
     else:
-        show_explanation(explanation, chosen)
+        _show_explanation(explanation, chosen)
 
 
 def run_report(folder: Path, n_terms: int, task: str | None) -> None:
@@ -63,3 +66,42 @@ def run_export(folder: Path, out: Path, task: str | None, steady: bool) -> None:
             say(f"Pass this credit on with the terms: {model.credit}")
         if model.text.stem:
             say("The terms are stems. For a tool that does not stem, train without --stem.")
+
+
+def _show_explanation(explanation: Explanation, task: Task) -> None:
+    """The review in colour, and what each term adds to its score."""
+    weights = [0.0, *task.levels]
+    show(
+        Text.assemble(
+            *(
+                coloured(piece.text.replace(JOINT, "\n"), weights[piece.group or 0])
+                for piece in explanation.pieces
+            )
+        )
+    )
+    rows: list[tuple[str | Text, ...]] = [
+        (
+            coloured(each.spelling, each.weight),
+            str(each.group or "neutral"),
+            str(each.count),
+            f"{each.contribution:+.4f}",
+        )
+        for each in explanation.contributions
+    ]
+    rows += [
+        ("(intercept)", "", "", f"{explanation.intercept:+.4f}"),
+        ("(score)", "", "", f"{explanation.score:.4f}"),
+    ]
+    headings = ["term", "group", "count", "contribution"]
+    if task.surface.has_intensity:
+        cells = [f"{each.intensity_contribution:+.4f}" for each in explanation.contributions]
+        cells += [f"{explanation.intensity_intercept:+.4f}", f"{explanation.intensity_score:.4f}"]
+        headings.append("to intensity")
+        rows = [(*row, cell) for row, cell in zip(rows, cells, strict=True)]
+    if explanation.column_tokens:
+        cells = [*(each.column for each in explanation.contributions), "", ""]
+        headings.insert(1, "column")
+        rows = [(row[0], cell, *row[1:]) for row, cell in zip(rows, cells, strict=True)]
+    show_table(f"Predicted rating: {explanation.rating:.3g}", headings, rows)
+    if not explanation.readable:
+        say("The model knows too few of these words, so this rating says nothing about the text.", bold=True)

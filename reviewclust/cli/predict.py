@@ -6,10 +6,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from reviewclust.cli import results
-from reviewclust.cli.earlier_outputs import check_replaceable, is_prediction
 from reviewclust.cli.leftovers import writing_beside
-from reviewclust.cli.terminal.messages import beside_data, say, say_notes
-from reviewclust.cli.terminal.progress import Bar
+from reviewclust.cli.results import check_replaceable, is_prediction
+from reviewclust.cli.terminal import Bar, beside_data, say, say_notes
 from reviewclust.jobs.predict import ScoringOptions, Tally, score_files
 from reviewclust.model.format import load_model, model_file
 from reviewclust.tables import STANDARD_STREAM, TableWriter

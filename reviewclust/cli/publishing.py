@@ -15,8 +15,7 @@ from reviewclust.cli import results
 from reviewclust.cli.leftovers import writing_in
 from reviewclust.insights.segments.records import complaint_segments_table, segments_table
 from reviewclust.model.format import MODEL_FILE, save_model
-from reviewclust.model.lexicon import groups_table
-from reviewclust.model.synonyms import synonyms_table
+from reviewclust.model.lexicon import groups_table, synonyms_table
 from reviewclust.model.topic_tables import complaints_table, themes_table
 from reviewclust.report.page import render_report
 from reviewclust.scratch import scratch_folder

@@ -7,11 +7,9 @@ from typing import Any
 
 from reviewclust.arrow import to_arrow
 from reviewclust.cli import results
+from reviewclust.cli.findings import show_findings
 from reviewclust.cli.publishing import publish, result_names
-from reviewclust.cli.terminal.findings import show_findings
-from reviewclust.cli.terminal.messages import say, say_notes
-from reviewclust.cli.terminal.progress import Bar
-from reviewclust.cli.terminal.training import show_comparison, show_corpus, show_source
+from reviewclust.cli.terminal import Bar, say, say_columns, say_notes, show_table, skipped_rows
 from reviewclust.errors import InputError
 from reviewclust.insights.topics.seeds import read_seeds
 from reviewclust.model.format import is_model_file, model_file
@@ -25,6 +23,7 @@ from reviewclust.training.choices import settings_from
 from reviewclust.training.corpus import Hints
 from reviewclust.training.run import train
 from reviewclust.training.sources import KeyColumns, Source, prepare
+from reviewclust.wording import counted
 
 READING_OPTIONS = ("text", "rating", "rating_range", "rating_order", "encoding")
 STEPS_BESIDE_BASELINES = 5
@@ -57,7 +56,7 @@ def run_training(chosen: Mapping[str, Any], command: str) -> None:
             reviews = _read(files, reading, chosen["scheduler"], cluster)
             parts, source = prepare(reviews, [_encodable(str(file)) for file in files], keys, options.jobs)
             unrated = _read_unrated(unrated_files, source, chosen["encoding"], notes)
-        show_source(source)
+        _show_source(source)
         say_notes(dict.fromkeys(note for note in notes if note not in source.notes))
         with Bar("Training", STEPS_BESIDE_BASELINES + len(options.baselines)) as bar:
             run = train(
@@ -67,9 +66,9 @@ def run_training(chosen: Mapping[str, Any], command: str) -> None:
             summary = records.summary(run, _encodable(command)) | {"results": names}
             outdated = publish(run, summary, out, inputs)
 
-    show_corpus(summary, sum(map(len, unrated)))
+    _show_corpus(summary, sum(map(len, unrated)))
     show_findings(run.model, run.findings, range(len(run.model.tasks)), summary, TERMS_SHOWN)
-    show_comparison(summary)
+    _show_comparison(summary)
     say("")
     if outdated:
         say(f"The earlier model's {results.PREDICTIONS} is now {outdated}. Predict again for current ones.")
@@ -117,3 +116,76 @@ def _read_unrated(
 def _encodable(text: str) -> str:
     """A file's name may hold bytes that are no text."""
     return text.encode(errors="replace").decode()
+
+
+# By key of a row of the comparison: its heading and its format.
+_COMPARISON = {
+    "method": ("method", ""),
+    "mse": ("MSE", ".4g"),
+    "mse_std": ("±", ".2g"),
+    "mae": ("MAE", ".3g"),
+    "r2": ("R²", ".3f"),
+    "auc": ("AUC", ".3f"),
+    "accuracy": ("accuracy", ".1%"),
+    "distinct_weights": ("weights", ","),
+    "terms": ("terms", ","),
+    "seconds": ("secs", ".1f"),
+}
+
+
+def _show_source(source: Source) -> None:
+    used = source.rows_read - sum(source.rows_skipped.values())
+    say_notes(source.notes)
+    say_columns(source.text_columns, source.rating_columns)
+    if source.scale and used:
+        say(f"Scale: {source.scale[0]:g} to {source.scale[1]:g}")
+    say(f"Rows: {source.rows_read:,} read, {used:,} used, {skipped_rows(source.rows_skipped)}")
+
+
+def _show_corpus(summary: dict[str, Any], n_offered: int) -> None:
+    """`n_offered` counts the texts in the files of unrated ones."""
+    if count := summary["repeated_texts"]:
+        say(
+            f"{counted(count, 'row copies', 'rows copy')} another review; copies count once and share a fold."
+        )
+    n_seen_outside = summary["rows_seen_by_prior"] if summary["prior_used"] == "everywhere" else 0
+    if count := summary["rows_outside_cross_validation"] - n_seen_outside:
+        say(f"Only the final model learns from {count:,} of them, since --fold-by puts them in other folds.")
+    if used := summary["unrated_texts_used"]:
+        say(
+            f"Used {counted(used, 'unrated text')}"
+            + (f" of {n_offered:,}" if n_offered > used else "")
+            + (
+                " to learn which words are alike."
+                if summary["unrated_texts_shaped_weights"]
+                else " for synonym sets and themes at most. The weights owe nothing to unrated texts."
+            )
+        )
+    elif n_offered:
+        say("No unrated text was used: each copies a rated review.")
+    if (count := summary["prior_terms_in_reviews"]) is not None:
+        say(
+            f"The reviews hold {counted(count, 'term')} of --prior"
+            + ("." if count else ", so it was of no use.")
+        )
+    if note := summary["prior_note"]:
+        say(note)
+    if summary["barely_beats_mean"]:
+        say(
+            "The model barely beats the mean, if at all: these words say little about this rating. "
+            "Do not trust what it found.",
+            bold=True,
+        )
+
+
+def _show_comparison(summary: dict[str, Any]) -> None:
+    keys = [key for key in _COMPARISON if key in summary["comparison"][0]]
+    show_table(
+        f"Error on one held-out part, of {summary['ratings_scored']:,} ratings"
+        if summary["one_held_out_part"]
+        else f"Error on held-out reviews, {summary['settings']['folds']} folds",
+        [_COMPARISON[key][0] for key in keys],
+        [[format(row[key], _COMPARISON[key][1]) for key in keys] for row in summary["comparison"]],
+    )
+    if spellers := summary["terms_that_spell_the_rating"]:
+        say(f"Some terms merely spell the rating: {', '.join(spellers[:6])}. Ban them with --exclude.")

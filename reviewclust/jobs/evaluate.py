@@ -13,7 +13,6 @@ import pyarrow as pa
 from reviewclust.arrays import Bools, Floats
 from reviewclust.arrow import to_arrow
 from reviewclust.errors import InputError
-from reviewclust.jobs.complaint_shares import ComplaintShare, complaint_shares
 from reviewclust.jobs.new_ratings import cells_of, column_named, rating_columns, read_ratings
 from reviewclust.jobs.predict import (
     ScoringOptions,
@@ -23,7 +22,7 @@ from reviewclust.jobs.predict import (
     prediction_columns,
     with_columns,
 )
-from reviewclust.jobs.verdict import Verdict, judge, judge_unrated
+from reviewclust.jobs.verdict import ComplaintShare, Verdict, complaint_shares, judge, judge_unrated
 from reviewclust.model.accuracy import Figures, Outcomes, check_weights, measure
 from reviewclust.model.findings import Findings
 from reviewclust.model.fingerprints import Resemblance

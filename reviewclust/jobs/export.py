@@ -10,9 +10,8 @@ import pyarrow.compute as pc
 
 from reviewclust.arrow import strings, to_arrow, to_numpy
 from reviewclust.model.findings import Findings
-from reviewclust.model.lexicon import groups_table, ranked_groups
+from reviewclust.model.lexicon import groups_table, ranked_groups, synonyms_table, tabled_terms
 from reviewclust.model.rating_model import NEUTRAL_GROUP, RatingModel, Task
-from reviewclust.model.synonyms import synonyms_table, tabled_terms
 from reviewclust.scratch import replacing
 from reviewclust.tables import write_table, write_workbook
 

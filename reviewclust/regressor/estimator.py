@@ -15,7 +15,7 @@ from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin
 from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_is_fitted
 
-from reviewclust.arrays import Bools, Floats
+from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import to_arrow
 from reviewclust.errors import InputError
 from reviewclust.insights.segments.records import complaint_segments_table, segments_table
@@ -25,13 +25,12 @@ from reviewclust.model.explanation import Explanation, explain
 from reviewclust.model.findings import Findings
 from reviewclust.model.format import load_model, model_file, save_model
 from reviewclust.model.intervals import check_coverage
-from reviewclust.model.lexicon import groups_table
+from reviewclust.model.lexicon import groups_table, synonyms_table
 from reviewclust.model.prediction import Predictions, predict
 from reviewclust.model.rating_model import Intensity, RatingModel, Task
-from reviewclust.model.synonyms import synonyms_table
 from reviewclust.model.topic_tables import complaints_table, themes_table
 from reviewclust.regressor import inputs
-from reviewclust.regressor.columns import (
+from reviewclust.regressor.inputs import (
     Columns,
     as_keys,
     as_reviews,
@@ -40,7 +39,6 @@ from reviewclust.regressor.columns import (
     columns_of,
     joined,
 )
-from reviewclust.regressor.guesses import average_ratings, widest_bounds
 from reviewclust.selection.partitions import InMemory
 from reviewclust.tables import has_text
 from reviewclust.tables.infer.ratings import parse_ratings
@@ -439,3 +437,26 @@ def _texts(
 
 def _squeeze(values: Floats) -> Floats:
     return values[:, 0] if values.shape[1] == 1 else values
+
+
+# What is predicted for a row that the model cannot rate. scikit-learn's scorers have no use for NaN.
+
+
+def average_ratings(model: RatingModel) -> Floats:
+    """Each task's, and last that of all tasks, which is where the place -1 of an unknown task points."""
+    means = [task.rating_mean for task in model.tasks]
+    return np.append(means, np.average(means, weights=_sizes(model)))
+
+
+def widest_bounds(model: RatingModel, tasks: Ints, coverage: float) -> tuple[Floats, Floats]:
+    """By Chebyshev's inequality these hold the share of ratings, however those are spread."""
+    means = average_ratings(model)
+    variances = np.array([task.held_out.mse_of_mean if task.held_out else np.inf for task in model.tasks])
+    overall = np.average(variances + (means[:-1] - means[-1]) ** 2, weights=_sizes(model))
+    half_widths = np.sqrt(np.append(variances, overall) / (1 - coverage))
+    low, high = np.clip([means - half_widths, means + half_widths], *model.scale)
+    return low[tasks], high[tasks]
+
+
+def _sizes(model: RatingModel) -> list[int]:
+    return [task.n_reviews or 1 for task in model.tasks]

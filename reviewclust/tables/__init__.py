@@ -8,7 +8,7 @@ from reviewclust.tables.cells import as_text, has_text, join_texts
 from reviewclust.tables.read.decoding import numbered_lines, read_lines
 from reviewclust.tables.read.files import STANDARD_STREAM, is_pipe, list_files
 from reviewclust.tables.read.formats import live_files, not_reviews
-from reviewclust.tables.write.writer import TableWriter, write_table, write_workbook
+from reviewclust.tables.writing import TableWriter, write_table, write_workbook
 
 __all__ = [
     "STANDARD_STREAM",

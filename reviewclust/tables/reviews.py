@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -34,7 +35,7 @@ from reviewclust.tables.infer.ratings import (
     check_options,
     find_scale,
 )
-from reviewclust.tables.infer.scale_changes import refuse_change_midway, refuse_different_scales, spans_of
+from reviewclust.tables.infer.scale_checks import refuse_change_midway, refuse_different_scales, spans_of
 from reviewclust.tables.input_table import InputTable
 from reviewclust.tables.read.formats import live_files, not_reviews, open_tables
 from reviewclust.wording import listed
@@ -49,7 +50,7 @@ class ReadingOptions:
     text: Sequence[str] = ()
     rating: Sequence[str] = ()
     rating_range: tuple[float, float] | None = None
-    rating_order: Order = ()
+    rating_order: Order = ()  # or the `rating_words` of an earlier reading
     encoding: str | None = None
     keys: Sequence[str] = ()
 
@@ -79,7 +80,7 @@ class CellSummary:
 
 
 @dataclass(frozen=True)
-class Cells:
+class RawReviews:
     """The columns in use, in every row of some files."""
 
     texts: pa.ChunkedArray
@@ -175,7 +176,9 @@ def choose_columns(files: Sequence[Path], options: ReadingOptions) -> ChosenColu
     return _choose(_open(files, options), options)[0]
 
 
-def read_cells(files: Sequence[Path], options: ReadingOptions, columns: ChosenColumns | None = None) -> Cells:
+def read_cells(
+    files: Sequence[Path], options: ReadingOptions, columns: ChosenColumns | None = None
+) -> RawReviews:
     """`columns` are those chosen among all the files, if these are only some."""
     tables = _open(files, options)
     if columns is None:
@@ -204,7 +207,7 @@ def read_cells(files: Sequence[Path], options: ReadingOptions, columns: ChosenCo
     summary = CellSummary(
         columns, dict(sizes), [column.counts(written) for column in ratings], notes, left_out
     )
-    return Cells(
+    return RawReviews(
         texts, written, ratings, dict(zip(options.keys, cells[len(ratings) :], strict=True)), summary
     )
 
@@ -231,7 +234,7 @@ def settle(parts: Sequence[CellSummary], options: ReadingOptions, left_out: Sequ
     return Reading(scales, span, list(dict.fromkeys(notes)))
 
 
-def to_reviews(cells: Cells, reading: Reading) -> Reviews:
+def to_reviews(cells: RawReviews, reading: Reading) -> Reviews:
     columns, sizes, written = cells.summary.columns, cells.summary.table_sizes, cells.written
     values, reasons = zip(*map(RatingCells.read, cells.ratings, reading.scales), strict=True)
     starts = np.cumsum([0, *sizes.values()])
@@ -273,18 +276,9 @@ def to_reviews(cells: Cells, reading: Reading) -> Reviews:
     )
 
 
-def read_reviews(
-    paths: Sequence[Path],
-    *,
-    text: Sequence[str] = (),
-    rating: Sequence[str] = (),
-    rating_range: tuple[float, float] | None = None,
-    rating_order: Order = (),
-    encoding: str | None = None,
-    keys: Sequence[str] = (),
-) -> Reviews:
-    """Read the files as one table. `rating_order` may also be the `rating_words` of an earlier reading."""
-    options = ReadingOptions(text, rating, rating_range, rating_order, encoding, keys)
+def read_reviews(paths: Sequence[Path], **asked: Any) -> Reviews:
+    """Read the files as one table. The options are the fields of `ReadingOptions`."""
+    options = ReadingOptions(**asked)
     files, left_out = live_files(paths)
     cells = read_cells(files, options)
     return to_reviews(cells, settle([cells.summary], options, left_out))

@@ -17,7 +17,7 @@ from reviewclust.model.accuracy import check_weights
 from reviewclust.selection.partitions import Partitions
 from reviewclust.tables import has_text
 from reviewclust.tables.infer.ratings import parse_numbers
-from reviewclust.tables.infer.scale_changes import refuse_different_scales, spans_of
+from reviewclust.tables.infer.scale_checks import refuse_different_scales, spans_of
 from reviewclust.tables.reviews import Reviews
 from reviewclust.text.notices import Notices
 from reviewclust.text.texts import Texts

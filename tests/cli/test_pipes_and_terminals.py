@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from reviewclust.cli.terminal.messages import printable
+from reviewclust.cli.terminal import printable
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs the pipes of POSIX")
 

@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from reviewclust.cli.terminal.segments import show_segments
+from reviewclust.cli.findings import show_segments
 
 MODEL = SimpleNamespace(tasks=[None], scale=(1, 5))
 # With the keys alone that an earlier release wrote.

@@ -10,7 +10,7 @@ import pytest
 
 from reviewclust import __version__
 from reviewclust.cli.app import app
-from reviewclust.cli.terminal import progress
+from reviewclust.cli.terminal import Bar
 
 ROWS = "review,rating\nSuperb soup,5\nA rude waiter,1\n"
 
@@ -99,9 +99,9 @@ def test_the_bar_is_wiped_before_anything_else_is_printed(monkeypatch):
             return super().write(text)
 
     monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr(progress, "DELAY_SECONDS", 0)
+    monkeypatch.setattr("reviewclust.cli.terminal.DELAY_SECONDS", 0)
     monkeypatch.setattr(sys, "stderr", terminal := Terminal())
-    with progress.Bar("Training", 3) as bar:
+    with Bar("Training", 3) as bar:
         bar.step("Counting")
         bar.add_rows(1)
         assert drawn.wait(60)

@@ -8,8 +8,7 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 
-from reviewclust.cluster import jobs
-from reviewclust.cluster.partitions import OnWorkers
+from reviewclust.cluster import OnWorkers
 
 OPTIONS = ("--no-baselines", "--folds", 2, "--groups", 7, "--no-neutral-terms", "--by", "meal", "--jobs", 4)
 
@@ -104,7 +103,7 @@ def test_a_workers_complaint_reaches_the_user(command, client, sample, shards, t
 
 
 def test_no_scheduler(command, shards, tmp_path, monkeypatch):
-    monkeypatch.setattr(jobs, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("reviewclust.cluster.CONNECT_SECONDS", 0.3)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         done = command(

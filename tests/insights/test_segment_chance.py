@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse, stats
 
 from reviewclust.insights.segments.breakdowns import TaskTopics, break_down
-from reviewclust.insights.segments.chance import Contrast, Reviews
+from reviewclust.insights.segments.chance import Contrast, Observations
 from reviewclust.insights.segments.division import PERIODS, Division
 from reviewclust.insights.topics.tagged import Costing, Tagged
 
@@ -95,7 +95,7 @@ def test_noise_raises_an_alarm_in_one_run_of_twenty_at_most(name):
 def test_rare_counts_are_judged_much_as_by_fishers_exact_test(count, size, elsewhere):
     flags = np.r_[np.arange(size) < count, np.arange(5000) < elsewhere]
     rows = np.arange(len(flags))
-    reviews = Reviews(np.ones(len(rows)), np.ones(len(rows)), np.full(len(rows), 9), rows)
+    reviews = Observations(np.ones(len(rows)), np.ones(len(rows)), np.full(len(rows), 9), rows)
     found = Contrast(reviews, one_hot((rows >= size) * 1)).p_of_shares(sparse.csr_array(flags[:, None] * 1.0))
     side = "greater" if count else "less"
     exact = 2 * stats.fisher_exact([[count, size - count], [elsewhere, 5000 - elsewhere]], side).pvalue
@@ -105,7 +105,7 @@ def test_rare_counts_are_judged_much_as_by_fishers_exact_test(count, size, elsew
 def test_cluster_means_are_judged_much_as_by_a_t_test_on_them():
     rng, hotels = np.random.default_rng(1), np.arange(2000) // 100
     values = rng.normal(3 + hotels % 2, 1, 2000) + rng.normal(0, 1, 20)[hotels]
-    reviews = Reviews(np.ones(2000), np.ones(2000), np.full(2000, 9), hotels)
+    reviews = Observations(np.ones(2000), np.ones(2000), np.full(2000, 9), hotels)
     found = Contrast(reviews, one_hot(hotels % 2)).p_of_means(sparse.csr_array(values[:, None]))
     means = values.reshape(20, 100).mean(axis=1)
     statistic = abs(stats.ttest_ind(means[::2], means[1::2]).statistic)
@@ -190,5 +190,7 @@ def test_a_task_may_lack_topics_or_segments(n_topics, rows):
 def test_a_review_of_several_segments_is_elsewhere_for_none_of_them():
     flags = sparse.csr_array([[1.0], [1.0], [0.0], [0.0]])
     members = sparse.csr_array([[1.0, 1.0], [1.0, 0.0], [0.0, 1.0], [0.0, 1.0]])
-    own, rest = Contrast(Reviews(np.ones(4), np.ones(4), np.ones(4, int), np.arange(4)), members).means(flags)
+    own, rest = Contrast(Observations(np.ones(4), np.ones(4), np.ones(4, int), np.arange(4)), members).means(
+        flags
+    )
     assert (own.ravel().tolist(), rest.ravel().tolist()) == ([1, 1 / 3], [0, 1])

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from reviewclust.errors import InputError
-from reviewclust.insights.segments.cells import Cells
+from reviewclust.insights.segments.cells import DistinctCells
 from reviewclust.insights.segments.dates import read_dates
 from reviewclust.insights.segments.division import BANDS, CATEGORIES, PERIODS, divide_column
 from tests.helpers import as_texts
@@ -33,7 +33,7 @@ def periods(cells, column="date"):
 
 
 def days(cells, column):
-    dates = read_dates(Cells.of(column, as_texts(cells)))
+    dates = read_dates(DistinctCells.of(column, as_texts(cells)))
     return dates and dates.days.tolist()
 
 

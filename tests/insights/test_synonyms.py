@@ -6,8 +6,7 @@ import pytest
 from reviewclust.arrow import JOINT, strings
 from reviewclust.model.explanation import explain
 from reviewclust.model.findings import Phrase, Synonyms
-from reviewclust.model.lexicon import ranked_groups
-from reviewclust.model.synonyms import synonyms_table
+from reviewclust.model.lexicon import ranked_groups, synonyms_table
 from reviewclust.model.wording import Wordings
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory

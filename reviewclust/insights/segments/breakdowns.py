@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse, special
 
 from reviewclust.arrays import Bools, Floats, Ints
-from reviewclust.insights.segments.chance import RISK, Contrast, Reviews, ratio
+from reviewclust.insights.segments.chance import RISK, Contrast, Observations, ratio
 from reviewclust.insights.segments.division import PERIODS, Division
 from reviewclust.insights.segments.records import (
     Breakdown,
@@ -75,7 +75,9 @@ class _Column:
         own = self.members[:, : np.count_nonzero(filled < len(division.own_names))]
         # Where the segments are the clusters, what a cluster's reviews share is the very thing to be found.
         clusters = np.arange(len(tagged.rows)) if _are_clusters(own, tagged.clusters) else tagged.clusters
-        self.reviews = Reviews(tagged.weights, tagged.weights * self.survey_weights, tagged.lengths, clusters)
+        self.reviews = Observations(
+            tagged.weights, tagged.weights * self.survey_weights, tagged.lengths, clusters
+        )
 
         n_periods = own.shape[1] if division.kind == PERIODS else 0
         n_recent = 2 if division.has_just_begun else 1

@@ -36,13 +36,13 @@ _HEADINGS = {
 
 
 @dataclass(frozen=True)
-class Cells:
+class DistinctCells:
     heading: str
     texts: list[str]  # each once, trimmed
     of_rows: Ints  # each row's place in `texts`
 
     @classmethod
-    def of(cls, heading: str, column: Texts) -> Cells:
+    def of(cls, heading: str, column: Texts) -> DistinctCells:
         encoded: pa.DictionaryArray = pc.dictionary_encode(pc.utf8_trim_whitespace(as_text(column)))
         return cls(heading, encoded.dictionary.to_pylist(), to_numpy(encoded.indices))
 
@@ -59,14 +59,16 @@ class Cells:
         """In the syntax of Arrow's regular expressions."""
         return to_numpy(pc.match_substring_regex(strings(self.texts), pattern))
 
-    def replaced(self, pattern: str, replacement: str) -> Cells:
-        fewer = Cells.of(self.heading, pc.replace_substring_regex(strings(self.texts), pattern, replacement))
-        return Cells(self.heading, fewer.texts, fewer.of_rows[self.of_rows])
+    def replaced(self, pattern: str, replacement: str) -> DistinctCells:
+        fewer = DistinctCells.of(
+            self.heading, pc.replace_substring_regex(strings(self.texts), pattern, replacement)
+        )
+        return DistinctCells(self.heading, fewer.texts, fewer.of_rows[self.of_rows])
 
-    def only(self, places: Ints) -> Cells:
+    def only(self, places: Ints) -> DistinctCells:
         """Some of the cells, as often as they occur."""
         rows = np.repeat(np.arange(len(places)), self.counts[places])
-        return Cells(self.heading, [self.texts[place] for place in places], rows)
+        return DistinctCells(self.heading, [self.texts[place] for place in places], rows)
 
     def heading_says(self, kind: str) -> bool:
         """Whether the heading is that of a "date", an "amount", a "name", a thing's "code" or a "phone"."""

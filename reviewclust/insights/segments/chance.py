@@ -17,18 +17,17 @@ LENGTH_STEP = 1.12
 
 
 @dataclass(frozen=True)
-class Reviews:
+class Observations:
     """By review, what decides how much it can show."""
 
     weights: Floats
-    squares: (
-        Floats  # what it adds to a variance: its weight squared, or more for a copy, since copies vary as one
-    )
+    # What it adds to a variance: its weight squared, or more for a copy, since copies vary as one.
+    squares: Floats
     lengths: Ints
     clusters: Ints
 
-    def __getitem__(self, rows: Bools) -> Reviews:
-        return Reviews(*(each[rows] for each in vars(self).values()))
+    def __getitem__(self, rows: Bools) -> Observations:
+        return Observations(*(each[rows] for each in vars(self).values()))
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Contrast:
     Values are sparse, reviews × topics. Results are groups × topics, or one column for all topics.
     """
 
-    def __init__(self, reviews: Reviews, members: sparse.csr_array) -> None:
+    def __init__(self, reviews: Observations, members: sparse.csr_array) -> None:
         """`members` is reviews × groups, of 0 and 1."""
         self.reviews, self.members = reviews, members
         self.weight, self.rest_weight = self._totals(reviews.weights[:, None])

@@ -14,7 +14,7 @@ import numpy as np
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.errors import InputError
-from reviewclust.insights.segments.cells import MOST_STRAYS, Cells
+from reviewclust.insights.segments.cells import MOST_STRAYS, DistinctCells
 
 # "2 weeks ago" is counted back from this day, never from the day of the run. It ends a week, a month and a year.
 TODAY = date(2000, 12, 31)
@@ -64,7 +64,7 @@ class Dates:
     first: str | None  # "day", "month" or "year", if the column as a whole had to show which comes first
 
 
-def read_dates(column: Cells) -> Dates | None:
+def read_dates(column: DistinctCells) -> Dates | None:
     """None unless the column holds dates. Dates that could be misread are refused."""
     cells = column.replaced(_TIME, " ").replaced(_AFTER_DATE, r"\1")
     if (
@@ -98,7 +98,7 @@ def read_dates(column: Cells) -> Dates | None:
     return Dates(readings[first or _DAY_FIRST][cells.of_rows], relative[cells.of_rows], first)
 
 
-def _readings(cells: Cells) -> dict[str, Floats]:
+def _readings(cells: DistinctCells) -> dict[str, Floats]:
     """Each cell's day, under each order of three short numbers, and as a time "ago"."""
     is_dated = cells.heading_says("date") and not cells.heading_says("amount")
     texts = [text if len(text) <= _LONGEST else "" for text in _with_whole_months(cells.texts)]
@@ -124,7 +124,7 @@ def _readings(cells: Cells) -> dict[str, Floats]:
     return {first: np.fmin(days, named) for first, days in readings.items()} | {"ago": relative}
 
 
-def _order_borne_out(cells: Cells, readings: dict[str, Floats]) -> str | None:
+def _order_borne_out(cells: DistinctCells, readings: dict[str, Floats]) -> str | None:
     """Which number comes first in dates such as 05/06/25. None if the column has no such date."""
     matches = {
         place: match for place, text in enumerate(cells.texts) if (match := _THREE_NUMBERS.fullmatch(text))

@@ -16,7 +16,7 @@ from scipy import sparse
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.errors import InputError
-from reviewclust.insights.segments.cells import MOST_STRAYS, Cells
+from reviewclust.insights.segments.cells import MOST_STRAYS, DistinctCells
 from reviewclust.insights.segments.dates import TODAY, Dates, read_dates
 from reviewclust.text.cleaning import MASK, clean
 from reviewclust.text.texts import Texts
@@ -52,7 +52,7 @@ class Division:
 
 
 def divide_column(heading: str, column: Texts) -> Division:
-    cells = Cells.of(heading, column)
+    cells = DistinctCells.of(heading, column)
     if dates := read_dates(cells):
         division = _into_periods(cells, dates)
     else:
@@ -73,7 +73,7 @@ def divide_column(heading: str, column: Texts) -> Division:
     )
 
 
-def _in_order(cells: Cells, kind: str, names: list[str], places: Ints, read_as: str) -> Division:
+def _in_order(cells: DistinctCells, kind: str, names: list[str], places: Ints, read_as: str) -> Division:
     """`places` has each row's place among the names, or -1."""
     places = np.where(places >= 0, places, len(names) + cells.are_missing[cells.of_rows])
     members = sparse.eye_array(len(names) + 2, format="csr")[places]
@@ -101,7 +101,7 @@ _SEMICOLON = regex.compile(r"(?<!&#?\w+);")  # but not that of "&amp;"
 _LIST = re.compile(r"""\[\s*(?:(?:"[^"]*"|'[^']*'|[\d.]+)\s*(?:,\s*)?)*\]""")
 
 
-def _into_categories(cells: Cells) -> Division:
+def _into_categories(cells: DistinctCells) -> Division:
     """Capitals make no difference."""
     values = _values(cells)
     spellings: Counter[str] = Counter()
@@ -135,7 +135,7 @@ def _into_categories(cells: Cells) -> Division:
     )
 
 
-def _values(cells: Cells) -> list[list[str]]:
+def _values(cells: DistinctCells) -> list[list[str]]:
     """Those of each cell: none if it is blank, and several in "Web; Chat" or in a list from JSON."""
 
     def parts(text: str, separator: str) -> list[str]:
@@ -166,12 +166,12 @@ def _are_lists(values: list[list[str]], counts: Ints) -> bool:
     return bool(several and np.average(shares, weights=counts[several]) > 3 / 4)
 
 
-def _holds_contacts(cells: Cells) -> bool:
+def _holds_contacts(cells: DistinctCells) -> bool:
     commonest = np.argsort(-cells.counts, kind="stable")[:MOST_SINGLE_VALUES]
     return any(_is_contact(cells.texts[place], cells) for place in commonest)
 
 
-def _is_contact(text: str, cells: Cells) -> bool:
+def _is_contact(text: str, cells: DistinctCells) -> bool:
     """A long number may also be a product's code, so it must look like a telephone's or stand under such a heading."""
     if "@" in text and MASK in clean(text):
         return True
@@ -189,7 +189,7 @@ _SURE_DECIMAL_COMMA = re.compile(r",(?:\d{1,2}|\d{4,})(?![\d.,])|\.\d{3},|(?<!\d
 _NO_AMOUNT = r"^(?:0\d{2,}|\+?\d{11,}|\d+(?:\.\d\d?){2,}|\d+(?:,\d\d?){2,})$"
 
 
-def _into_bands(cells: Cells) -> Division | None:
+def _into_bands(cells: DistinctCells) -> Division | None:
     """None unless the cells are amounts."""
     decimal_comma = any(map(_SURE_DECIMAL_COMMA.search, filter(_NUMBER.fullmatch, cells.texts)))
     numbers = _read_numbers(cells.texts, decimal_comma)
@@ -222,7 +222,7 @@ def _into_bands(cells: Cells) -> Division | None:
     return _in_order(cells, BANDS, names, bands[cells.of_rows], "numbers" if are_few else "amounts, in bands")
 
 
-def _are_names(cells: Cells, values: Floats, sizes: Ints) -> bool:
+def _are_names(cells: DistinctCells, values: Floats, sizes: Ints) -> bool:
     """Whether numbers are identifiers or versions. The heading decides, or else how they are written and spread."""
     if cells.heading_says("name") and not re.search(r"(?i)\bper\b|_per_|number.of", cells.heading):
         return True
@@ -346,7 +346,7 @@ _UNITS = _DAY, _WEEK, _MONTH, _QUARTER, _YEAR = (
 )
 
 
-def _into_periods(cells: Cells, dates: Dates) -> Division:
+def _into_periods(cells: DistinctCells, dates: Dates) -> Division:
     """Periods with few reviews join their neighbours. Sites write "2 weeks ago" for the latest reviews only."""
     names: list[str] = []
     places, ways = np.full(len(dates.days), -1), []

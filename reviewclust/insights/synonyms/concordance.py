@@ -10,9 +10,8 @@ import numpy as np
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import strings
 from reviewclust.insights.sample import Sample, TermUses
-from reviewclust.insights.words.unspaced import LEAST_USES
 from reviewclust.insights.words.vectors import ENOUGH_USES
-from reviewclust.insights.words.whole_words import Spans
+from reviewclust.insights.words.whole_words import LEAST_USES, Spans
 from reviewclust.model.findings import Word
 from reviewclust.model.rating_model import RatingModel, Task
 from reviewclust.text.languages import (

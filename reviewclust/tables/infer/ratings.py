@@ -17,8 +17,8 @@ from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import strings, to_numpy
 from reviewclust.errors import InputError
 from reviewclust.tables.cells import as_text, spell
-from reviewclust.tables.infer.codes import USUAL_TOPS, find_codes
 from reviewclust.tables.infer.names import name_key
+from reviewclust.tables.infer.scale_checks import USUAL_TOPS, find_codes
 from reviewclust.tables.infer.spellings import Rating, means_no_answer, numbers_in, parse_number
 from reviewclust.tables.infer.word_scales import KNOWN_WORDS, Words, best_scale, labelled_steps, word_key
 from reviewclust.wording import counted, listed

@@ -10,17 +10,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reviewclust.arrays import Ints
 from reviewclust.arrow import TEXT, to_arrow, to_numpy
 from reviewclust.errors import InputError
 from reviewclust.tables import input_table, limits
 from reviewclust.tables.cells import as_text, has_text
-from reviewclust.tables.infer.layout import Layout
+from reviewclust.tables.infer.layout import FOOTER_ROWS, Layout, without_surplus
 from reviewclust.tables.infer.names import unique_names
-from reviewclust.tables.infer.surplus_rows import FOOTER_ROWS, without_surplus
 from reviewclust.tables.input_table import InputTable, typed_batches
 from reviewclust.tables.read.decoding import TextFile, count_lines
-from reviewclust.tables.read.dialect import SEPARATORS, Dialect, find_dialect
-from reviewclust.tables.read.plain_rows import read_plain_rows
+from reviewclust.tables.read.dialect import NO_SEPARATOR, SEPARATORS, Dialect, find_dialect
 from reviewclust.wording import counted
 
 # A quoted cell of this many lines, each shaped like a row, has swallowed rows.
@@ -176,3 +175,61 @@ def open_delimited(text: TextFile, wanted: Sequence[str]) -> InputTable:
     labels = dict(zip(names, layout.labels, strict=False))
     notes = [note, *layout.notes(text.name)]
     return InputTable(text.name, layout.header or names, schema, batches, notes, left_out, labels)
+
+
+# Arrow's reader, for the stretches of a file where it gives what the strict reader would.
+# It is many times faster, but passes over stray quotes and cannot mend or name an uneven row.
+
+QUOTE = ord('"')
+# Arrow needs a separator even for one column. A text that holds this one makes its row uneven.
+UNIT_SEPARATOR = "\x1f"
+
+
+def _end_of_rows(block: bytes, quotes: Ints) -> int:
+    """The position after the last line end that is outside quotes."""
+    end = len(block)
+    while (count := int(np.searchsorted(quotes, end))) % 2:
+        end = block.rfind(b"\n", 0, quotes[count - 1]) + 1
+    return end
+
+
+def _quotes_enclose_cells(content: Ints, quotes: Ints, separator: str) -> bool:
+    """Whether each quote opens a cell, closes one, or is doubled inside one."""
+    is_edge = np.zeros(256, dtype=bool)
+    is_edge[list(f'{separator}"\r\n'.encode())] = True
+    opening, closing = quotes[0::2], quotes[1::2]
+    # At either end of the block, clipping makes a quote its own neighbour.
+    neighbours = content.take(np.concatenate([opening - 1, closing + 1]), mode="clip")
+    return bool(is_edge[neighbours].all())
+
+
+def read_plain_rows(block: bytes, dialect: Dialect, schema: pa.Schema) -> tuple[pa.Table, int] | None:
+    """The whole rows at the start of a block, and their length in bytes. None unless all are plain."""
+    from pyarrow import csv
+
+    separator = UNIT_SEPARATOR if dialect.separator == NO_SEPARATOR else dialect.separator
+    if dialect.backslashes or dialect.spaced or not separator.isascii():
+        return None
+    content, end = np.frombuffer(block, np.uint8), len(block)
+    if dialect.quoted:
+        quotes = np.flatnonzero(content == QUOTE)
+        end = _end_of_rows(block, quotes)
+        if not _quotes_enclose_cells(content, quotes[quotes < end], separator):
+            return None
+    if not 0 < end <= limits.CELL_CHARACTERS:
+        return None
+    try:
+        table = csv.read_csv(
+            pa.BufferReader(pa.py_buffer(block).slice(0, end)),
+            csv.ReadOptions(use_threads=False, block_size=end + 1, column_names=schema.names),
+            csv.ParseOptions(
+                delimiter=separator,
+                quote_char='"' if dialect.quoted else False,
+                newlines_in_values=True,
+                ignore_empty_lines=len(schema) > 1,
+            ),
+            csv.ConvertOptions(column_types=schema, check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return table, end

@@ -50,7 +50,7 @@ def _open_file(file: File, encoding: str | None, wanted: Sequence[str]) -> list[
         # Broken JSON would pass for lines of text, so only a known header overrules the name.
         if not is_named_json or recognised(table.header, wanted):
             return [table]
-    from reviewclust.tables.read.records import open_json
+    from reviewclust.tables.read.json_records import open_json
 
     return open_json(text, wanted)
 

@@ -13,9 +13,8 @@ import pyarrow as pa
 from reviewclust.arrow import TEXT
 from reviewclust.tables import limits
 from reviewclust.tables.cells import field_for, kinds_of, spell, typed_array
-from reviewclust.tables.infer.layout import SAMPLE_ROWS, find_layout
+from reviewclust.tables.infer.layout import SAMPLE_ROWS, data_rows, find_layout
 from reviewclust.tables.infer.names import unique_names
-from reviewclust.tables.infer.surplus_rows import data_rows
 from reviewclust.tables.input_table import InputTable, typed_batches
 from reviewclust.tables.read.files import File
 from reviewclust.tables.read.workbook_scan import Merged, WorkbookScan, scan_workbook, unreadable_workbook

@@ -1,4 +1,4 @@
-"""Telling codes, such as 99 for "no answer", from ratings.
+"""What must not pass for ratings on one scale: codes such as 99 for "no answer", and 1-5 beside 1-10.
 
 A value that a gap parts from a scale of few steps is a code. One that continues the scale is a rating, and so
 is the tail of a continuous scale.
@@ -8,6 +8,11 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+import numpy as np
+
+from reviewclust.arrays import Floats
+from reviewclust.errors import InputError
+
 USUAL_TOPS = (5, 10, 20, 100)
 MOST_STEPS = 21
 MOST_CODES = 3
@@ -16,7 +21,7 @@ ROWS_TO_SHOW_A_GAP = 30
 LEAST_ROWS = 10
 
 # The codes, then the values that could be either.
-Verdict = tuple[Sequence[float], Sequence[float]]
+Codes = tuple[Sequence[float], Sequence[float]]
 
 
 def _looks_coded(value: float) -> bool:
@@ -31,7 +36,7 @@ def _has_few_steps(values: Sequence[float]) -> bool:
     return len(values) <= MOST_STEPS and all(value % 0.5 == 0 for value in values)
 
 
-def _above(values: Sequence[float], rows: Mapping[float, int]) -> Verdict:
+def _above(values: Sequence[float], rows: Mapping[float, int]) -> Codes:
     """Tries each gap from the lowest up as the end of the scale."""
     total = sum(rows.values())
     for split in range(2, len(values)):
@@ -59,7 +64,7 @@ def _above(values: Sequence[float], rows: Mapping[float, int]) -> Verdict:
     return (), ()
 
 
-def _below(values: Sequence[float]) -> Verdict:
+def _below(values: Sequence[float]) -> Codes:
     """Codes below a scale are negative, and few."""
     for split in range(min(MOST_CODES, len(values) - 2), 0, -1):
         beyond, scale = values[:split], values[split:]
@@ -83,7 +88,7 @@ def _below(values: Sequence[float]) -> Verdict:
     return (), ()
 
 
-def find_codes(rows: Mapping[float, int]) -> Verdict:
+def find_codes(rows: Mapping[float, int]) -> Codes:
     """`rows` counts the rows that hold each value."""
     if sum(rows.values()) < LEAST_ROWS:
         return (), ()
@@ -91,3 +96,49 @@ def find_codes(rows: Mapping[float, int]) -> Verdict:
     high, doubtful_high = _above([value for value in values if value >= 0], rows)
     low, doubtful_low = _below(values[: len(values) - len(high) - len(doubtful_high)])
     return [*low, *high], [*doubtful_low, *doubtful_high]
+
+
+# Different scales
+
+# A scale is another one if it runs this many times as high.
+OTHER_SCALE = 1.8
+REMEDY = "Put them on one scale or, if they already are, state it with `rating_range`."
+
+
+def spans_of(ratings: Mapping[str, Floats]) -> dict[str, tuple[float, float]]:
+    """The lowest and highest rating of each file that has enough ratings to show its scale."""
+    return {
+        name: (float(np.nanmin(r)), float(np.nanmax(r)))
+        for name, r in ratings.items()
+        if np.isfinite(r).sum() >= 20
+    }
+
+
+def refuse_different_scales(spans: Mapping[str, tuple[float, float]]) -> None:
+    """Refuse files that each span a scale of their own."""
+    for name, (low, high) in spans.items():
+        if high in (1, *USUAL_TOPS) and low < 0.7 * high:
+            for other, (other_low, other_high) in spans.items():
+                if other_high >= OTHER_SCALE * high and (other_low <= high or high > 1):
+                    raise InputError(
+                        f"Ratings run to {high:g} in {name} but to {other_high:g} in {other}. {REMEDY}"
+                    )
+
+
+def refuse_change_midway(ratings: Floats, where: str) -> None:
+    """Refuse a table that begins or ends with a stretch on a shorter scale."""
+    rated = np.flatnonzero(~np.isnan(ratings))
+    for rows in (rated, rated[::-1]) if len(rated) else ():
+        for top in USUAL_TOPS:
+            change = int(np.argmax(ratings[rows] > top))
+            short, long = ratings[rows[:change]], ratings[rows[change:]]
+            if change < ROWS_TO_SHOW_A_GAP or short.max() != top or long.max() < OTHER_SCALE * top:
+                continue
+            is_sorted = long.min() >= top and (np.diff(short) >= 0).all()
+            # A run of poor ratings on the long scale would lean to its low end.
+            fills_its_scale = short.mean() >= top / 2
+            if fills_its_scale and not is_sorted and np.mean(long <= top) ** change < 1e-9:
+                raise InputError(
+                    f"{where}: ratings run to {top} on one side of data row {rows[change] + 1:,}, "
+                    f"but to {long.max():g} on the other. {REMEDY}"
+                )

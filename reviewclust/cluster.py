@@ -1,25 +1,30 @@
-"""Reading and prediction on workers, a file each. Every machine must see the files at the same paths."""
+"""Read, train and predict on Dask workers, a file each. Every machine must see the files at the same paths.
+
+Nothing else imports Dask, and this is imported only for `--scheduler`.
+"""
+
+from __future__ import annotations
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
-from dask.sizeof import sizeof
-from distributed import Client, KilledWorker
 
-from reviewclust.cluster.partitions import OnWorkers, submit
 from reviewclust.errors import InputError
 from reviewclust.jobs.predict import ScoringOptions, Tally, score_files
 from reviewclust.model.format import load_model
+from reviewclust.optim.data.rows import SparseRows
 from reviewclust.scratch import scratch_folder
-from reviewclust.selection.partitions import InMemory
+from reviewclust.selection.dataset import Block
+from reviewclust.selection.partitions import InMemory, Partitions
 from reviewclust.tables import (
     NoReviews,
     TableWriter,
@@ -29,10 +34,100 @@ from reviewclust.tables import (
     not_reviews,
     union,
 )
-from reviewclust.tables.reviews import Cells, ReadingOptions, choose_columns, read_cells, settle, to_reviews
+from reviewclust.tables.reviews import (
+    RawReviews,
+    ReadingOptions,
+    Reviews,
+    choose_columns,
+    read_cells,
+    settle,
+    to_reviews,
+)
+from reviewclust.text.copies import Sketches
+from reviewclust.text.counting import Frequencies, Streams
+from reviewclust.text.splitting import PackedTokens
+from reviewclust.training.corpus import FirstPass
+from reviewclust.training.rows import RowKeys
+from reviewclust.training.sources import RatedTexts
 
+try:
+    from dask.sizeof import sizeof
+    from distributed import Client, Future, KilledWorker
+except ModuleNotFoundError as error:
+    raise InputError(
+        '--scheduler needs Dask. In the project\'s folder, run: pip install ".[dask]"'
+    ) from error
+
+MERGE_WIDTH = 8
+SHARED_BYTES = 100_000
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class OnWorkers(Partitions):
+    """Each part is the future of a task. Nothing is scattered, so Dask can rebuild what a lost worker held."""
+
+    client: Client
+    futures: list[Future]
+    homes: list[str | None]  # the worker that each part's tasks should go to
+
+    def map(self, function: Callable[..., Any], *arguments: Any) -> OnWorkers:
+        columns = [self._by_part(argument) for argument in (self, *arguments)]
+        futures = [
+            submit(self.client, home, function, *(column[index % len(column)] for column in columns))
+            for index, home in enumerate(self.homes)
+        ]
+        return OnWorkers(self.client, futures, self.homes)
+
+    def merge(self, combine: Callable[[Sequence[Any]], Any]) -> OnWorkers:
+        futures = self.futures
+        while len(futures) > 1:
+            starts = range(0, len(futures), MERGE_WIDTH)
+            futures = [
+                submit(self.client, None, combine, futures[start : start + MERGE_WIDTH]) for start in starts
+            ]
+        return OnWorkers(self.client, futures, [None])
+
+    def gather(self) -> list[Any]:
+        return self.client.gather(self.futures)
+
+    def _by_part(self, argument: Any) -> Sequence[Any]:
+        if isinstance(argument, OnWorkers):
+            return argument.futures
+        if isinstance(argument, InMemory):
+            return argument.parts
+        if isinstance(argument, np.ndarray) and argument.nbytes > SHARED_BYTES:
+            # Sent once; the workers pass it on among themselves.
+            return [submit(self.client, None, np.asarray, argument)]
+        return [argument]
+
+
+def submit(client: Client, home: str | None, function: Callable[..., Any], *arguments: Any) -> Future:
+    placement = {"workers": [home], "allow_other_workers": True} if home else {}
+    return client.submit(_run, function, *arguments, pure=False, **placement)
+
+
+def _run(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Going through here makes each worker import this module, and so learn the sizes below."""
+    return function(*arguments)
+
+
+# Dask would take these for a few bytes, and think them free to move between workers.
+for _kind in (
+    Reviews,
+    RatedTexts,
+    Streams,
+    PackedTokens,
+    FirstPass,
+    Frequencies,
+    RowKeys,
+    Sketches,
+    Block,
+    SparseRows,
+):
+    sizeof.register(_kind, lambda part: sum(map(sizeof, vars(part).values())))
+sizeof.register(RawReviews, lambda cells: cells.texts.nbytes)
 
 
 @contextmanager
@@ -119,7 +214,7 @@ def _place(client: Client, files: Sequence[Path]) -> OnWorkers:
     return OnWorkers(client, futures, [homes[file] for file in files])
 
 
-def _read_file(file: Path, options: ReadingOptions, columns: Any) -> Cells:
+def _read_file(file: Path, options: ReadingOptions, columns: Any) -> RawReviews:
     return read_cells([file], options, columns)
 
 
@@ -152,7 +247,3 @@ def _join(pieces: Sequence[Path], added: int, out: Path) -> None:
             with pa.OSFile(str(piece)) as stream, pa.ipc.open_stream(stream) as reader:
                 for batch in reader:
                     writer.write(conform(pa.Table.from_batches([batch]), schema).rename_columns(header))
-
-
-# Dask would take it for a few bytes, and think it free to move between workers.
-sizeof.register(Cells, lambda cells: cells.texts.nbytes)

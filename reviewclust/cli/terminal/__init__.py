@@ -1,1 +1,0 @@
-"""What the commands print. Users' text is never read as markup, and never steers the terminal."""
