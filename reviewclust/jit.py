@@ -12,7 +12,7 @@ import numpy as np
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # The interpreter gets through about this many turns of a loop in the time that Numba takes to load.
-MOST_TURNS_INTERPRETED = 200_000
+MOST_TURNS_INTERPRETED = 300_000
 
 # Numba tests every signed index for a minus, and takes an unsigned one plus a plain 1 for signed.
 ONE = np.uint64(1)

@@ -11,15 +11,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from reviewclust.arrays import Ints
+from reviewclust.arrays import Bools, Ints
 from reviewclust.arrow import MASK, bytes_of, strings, to_arrow, to_numpy
+from reviewclust.jit import jit_if_worthwhile
 
 # A tag has no attributes or at least one with a value, so "<cheap but good>" stays text.
 TAG = regex.compile(
     r"(?:<|&lt;)/?[a-zA-Z][a-zA-Z0-9]*+(?:\s[^<>=]{0,200}+=[^<>]{0,2000}?)?\s{0,9}/?(?:>|&gt;)"
 )
 DIGIT = "[0-9０-９٠-٩۰-۹]"
-GAP = "(?:[ \u00a0\u2009\u200b\u202f.()（）‐‑–—－-]|&nbsp;)"
+_GAPS = " \u00a0\u2009\u200b\u202f.()（）‐‑–—－-"
+GAP = f"(?:[{_GAPS}]|&nbsp;)"
 
 _DAY, _MONTH, _YEAR = "(?:[0-2]?[0-9]|3[01])", "(?:0?[1-9]|1[0-2])", "(?:19|20)[0-9]{2}"
 _DAY_AND_MONTH = rf"(?:{_DAY}[-./]{_MONTH}|{_MONTH}[-./]{_DAY})"
@@ -44,6 +46,8 @@ _SEVEN_DIGITS = rf"[+(]{{0,2}}{DIGIT}(?:(?:{GAP}{{0,3}}| ?/ ?(?={DIGIT}{{3}})){D
 NUMBER = re.compile(
     rf"(?=[+({DIGIT[1:]})(?:(?<!\d)(?:(\(?(?:{_DATE_OR_AMOUNT}))|{_SLASHED})|{_SEVEN_DIGITS})"
 )
+# NUMBER looks at no other characters than these, and a search for a run of them is several times quicker.
+_NUMERIC_RUN = re.compile(rf"[+(\d][\d+/:h&nbsp;{_GAPS}]{{6,}}")
 
 ENTITY = regex.compile(r"&(?:amp;)*(#?[0-9A-Za-z]{1,30};)")
 _FORUM_TAG = (
@@ -75,15 +79,12 @@ ADDRESS = regex.compile(
 )
 # "@" also stands for "at", so an address with a space or a comma must end as a domain does, or name a mail service.
 _MAIL_SERVICE = "(?i:gmail|googlemail|hotmail|yahoo|outlook|icloud|aol|gmx|yandex|wanadoo|libero|protonmail)"
-LOOSE_ADDRESS = regex.compile(
-    rf"{_MAILBOX}(?: @ ?|@ |@(?!{_LABEL}\.{_NAME}))"
+_LOOSE_FROM_SIGN = regex.compile(
+    rf"@(?: |(?<= @)|(?!{_LABEL}\.{_NAME}))"
     rf"(?:{_LABEL}(?:\.{_LABEL}){{0,3}}(?:[.,]{_ENDING}|(?: ?\. ?| ?, ?)(?i:com|org|fr|co\.uk)|(?: \. ?|\. )(?:net|de))"
     rf"|{_MAIL_SERVICE}(?:[.,]{_LABEL})?)(?!{_NAME}|')(?:\.{_ENDING}(?!{_NAME}))?"
 )
-# Most who write "@" mean "at". This search starts at the sign, and so rules them out far sooner.
-_may_hold_loose_address = re.compile(
-    rf"@ ?(?:{_MAIL_SERVICE}|[^\s@]{{1,256}}?(?:[.,]{_ENDING}| ?[.,] ?(?i:com|org|fr|co|net|de)))"
-).search
+LOOSE_ADDRESS = regex.compile(f"{_MAILBOX} ?{_LOOSE_FROM_SIGN.pattern}")
 # A search for these is far quicker than one for the address itself.
 SIGN_OF_ADDRESS = r"@|://|[wW]{3}\.|\.[^./]{2,4}/"
 _may_hold_address = re.compile(SIGN_OF_ADDRESS).search
@@ -93,8 +94,11 @@ def clean_across_spaces(text: str) -> str:
     """The rules whose matches may hold a space: HTML tags, telephone and card numbers, and loose addresses."""
     if "<" in text or "&lt;" in text:
         text = _replace(TAG, " ", text)
-    text = NUMBER.sub(lambda match: match[1] or MASK, text)
-    return _replace(LOOSE_ADDRESS, MASK, text) if _may_hold_loose_address(text) else text
+    text = _NUMERIC_RUN.sub(lambda run: NUMBER.sub(lambda number: number[1] or MASK, run[0]), text)
+    # Most who write "@" mean "at". A search that starts at the sign rules them out far sooner.
+    if "@" in text and _LOOSE_FROM_SIGN.search(text, concurrent=False):
+        text = _replace(LOOSE_ADDRESS, MASK, text)
+    return text
 
 
 def clean_within_words(text: str) -> str:
@@ -122,8 +126,11 @@ def _replace(pattern: regex.Pattern, replacement: str | Callable[[regex.Match], 
 _LEAST_DIGITS = 7
 _TAG_OR_CONTACT = rf"[<@]|&lt;|(?:{DIGIT}(?:{GAP}|/){{0,3}}){{{_LEAST_DIGITS}}}"
 _UNPLAIN = rf"[^ -~]|[&`\[\\]|{SIGN_OF_ADDRESS}"
-_MOST_BYTES_A_DIGIT = 10  # itself and three characters of a gap
-_FIRST_BYTES_OF_OTHER_DIGITS = [digit.encode()[0] for digit in "０٠۰"]
+_MOST_BYTES_A_DIGIT = 12  # itself and three characters of a gap
+# By byte, how many digits it counts for. A sign is enough by itself.
+_DIGITS_WORTH = np.zeros(256, np.uint8)
+_DIGITS_WORTH[[digit.encode()[0] for digit in "0123456789０٠۰"]] = 1
+_DIGITS_WORTH[list(b"<@&")] = _LEAST_DIGITS
 # For so few, compiling a search would take longer than the cleaning.
 _MOST_UNSCREENED = 4
 
@@ -152,11 +159,19 @@ def _cleaned(
 def _with_crowded_digits_or_signs(texts: pa.Array) -> Ints:
     """A glance at the bytes rules out most texts, far sooner than a search."""
     codes, offsets = bytes_of(texts)
-    is_digit = codes - np.uint8(ord("0")) < 10
-    for code in _FIRST_BYTES_OF_OTHER_DIGITS:
-        is_digit |= codes == code
-    digits, steps = np.flatnonzero(is_digit), _LEAST_DIGITS - 1
-    crowded = digits[:-steps][digits[steps:] - digits[:-steps] <= steps * _MOST_BYTES_A_DIGIT]
-    signs = np.flatnonzero((codes == ord("<")) | (codes == ord("@")) | (codes == ord("&")))
-    is_suspect = np.diff(np.searchsorted(crowded, offsets)) + np.diff(np.searchsorted(signs, offsets)) > 0
+    is_suspect = np.zeros(len(texts), bool)
+    _glance(codes, offsets, is_suspect)
     return np.flatnonzero(is_suspect)
+
+
+@jit_if_worthwhile
+def _glance(codes: Ints, offsets: Ints, is_suspect: Bools) -> None:
+    for text in range(len(is_suspect)):
+        own = codes[offsets[text] : offsets[text + 1]]
+        n_digits, last = 0, 0
+        for place in range(len(own)):
+            worth = _DIGITS_WORTH[own[place]]
+            if worth:
+                n_digits = int(worth) + (n_digits if place - last <= _MOST_BYTES_A_DIGIT else 0)
+                last = place
+                is_suspect[text] |= n_digits >= _LEAST_DIGITS

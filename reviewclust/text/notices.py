@@ -6,12 +6,15 @@ The patterns are in Arrow's syntax. None reaches past a JOINT, so each text colu
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from functools import cached_property, partial
+from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrow import JOINT, as_one_array
+from reviewclust.arrays import Bools
+from reviewclust.arrow import JOINT, as_one_array, bytes_of, to_arrow, to_numpy
+from reviewclust.text.skimming import Skimmer
 from reviewclust.text.texts import Texts, batches
 from reviewclust.threads import map_in_threads
 
@@ -50,9 +53,7 @@ class Notices:
         """The reviewers' own words. If that is all that they hold, the very same texts."""
         if self == Notices():
             return texts
-        screen = partial(pc.match_substring_regex, pattern="|".join(self.screens))
-        found = list(map_in_threads(screen, batches(texts), jobs))
-        is_suspect = pa.concat_arrays(found)
+        is_suspect = to_arrow(np.concatenate(list(map_in_threads(self._suspects, batches(texts), jobs))))
         if not is_suspect.true_count:
             return texts
         own = suspects = as_one_array(texts.filter(is_suspect))
@@ -63,12 +64,32 @@ class Notices:
                     own = pc.replace_substring_regex(own, *step)
         return texts if own.equals(suspects) else pc.replace_with_mask(texts, is_suspect, own)
 
+    def _suspects(self, texts: pa.Array) -> Bools:
+        """Every text that the `screens` find, in a fraction of their time."""
+        buttons = self.screens[-1]
+        if not _holds_joint(
+            texts
+        ):  # Arrow can then search backwards from the end, and reads only a few bytes
+            buttons = buttons.replace(f"({JOINT}|$)", "$")
+        return self._headings.find(texts) | to_numpy(pc.match_substring_regex(texts, buttons))
+
+    @cached_property
+    def _headings(self) -> Skimmer:
+        translations = (each.strip("()") for each in self.translation_headings)
+        headings = [*self._fixed_parts, *translations]
+        return Skimmer([*headings, *(each.replace("'", "’") for each in headings)])
+
+    @property
+    def _fixed_parts(self) -> list[str]:
+        return [max(each.split("*"), key=len) for each in self.reply_headings]
+
     @cached_property
     def screens(self) -> list[str]:
         """For replies, translations and buttons, a plain search that finds every text that may hold one."""
-        headings = _any(max(each.split("*"), key=len) for each in self.reply_headings)
+        headings = _any(self._fixed_parts)
         replies = f"{headings}|(?i:{headings}){_SPACE}*[:：]"
-        return [replies, _any(self.translation_headings), f"(?i:{self._any_button}){_END}"]
+        buttons = f"(?:{self._any_button}|(?i:{_any(self._button_phrases)})){_END}"
+        return [replies, _any(self.translation_headings), buttons]
 
     @cached_property
     def steps(self) -> list[list[tuple[str, str]]]:
@@ -87,6 +108,10 @@ class Notices:
     def _any_button(self) -> str:
         return _any(self.buttons + self.translation_headings)
 
+    @property
+    def _button_phrases(self) -> list[str]:
+        return [each for each in self.buttons if " " in each]
+
     def _reply_heading(self) -> str:
         """It is followed by a colon, a date or a new line, where a reviewer's sentence would go on."""
         fixed = [each for each in self.reply_headings if "*" not in each]
@@ -103,8 +128,7 @@ class Notices:
 
     def _button(self) -> str:
         """A button comes last. "More" alone needs an ellipsis or a line of its own, and its capital."""
-        phrases = [each for each in self.buttons if " " in each]
-        button = self._any_button
+        phrases, button = self._button_phrases, self._any_button
         openings = [
             rf"(?:\.{{2,}}|…|{_BREAK}){_BLANK}*{button}",
             rf"(?:\.{{2,}}|…){_BLANK}*(?i:{_any(phrases)})",
@@ -112,6 +136,11 @@ class Notices:
             rf"([^ ]|[^\p{{Lu}}] ){_any(each.upper() for each in phrases)}",
         ]
         return f"(?:{'|'.join(openings)})(?:{_BLANK}*{button})?{_END}"
+
+
+def _holds_joint(texts: pa.Array) -> bool:
+    codes, (_, second, third) = bytes_of(texts)[0], JOINT.encode()
+    return bool((codes[np.flatnonzero(codes[1:] == third)] == second).any())
 
 
 def _opens_with_its_only_capital(wording: str) -> bool:

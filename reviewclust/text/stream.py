@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from reviewclust.arrays import Bools, Ints
 from reviewclust.arrow import JOINT
+from reviewclust.jit import jit_if_worthwhile
 from reviewclust.text.memo import Memo
 from reviewclust.text.roles import Role, role_finder
 from reviewclust.text.settings import TextSettings
@@ -78,10 +79,9 @@ class Stream:
         return np.roll(values, -1) if self.partners is None else values[self.partners]
 
     def count_by_text(self, mask: Bools) -> Ints:
-        starts = self.tokens.starts
-        # The extra entry lets a blank text stand last; `reduceat` gives a blank text its neighbour's first.
-        counts = np.add.reduceat(np.append(mask, False), starts[:-1], dtype=np.int32)
-        return np.where(starts[1:] > starts[:-1], counts, 0)
+        counts = np.empty(self.n_texts, np.int32)
+        _count_by_text(counts, self.tokens.starts, mask.view(np.uint8))
+        return counts
 
     @cached_property
     def lengths(self) -> Ints:
@@ -139,6 +139,12 @@ def words_of(phrase: str, settings: TextSettings) -> list[str]:
 @cache
 def _words(language: str | None) -> Memo[str]:
     return Memo(lambda spelling: stem(fold(spelling), language))
+
+
+@jit_if_worthwhile
+def _count_by_text(counts: Ints, starts: Ints, mask: Ints) -> None:
+    for text in range(len(counts)):
+        counts[text] = mask[starts[text] : starts[text + 1]].sum()
 
 
 def _negated(roles: Ints, is_first: Bools) -> Bools:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from reviewclust.text import splitting
 from reviewclust.text.chunks import spaced_out
-from reviewclust.text.cleaning import clean
+from reviewclust.text.cleaning import LOOSE_ADDRESS, MASK, NUMBER, clean, cleaned_across_spaces
 from reviewclust.text.splitting import locate_tokens, split_tokens, tokenise
 from reviewclust.text.tokens import fold
 from tests.helpers import as_texts
@@ -157,6 +157,25 @@ def test_a_number_beside_a_date_is_masked_alone():
 
 def test_an_address_with_a_name_in_an_unspaced_script_is_masked():
     assert clean("好。张三@example.cn谢谢") == "好。█谢谢"
+
+
+def test_the_shortcuts_to_contact_details_pass_over_none():
+    pieces = [
+        *"0123456789" * 2,
+        *" .-/:h+(x@٣３५\u2009",
+        "&nbsp;",
+        "12.05.2019",
+        "06/12",
+        " @",
+        "@ ",
+        "aol",
+        ".com",
+    ]
+    rng = np.random.default_rng(0)
+    texts = ["".join(rng.choice(pieces, size)) for size in rng.integers(0, 20, 10_000)]
+    texts = [text for text in texts if "५" not in text or "@" in text]  # such digits alone draw no search
+    expected = [LOOSE_ADDRESS.sub(MASK, NUMBER.sub(lambda match: match[1] or MASK, text)) for text in texts]
+    assert cleaned_across_spaces(as_texts(texts)).to_pylist() == expected
 
 
 def test_a_run_of_marks_is_cut_short():
