@@ -37,7 +37,7 @@ def test_training_imports_no_library_that_it_does_not_need(root, sample, tmp_pat
     modules = imported_by(
         root / "scripts" / "train.py", tmp_path / "in.csv", "--out", tmp_path / "out", "--folds", 2
     )
-    assert not modules & {"sklearn", "nltk", "distributed"}
+    assert not modules & {"pandas", "sklearn", "nltk", "distributed"}
 
 
 @pytest.mark.parametrize("options", [(), ("--interval", 0.9, "--explain", "--themes")])

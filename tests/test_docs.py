@@ -7,6 +7,7 @@ import shlex
 import socket
 import subprocess
 import sys
+import tomllib
 from dataclasses import replace
 from pathlib import Path
 
@@ -259,6 +260,21 @@ def test_the_worked_complaint_has_its_cost(worked):
     tagged = Tagged(each, ratings, ones, ones, each, made, made, sparse.csr_array(made.shape))
     endless, _ = impacts_of(tagged, Costing.of(tagged), [([], [])] * 2)
     assert (endless.reviews, endless.rating, endless.cost) == pytest.approx((20, their_rating, cost))
+
+
+def test_the_map_of_the_code_has_its_layers_and_paths(root):
+    page = (root / "docs" / "architecture.md").read_text(encoding="utf-8")
+    for path in re.findall(r"`([\w/]+(?:/|\.py|\.js))`", page):
+        assert (root / "reviewclust" / path).exists() or (root / path).exists(), path
+    rows = re.findall(r"^\| (`.*?) \|", page.split("\n## ")[0], re.MULTILINE)
+    contracts = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))["tool"]["importlinter"][
+        "contracts"
+    ]
+    layers = [layer.split(" | ") for layer in contracts[0]["layers"]]
+    assert [re.findall(r"`(\w+)", row) for row in rows] == layers[: len(rows)]
+    assert all(
+        (root / "reviewclust" / f"{name}.py").exists() for layer in layers[len(rows) :] for name in layer
+    )
 
 
 def test_links_lead_somewhere(root):
