@@ -39,7 +39,8 @@ from reviewclust.training.topics import Costed
 COMPLAINT, THEME = "complaint", "theme"
 PASSAGES_A_WORD = 5
 ROWS_A_LIST = 16  # fetched, to choose its passages from
-MOST_SEGMENT_LISTS = 300
+ROWS_A_THEME_IN_A_SEGMENT = 6  # there are many of those, and they say less
+MOST_SEGMENT_LISTS = 600
 WORST_SHOWN, OPENING_CHARACTERS = 8, 1200
 
 
@@ -104,7 +105,7 @@ def choose_excerpts(
     rows_of = {subject: _rows_about(subject, costed, divisions) for subject in subjects}
     rows = list(dict.fromkeys(np.concatenate([*rows_of.values(), term_rows[term_rows >= 0]]).tolist()))
     if rows:
-        most = SAMPLE_BYTES * corpus.totals.n_rows // corpus.totals.text_bytes + 1
+        most = 2 * SAMPLE_BYTES * corpus.totals.n_rows // corpus.totals.text_bytes + 1
         fetched, vectorizer = (
             np.sort(rows[:most]),
             Vectorizer(model.vocabulary, model.text, model.is_scored | missing),
@@ -225,7 +226,8 @@ def _rows_about(subject: Subject, costed: dict[str, Costed], divisions: Sequence
     disagrees = subject.side * (tagged.ratings[own] - tagged.ratings.mean()) < 0
     # The copies of a review weigh less than other rows, and would all give the same passage.
     order = np.lexsort((tagged.lengths[own], disagrees, -tagged.weights[own]))
-    return tagged.rows[own[order[:ROWS_A_LIST]]]
+    count = ROWS_A_THEME_IN_A_SEGMENT if subject.kind == THEME and subject.segment else ROWS_A_LIST
+    return tagged.rows[own[order[:count]]]
 
 
 def _holders(block: Block, columns: Ints) -> Ints:

@@ -16,7 +16,7 @@ from reviewclust.report.digest.topics import relevant_themes
 from reviewclust.report.digest.whole import make_digest
 from reviewclust.report.notebook import findings_html
 from reviewclust.report.page import MAX_BYTES, render_digest
-from reviewclust.report.search.lexicon import make_lexicon
+from reviewclust.report.search.lexicon import term_table
 from reviewclust.report.search.passages import Passages
 from reviewclust.report.templating import figure
 from reviewclust.selection.options import BASELINES, OURS
@@ -58,7 +58,7 @@ def test_the_templates_get_plain_data(digest):
 def test_the_page_stays_under_its_limit(digest, sample_run, n_terms, length, n_tasks):
     letters = [chr(0x20000 + each) for each in range(1000)]  # four bytes each
     words = [letters[each // 1000] * (length - 1) + letters[each % 1000] for each in range(n_terms)]
-    lexicon = make_lexicon(model_of(sample_run.model, words, n_tasks), {}, {})
+    lexicon = term_table(model_of(sample_run.model, words, n_tasks), {}, {})
     summary = digest.summary | {
         "files": ["<" * 300] * 5000,
         "notes": ["&" * 5000] * 50,

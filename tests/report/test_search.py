@@ -6,7 +6,7 @@ import pytest
 
 from reviewclust.arrow import JOINT
 from reviewclust.model.explanation import explain
-from reviewclust.report.search.lexicon import Lexicon
+from reviewclust.report.search.lexicon import TermTable
 from reviewclust.text.settings import TextSettings, plain_counts
 from reviewclust.training.sources import Source
 
@@ -178,8 +178,8 @@ def test_search_offers_other_terms(visit, sample_html):
 
 
 def test_the_page_says_when_weighted_terms_were_left_out(visit, render, sample_run, monkeypatch):
-    packed = Lexicon.packed
-    monkeypatch.setattr(Lexicon, "packed", lambda lexicon, room: packed(lexicon, 2000))
+    packed = TermTable.packed
+    monkeypatch.setattr(TermTable, "packed", lambda lexicon, room: packed(lexicon, 2000))
     page = visit(render(sample_run))
     page.fill("#query", "superb")
     assert "totals may be incomplete" in page.inner_text("#results")

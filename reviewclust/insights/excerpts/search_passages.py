@@ -18,7 +18,7 @@ FILLER_SHARE = 0.15
 LONGEST_SENTENCE = 40  # in tokens; a longer one is cut
 MOST_TOKENS = 450_000  # no page has room for more
 # Round by round, how many sentences a minor term or phrase should have, and how many a major term.
-ROUNDS = np.array([(0, 1), (1, 1), (1, 3), (2, 5)])
+ROUNDS = np.array([(0, 1), (1, 1), (1, 3)])
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,11 @@ def covering_sentences(
     is_whole = stream.at_partner(sentences) == sentences
     is_wanted = np.append(wanted, False)  # the last entry answers for NO_TERM
     singles = np.where(is_wanted.take(matches.singles), matches.singles, NO_TERM)
-    pairs = np.where(is_wanted.take(matches.pairs) & is_whole, matches.pairs, NO_TERM)
+    pairs = np.where(is_wanted.take(matches.pairs), matches.pairs, NO_TERM)
+    # A pair such as ". however" is shown by the sentence that it opens, and no other by a sentence that cuts it.
+    openers = np.where(stream.roles[end - 1] == Role.FULL_STOP, pairs[end - 1], NO_TERM)
+    pairs[~is_whole] = NO_TERM
+    pairs[end[1:] - 1] = openers[:-1]
     phrases = _common_phrases(quoter, pairs, is_whole & with_phrases, len(wanted))
     held = np.column_stack([singles, pairs, phrases])
 

@@ -64,7 +64,7 @@ class Evidence:
         flaws = (
             2 * ((lengths < READABLE_TOKENS[0]) | (lengths > READABLE_TOKENS[1]))
             + (leanings < np.nanstd(ratings) / 2 if len(leanings) else 0)
-            + is_mixed
+            + 3 * is_mixed
             + (np.bincount(tags.clauses)[tags.clauses] > 1)  # the tone may be another topic's
             + quoter.holds_mask(self._first, self._end - 1)
         )

@@ -64,7 +64,9 @@ function sentencesWith(task, words, tone, most, accepts = () => true) {
 
 function termPassages(task, term, most = PASSAGES_FOUND) {
   const { words, columns } = lexicon(), own = [columns.first[term], columns.second[term]].filter(Boolean).map((word) => words[word]);
-  return sentencesWith(task, own, toneOf(task, term), most, ([first], column) => first.negated === !!columns.negated[term] && column === columnOf(term));
+  const opensSentence = own.length > 1 && rules.fullStops.includes(own[0]); // as ". however" does
+  const accepts = ([first], column) => column === columnOf(term) && (opensSentence ? first.start === 0 : first.negated === !!columns.negated[term]);
+  return sentencesWith(task, own.slice(+opensSentence), toneOf(task, term), most, accepts);
 }
 
 /** Most words of a large model have some weight, so only the strongest few are marked. */

@@ -55,6 +55,7 @@ class BreakdownView:
     column: str
     read_as: str
     is_over_time: bool
+    has_few_clusters: bool
     n_segments: int
     rows: list[SegmentRow]
     leading: list[Difference]  # for the first screen
@@ -83,6 +84,7 @@ def breakdown_view(breakdown: Breakdown, names: Names) -> BreakdownView:
         column=breakdown.column,
         read_as=breakdown.read_as,
         is_over_time=is_over_time,
+        has_few_clusters=breakdown.has_few_clusters,
         n_segments=len(breakdown.segments),
         rows=rows,
         leading=changes if is_over_time else worse[:ROWS],

@@ -8,13 +8,13 @@ import numpy as np
 from reviewclust.arrays import Ints
 from reviewclust.model.accuracy import two_valued_figures
 from reviewclust.model.rating_model import NEUTRAL_GROUP
+from reviewclust.report.digest.checks import method_name
 from reviewclust.report.digest.groups import BaselineGroups, GroupRow, as_task, baseline_rows, group_rows
-from reviewclust.report.digest.methods import method_name
 from reviewclust.report.digest.segments import BreakdownView, breakdown_view, every_figure, topic_names
 from reviewclust.report.digest.sets import SetRow, every_set, leading_sets
 from reviewclust.report.digest.terms import TermLists
 from reviewclust.report.digest.topics import TopicRow, complaint_rows, relevant_themes, theme_rows
-from reviewclust.report.digest.word_map import Layout, word_map
+from reviewclust.report.digest.word_map import WordMap, word_map
 from reviewclust.selection.options import OURS
 from reviewclust.training.excerpts import COMPLAINT, THEME
 from reviewclust.training.records import WEAK_GAIN
@@ -67,7 +67,7 @@ class TaskView:
     n_sets: int
     groups: list[GroupRow]
     baselines: list[BaselineGroups]
-    word_map: list[Layout]
+    word_map: list[WordMap]
     lists: dict[str, Any]  # for the page's script to open in full
 
 

@@ -5,13 +5,18 @@ from typing import Any
 
 from reviewclust.arrays import Ints
 from reviewclust.model.rating_model import ORIGINS, STEADY, RatingModel, Task
-from reviewclust.report.digest import plots
 from reviewclust.report.digest.charts import Chart
+from reviewclust.report.digest.checks import (
+    MethodRow,
+    error_by_groups,
+    method_rows,
+    predicted_against_true,
+    ridge_against_levels,
+)
 from reviewclust.report.digest.clusters import Cluster, clusters
-from reviewclust.report.digest.methods import MethodRow, method_rows
 from reviewclust.report.digest.tasks import Detail, TaskView, task_view
 from reviewclust.report.digest.terms import tones
-from reviewclust.report.search.lexicon import Lexicon, make_lexicon
+from reviewclust.report.search.lexicon import TermTable, term_table
 from reviewclust.report.search.passages import Passages
 from reviewclust.report.search.rules import reading_rules
 from reviewclust.report.templating import shorten
@@ -37,7 +42,7 @@ class Digest:
     prediction_plot: Chart
     misses: list[Miss]
     search: dict[str, Any]  # for the page's script, with the next two
-    lexicon: Lexicon
+    lexicon: TermTable
     passages: Passages | None
 
 
@@ -60,9 +65,9 @@ def make_digest(run: Run, summary: dict[str, Any]) -> Digest:
         tasks=views,
         clusters=clusters(model, run.findings),
         methods=method_rows(run, summary["comparison"]),
-        error_plot=plots.error_by_groups(run),
-        ridge_plot=plots.ridge_against_levels(run),
-        prediction_plot=plots.predicted_against_true(run),
+        error_plot=error_by_groups(run),
+        ridge_plot=ridge_against_levels(run),
+        prediction_plot=predicted_against_true(run),
         misses=run.excerpts.misses if run.excerpts else [],
         search={
             "rules": reading_rules(model),
@@ -72,7 +77,7 @@ def make_digest(run: Run, summary: dict[str, Any]) -> Digest:
             "places": point_places(model.scale, averaged=True),
             "weighting": _weighting(summary),
         },
-        lexicon=make_lexicon(model, run.stems, baseline_groups),
+        lexicon=term_table(model, run.stems, baseline_groups),
         passages=Passages.of(run),
     )
 

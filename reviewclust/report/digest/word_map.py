@@ -25,12 +25,12 @@ Box = tuple[float, float, float]  # left, right and baseline
 
 
 @dataclass(frozen=True)
-class Layout:
+class WordMap:
     chart: Chart
     words: list[tuple[Term, str, float, float]]  # each with its text, and the middle of its baseline
 
 
-def word_map(lists: TermLists) -> list[Layout]:
+def word_map(lists: TermLists) -> list[WordMap]:
     """For a wide page and for a narrow one. Empty for a model of one score, or with no steady terms."""
     model, task = lists.model, lists.task
     intensity = model.intensity_of(task)
@@ -62,7 +62,7 @@ def word_map(lists: TermLists) -> list[Layout]:
 
 def _layout(
     width: int, effects: dict[int, float], intensities: dict[int, float], words: dict[Cell, list[Term]]
-) -> Layout:
+) -> WordMap:
     """The groups are in order. They are evenly spaced, or the many weak ones would crowd the middle."""
     right, bottom = width - RIGHT, TOP + ROW * len(intensities)
     column = (right - LEFT) / len(effects)
@@ -100,7 +100,7 @@ def _layout(
             ):
                 taken.append(box)
                 placed[text] = term, text, round((box[0] + box[1]) / 2, 1), box[2]
-    return Layout(Chart(width, bottom + BOTTOM, paths, labels), list(placed.values()))
+    return WordMap(Chart(width, bottom + BOTTOM, paths, labels), list(placed.values()))
 
 
 def _text(term: Term) -> str:

@@ -1,7 +1,7 @@
 """Every term with its figures, in columns that can be cut to fit a page."""
 
 import base64
-import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from reviewclust.arrays import Ints
+from reviewclust.arrow import bytes_of, strings
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.text.stream import excluded_phrases
 
 # Beyond the terms that have a weight, which are always worth their bytes, a page takes no more than this.
 MOST_NEUTRAL_TERMS = 100_000
 LEAST_NEUTRAL_PAIRS = 20_000  # for which passages make way
-_ESCAPED = re.compile(r"""["'<>&\\\x00-\x1f]""")
 
 
 @dataclass(frozen=True)
-class Lexicon:
+class TermTable:
     """Terms with a weight come first, then single words, then pairs; among each, the commonest."""
 
     words: list[str]
@@ -76,20 +76,18 @@ class Lexicon:
 
     @cached_property
     def _word_bytes(self) -> Ints:
-        sizes = [
-            json_bytes(word) + (word != spelling and json_bytes(spelling) + 12)
-            for word, spelling in zip(self.words, self.spellings, strict=True)
-        ]
-        for form, word in self.forms.items():
-            sizes[word] += json_bytes(form) + json_bytes(self.words[word])
-        return np.array(sizes)
+        sizes = json_bytes(self.words)
+        is_spelled = np.fromiter(map(str.__ne__, self.words, self.spellings), bool)
+        owners = np.fromiter(self.forms.values(), int)
+        forms = np.bincount(owners, json_bytes(self.forms) + sizes[owners], len(sizes)).astype(int)
+        return sizes + is_spelled * (json_bytes(self.spellings) + 12) + forms
 
     def _excluded_within(self, room: int) -> list[tuple[bool, list[str]]]:
-        sizes = np.cumsum([12 + sum(map(json_bytes, words)) for _, words in self.excluded])
+        sizes = np.cumsum(json_bytes('"'.join(words) for _, words in self.excluded) + 12)
         return self.excluded[: np.searchsorted(sizes, room)]
 
 
-def make_lexicon(model: RatingModel, stems: dict[str, str], baseline_groups: dict[str, Ints]) -> Lexicon:
+def term_table(model: RatingModel, stems: dict[str, str], baseline_groups: dict[str, Ints]) -> TermTable:
     """`baseline_groups` are further columns by term, under the names by which the page links to them."""
     vocabulary, n_weighted = model.vocabulary, int(model.is_scored.sum())
     # The vocabulary has its commonest terms first.
@@ -110,7 +108,7 @@ def make_lexicon(model: RatingModel, stems: dict[str, str], baseline_groups: dic
         columns[f"reviews{place}"] = task.trust.reviews
         columns[f"steadiness{place}"] = np.rint(100 * task.trust.sign_steadiness)
     places = vocabulary.word_places
-    return Lexicon(
+    return TermTable(
         words=vocabulary.words,
         spellings=vocabulary.spellings,
         forms={spelling: places[word] for spelling, word in stems.items()},
@@ -123,10 +121,11 @@ def make_lexicon(model: RatingModel, stems: dict[str, str], baseline_groups: dic
     )
 
 
-def json_bytes(text: str) -> int:
-    """At most. Within a page, JSON spells these signs in six bytes."""
-    escapes = 0 if text.isalnum() else len(_ESCAPED.findall(text))
-    return len(text.encode()) + 5 * escapes + len('"",')
+def json_bytes(texts: Iterable[str]) -> Ints:
+    """Of each, at most. Within a page, JSON spells these signs in six bytes."""
+    codes, offsets = bytes_of(strings(list(texts)))
+    escaped = np.flatnonzero(np.isin(codes, list(b"\"'<>&\\"), kind="table") | (codes < ord(" ")))
+    return np.diff(offsets) + 5 * np.diff(np.searchsorted(escaped, offsets)) + len('"",')
 
 
 def _narrowest(column: Ints) -> np.dtype:

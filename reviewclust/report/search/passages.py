@@ -42,14 +42,10 @@ class Passages:
 
     def lists_within(self, room: int) -> tuple[dict[str, list[list[Any]]], int]:
         """All of them shortened alike, if they must be; and the bytes that they take."""
-        sizes = np.zeros((len(self.lists), PASSAGES + 1), int)
-        for own, (address, passages) in zip(sizes, self.lists.items(), strict=True):
-            texts = ('" "'.join([text, *marked]) for text, _, _, *marked in passages)
-            own[: len(passages) + 1] = (
-                json_bytes(address) + 3,
-                *(json_bytes(each) + _FIGURES for each in texts),
-            )
-        totals = np.cumsum(sizes.sum(axis=0))
+        every = [(rank, each) for passages in self.lists.values() for rank, each in enumerate(passages, 1)]
+        sizes = json_bytes('"'.join([text, *marked]) for _, (text, _, _, *marked) in every) + _FIGURES
+        by_rank = np.bincount(np.array([rank for rank, _ in every], int), sizes, PASSAGES + 1)
+        totals = np.cumsum(by_rank) + (json_bytes(self.lists) + 3).sum()
         count = int(np.searchsorted(totals, room)) - 1
         if count <= 0:
             return {}, 0
@@ -57,9 +53,8 @@ class Passages:
 
     def sentences_within(self, room: int) -> tuple[list[tuple[str, float, int, int]], int]:
         """The first that fit, and the bytes that they take."""
-        sizes = np.cumsum(
-            [0, *(json_bytes(text) + len(f"[{rating},99,9],") for text, rating, _, _ in self.sentences)]
-        )
+        figures = np.array([len(f"[{each[1]},99,99],") for each in self.sentences], int)
+        sizes = np.append(0, np.cumsum(json_bytes(each[0] for each in self.sentences) + figures))
         count = int(np.searchsorted(sizes, min(room, MOST_SENTENCE_BYTES), "right")) - 1
         return self.sentences[: max(count, 0)], int(sizes[max(count, 0)])
 
