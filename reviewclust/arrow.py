@@ -1,6 +1,6 @@
 """Pass between Python, NumPy and Arrow through buffers: `pa.array` and `to_numpy` import pandas, which is slow."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,11 @@ def to_arrow(values: NDArray[Any], present: NDArray[np.bool_] | None = None) -> 
     )
     buffers = [None if present is None else _bits(present), content]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def to_table(columns: Mapping[str, pa.Array | NDArray[Any]]) -> pa.Table:
+    arrays = [to_arrow(each) if isinstance(each, np.ndarray) else each for each in columns.values()]
+    return pa.Table.from_arrays(arrays, list(columns))
 
 
 def to_numpy(values: pa.Array | pa.ChunkedArray) -> NDArray[Any]:

@@ -19,7 +19,7 @@ import numpy as np
 import pyarrow as pa
 
 from reviewclust.errors import InputError
-from reviewclust.jobs.predict import ScoringOptions, Tally, score_files
+from reviewclust.jobs.predict import ScoringOptions, ScoringSummary, score_files
 from reviewclust.model.format import load_model
 from reviewclust.optim.data.rows import SparseRows
 from reviewclust.scratch import scratch_folder
@@ -39,8 +39,8 @@ from reviewclust.tables.reviews import (
     ReadingOptions,
     Reviews,
     choose_columns,
+    choose_scales,
     read_cells,
-    settle,
     to_reviews,
 )
 from reviewclust.text.copies import Sketches
@@ -167,13 +167,13 @@ def read_on_workers(client: Client, files: Sequence[Path], options: dict[str, An
     columns = submit(client, None, choose_columns, [file.absolute() for file in files], asked).result()
     cells = _place(client, files).map(_read_file, asked, columns)
     summaries = cells.map(getattr, "summary").futures
-    reading = submit(client, None, settle, summaries, asked, left_out)
+    reading = submit(client, None, choose_scales, summaries, asked, left_out)
     return cells.map(to_reviews, OnWorkers(client, [reading], [None]))
 
 
 def score_on_workers(
     client: Client, model: Path, files: Sequence[Path], options: ScoringOptions, out: Path
-) -> Tally:
+) -> ScoringSummary:
     """Workers write their rows beside `out`, and one of them joins those in order."""
     files, left_out = _live_files(files, out)
     out = out.resolve()
@@ -181,19 +181,21 @@ def score_on_workers(
         pieces = [folder / f"{index}.arrow" for index in range(len(files))]
         results = _place(client, files).map(_score_file, InMemory(pieces), model.absolute(), options).gather()
         scored = {
-            piece: result for piece, result in zip(pieces, results, strict=True) if isinstance(result, Tally)
+            piece: result
+            for piece, result in zip(pieces, results, strict=True)
+            if isinstance(result, ScoringSummary)
         }
         if not scored:
             raise results[0]
         left_out += [
             not_reviews(str(f)) for f, piece in zip(files, pieces, strict=True) if piece not in scored
         ]
-        tally = reduce(add, scored.values())
-        if any(part.added_columns != tally.added_columns for part in scored.values()):
+        summary = reduce(add, scored.values())
+        if any(part.added_columns != summary.added_columns for part in scored.values()):
             raise InputError("Only some of the files already hold predictions. Predict those apart.")
-        submit(client, None, _join, list(scored), len(tally.added_columns), folder / out.name).result()
+        submit(client, None, _join, list(scored), len(summary.added_columns), folder / out.name).result()
         (folder / out.name).replace(out)
-    return replace(tally, notes=(*tally.notes, *left_out))
+    return replace(summary, notes=(*summary.notes, *left_out))
 
 
 def _live_files(files: Sequence[Path], *outputs: Path) -> tuple[list[Path], list[str]]:
@@ -218,7 +220,7 @@ def _read_file(file: Path, options: ReadingOptions, columns: Any) -> RawReviews:
     return read_cells([file], options, columns)
 
 
-def _score_file(file: Path, piece: Path, model: Path, options: ScoringOptions) -> Tally | NoReviews:
+def _score_file(file: Path, piece: Path, model: Path, options: ScoringOptions) -> ScoringSummary | NoReviews:
     with ExitStack() as stack:
         writers: list[pa.RecordBatchStreamWriter] = []
 

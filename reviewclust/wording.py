@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 
+MOST_LISTED = 20
+
 
 def counted(count: int, one: str, several: str | None = None) -> str:
     """Such as "2 rows". `several` is for a plural that takes more than an s: "2 rows have"."""
     return f"{count:,} {one if count == 1 else several or one + 's'}"
 
 
-def listed(names: Sequence[str], most: int = 20) -> str:
-    shown = ", ".join(repr(name[:60]) for name in names[:most])
-    return shown + (f" and {len(names) - most} more" if len(names) > most else "")
+def listed(names: Sequence[str]) -> str:
+    shown = ", ".join(repr(name[:60]) for name in names[:MOST_LISTED])
+    return shown + (f" and {len(names) - MOST_LISTED} more" if len(names) > MOST_LISTED else "")
 
 
 def point_places(scale: tuple[float, float], averaged: bool = False) -> int:

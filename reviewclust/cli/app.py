@@ -225,14 +225,16 @@ def predict(
 def evaluate(folder: Path, files: tuple[Path, ...], out: Path | None, as_json: bool, **chosen: Any) -> None:
     check_jobs(chosen["n_jobs"])
     from reviewclust.cli.evaluate import run_evaluation
-    from reviewclust.jobs.evaluate import Truth
+    from reviewclust.jobs.evaluate import RatingOptions
     from reviewclust.jobs.predict import ScoringOptions
 
     options = ScoringOptions(
         chosen["text"], chosen["encoding"], chosen["coverage"], explain=out is not None, jobs=chosen["n_jobs"]
     )
-    truth = Truth(chosen["rating"], chosen["rating_range"], chosen["rating_order"], chosen["weight"])
-    run_evaluation(folder, files, options, truth, out, as_json)
+    rating_options = RatingOptions(
+        chosen["rating"], chosen["rating_range"], chosen["rating_order"], chosen["weight"]
+    )
+    run_evaluation(folder, files, options, rating_options, out, as_json)
 
 
 @app.command(

@@ -11,7 +11,7 @@ from reviewclust.cli.leftovers import writing_beside
 from reviewclust.cli.results import check_replaceable, is_evaluation
 from reviewclust.cli.terminal import Bar, beside_data, say, say_columns, say_notes, show_table, skipped_rows
 from reviewclust.errors import InputError
-from reviewclust.jobs.evaluate import Assessment, Evaluation, Truth, evaluate_files
+from reviewclust.jobs.evaluate import Assessment, Evaluation, RatingOptions, evaluate_files
 from reviewclust.jobs.predict import ScoringOptions
 from reviewclust.model.accuracy import COVERAGE
 from reviewclust.model.format import load_model, model_file
@@ -23,7 +23,7 @@ def run_evaluation(
     folder: Path,
     paths: Sequence[Path],
     options: ScoringOptions,
-    truth: Truth,
+    rating_options: RatingOptions,
     out: Path | None,
     as_json: bool,
 ) -> None:
@@ -36,7 +36,9 @@ def run_evaluation(
     if out:
         check_replaceable(out, is_evaluation, "the list of an earlier evaluation")
     with Bar("Evaluating") as bar:
-        evaluation = evaluate_files(model, findings, files, options, truth, writer is not None, bar.add_rows)
+        evaluation = evaluate_files(
+            model, findings, files, options, rating_options, writer is not None, bar.add_rows
+        )
     if writer:
         with writing_beside(writer.path), Bar("Writing", hidden=out == STANDARD_STREAM), writer:
             writer.write(evaluation.disagreements)
@@ -77,6 +79,8 @@ def _record(evaluation: Evaluation, summary: dict[str, Any], coverage: float | N
         "notes": evaluation.notes,
     }
 
+
+# What it prints
 
 COMPLAINTS = 10
 _VERDICTS = {

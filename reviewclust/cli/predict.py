@@ -9,7 +9,7 @@ from reviewclust.cli import results
 from reviewclust.cli.leftovers import writing_beside
 from reviewclust.cli.results import check_replaceable, is_prediction
 from reviewclust.cli.terminal import Bar, beside_data, say, say_notes
-from reviewclust.jobs.predict import ScoringOptions, Tally, score_files
+from reviewclust.jobs.predict import ScoringOptions, ScoringSummary, score_files
 from reviewclust.model.format import load_model, model_file
 from reviewclust.tables import STANDARD_STREAM, TableWriter
 from reviewclust.wording import counted
@@ -34,14 +34,14 @@ def run_prediction(
     with writing_beside(out), Bar("Predicting", hidden=is_piped) as bar:
         if scheduler is None:
             with writer:
-                tally = score_files(model, findings, files, options, write)
+                summary = score_files(model, findings, files, options, write)
         else:
             from reviewclust.cluster import connect, score_on_workers
 
             with connect(scheduler) as client:
-                tally = score_on_workers(client, file, files, options, out)
+                summary = score_on_workers(client, file, files, options, out)
     with beside_data(is_piped):
-        _show(tally, out)
+        _show(summary, out)
         if options.complaints and not findings.complaints:
             say(
                 "This model has no complaints, so no row lists any. Train again, with more reviews.",
@@ -55,20 +55,20 @@ def run_prediction(
             )
 
 
-def _show(tally: Tally, out: Path) -> None:
-    say_notes(tally.notes)
-    say(f"Text: {', '.join(map(repr, tally.text_columns))}")
+def _show(summary: ScoringSummary, out: Path) -> None:
+    say_notes(summary.notes)
+    say(f"Text: {', '.join(map(repr, summary.text_columns))}")
     say(
-        f"Wrote {counted(tally.rows, 'row')} to {results.name_of(out)}, adding {', '.join(tally.added_columns)}."
+        f"Wrote {counted(summary.rows, 'row')} to {results.name_of(out)}, adding {', '.join(summary.added_columns)}."
     )
-    if tally.unscored:
+    if summary.unscored:
         say(
-            f"{counted(tally.unscored, 'row has', 'rows have')} no prediction: "
+            f"{counted(summary.unscored, 'row has', 'rows have')} no prediction: "
             "the text is blank or unreadable, or the task unknown."
         )
-    if tally.unreadable:
+    if summary.unreadable:
         say(
-            f"{counted(tally.unreadable, 'row holds', 'rows hold')} too few words that the model knows, "
+            f"{counted(summary.unreadable, 'row holds', 'rows hold')} too few words that the model knows, "
             "and may be in another language.",
             bold=True,
         )

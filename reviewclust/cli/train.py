@@ -118,6 +118,8 @@ def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+# What it prints: what was read, and how good the model is
+
 # By key of a row of the comparison: its heading and its format.
 _COMPARISON = {
     "method": ("method", ""),

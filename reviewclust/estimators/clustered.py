@@ -198,9 +198,8 @@ class ClusteredRegressorCV(GroupedRegressor):
             return scale * RELATIVE_ALPHAS
         if np.ndim(self.alphas) != 1 or not np.size(self.alphas):
             raise InputError(f"alphas must be a list of one or more penalties; got {self.alphas!r}.")
-        return np.unique([non_negative("Each of alphas", alpha) for alpha in np.ravel(self.alphas).tolist()])[
-            ::-1
-        ]
+        alphas = [non_negative("Each of alphas", alpha) for alpha in np.ravel(self.alphas).tolist()]
+        return np.unique(alphas)[::-1]
 
     def _group_counts(self) -> Ints:
         if np.ndim(self.n_groups) != 1 or not np.size(self.n_groups):

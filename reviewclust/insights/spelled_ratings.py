@@ -47,10 +47,8 @@ def _spelled_numbers(vocabulary: Vocabulary, top: float) -> dict[int, float]:
     numbers, is_fraction = np.full((2, len(vocabulary.words)), np.nan)
     for word, spelling in enumerate(spellings):
         if found := _FRACTION.fullmatch(spelling):
-            numbers[word], is_fraction[word] = (
-                float(found[1].replace(",", ".")) / float(found[2] or stars),
-                bool(found[2]),
-            )
+            numbers[word] = float(found[1].replace(",", ".")) / float(found[2] or stars)
+            is_fraction[word] = bool(found[2])
         elif spelling in spelled:
             numbers[word] = spelled[spelling] / stars
     is_star = np.array([*(spelling in star_words for spelling in spellings), False])

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.model.rating_model import Trust
+from reviewclust.model.rating_model import Trust, weights_of
 from reviewclust.selection.results import Estimates
 from reviewclust.text.vocabulary import Vocabulary
 
@@ -27,8 +27,7 @@ class Usage:
 def measure_trust(
     vocabulary: Vocabulary, levels: Floats, groups: Ints, found: Estimates, usage: Usage
 ) -> Trust:
-    weights = np.append(0.0, levels)[groups]
-    is_neutral, signs = weights == 0, np.sign(weights)
+    signs = np.sign(weights_of(levels, groups))
     same_sign, same_group, moves = steadiness(levels, groups, found, usage.support, usage.min_support)
     n_groups = len(levels) + 1
     # Terms that the reviews lack say nothing of how fresh ones would differ.
@@ -37,7 +36,7 @@ def measure_trust(
         reviews=usage.reviews,
         sign_steadiness=same_sign.round(2) + 0.0,
         group_steadiness=same_group.round(2) + 0.0,
-        evidence=(_z_scores(vocabulary, signs, usage) * np.where(is_neutral, 1, same_sign)).round(2) + 0.0,
+        evidence=(_z_scores(vocabulary, signs, usage) * np.where(signs == 0, 1, same_sign)).round(2) + 0.0,
         spreads=np.sqrt(moved / np.maximum(counted, 1)),
     )
 
@@ -46,7 +45,7 @@ def steadiness(
     levels: Floats, groups: Ints, found: Estimates, support: Floats, min_support: int
 ) -> tuple[Floats, Floats, Floats]:
     """By term, on fresh reviews: the chances of the same sign and of the same group, and its weight's squared move."""
-    weights = np.append(0.0, levels)[groups]
+    weights = weights_of(levels, groups)
     is_neutral, signs = weights == 0, np.sign(weights)
     curvature = found.column_norms + found.penalties
     posterior_deviation = np.sqrt(max(found.noise, 1e-12) / curvature)

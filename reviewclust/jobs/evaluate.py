@@ -23,7 +23,7 @@ from reviewclust.jobs.predict import (
     with_columns,
 )
 from reviewclust.jobs.verdict import ComplaintShare, Verdict, complaint_shares, judge, judge_unrated
-from reviewclust.model.accuracy import Figures, Outcomes, check_weights, measure
+from reviewclust.model.accuracy import Metrics, Outcomes, check_weights, measure
 from reviewclust.model.findings import Findings
 from reviewclust.model.fingerprints import Resemblance
 from reviewclust.model.prediction import Predictions, predict_batches
@@ -43,7 +43,7 @@ LEAST_HOLDERS, LEAST_SHARE = 3, 0.002
 
 
 @dataclass(frozen=True)
-class Truth:
+class RatingOptions:
     """Where the true ratings are, and how to read them if not as training did."""
 
     columns: Sequence[str] = ()
@@ -54,8 +54,8 @@ class Truth:
 
 @dataclass(frozen=True)
 class Assessment:
-    figures: Figures
-    trained: Figures  # on the reviews that training held out
+    figures: Metrics
+    trained: Metrics  # on the reviews that training held out
     verdict: Verdict
 
 
@@ -90,7 +90,7 @@ def evaluate_files(
     findings: Findings,
     files: Sequence[Path],
     options: ScoringOptions,
-    truth: Truth,
+    rating_options: RatingOptions,
     keep_rows: bool = False,
     on_rows: Callable[[int], None] = lambda count: None,
 ) -> Evaluation:
@@ -100,8 +100,8 @@ def evaluate_files(
     first = next(read)
     first = next((batch for batch in chain([first], read) if len(batch.texts)), first)
     where = "Standard input" if files[0] == STANDARD_STREAM else str(files[0])
-    names = rating_columns(model, first, truth.columns, where)
-    weight = [column_named(first, truth.weight, where)] if truth.weight else []
+    names = rating_columns(model, first, rating_options.columns, where)
+    weight = [column_named(first, rating_options.weight, where)] if rating_options.weight else []
     parts: list[_Scored] = []
     score = partial(_score, model, findings, options, [*names, *weight], keep_rows)
     for part in map_ahead(score, chain([first], read), options.jobs):
@@ -118,7 +118,7 @@ def evaluate_files(
     ratings = np.full(found.ratings.shape, np.nan)
     for output, name in enumerate(names):
         own = cells[name].filter(to_arrow(written)).to_pylist()
-        parsed = read_ratings(model, own, name, truth.rating_range, truth.rating_order)
+        parsed = read_ratings(model, own, name, rating_options.rating_range, rating_options.rating_order)
         ratings[written, output] = parsed.ratings
         notes += parsed.notes
     weights = parse_numbers(cells[weight[0]]) if weight else np.ones(len(written))
@@ -260,18 +260,18 @@ def _assess(
 def _assess_unrated(model: RatingModel, found: Predictions, usable: Bools) -> Assessment:
     trained = _trained_figures(model, np.bincount(found.tasks[usable].ravel(), minlength=len(model.tasks)))
     return Assessment(
-        Figures(rows=0), trained, judge_unrated(int(usable.sum()), int((usable & ~found.readable).sum()))
+        Metrics(rows=0), trained, judge_unrated(int(usable.sum()), int((usable & ~found.readable).sum()))
     )
 
 
-def _trained_figures(model: RatingModel, shares: np.ndarray) -> Figures:
+def _trained_figures(model: RatingModel, shares: np.ndarray) -> Metrics:
     """What training would expect of reviews that fall among the tasks in these shares."""
     errors = [task.held_out for task in model.tasks if task.held_out]
     if not errors or not shares.any():
-        return Figures()
+        return Metrics()
     figures = [(each.mse, each.mae, each.mse_of_mean) for each in errors]
     mse, mae, mse_of_mean = np.average(figures, axis=0, weights=shares).tolist()
-    return Figures(mse=mse, mae=mae, r2=1 - mse / mse_of_mean if mse_of_mean else None)
+    return Metrics(mse=mse, mae=mae, r2=1 - mse / mse_of_mean if mse_of_mean else None)
 
 
 def _disagreements(model: RatingModel, parts: list[_Scored], errors: Floats) -> pa.Table:

@@ -41,7 +41,7 @@ class ScoringOptions:
 
 
 @dataclass(frozen=True)
-class Tally:
+class ScoringSummary:
     rows: int = 0
     unscored: int = 0
     unreadable: int = 0  # of those, the ones that do have a text, but too few known words
@@ -49,9 +49,9 @@ class Tally:
     added_columns: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
-    def __add__(self, other: Tally) -> Tally:
+    def __add__(self, other: ScoringSummary) -> ScoringSummary:
         texts = tuple(dict.fromkeys(self.text_columns + other.text_columns))
-        return Tally(
+        return ScoringSummary(
             self.rows + other.rows,
             self.unscored + other.unscored,
             self.unreadable + other.unreadable,
@@ -66,14 +66,14 @@ def score_files(
     files: Sequence[Path],
     options: ScoringOptions,
     write: Callable[[pa.Table], None],
-) -> Tally:
+) -> ScoringSummary:
     """Write every row, in order, with its prediction."""
     notes: list[str] = []
     batches = batches_for(model, files, options, notes)
-    total = Tally()
-    for table, tally in map_ahead(partial(_score_batch, model, findings, options), batches, options.jobs):
+    total = ScoringSummary()
+    for table, summary in map_ahead(partial(_score_batch, model, findings, options), batches, options.jobs):
         write(table)
-        total += tally
+        total += summary
     return replace(total, notes=tuple(dict.fromkeys(notes)))
 
 
@@ -97,7 +97,7 @@ def map_ahead(function: Callable[[Batch], Any], batches: Iterable[Batch], jobs: 
 
 def _score_batch(
     model: RatingModel, findings: Findings, options: ScoringOptions, batch: Batch
-) -> tuple[pa.Table, Tally]:
+) -> tuple[pa.Table, ScoringSummary]:
     themes = findings.themes if options.themes else []
     found = predict(
         model,
@@ -109,7 +109,7 @@ def _score_batch(
         findings if options.complaints else None,
     )
     table = with_columns(batch.table, prediction_columns(model, found, options, themes))
-    return table, Tally(
+    return table, ScoringSummary(
         rows=len(table),
         unscored=int(np.isnan(found.ratings[:, 0]).sum()),
         unreadable=int(has_text(batch.texts.filter(to_arrow(~found.readable))).sum()),

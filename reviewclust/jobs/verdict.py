@@ -122,15 +122,15 @@ def complaint_shares(
             for name in cell.split(BETWEEN_COMPLAINTS) if cell else ():
                 counts[name] += 1
                 totals[name] = totals.get(name, 0) + weight
-        worth = weights[rows].sum() ** 2 / (weights[rows] ** 2).sum()  # so many reviews of equal weight
+        effective_size = weights[rows].sum() ** 2 / (weights[rows] ** 2).sum()
         for complaint, trained in complaints_of(findings, place):
             share = min(totals.get(complaint.name, 0) / float(weights[rows].sum()), 1)
             # On this scale a share's variance is 1 / 4n, however rare the complaint.
             distance = abs(asin(sqrt(share)) - asin(sqrt(trained.share))) / sqrt(
-                (1 / worth + 1 / (task.n_reviews or 1)) / 4
+                (1 / effective_size + 1 / (task.n_reviews or 1)) / 4
             )
             # The approximation needs a few reviews, either seen or expected.
-            is_enough = max(share, trained.share) * worth >= 10
+            is_enough = max(share, trained.share) * effective_size >= 10
             changed = bool(is_enough and distance > NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / n_tests))
             shares.append(
                 ComplaintShare(

@@ -1,7 +1,5 @@
 """How well predictions match ratings. Training and evaluation both use these, so the two can be compared."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,10 +19,6 @@ class Outcomes:
     covered: Bools  # whether the rating lies in the prediction's interval
     weights: Floats
 
-    @classmethod
-    def join(cls, parts: list[Outcomes]) -> Outcomes:
-        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
-
     @property
     def errors(self) -> Floats:
         return self.predicted - self.ratings
@@ -38,8 +32,8 @@ class Outcomes:
 
 
 @dataclass(frozen=True)
-class Figures:
-    """A figure is None where it has no meaning, or is not known."""
+class Metrics:
+    """Each is None where it has no meaning, or is not known."""
 
     rows: int | None = None
     mse: float | None = None
@@ -56,12 +50,12 @@ def check_weights(weights: Floats) -> None:
         raise InputError("`sample_weight` must be a number of 0 or more for every rated review.")
 
 
-def measure(outcomes: Outcomes, scale: tuple[float, float]) -> Figures:
+def measure(outcomes: Outcomes, scale: tuple[float, float]) -> Metrics:
     if len(outcomes.ratings) == 0:
-        return Figures(rows=0)
+        return Metrics(rows=0)
     ratings, errors, mean = outcomes.ratings, outcomes.errors, outcomes.mean
     mse = mean(errors**2)
-    return Figures(
+    return Metrics(
         rows=len(ratings),
         mse=mse,
         mae=mean(np.abs(errors)),

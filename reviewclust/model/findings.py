@@ -2,10 +2,6 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from reviewclust.arrays import Ints
-
 
 @dataclass(frozen=True)
 class SynonymSet:
@@ -42,13 +38,6 @@ class Synonyms:
     sets: list[SynonymSet]  # the most telling first
     phrases: list[Phrase]
     words: list[Word] = field(default_factory=list)  # the commonest first
-
-    def set_of_terms(self, n_terms: int) -> Ints:
-        """By term: its place in `sets`, or -1."""
-        places = np.full(n_terms, -1, np.int32)
-        for number, each in enumerate(self.sets):
-            places[each.terms] = number
-        return places
 
 
 @dataclass(frozen=True)

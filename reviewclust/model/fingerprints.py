@@ -6,13 +6,12 @@ that stand in no other, which survive a new title, a signature or a corrected wo
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from reviewclust.arrays import Bools, Ints
+from reviewclust.arrays import Bools, Ints, ParallelArrays
 from reviewclust.text.copies import BINS, EMPTY_BIN, Sketches
 
 HASH = np.dtype("<u4")
@@ -26,16 +25,12 @@ PARTLY_ALIKE_BY_CHANCE = 0.01
 
 
 @dataclass(frozen=True)
-class Resemblance:
+class Resemblance(ParallelArrays):
     """Arrays are by text."""
 
     is_short: Bools
     is_equal: Bools  # in its words, to some review
     shared_runs: Ints  # the most with any one review
-
-    @classmethod
-    def join(cls, parts: Sequence[Resemblance]) -> Resemblance:
-        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 @dataclass(frozen=True)

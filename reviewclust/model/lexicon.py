@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.arrow import strings, to_arrow
+from reviewclust.arrow import strings, to_arrow, to_table
 from reviewclust.model.findings import Findings, Synonyms
 from reviewclust.model.rating_model import ORIGINS, RatingModel, Task
 
@@ -50,7 +50,8 @@ def groups_table(model: RatingModel, tasks: list[Task] | None = None) -> pa.Tabl
         groups = ranked_groups(model, task)
         order = np.concatenate([group.members for group in groups])
         sizes = [len(group.members) for group in groups]
-        figures = {
+        columns = {
+            "term": model.vocabulary.names.take(to_arrow(order)),
             "group": task.groups[order],
             "weight": task.weights[order],
             "reviews": task.trust.reviews[order],
@@ -61,18 +62,16 @@ def groups_table(model: RatingModel, tasks: list[Task] | None = None) -> pa.Tabl
             "group_steadiness": task.trust.group_steadiness[order],
             "spells_rating": spells_rating[order],
         }
-        columns = {"term": model.vocabulary.names.take(to_arrow(order))}
-        columns |= {name: to_arrow(values) for name, values in figures.items()}
         if model.text.stem:
             columns["spelling"] = model.vocabulary.labels.take(to_arrow(order))
         if len(tasks) > 1:
             columns["task"] = pa.repeat(strings([task.name])[0], len(order))
         columns["origin"] = strings(ORIGINS).take(to_arrow(model.origins[order]))
         intensity = model.intensity_of(task)
-        columns["intensity"] = to_arrow(intensity.weights[order])
-        columns["intensity_steadiness"] = to_arrow(intensity.steadiness[order])
+        columns["intensity"] = intensity.weights[order]
+        columns["intensity_steadiness"] = intensity.steadiness[order]
         columns["column"] = model.column_names.take(to_arrow(order))
-        parts.append(pa.Table.from_arrays(list(columns.values()), list(columns)))
+        parts.append(to_table(columns))
     return pa.concat_tables(parts)
 
 
@@ -93,15 +92,15 @@ def synonyms_table(model: RatingModel, findings: Findings, places: Sequence[int]
         by_term = {phrase.term: phrase for phrase in synonyms.phrases}
         phrases = [by_term.get(term) for term in terms.tolist()]
         columns = {
-            "set": to_arrow(n_sets + 1 + owners),
+            "set": n_sets + 1 + owners,
             "name": strings([each.name for each in sets]).take(to_arrow(owners)),
             "term": model.vocabulary.names.take(to_arrow(terms)),
-            "group": to_arrow(task.groups[terms]),
-            "reviews": to_arrow(task.trust.reviews[terms]),
-            "set_reviews": to_arrow(np.array([each.reviews for each in sets], np.int64)[owners]),
-            "set_effect": to_arrow(np.array([each.effect for each in sets], np.float64)[owners]),
-            "set_steady": to_arrow(np.array([each.steady for each in sets], bool)[owners]),
-            "sign_steadiness": to_arrow(task.trust.sign_steadiness[terms]),
+            "group": task.groups[terms],
+            "reviews": task.trust.reviews[terms],
+            "set_reviews": np.array([each.reviews for each in sets], np.int64)[owners],
+            "set_effect": np.array([each.effect for each in sets], np.float64)[owners],
+            "set_steady": np.array([each.steady for each in sets], bool)[owners],
+            "sign_steadiness": task.trust.sign_steadiness[terms],
             "phrase": strings([phrase.text if phrase else "" for phrase in phrases]),
         }
         if model.text.stem:
@@ -112,6 +111,6 @@ def synonyms_table(model: RatingModel, findings: Findings, places: Sequence[int]
         is_counted = np.array([count is not None for count in counts], bool)
         columns["phrase_reviews"] = to_arrow(np.array([count or 0 for count in counts], np.int64), is_counted)
         columns["column"] = model.column_names.take(to_arrow(terms))
-        parts.append(pa.Table.from_arrays(list(columns.values()), list(columns)))
+        parts.append(to_table(columns))
         n_sets += len(sets)
     return pa.concat_tables(parts)

@@ -75,7 +75,7 @@ class Task:
 
     @cached_property
     def weights(self) -> Floats:
-        return np.concatenate([[0.0], self.levels])[self.groups]
+        return weights_of(self.levels, self.groups)
 
     @cached_property
     def curve(self) -> Curve:
@@ -106,7 +106,7 @@ class Intensity:
 
     @cached_property
     def weights(self) -> Floats:
-        return np.concatenate([[0.0], self.levels])[self.groups]
+        return weights_of(self.levels, self.groups)
 
     def scores(self, features: Features) -> Floats:
         if len(self.levels) == 0:
@@ -114,8 +114,12 @@ class Intensity:
         return self.intercept + features.scores(self.weights)
 
 
+def weights_of(levels: Floats, groups: Ints) -> Floats:
+    return np.append(0.0, levels)[groups]
+
+
 def levels_and_groups(weights: Floats) -> tuple[Floats, Ints]:
-    """The inverse of `Task.weights`."""
+    """The inverse of `weights_of`."""
     levels = np.unique(weights[weights != 0])
     return levels, np.where(weights == 0, NEUTRAL_GROUP, 1 + np.searchsorted(levels, weights))
 

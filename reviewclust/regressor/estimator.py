@@ -234,27 +234,22 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         """Lower and upper bounds that hold this share of true ratings."""
         check_coverage(coverage)
         found = self._predict(X, tasks, coverage)
-        low, high = widest_bounds(self.model_, found.tasks, coverage)
+        low, high = _widest_bounds(self.model_, found.tasks, coverage)
         declined = np.isnan(found.ratings)
         return _squeeze(np.where(declined, low, found.low)), _squeeze(np.where(declined, high, found.high))
 
     def predict_themes(self, X: Any, tasks: Any = None) -> pd.DataFrame:
         """The rating points that each theme adds to each row; 0 where the model cannot rate it."""
         found = self._predict(X, tasks, themes=True)
-        index = X.index if isinstance(X, pd.Series | pd.DataFrame) else range(len(found.ratings))
-        return pd.DataFrame(
-            theme_columns(
-                self.model_, self.findings_.themes, replace(found, themes=np.nan_to_num(found.themes))
-            ),
-            index,
-        )
+        found = replace(found, themes=np.nan_to_num(found.themes))
+        return _frame_like(X, theme_columns(self.model_, self.findings_.themes, found), len(found.ratings))
 
     def predict_complaints(self, X: Any, tasks: Any = None) -> pd.DataFrame:
         """Each row's complaints, joined by "; " from the costliest, and a passage that makes the first."""
         found = self._predict(X, tasks, complaints=True)
-        index = X.index if isinstance(X, pd.Series | pd.DataFrame) else None
         columns = complaint_columns(self.model_, found)
-        return pd.DataFrame({name: [each or "" for each in cells] for name, cells in columns.items()}, index)
+        texts = {name: [each or "" for each in cells] for name, cells in columns.items()}
+        return _frame_like(X, texts, len(found.ratings))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None, tasks: Any = None) -> float:
         """The R² of `predict` over the rows that have a rating, averaged over the ratings if there are several."""
@@ -393,7 +388,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         declined = np.isnan(found.ratings)
         if not declined.any():
             return found.ratings
-        return np.where(declined, average_ratings(self.model_)[found.tasks], found.ratings)
+        return np.where(declined, _average_ratings(self.model_)[found.tasks], found.ratings)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         """In a notebook, a fitted model shows what it found."""
@@ -435,6 +430,10 @@ def _texts(
     raise InputError(f"The model was trained on the text columns {list(trained)}, but X has {list(columns)}.")
 
 
+def _frame_like(X: Any, columns: Mapping[str, Any], n_rows: int) -> pd.DataFrame:
+    return pd.DataFrame(columns, X.index if isinstance(X, pd.Series | pd.DataFrame) else range(n_rows))
+
+
 def _squeeze(values: Floats) -> Floats:
     return values[:, 0] if values.shape[1] == 1 else values
 
@@ -442,15 +441,15 @@ def _squeeze(values: Floats) -> Floats:
 # What is predicted for a row that the model cannot rate. scikit-learn's scorers have no use for NaN.
 
 
-def average_ratings(model: RatingModel) -> Floats:
+def _average_ratings(model: RatingModel) -> Floats:
     """Each task's, and last that of all tasks, which is where the place -1 of an unknown task points."""
     means = [task.rating_mean for task in model.tasks]
     return np.append(means, np.average(means, weights=_sizes(model)))
 
 
-def widest_bounds(model: RatingModel, tasks: Ints, coverage: float) -> tuple[Floats, Floats]:
+def _widest_bounds(model: RatingModel, tasks: Ints, coverage: float) -> tuple[Floats, Floats]:
     """By Chebyshev's inequality these hold the share of ratings, however those are spread."""
-    means = average_ratings(model)
+    means = _average_ratings(model)
     variances = np.array([task.held_out.mse_of_mean if task.held_out else np.inf for task in model.tasks])
     overall = np.average(variances + (means[:-1] - means[-1]) ** 2, weights=_sizes(model))
     half_widths = np.sqrt(np.append(variances, overall) / (1 - coverage))

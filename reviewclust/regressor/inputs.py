@@ -241,10 +241,10 @@ def read_themes(themes: Any) -> dict[str, list[str]]:
         return read_seeds(Path(themes))
     if not (isinstance(themes, Mapping) and themes):
         raise InputError(_THEMES_TAKES)
-    return {str(name): _phrases_of(str(name), words) for name, words in themes.items()}
+    return {str(name): _phrases_of(words) for name, words in themes.items()}
 
 
-def _phrases_of(name: str, words: Any) -> list[str]:
+def _phrases_of(words: Any) -> list[str]:
     listed = words.split(",") if isinstance(words, str) else words if np.iterable(words) else []
     given = [str(each).strip() for each in listed]
     phrases = with_ellipsis_last(given)

@@ -108,12 +108,8 @@ def _with_text(
             left_out += table.left_out
             continue
         try:
-            chosen.append(
-                (
-                    table,
-                    _in_trained_order(table, resolve(table, text), trained) or _text_columns(table, trained),
-                )
-            )
+            named = _in_trained_order(table, resolve(table, text), trained)
+            chosen.append((table, named or _text_columns(table, trained)))
         except NoSuchColumn as refusal:
             if text and has_text_column(table):
                 raise

@@ -1,7 +1,7 @@
 """Rated reviews for training.
 
 Reading has three steps, so that a cluster can take the first and last where the files lie and still get what
-one machine gets: `read_cells`, then `settle` on the summaries of all parts, then `to_reviews`.
+one machine gets: `read_cells`, then `choose_scales` on the summaries of all parts, then `to_reviews`.
 """
 
 from collections import Counter
@@ -69,7 +69,7 @@ class ChosenColumns:
 
 @dataclass(frozen=True)
 class CellSummary:
-    """All that `settle` needs to know of some files."""
+    """All that `choose_scales` needs to know of some files."""
 
     columns: ChosenColumns
     table_sizes: dict[str, int]
@@ -212,7 +212,7 @@ def read_cells(
     )
 
 
-def settle(parts: Sequence[CellSummary], options: ReadingOptions, left_out: Sequence[str]) -> Reading:
+def choose_scales(parts: Sequence[CellSummary], options: ReadingOptions, left_out: Sequence[str]) -> Reading:
     """Decide what the ratings mean, from all the files at once. `left_out` tells of files in no part."""
     columns, names = parts[0].columns, [name for part in parts for name in part.table_sizes]
     scales = []
@@ -281,4 +281,4 @@ def read_reviews(paths: Sequence[Path], **asked: Any) -> Reviews:
     options = ReadingOptions(**asked)
     files, left_out = live_files(paths)
     cells = read_cells(files, options)
-    return to_reviews(cells, settle([cells.summary], options, left_out))
+    return to_reviews(cells, choose_scales([cells.summary], options, left_out))

@@ -21,7 +21,7 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrow import TEXT, strings
+from reviewclust.arrow import TEXT, strings, to_table
 from reviewclust.errors import InputError
 from reviewclust.scratch import replacing
 from reviewclust.tables.cells import HOLDS_JSON, as_text, python_values, spell, to_array, without_nan
@@ -282,7 +282,7 @@ class TableWriter:
 def _as_table(columns: Columns) -> pa.Table:
     if isinstance(columns, pa.Table):
         return columns
-    return pa.Table.from_arrays([to_array(column) for column in columns.values()], list(columns))
+    return to_table({name: to_array(column) for name, column in columns.items()})
 
 
 def write_table(path: Path, columns: Columns) -> None:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from reviewclust import __version__
 from reviewclust.arrays import Ints
-from reviewclust.arrow import strings, to_arrow, to_numpy
+from reviewclust.arrow import strings, to_arrow, to_numpy, to_table
 from reviewclust.insights.segments.records import summary_of
 from reviewclust.model.accuracy import COVERAGE, Outcomes, measure, two_valued_figures
 from reviewclust.model.lexicon import rounded_effects
@@ -101,7 +101,7 @@ def baseline_groups_table(run: Run) -> pa.Table:
                 columns["task"] = pa.repeat(strings([task.name])[0], len(order))
             if model.text.columns:
                 columns["column"] = strings(model.text.columns).take(to_arrow(text_columns[order]))
-            parts.append(pa.Table.from_arrays(list(columns.values()), list(columns)))
+            parts.append(to_table(columns))
     return pa.concat_tables(parts)
 
 

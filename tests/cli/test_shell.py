@@ -57,8 +57,9 @@ def test_a_pipe_gets_only_data(trained):
     assert json.loads(run("evaluate", trained, "-", "--json", input=ROWS).stdout)["rows"] == 2
 
 
-def test_evaluate_and_export_write_to_a_pipe(command, trained, small):
-    done = command("evaluate", trained, small, "--out", "-")
+def test_evaluate_and_export_write_to_a_pipe(command, trained, tmp_path):
+    (tmp_path / "new.csv").write_text(ROWS + "Superb bread,5\n" * 198)
+    done = command("evaluate", trained, tmp_path / "new.csv", "--out", "-")
     assert len(pd.read_csv(io.StringIO(done.out))) == 200
     assert "mean squared error" in done.err
     done = command("export", trained, "-")

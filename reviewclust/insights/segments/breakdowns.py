@@ -9,7 +9,6 @@ import numpy as np
 from scipy import sparse, special
 
 from reviewclust.arrays import Bools, Floats, Ints
-from reviewclust.insights.segments.chance import RISK, Contrast, Observations, ratio
 from reviewclust.insights.segments.division import PERIODS, Division
 from reviewclust.insights.segments.records import (
     Breakdown,
@@ -20,6 +19,7 @@ from reviewclust.insights.segments.records import (
     SegmentComplaint,
     SegmentImpact,
 )
+from reviewclust.insights.segments.significance import RISK, Contrast, Observations, ratio
 from reviewclust.insights.topics.tagged import Costing, Tagged
 
 MOST_CAUSES, LEAST_PART_OF_MOVE = 5, 0.05
@@ -96,7 +96,8 @@ class _Column:
         for period in self.recent:
             is_before = self.members[:, : self.recent[0]].sum(axis=1) > 0
             rows = is_before | (self.members[:, [period]].sum(axis=1) > 0)
-            contrast, name = Contrast(self.reviews[rows], self.members[:, [period]][rows]), self.names[period]
+            name = self.names[period]
+            contrast = Contrast(self.reviews.take(rows), self.members[:, [period]][rows])
             theme_changes += _changes(self._compare_themes(contrast, rows, change_level), name, themes)
             complaint_changes += _changes(
                 self._compare_complaints(contrast, rows, change_level), name, complaints
@@ -120,10 +121,8 @@ class _Column:
 
     def _segments(self, contrast: Contrast, level: float) -> list[Segment]:
         rows = np.ones(self.members.shape[0], bool)
-        themes, complaints = (
-            self._compare_themes(contrast, rows, level),
-            self._compare_complaints(contrast, rows, level),
-        )
+        themes = self._compare_themes(contrast, rows, level)
+        complaints = self._compare_complaints(contrast, rows, level)
         mentions, margins = self.topics.themes.mentions, self._impact_margins(contrast)
         of_themes = (
             self._count(mentions),

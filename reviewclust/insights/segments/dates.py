@@ -130,10 +130,8 @@ def _order_borne_out(cells: DistinctCells, readings: dict[str, Floats]) -> str |
         place: match for place, text in enumerate(cells.texts) if (match := _THREE_NUMBERS.fullmatch(text))
     }
     days = {first: each[list(matches)] for first, each in readings.items()}
-    texts, is_read = (
-        [match[0] for match in matches.values()],
-        {first: ~np.isnan(days[first]) for first in days},
-    )
+    texts = [match[0] for match in matches.values()]
+    is_read = {first: ~np.isnan(days[first]) for first in days}
     if not any(each.any() for each in is_read.values()):
         return None
     possible = [first for first in days if is_read[first].sum() == max(map(np.sum, is_read.values()))]

@@ -54,12 +54,12 @@ def by_worth(candidate: Candidate) -> tuple[bool, bool, float]:
 
 
 class Candidates:
-    """The terms that move a task's rating one way. `leanings` are the sample's ratings, less their mean."""
+    """The terms that move a task's rating one way. `z_ratings` are the sample's ratings, standardised."""
 
-    def __init__(self, concordance: Concordance, task: Task, sign: int, leanings: Floats) -> None:
+    def __init__(self, concordance: Concordance, task: Task, sign: int, z_ratings: Floats) -> None:
         self._concordance, self._classes = concordance, concordance.classes
         self._vocabulary, self._task = concordance.vocabulary, task
-        self._sign, self._leanings = sign, sign * leanings
+        self._sign, self._z_ratings = sign, sign * z_ratings
         is_eligible = concordance.is_eligible & (task.trust.reviews >= LEAST_REVIEWS)
         self._strengths = np.where(is_eligible, sign * task.weights, 0)
         self._worth = self._strengths * task.trust.reviews**REVIEWS_POWER * task.trust.sign_steadiness
@@ -135,7 +135,7 @@ class Candidates:
         if usual is None or all(map(classes.is_function_word, usual.words)):
             return None
         # The commonest wording need not be the one that earned the term its weight.
-        if self._leanings[self._concordance.words.rows[usual.uses.first]].sum() < 0:
+        if self._z_ratings[self._concordance.words.rows[usual.uses.first]].sum() < 0:
             return None
         if self._concordance.is_fragment[term]:
             return self._fragment(term, usual) if usual.share >= LEAST_SHARE else None

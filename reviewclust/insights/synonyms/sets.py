@@ -17,7 +17,7 @@ from reviewclust.text.tokens import fold
 LEAST_LIKENESS = 0.365  # about a cosine; below a third, sets take in words of other meanings
 MOST_LEXEMES, MOST_TERMS = 12, 30  # so that a set can be read, with room for its words' forms
 # What it costs to stand in reviews whose ratings differ by a standard deviation: "okay" is not "awful".
-FEELING_COST = 0.15
+RATING_GAP_COST = 0.15
 # Chance blurs a rare word's company, so the same cosine means less between two words of so many reviews.
 COMMON_REVIEWS, COMMON_COST = 1000, 0.15
 # A set's name stands in at least this share as many reviews as its commonest member does.
@@ -34,11 +34,11 @@ def find_sets(
 
     `ratings` are the task's in the sample.
     """
-    leanings = _standardised(ratings)
+    z_ratings = _standardised(ratings)
     # Praise and blame keep the same company, so only their sign holds them apart.
-    sides = [Candidates(concordance, task, sign, leanings) for sign in (-1, 1)]
+    sides = [Candidates(concordance, task, sign, z_ratings) for sign in (-1, 1)]
     lowering, raising = (side.lexemes() for side in sides)
-    clusters = sorted(_clusters(lowering, raising, concordance, leanings), key=_rank)
+    clusters = sorted(_clusters(lowering, raising, concordance, z_ratings), key=_rank)
     memberships = [_members(cluster)[:MOST_TERMS] for cluster in clusters]
     terms = [[member.term for member in members] for members in memberships]
     homes = {term: each for each in terms for term in each}
@@ -59,12 +59,12 @@ def find_sets(
 
 
 def _clusters(
-    lowering: list[Lexeme], raising: list[Lexeme], concordance: Concordance, leanings: Floats
+    lowering: list[Lexeme], raising: list[Lexeme], concordance: Concordance, z_ratings: Floats
 ) -> list[list[Lexeme]]:
     lexemes = lowering + raising
     if not lexemes:
         return []
-    likeness = _likeness(lexemes, concordance, leanings)
+    likeness = _likeness(lexemes, concordance, z_ratings)
     likeness[_are_opposed([lexeme[0] for lexeme in lexemes], len(lowering), concordance)] = -np.inf
     # A word must above all be like those that will name its set.
     weights = np.sqrt([lexeme[0].worth + 1e-9 for lexeme in lexemes])
@@ -93,19 +93,21 @@ def _are_opposed(leads: list[Candidate], n_lowering: int, concordance: Concordan
     return opposed
 
 
-def _likeness(lexemes: list[Lexeme], concordance: Concordance, leanings: Floats) -> Floats:
-    """Lexemes × lexemes, about as a cosine. `leanings` are the sample's ratings, standardised."""
+def _likeness(lexemes: list[Lexeme], concordance: Concordance, z_ratings: Floats) -> Floats:
+    """Lexemes × lexemes, about as a cosine. `z_ratings` are the sample's ratings, standardised."""
     leads = [lexeme[0] for lexeme in lexemes]
     # The extra use keeps a word that was seen once or twice from seeming like any other.
     uses = np.array([len(lead.uses) for lead in leads]) + 1
     vectors = _vectors(lexemes, concordance) * np.sqrt(1 - 1 / uses)[:, None]
     commonness = np.sqrt(np.minimum([lead.reviews for lead in leads], COMMON_REVIEWS) / COMMON_REVIEWS)
-    feelings = np.array([leanings[concordance.words.rows[lead.uses.first]].sum() for lead in leads]) / uses
+    mean_ratings = (
+        np.array([z_ratings[concordance.words.rows[lead.uses.first]].sum() for lead in leads]) / uses
+    )
     verdicts = np.clip([lead.polarity / PLAIN_VERDICT for lead in leads], 0, 1)
     return (
         vectors @ vectors.T
         - COMMON_COST * np.outer(commonness, commonness)
-        - FEELING_COST * np.abs(np.subtract.outer(feelings, feelings))
+        - RATING_GAP_COST * np.abs(np.subtract.outer(mean_ratings, mean_ratings))
         + POLARITY_SHARE
         * (np.minimum.outer(verdicts, verdicts) - np.abs(np.subtract.outer(verdicts, verdicts)))
     )

@@ -14,24 +14,17 @@ from reviewclust.insights.words.whole_words import Spans, WholeWords
 from reviewclust.optim.svd import leading_directions
 
 # The word before, the word after, and any nearby. Words that agree in all three can replace each other.
-SAME_PLACE = ((-1,), (1,), (-3, -2, -1, 1, 2, 3))
+WINDOWS = ((-1,), (1,), (-3, -2, -1, 1, 2, 3))
 DIMENSIONS = 100
 # These bound the work. Rarer neighbours, further uses and further rows add little.
 N_NEIGHBOURS, ENOUGH_USES, ROWS_FOR_AXES = 1200, 400, 1500
 
 
-def word_vectors(
-    words: WholeWords,
-    uses: Sequence[Spans],
-    windows: Sequence[Sequence[int]] = SAME_PLACE,
-    passages: Ints | None = None,
-) -> Floats:
+def word_vectors(words: WholeWords, uses: Sequence[Spans]) -> Floats:
     """For each word or phrase, given where it is used, a unit vector; or zeros, if it has no neighbours.
 
-    Neighbours are counted apart for each of the `windows`, a list of distances. They must stand in the same
-    text, or in the same one of `passages`, which numbers each word's. The first rows decide the axes.
+    Neighbours in the same text are counted apart for each of the WINDOWS. The first rows decide the axes.
     """
-    passages = words.rows if passages is None else passages
     uses = [each.thinned(ENOUGH_USES) for each in uses]
     spans, owners = Spans.joined(uses), np.repeat(np.arange(len(uses)), [len(each) for each in uses])
     neighbours = words.commonest[:N_NEIGHBOURS]
@@ -41,22 +34,19 @@ def word_vectors(
     chances = words.counts[neighbours] ** 0.75
     chances /= max(chances.sum(), 1)
 
-    ranks, offsets, own = (
-        ranks.take(words.ids),
-        owners.astype(np.int32) * N_NEIGHBOURS,
-        passages.take(spans.first),
-    )
+    ranks, own_rows = ranks.take(words.ids), words.rows.take(spans.first)
+    offsets = owners.astype(np.int32) * N_NEIGHBOURS
 
     def meetings(distance: int) -> Ints:
         """The cell of a table of owners × neighbours for each span that has one at this distance."""
         places = (spans.first if distance < 0 else spans.last) + distance
         rank = ranks.take(places, mode="clip")
-        is_near = (places >= 0) & (places < len(ranks)) & (passages.take(places, mode="clip") == own)
+        is_near = (places >= 0) & (places < len(ranks)) & (words.rows.take(places, mode="clip") == own_rows)
         return (offsets + rank)[is_near & (rank < N_NEIGHBOURS)]
 
-    cells = {distance: meetings(distance) for window in windows for distance in window}
+    cells = {distance: meetings(distance) for window in WINDOWS for distance in window}
     tables = [
-        _ppmi(np.concatenate([cells[each] for each in window]), len(uses), chances) for window in windows
+        _ppmi(np.concatenate([cells[each] for each in window]), len(uses), chances) for window in WINDOWS
     ]
     return _smoothed(sparse.hstack(tables, format="csr"))
 

@@ -22,6 +22,7 @@ from reviewclust.optim.solvers.ridge import solve_ridge
 
 ROUNDS = 20
 PG_STEPS = 500
+PRUNING_TOLERANCE = 1e-6
 
 
 def solve_auto(
@@ -58,17 +59,16 @@ def solve_path(
     *,
     free_zero: bool = False,
     max_nonzero: int | None = None,
-    tolerance: float = 1e-6,
     search_seed: int | None = None,
 ) -> list[Grouping]:
     """One grouping for each count, from the loss's minimiser `ridge`. The effort is `rounds` of descent.
 
     With `free_zero`, zero is a level that does not count as a group, and its features are LEFT_OUT.
-    `max_nonzero` implies that, and first prunes the features, with refits to `tolerance`.
+    `max_nonzero` implies that, and first prunes the features.
     A `search_seed` also tries other starts, which costs far more and pays where weights truly share values.
     """
     if max_nonzero is not None:
-        columns, short_loss, short_ridge = prune(loss, ridge, max_nonzero, tolerance)
+        columns, short_loss, short_ridge = prune(loss, ridge, max_nonzero, PRUNING_TOLERANCE)
         short = solve_path(
             short_loss, short_ridge, group_counts, rounds, free_zero=True, search_seed=search_seed
         )

@@ -87,10 +87,8 @@ class _OdsMeter:
                 limits.check_sheet(self.row * self.width, self.name)
                 self.text(attributes.get("office:string-value", ""))
             if attributes.get("office:value-type") == "percentage":
-                rows, columns = (
-                    range(self.row - self.rows, self.row),
-                    range(self.column - self.columns, self.column),
-                )
+                rows = range(self.row - self.rows, self.row)
+                columns = range(self.column - self.columns, self.column)
                 self.scan.percentages[self.sheet] += product(rows, columns)
             if (height := int(attributes.get("table:number-rows-spanned", 1))) > 1:
                 top, left = self.row - self.rows, self.column - self.columns

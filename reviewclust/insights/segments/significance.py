@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse, special
 
-from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.arrays import Floats, Ints, ParallelArrays
 
 # The chance that an interval misses, and that a run marks any difference or change in noise.
 RISK = 0.05
@@ -17,7 +17,7 @@ LENGTH_STEP = 1.12
 
 
 @dataclass(frozen=True)
-class Observations:
+class Observations(ParallelArrays):
     """By review, what decides how much it can show."""
 
     weights: Floats
@@ -25,9 +25,6 @@ class Observations:
     squares: Floats
     lengths: Ints
     clusters: Ints
-
-    def __getitem__(self, rows: Bools) -> Observations:
-        return Observations(*(each[rows] for each in vars(self).values()))
 
 
 @dataclass(frozen=True)

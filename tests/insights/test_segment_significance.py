@@ -5,8 +5,8 @@ import pytest
 from scipy import sparse, stats
 
 from reviewclust.insights.segments.breakdowns import TaskTopics, break_down
-from reviewclust.insights.segments.chance import Contrast, Observations
 from reviewclust.insights.segments.division import PERIODS, Division
+from reviewclust.insights.segments.significance import Contrast, Observations
 from reviewclust.insights.topics.tagged import Costing, Tagged
 
 RATES = np.geomspace(0.004, 0.25, 8)
