@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import places_in
@@ -81,9 +80,7 @@ def predict_batches(
         matches = model.vectorizer.read(batch, lines=bool(themes or complaints))
         yield (
             matches,
-            _predict_matches(
-                model, batch, matches, tasks[: len(batch)], coverage, explain, themes, complaints
-            ),
+            _predict_matches(model, matches, tasks[: len(batch)], coverage, explain, themes, complaints),
         )
         tasks = tasks[len(batch) :]
 
@@ -98,7 +95,6 @@ def _output_tasks(model: RatingModel, n_rows: int, task_names: Texts | None) -> 
 
 def _predict_matches(
     model: RatingModel,
-    texts: pa.Array,
     matches: Matches,
     tasks: Ints,
     coverage: float | None,
@@ -136,7 +132,7 @@ def _predict_matches(
             by_theme[:, output] = shares * _points_per_score(model, clauses, own_tasks, intensities)[:, None]
         if complaints:
             made[:, output], evidence = list_complaints(complaints, clauses, own_tasks)
-            shown = model.names.mask(passages(texts, clauses, evidence), model.vectorizer)
+            shown = model.names.mask(passages(clauses, evidence), model.vectorizer)
             quoted[evidence.rows, output] = shown.to_pylist()
     return Predictions(ratings, low, high, tasks, readable, known_terms, strongest, by_theme, made, quoted)
 

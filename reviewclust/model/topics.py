@@ -14,7 +14,6 @@ from reviewclust.model.clauses import BLAME, PRAISE, Clauses
 from reviewclust.model.findings import Findings, Topic
 from reviewclust.text.phrases import PhraseFinder
 from reviewclust.text.settings import TextSettings
-from reviewclust.text.splitting import cut_out
 
 MOST_TOKENS_AROUND, LONGEST_LIST = 20, 3
 BETWEEN_COMPLAINTS = "; "
@@ -116,15 +115,14 @@ def list_complaints(findings: Findings, clauses: Clauses, tasks: Ints) -> tuple[
     return [BETWEEN_COMPLAINTS.join(each) for each in listed], tags.take(np.diff(tags.rows, prepend=-1) > 0)
 
 
-def passages(texts: pa.Array, clauses: Clauses, tags: Tags) -> pa.Array:
+def passages(clauses: Clauses, tags: Tags) -> pa.Array:
     """The sentence of each mention, or of a long one the part around it. Nothing is masked yet."""
     first, end = clauses.sentence_bounds(tags.clauses)
     first, end = (
         np.maximum(first, tags.first - MOST_TOKENS_AROUND),
         np.minimum(end, tags.end + MOST_TOKENS_AROUND),
     )
-    starts = clauses.matches.stream.tokens.starts[tags.rows]
-    return cut_out(texts, tags.rows, first - starts, end - starts)
+    return clauses.matches.stream.tokens.cut_out(first, end)
 
 
 def distinct_pairs(first: Ints, second: Ints) -> tuple[Ints, Ints]:

@@ -96,12 +96,15 @@ class Chunks:
         return pc.ascii_rtrim(chunks.take(to_arrow(places)), "\0").cast(TEXT)
 
 
-def spaced_out(texts: pa.Array) -> pa.Array:
-    """With spaces around syllables, where they change no token. Else every sentence would be a new chunk."""
+def spaced_out(texts: pa.Array) -> tuple[pa.Array, Ints]:
+    """With spaces around syllables, where they change no token; and their places among the bytes.
+
+    Else every sentence would be a new chunk.
+    """
     codes, offsets = bytes_of(texts)
     long_ones, least = np.flatnonzero(codes >= 0xE0), LEAST_SHARE_UNSPACED * len(codes)
     if len(long_ones) <= least or np.count_nonzero(edges := _edges_at(codes, long_ones)) <= least:
-        return texts
+        return texts, np.zeros(0, int)
     by_byte = _EDGES[:0x80].take(codes, mode="clip")
     by_byte[long_ones] = by_byte[long_ones + 2] = edges  # at a character's first byte and its last
     places = np.flatnonzero((codes[1:] & 0xC0 != 0x80) & (by_byte[1:] & _STARTS > 0)) + 1
@@ -111,7 +114,8 @@ def spaced_out(texts: pa.Array) -> pa.Array:
     stays_whole = to_numpy(pc.match_substring_regex(texts, _MAY_SPAN_SYLLABLES))
     places = places[~np.repeat(stays_whole, np.diff(np.searchsorted(places, offsets)))]
     spaced, new_offsets = np.insert(codes, places, ord(" ")), offsets + np.searchsorted(places, offsets)
-    return pa.Array.from_buffers(TEXT, len(texts), [None, pa.py_buffer(new_offsets), pa.py_buffer(spaced)])
+    buffers = [None, pa.py_buffer(new_offsets), pa.py_buffer(spaced)]
+    return pa.Array.from_buffers(TEXT, len(texts), buffers), places + np.arange(len(places))
 
 
 def _edges_at(codes: Ints, starts: Ints) -> Ints:

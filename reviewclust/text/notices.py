@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Bools
-from reviewclust.arrow import JOINT, as_one_array, bytes_of, to_arrow, to_numpy
+from reviewclust.arrow import JOINT, as_one_array, to_arrow, to_numpy
 from reviewclust.text.skimming import Skimmer
-from reviewclust.text.texts import Texts, batches
+from reviewclust.text.texts import Texts, batches, holds_joint
 from reviewclust.threads import map_in_threads
 
 _SPACE = "[ \t\u00a0\u3000]"
@@ -67,9 +67,7 @@ class Notices:
     def _suspects(self, texts: pa.Array) -> Bools:
         """Every text that the `screens` find, in a fraction of their time."""
         buttons = self.screens[-1]
-        if not _holds_joint(
-            texts
-        ):  # Arrow can then search backwards from the end, and reads only a few bytes
+        if not holds_joint(texts):  # Arrow can then search backwards from the end, and reads only a few bytes
             buttons = buttons.replace(f"({JOINT}|$)", "$")
         return self._headings.find(texts) | to_numpy(pc.match_substring_regex(texts, buttons))
 
@@ -136,11 +134,6 @@ class Notices:
             rf"([^ ]|[^\p{{Lu}}] ){_any(each.upper() for each in phrases)}",
         ]
         return f"(?:{'|'.join(openings)})(?:{_BLANK}*{button})?{_END}"
-
-
-def _holds_joint(texts: pa.Array) -> bool:
-    codes, (_, second, third) = bytes_of(texts)[0], JOINT.encode()
-    return bool((codes[np.flatnonzero(codes[1:] == third)] == second).any())
 
 
 def _opens_with_its_only_capital(wording: str) -> bool:

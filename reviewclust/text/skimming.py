@@ -45,10 +45,12 @@ class Skimmer:
         places = places[: _skim(eight_bytes, self._is_taken, places)]
         keys = eight_bytes[places] | np.uint64(_LOWER_CASE)
         hits = np.flatnonzero(np.isin(keys, self._keys))
-        for place, key in zip((2 * places[hits]).tolist(), keys[hits].tolist(), strict=True):
+        places = 2 * places[hits]
+        rows = np.searchsorted(offsets, places, "right") - 1
+        for row, place, key in zip(rows.tolist(), places.tolist(), keys[hits].tolist(), strict=True):
             nearby = codes[max(place - self._reach, 0) : place + self._reach].tobytes()
             if any(map(nearby.decode(errors="ignore").casefold().__contains__, self._by_key[key])):
-                found[np.searchsorted(offsets, place, "right") - 1] = True
+                found[row] = True
         return found
 
 

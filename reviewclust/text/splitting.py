@@ -7,9 +7,9 @@ lets the expression see each distinct chunk only once. `tokenise` is the plain w
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from threading import Lock
 
 import numpy as np
@@ -17,12 +17,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Bools, Ints
-from reviewclust.arrow import JOINT, TEXT, bytes_of, strings, to_arrow
+from reviewclust.arrow import JOINT, TEXT, bytes_of, strings
 from reviewclust.jit import ONE, jit_if_worthwhile
 from reviewclust.text.chunks import NO_KEY, Chunks, spaced_out
 from reviewclust.text.cleaning import clean, cleaned_across_spaces, cleaned_within_words
 from reviewclust.text.key_table import MIXER
-from reviewclust.text.memo import Memo
+from reviewclust.text.texts import holds_joint
 from reviewclust.text.tokens import spell, token_pattern
 
 _SLOT_BITS, _FURTHER_SLOTS = 20, 4
@@ -41,6 +41,7 @@ class Tokens:
     line_starts: Ints  # the tokens that follow a line break, if those were asked for
     cases: Ints  # by token, if the lines were asked for
     known: Spellings
+    source: Source | None = None  # if the lines were asked for, and until it is packed
 
     @cached_property
     def spellings(self) -> list[str]:
@@ -60,6 +61,11 @@ class Tokens:
     def apply(self, function: Callable[[str], int]) -> Ints:
         """By token. Give the same function each time, and it is called once for a spelling in all batches."""
         return self.known.apply(function, self.numbers)
+
+    def cut_out(self, first: Ints, end: Ints) -> pa.Array:
+        """Each stretch of a text that has the tokens from `first` up to `end`; not fully cleaned."""
+        assert self.source is not None
+        return self.source.cut_out(first, end)
 
     def packed(self) -> PackedTokens:
         ids = self.ids.astype(np.min_scalar_type(len(self._used)))
@@ -85,12 +91,36 @@ class PackedTokens:
         return tokens
 
 
+@dataclass(frozen=True)
+class Source:
+    """Where in the texts the tokens lie, to the nearest chunk."""
+
+    texts: pa.Array
+    spaces: Ints  # that `spaced_out` added; these and the `bounds` are places in its bytes
+    bounds: Ints  # of the chunks
+    first_tokens: Ints  # by chunk
+
+    def cut_out(self, first: Ints, end: Ints) -> pa.Array:
+        # Given wider integers to look for, NumPy would first convert all the others.
+        starts = self.bounds[np.searchsorted(self.first_tokens, first.astype(np.int32), "right") - 1]
+        ends = self.bounds[np.searchsorted(self.first_tokens, end.astype(np.int32))]
+        starts, ends = (places - np.searchsorted(self.spaces, places) for places in (starts, ends))
+        codes = bytes_of(self.texts)[0]
+        edges = np.append(0, np.cumsum(ends - starts, dtype=np.int64))
+        content = codes[np.repeat(starts - edges[:-1], ends - starts) + np.arange(edges[-1])]
+        pieces = pa.Array.from_buffers(TEXT, len(first), [None, pa.py_buffer(edges), pa.py_buffer(content)])
+        return pc.utf8_trim_whitespace(pieces)
+
+
 def tokenise(text: str) -> list[str]:
     return [spell(token) for token in token_pattern().findall(clean(text))]
 
 
 def split_tokens(texts: pa.Array, lines: bool = False) -> Tokens:
-    texts = spaced_out(cleaned_across_spaces(texts))
+    plain = cleaned_across_spaces(texts)
+    if holds_joint(plain):  # no chunk may run into the next column
+        plain = pc.replace_substring(plain, JOINT, f" {JOINT} ")
+    texts, spaces = spaced_out(plain)
     chunks = Chunks.of(texts)
     if _cache.is_full():
         _empty_cache()
@@ -98,28 +128,8 @@ def split_tokens(texts: pa.Array, lines: bool = False) -> Tokens:
     numbers, cases, first_tokens = cache.tokens_of(chunks, with_cases=lines)
     line_breaks = np.flatnonzero(bytes_of(texts)[0] == ord("\n")) if lines else np.zeros(0, int)
     line_starts = first_tokens[np.searchsorted(chunks.bounds, line_breaks.astype(np.int32))]
-    return Tokens(numbers, first_tokens[chunks.text_starts], line_starts, cases, cache.spellings)
-
-
-def cut_out(texts: pa.Array, rows: Ints, first: Ints, end: Ints) -> pa.Array:
-    """For each of `rows`, the stretch of that text with its tokens from `first` up to `end`; not fully cleaned."""
-    distinct, rows = np.unique(rows, return_inverse=True)
-    # A stretch is cut at spaces, and must not run into the next column.
-    plain = pc.replace_substring(cleaned_across_spaces(texts.take(to_arrow(distinct))), JOINT, f" {JOINT} ")
-    spaced = spaced_out(plain)
-    chunks = Chunks.of(spaced)
-    *_, first_tokens = _cache.tokens_of(chunks, with_cases=False)
-    before = first_tokens[chunks.text_starts[rows]]
-    starts = chunks.bounds[np.searchsorted(first_tokens, before + first, "right") - 1]
-    ends = chunks.bounds[np.searchsorted(first_tokens, before + end)]
-    codes = bytes_of(plain)[0]
-    if spaced is not plain:  # the two differ only in their spaces
-        in_spaced, in_plain = (np.flatnonzero(each != ord(" ")) for each in (bytes_of(spaced)[0], codes))
-        starts, ends = np.append(in_plain, len(codes))[np.searchsorted(in_spaced, [starts, ends])]
-    edges = np.append(0, np.cumsum(ends - starts, dtype=np.int64))
-    content = codes[np.repeat(starts - edges[:-1], ends - starts) + np.arange(edges[-1])]
-    pieces = pa.Array.from_buffers(TEXT, len(rows), [None, pa.py_buffer(edges), pa.py_buffer(content)])
-    return pc.utf8_trim_whitespace(pieces)
+    source = Source(plain, spaces, chunks.bounds, first_tokens) if lines else None
+    return Tokens(numbers, first_tokens[chunks.text_starts], line_starts, cases, cache.spellings, source)
 
 
 def locate_tokens(texts: pa.Array) -> tuple[list[str], Ints]:
@@ -140,11 +150,12 @@ class Spellings:
         self._numbers: dict[str, int] = {}
         self._answers: dict[Callable[[str], int], Ints] = {}
 
-    def number(self, spelling: str) -> int:
-        number = self._numbers.setdefault(spelling, len(self.texts))
-        if number == len(self.texts):
-            self.texts.append(spelling)
-        return number
+    def numbers(self, spellings: Iterable[str]) -> Iterator[int]:
+        for spelling in spellings:
+            number = self._numbers.setdefault(spelling, len(self.texts))
+            if number == len(self.texts):
+                self.texts.append(spelling)
+            yield number
 
     def apply(self, function: Callable[[str], int], numbers: Ints) -> Ints:
         """The function of these spellings. It is called only for those that it has not been asked about."""
@@ -174,7 +185,6 @@ class TokenCache:
 
     def __init__(self) -> None:
         self.spellings = Spellings()
-        self._codes = Memo(partial(_number_and_case, self.spellings), 1 << 15)
         self._slots = np.zeros((2**_SLOT_BITS + _FURTHER_SLOTS, 2), np.uint64)  # a key and its entry
         # Entry e has the tokens from `_starts[e]` up to the next. The arrays have spare room at the end.
         self._starts: Ints = np.zeros(1, np.uint32)
@@ -212,8 +222,8 @@ class TokenCache:
         # One pass serves them all, a line each.
         lines = _as_lines(cleaned_within_words(chunks))
         # Left to itself, `regex` gives up the GIL and waits for it again at every match.
-        tokens = token_pattern(or_else="\n").findall(lines, concurrent=False)
-        codes = np.array(self._codes.each(tokens), np.int32)
+        found = token_pattern(or_else="\n").findall(lines, concurrent=False)
+        codes = self._codes(found)
         ends = np.flatnonzero(codes == _LINE_END) - np.arange(len(chunks))
         numbers, cases = np.divmod(codes[codes != _LINE_END], 4)
         # "Good" and "good" share an entry, so it must not say which of them came first.
@@ -223,12 +233,16 @@ class TokenCache:
         self._cases = _extended(self._cases, self._n_tokens, cases)
         self._n_entries, self._n_tokens = self._n_entries + len(chunks), self._n_tokens + int(ends[-1])
 
-
-def _number_and_case(spellings: Spellings, token: str) -> int:
-    if token == "\n":
-        return _LINE_END
-    case = CAPITAL_FIRST * token[0].isupper() + CAPITAL_REST * token[1:].isupper()
-    return 4 * spellings.number(spell(token)) + case
+    def _codes(self, tokens: list[str]) -> Ints:
+        """For each, four times its spelling's number, plus its case; or _LINE_END."""
+        distinct = [token for token in dict.fromkeys(tokens) if token != "\n"]
+        numbers = self.spellings.numbers(map(spell, distinct))
+        codes = {
+            token: 4 * number + CAPITAL_FIRST * token[0].isupper() + CAPITAL_REST * token[1:].isupper()
+            for token, number in zip(distinct, numbers, strict=True)
+        }
+        codes["\n"] = _LINE_END
+        return np.fromiter(map(codes.__getitem__, tokens), np.int32, len(tokens))
 
 
 def _empty_cache() -> None:

@@ -128,7 +128,7 @@ def test_a_passage_is_the_sentence_as_it_was_typed(clauses_of):
     clauses = clauses_of(texts)
     tags = Tags.of_complaints(topics(off=["rancid"]), clauses)
     expected = ["The SOUP, alas, was Rancid!", "物流很快 可是汤rancid，真的。", "x " * 20 + "rancid"]
-    assert passages(as_texts(texts), clauses, tags).to_pylist() == expected
+    assert passages(clauses, tags).to_pylist() == expected
 
 
 def test_phrases_are_found_where_a_plain_search_finds_them():

@@ -232,7 +232,7 @@ def test_random_mixes_of_what_may_span_a_cut_give_the_tokens_of_the_whole_text(p
 
 @pytest.mark.parametrize("spaced", ["很 好 ， 推 荐", "ไม่ อ ร่ อ ย เล ย", "ບໍ່ ແຊ ບ", "ឆ្ ងា ញ់", "ကော င်း တ ယ်"])
 def test_unspaced_scripts_are_cut_into_syllables_so_that_the_cache_serves_them(spaced):
-    assert spaced_out(as_texts([spaced.replace(" ", "")])).to_pylist() == [spaced]
+    assert spaced_out(as_texts([spaced.replace(" ", "")]))[0].to_pylist() == [spaced]
 
 
 def test_chunks_that_lose_their_slot_are_read_again(monkeypatch):

@@ -10,7 +10,7 @@ from reviewclust.arrow import JOINT, MASK, strings
 from reviewclust.insights.sample import Sample
 from reviewclust.text.cleaning import cleaned_within_words
 from reviewclust.text.roles import Role
-from reviewclust.text.splitting import cut_out, locate_tokens
+from reviewclust.text.splitting import locate_tokens
 from reviewclust.text.tokens import spell
 
 MOST_CHARACTERS = 400
@@ -57,10 +57,7 @@ class Quoter:
         if len(first) == 0:
             return []
         rows = self.rows_of(first)
-        starts = self.stream.tokens.starts[rows]
-        texts = cleaned_within_words(
-            cut_out(self.sample.texts, rows, first - starts, end - starts)
-        ).to_pylist()
+        texts = cleaned_within_words(self.stream.tokens.cut_out(first, end)).to_pylist()
         # Names are found in the whole review: a passage may begin after the "Mr." that gives one away.
         bounds, names = np.searchsorted(self._names, self.stream.tokens.starts), self.spellings(self._names)
         for place in np.flatnonzero(bounds[rows] < bounds[rows + 1]).tolist():
