@@ -19,7 +19,7 @@ from reviewclust.model.findings import CostedTopic, Topic
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.topics import Tags
 from reviewclust.selection.dataset import Block
-from reviewclust.selection.folds import NO_SUBFOLD
+from reviewclust.selection.folds import NEVER_HELD_OUT, NO_SUBFOLD
 from reviewclust.selection.results import Comparison
 from reviewclust.text.counting import Streams
 from reviewclust.text.stream import Stream
@@ -77,8 +77,8 @@ def cost_topics(
     """The themes and the complaints."""
     blocks = corpus.dataset.blocks
     weights = _fair_weights(model, comparison)
-    # By subfold, and last for the rows that have none.
-    folds = comparison.folds_of(np.append(np.arange(corpus.dataset.n_subfolds), NO_SUBFOLD))
+    # By subfold. The two negative ones count from the end.
+    folds = comparison.folds_of(np.append(np.arange(corpus.dataset.n_subfolds), [NEVER_HELD_OUT, NO_SUBFOLD]))
     batches = corpus.streams.total(_tag_part, blocks, model, topics, weights, folds)
     themes, complaints = (
         [Tagged.join([batch[task][kind] for batch in batches]) for task in range(len(model.tasks))]
