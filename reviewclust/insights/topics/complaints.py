@@ -31,10 +31,11 @@ LEAST_COST_BESIDE_LENGTH = 0.2  # the part of a cost that must remain among revi
 # With the first lead it may found a complaint, and with the second join one.
 NEAREST, MOST_OTHER_WORDS, LEAST_LEAD, LEAST_LEAD_TO_JOIN = 3, 150, 0.12, 0.02
 LEAST_LIKENESS = 0.3
-COMPANY_ALONE = (
-    0.1  # "late" and "delayed" stand in different places; their company must be this much more alike
-)
-KNOWN_APART, COMMON_SHARE = 0.27, 0.015  # two known faults need up to this much more, if each is this common
+# "Late" and "delayed" stand in different places, so their company must be this much more alike.
+COMPANY_ALONE, COMPANY_IF_DOUBTFUL = 0.1, 0.25
+LEAST_USES_APART = 30
+# Two known faults need this much more if each is this common, and a part of it however rare they are.
+KNOWN_APART, COMMON_SHARE, LEAST_STANDING = 0.27, 0.015, 0.5
 SAME_QUALITY = 0.08  # "bathroom … small" and "small" need this much less
 WORDINGS_A_NAME, LEAST_SHARE_OF_FIRST = 3, 0.05
 LEAST_SHARE_IN_THEME = 0.25
@@ -58,9 +59,13 @@ def find_complaints(
     if not groups:
         return []
     vectors, leads = _likeness_to_faults(blame, groups)
-    kept = np.flatnonzero(leads >= LEAST_LEAD_TO_JOIN)
+    is_quality = [each.meaning.kind == Kind.WORD and words.is_quality[each.meaning.number] for each in groups]
+    is_doubtful = leads < LEAST_LEAD_TO_JOIN
+    kept = np.flatnonzero(~is_doubtful | is_quality)
+    if len(kept) == 0:
+        return []
     found: dict[str, Topic] = {}
-    for members in _cluster(blame, [groups[each] for each in kept], vectors[kept]) if len(kept) else ():
+    for members in _cluster(blame, [groups[each] for each in kept], vectors[kept], is_doubtful[kept]):
         mentions = Mentions.join([groups[each].mentions for each in kept[members]])
         n_reviews = len(np.unique(words.row.rows[words.row.at(mentions.first)]))
         if leads[kept[members]].max() >= LEAST_LEAD and n_reviews >= least:
@@ -110,8 +115,11 @@ def _likeness_to_faults(blame: Blame, groups: list[Group]) -> tuple[Floats, Floa
     return own, np.where(is_sure | (not words.cues.faults), 1, leads)
 
 
-def _cluster(blame: Blame, groups: list[Group], vectors: Floats) -> list[list[int]]:
-    """Join those that stand in the same places, and in sentences about the same things."""
+def _cluster(blame: Blame, groups: list[Group], vectors: Floats, is_doubtful: Bools) -> list[list[int]]:
+    """Join those that stand in the same places, and in sentences about the same things.
+
+    A doubtful word, which stands where verdicts do, has only its company to show that it names a fault.
+    """
     words, clauses = blame.words, blame.clauses
     company = Company(words, words.is_telling, np.where(blame.sides != PRAISE, clauses.sentences, -1))
     mentions = Mentions.join([each.mentions for each in groups])
@@ -122,11 +130,12 @@ def _cluster(blame: Blame, groups: list[Group], vectors: Floats) -> list[list[in
     companions = company.vectors(holding, *distinct_pairs(np.tile(owners, 2), own_words))
     by_company = companions @ companions.T
     likeness = np.maximum((by_company + vectors @ vectors.T) / 2, by_company - COMPANY_ALONE)
+    likeness = np.where(is_doubtful[:, None] | is_doubtful, by_company - COMPANY_IF_DOUBTFUL, likeness)
 
     meanings = [replace(each.meaning, thing=0) for each in groups]
     numbers = np.array([meanings.index(each) for each in meanings])
     differ, is_known = numbers[:, None] != numbers, np.array([each.kind != Kind.WORD for each in meanings])
-    standing = np.minimum(sizes / (COMMON_SHARE * words.n_reviews), 1) * is_known
+    standing = np.clip(sizes / (COMMON_SHARE * words.n_reviews), LEAST_STANDING, 1) * is_known
     standing = np.minimum.outer(standing, standing)
     likeness += np.where(differ, -KNOWN_APART * standing, SAME_QUALITY)
     # Rarer ones must not link two common faults by a chain.
@@ -134,7 +143,17 @@ def _cluster(blame: Blame, groups: list[Group], vectors: Floats) -> list[list[in
     # Opposites keep the same company, and so do the ends of related scales, such as "tight" and "large".
     is_on_scale = np.array([each.kind == Kind.SCALE for each in meanings])
     likeness[np.outer(is_on_scale, is_on_scale) & differ] = -np.inf
-    return link(likeness, LEAST_LIKENESS, len(groups), np.sqrt(sizes))
+
+    # "Wait … slow" goes wherever plain "slow" goes, unless it is common and keeps other company.
+    places = np.arange(len(groups))
+    plain = {group.meaning: place for place, group in enumerate(groups)}
+    leaders = np.array([plain.get(meaning, place) for place, meaning in enumerate(meanings)])
+    leaders = np.where(
+        (likeness[places, leaders] < LEAST_LIKENESS) & (sizes >= LEAST_USES_APART), places, leaders
+    )
+    free = np.unique(leaders)
+    clusters = link(likeness[np.ix_(free, free)], LEAST_LIKENESS, len(free), np.sqrt(sizes[free]))
+    return [np.flatnonzero(np.isin(leaders, free[members])).tolist() for members in clusters]
 
 
 def _as_topic(blame: Blame, mentions: Mentions) -> Topic:

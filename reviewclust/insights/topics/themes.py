@@ -14,7 +14,7 @@ from reviewclust.insights.topics.words import Words
 from reviewclust.insights.words.forms import first_forms
 from reviewclust.insights.words.linkage import link
 from reviewclust.model.findings import Topic
-from reviewclust.model.topics import Tags
+from reviewclust.model.topics import Tags, distinct_pairs
 from reviewclust.text.stream import words_of
 from reviewclust.text.tokens import joined
 
@@ -186,7 +186,9 @@ class ThemeFinder:
 
 def driving_words(words: Words, tags: Tags, n_themes: int, side: int) -> list[list[str]]:
     """By theme, the words that do most in its own clauses of one side. Verdicts and things do not say what is wrong."""
-    clauses, tags = words.clauses, tags.take(tags.sides == side)
+    # In a clause about two themes, a word may be said of the other.
+    clauses, only_theme = words.clauses, np.bincount(distinct_pairs(tags.clauses, tags.topics)[0]) == 1
+    tags = tags.take((tags.sides == side) & only_theme[tags.clauses])
     eligible = (
         words.is_telling & (words.is_fault | words.is_quality) if words.cues.faults else words.is_topical
     )
