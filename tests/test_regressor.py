@@ -38,7 +38,7 @@ def quick(**options):
 
 def test_planted_words_are_ranked(model):
     weights = model.groups_.set_index("term").weight
-    assert weights["revolting"] < weights["bland"] < 0 < weights["decent"] < weights["sublime"]
+    assert weights["revolting"] < weights["bland"] < 0 < weights["tasty"] < weights["sublime"]
     assert weights[weights != 0].nunique() <= 15
 
 
@@ -130,7 +130,9 @@ def test_a_row_that_cannot_be_rated_gets_the_average_and_wide_bounds(model, samp
 
 def test_the_tables_are_those_of_the_command(model, trained):
     for table, name in ((model.synonyms_, "synonyms"), (model.themes_, "themes"), (model.groups_, "groups")):
-        written = pd.read_csv(trained / f"{name}.csv", keep_default_na=False)
+        written = pd.read_csv(
+            trained / f"{name}.csv", keep_default_na=False, na_values={"phrase_reviews": ""}
+        )
         pd.testing.assert_frame_equal(table, written, check_dtype=False)
 
 

@@ -146,3 +146,7 @@ def test_phrases_are_found_where_a_plain_search_finds_them():
     ]
     found = PhraseFinder(list(phrases), TextSettings()).find(stream)
     assert sorted(zip(found.first, found.phrases, strict=True)) == sorted(expected)
+
+
+def test_clauses_end_at_stops_lines_and_buts(clauses_of):
+    assert clauses_of(["a b. c but d\ne", "", "f"]).of_tokens.tolist() == [0, 0, 0, 1, 2, 2, 3, 4]

@@ -78,11 +78,6 @@ def test_a_pair_bridges_dropped_punctuation():
     assert set(terms("hot, cold", punctuation=False)) == {"hot", "cold", "hot cold"}
 
 
-def test_clauses_end_at_stops_lines_and_buts():
-    stream = read_stream(as_texts(["a, b. c but d\ne", "", "f"]), TextSettings(), lines=True)
-    assert stream.clauses().tolist() == [0, 0, 0, 0, 1, 2, 2, 3, 4]
-
-
 def test_unspaced_pairs_read_as_words():
     assert set(terms("很满意")) == {"很", "满", "意", "很满", "满意"}
 

@@ -16,7 +16,7 @@ from reviewclust.insights.words.forms import first_forms
 from reviewclust.insights.words.linkage import link
 from reviewclust.insights.words.vectors import word_vectors
 from reviewclust.insights.words.whole_words import Spans
-from reviewclust.model.clauses import PRAISE
+from reviewclust.model.clauses import BLAME, PRAISE
 from reviewclust.model.findings import Topic
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.topics import Tags, distinct_pairs
@@ -138,8 +138,12 @@ def _cluster(blame: Blame, groups: list[Group], vectors: Floats, is_doubtful: Bo
     standing = np.clip(sizes / (COMMON_SHARE * words.n_reviews), LEAST_STANDING, 1) * is_known
     standing = np.minimum.outer(standing, standing)
     likeness += np.where(differ, -KNOWN_APART * standing, SAME_QUALITY)
-    # Rarer ones must not link two common faults by a chain.
-    likeness[differ & (standing == 1) & (likeness < LEAST_LIKENESS)] = -np.inf
+    # Two common faults are one only if people say them in one breath: "thin and sheer", but not "dirty" and
+    # "noisy", though both are said of rooms. Rarer ones must not link them by a chain.
+    meetings = (holding.T @ holding).toarray()
+    by_chance = np.outer(sizes, sizes) / len(np.unique(clauses.sentences[blame.sides == BLAME]))
+    are_apart = (likeness < LEAST_LIKENESS) | (meetings <= by_chance)
+    likeness[differ & (standing == 1) & are_apart] = -np.inf
     # Opposites keep the same company, and so do the ends of related scales, such as "tight" and "large".
     is_on_scale = np.array([each.kind == Kind.SCALE for each in meanings])
     likeness[np.outer(is_on_scale, is_on_scale) & differ] = -np.inf
