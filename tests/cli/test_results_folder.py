@@ -11,7 +11,7 @@ import pytest
 from reviewclust.cli import leftovers, publishing
 
 QUICK = ("--no-baselines", "--folds", 2, "--no-priors")
-LATER_FILES = ("synonyms.csv", "themes.csv", "held_out.csv", "baseline_groups.csv")
+LATER_FILES = ("synonyms.csv", "complaints.csv", "themes.csv", "held_out.csv", "baseline_groups.csv")
 
 
 def contents(folder):
