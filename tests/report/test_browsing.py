@@ -1,5 +1,6 @@
 """The page in a browser: what it opens on, how it is explored, and how it fits a phone and paper."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -209,6 +210,11 @@ def test_each_task_has_its_own_sections_and_lists(visit, fit, render, reviews):
     assert page.locator(".cluster h3").all_text_contents() == ["north, south", "odd"]
     assert "yummy" in page.inner_text("[data-task='0']")
     assert "yummy" not in page.inner_html("[data-task='1'] #groups-1") + page.inner_html("#synonyms-1")
+
+    chips = page.locator(".themes .term").evaluate_all("all => all.map((each) => each.hash.split('/'))")
+    quoted = json.loads(page.text_content("#passages"))["lists"]
+    assert chips
+    assert all(f"{task}/theme/{theme}/-1/{word}" in quoted for _, task, theme, _, word in chips)
 
     page.fill("#query", "superb")
     high = float(page.inner_text("#predicted"))

@@ -76,7 +76,10 @@ def task_view(run: Run, place: int, detail: Detail) -> tuple[TaskView, dict[str,
     model, task = run.model, run.model.tasks[place]
     synonyms = run.findings.synonyms[place]
     lists = TermLists(model, task, synonyms)
-    complaints, themes = complaint_rows(run.findings, place), theme_rows(run.findings.themes, place)
+    complaints, themes = (
+        complaint_rows(run.findings, place),
+        theme_rows(run.findings.themes, place, run.excerpts),
+    )
     names, most_cells = topic_names(complaints, themes), SEGMENT_CELLS // max(len(run.breakdowns), 1)
     breakdowns = [each for each in run.breakdowns if each.task == place][:MOST_BREAKDOWNS]
     baselines, baseline_groups = [], {}

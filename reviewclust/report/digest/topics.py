@@ -1,10 +1,12 @@
 """A task's complaints and themes. The page's script gets the same records as the templates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from reviewclust.model.clauses import BLAME, PRAISE
 from reviewclust.model.findings import CostedTopic, Findings, Impact
 from reviewclust.model.topic_tables import complaints_of
 from reviewclust.report.templating import shorten
+from reviewclust.training.excerpts import THEME, Excerpts, Subject
 
 MOST_THEMES, MOST_PHRASES = 50, 40
 
@@ -35,9 +37,19 @@ def relevant_themes(themes: list[CostedTopic], task: int) -> list[int]:
     ]
 
 
-def theme_rows(themes: list[CostedTopic], task: int) -> list[TopicRow]:
+def theme_rows(themes: list[CostedTopic], task: int, excerpts: Excerpts | None) -> list[TopicRow]:
     """The costliest first."""
-    rows = [_row(each, themes[each], themes[each].impacts[task]) for each in relevant_themes(themes, task)]
+    rows = []
+    for number in relevant_themes(themes, task):
+        found = themes[number].impacts[task]
+        if excerpts and len(themes[number].impacts) > 1:
+            # All tasks share the words that drive a theme, and this task's reviews may not say them.
+            lowering, raising = (
+                [word for word in words if Subject(task, THEME, number, side, word) in excerpts.passages]
+                for side, words in ((BLAME, found.lowered_by), (PRAISE, found.raised_by))
+            )
+            found = replace(found, lowered_by=lowering, raised_by=raising)
+        rows.append(_row(number, themes[number], found))
     largest = sorted(rows, key=lambda row: -abs(row.found.cost) - abs(row.found.gain))[:MOST_THEMES]
     return sorted(largest, key=lambda row: row.found.cost)
 

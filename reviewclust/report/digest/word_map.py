@@ -40,6 +40,10 @@ def word_map(lists: TermLists) -> list[WordMap]:
         task.trust.reviews > 0
     )
     is_steady[model.rating_spellers] = False
+    # Where terms are syllables, many are only parts of words.
+    whole_words = {word.text for word in lists.synonyms.words}
+    for term in np.flatnonzero(is_steady & model.vocabulary.is_unspaced).tolist():
+        is_steady[term] = model.vocabulary.text_of(term) in whole_words
     if not (is_steady & is_intense).any():
         return []
     vocabulary, cells = model.vocabulary, defaultdict(list)
