@@ -61,7 +61,6 @@ class Impact:
     reviews: int  # that speak of it
     share: float
     complaints: int | None  # reviews that blame it
-    complaint_share: float | None
     rating: float | None  # their average
     cost: float
     cost_low: float | None

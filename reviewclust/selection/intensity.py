@@ -34,7 +34,7 @@ LEAST_GAIN, LEAST_GAIN_IN_ROWS = 0.005, 12
 
 
 @dataclass(frozen=True)
-class Intensity(Method):
+class IntensityMethod(Method):
     """All tasks share it: which words are strong depends little on what is rated, and small tasks gain."""
 
     finals: dict[Setting, IntensityFit] = field(default_factory=dict)
@@ -85,7 +85,7 @@ class SecondScore:
     """One second score for all methods, so that they differ in the first alone. Each fits its own surface."""
 
     def __init__(self, tuner: Tuner, alphas: dict[OuterSplit, float]) -> None:
-        self.tuner, self.method = tuner, Intensity("intensity", tuner.options, tuner.dataset.n_tasks)
+        self.tuner, self.method = tuner, IntensityMethod("intensity", tuner.options, tuner.dataset.n_tasks)
         self.settings = tuner.tune(self.method, alphas) if tuner.options.intensity else {}
         self.pays = {outer: [False] * tuner.dataset.n_tasks for outer in tuner.outers}
 

@@ -1,5 +1,6 @@
 """Complaints: join the wordings that blame and mean the same, keep those that name a fault, and name them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +22,7 @@ from reviewclust.model.findings import Topic
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.topics import Tags, distinct_pairs
 from reviewclust.text.phrases import GAP, Mentions
-from reviewclust.text.tokens import is_unspaced, joined
+from reviewclust.text.tokens import fold, is_unspaced, joined
 
 MOST_MEANINGS, MOST_CANDIDATES = 450, 80
 LEAST_COMPLAINERS, LEAST_SHARE = 5, 0.001
@@ -42,7 +43,7 @@ LEAST_SHARE_IN_THEME = 0.25
 
 
 @dataclass(frozen=True)
-class Group:
+class SameMeaning:
     meaning: Meaning
     mentions: Mentions
 
@@ -74,7 +75,7 @@ def find_complaints(
     return _that_cost(list(found.values()), blame, ratings)
 
 
-def _group_by_meaning(blame: Blame, least_apart: float) -> list[Group]:
+def _group_by_meaning(blame: Blame, least_apart: float) -> list[SameMeaning]:
     """The commonest first. A quality of one thing, such as "bathroom … small", is apart only if it is common."""
     uses = np.bincount(blame.mentions.phrases, minlength=len(blame.wordings))
     by_meaning = Counter[Meaning]()
@@ -86,12 +87,14 @@ def _group_by_meaning(blame: Blame, least_apart: float) -> list[Group]:
     places = _places_of_each(
         np.array([numbers[each] for each in meanings], int)[blame.mentions.phrases], len(numbers)
     )
-    groups = [Group(meaning, blame.mentions.take(places[number])) for meaning, number in numbers.items()]
+    groups = [
+        SameMeaning(meaning, blame.mentions.take(places[number])) for meaning, number in numbers.items()
+    ]
     groups.sort(key=lambda group: -len(group.mentions))
     return [group for group in groups[:MOST_MEANINGS] if len(group.mentions)]
 
 
-def _likeness_to_faults(blame: Blame, groups: list[Group]) -> tuple[Floats, Floats]:
+def _likeness_to_faults(blame: Blame, groups: list[SameMeaning]) -> tuple[Floats, Floats]:
     """Each group's word vector, and how much nearer it is to the listed faults than to other words.
 
     By the ratings, "manager", "confirmed" and "unbelievable" are as bad as "grotty". But only that one stands
@@ -115,7 +118,7 @@ def _likeness_to_faults(blame: Blame, groups: list[Group]) -> tuple[Floats, Floa
     return own, np.where(is_sure | (not words.cues.faults), 1, leads)
 
 
-def _cluster(blame: Blame, groups: list[Group], vectors: Floats, is_doubtful: Bools) -> list[list[int]]:
+def _cluster(blame: Blame, groups: list[SameMeaning], vectors: Floats, is_doubtful: Bools) -> list[list[int]]:
     """Join those that stand in the same places, and in sentences about the same things.
 
     A doubtful word, which stands where verdicts do, has only its company to show that it names a fault.
@@ -191,7 +194,11 @@ def _name(words: Words, mentions: Mentions, has_gap: Bools) -> str:
     by_gist: dict[tuple[int, ...], str] = {}
     for first, end in (_whole_wording(words, each) for each in common):
         own = words.at[words.row.at(np.arange(first, end))]
-        by_gist.setdefault(tuple(own[words.is_telling[own]]), joined(spelled(first, end)))
+        # Numbers are no tokens, but nobody wrote "waited minutes".
+        as_written = r"\W*".join(re.findall(r"\w+", fold(" ".join(spelled(first, end)))))
+        text = words.sample.texts[words.row.rows[words.row.at(np.array([first]))[0]]].as_py()
+        if end - first == 1 or re.search(as_written, fold(text)):
+            by_gist.setdefault(tuple(own[words.is_telling[own]]), joined(spelled(first, end)))
     wordings = list(by_gist.values())
 
     shown: list[str] = []

@@ -139,7 +139,6 @@ def impacts_of(tagged: Tagged, costing: Costing, drivers: Sequence[Drivers]) -> 
             reviews=mentions[topic],
             share=float(shares[topic]),
             complaints=complaints[topic],
-            complaint_share=float(complaint_shares[topic]),
             rating=float(rating_totals[topic] / complaint_shares[topic]) if complaints[topic] else None,
             cost=float(costs[topic]),
             cost_low=float(costs[topic] - costing.cost_margins[topic]),

@@ -13,13 +13,14 @@ from reviewclust.insights.topics.tagged import incidence
 from reviewclust.insights.topics.words import Words
 from reviewclust.insights.words.forms import first_forms
 from reviewclust.insights.words.linkage import link
+from reviewclust.model.clauses import BLAME
 from reviewclust.model.findings import Topic
 from reviewclust.model.topics import Tags, distinct_pairs
 from reviewclust.text.stream import words_of
 from reviewclust.text.tokens import joined
 
 MOST_THEMES, MOST_THINGS, MOST_ADDED, MOST_DRIVERS = 25, 300, 12, 5
-LEAST_REVIEWS_A_WORD, LEAST_DRIVING_USES = 5, 3
+LEAST_REVIEWS_A_WORD, LEAST_DRIVING_USES, LEAST_OF_FIRST_DRIVER = 5, 3, 0.1
 LEAST_REVIEWS, LEAST_SHARE = 12, 0.005  # of a theme
 # How alike the things of a theme must be: at all, and beside the likeness of a typical thing to its nearest.
 LEAST_LIKENESS, LEAST_SHARE_OF_NEAREST = 0.23, 0.5
@@ -189,19 +190,23 @@ def driving_words(words: Words, tags: Tags, n_themes: int, side: int) -> list[li
     # In a clause about two themes, a word may be said of the other.
     clauses, only_theme = words.clauses, np.bincount(distinct_pairs(tags.clauses, tags.topics)[0]) == 1
     tags = tags.take((tags.sides == side) & only_theme[tags.clauses])
-    eligible = (
-        words.is_telling & (words.is_fault | words.is_quality) if words.cues.faults else words.is_topical
-    )
+    is_judging = np.where(words.is_fault, side == BLAME, words.is_quality)
+    eligible = words.is_telling & is_judging if words.cues.faults else words.is_topical
     places = np.flatnonzero(eligible.take(words.at) & words.is_evidence.take(words.clause_at))
     tokens = words.row.tokens[places]
     places = places[~clauses.are_negated(tokens) & ~np.isin(tokens, tags.first)]
     cells, shape = (words.clause_at[places], words.at[places]), (len(clauses), len(words))
     by_theme = incidence(tags.topics, tags.clauses, (n_themes, len(clauses)))
-    points = (by_theme @ sparse.csr_array((side * words.points[places], cells), shape)).toarray()
+    by_clause = sparse.csr_array((side * words.points[places], cells), shape)
+    points = (by_theme @ by_clause).toarray()
+    # "Comfortable" praises clauses about anything. Only what a word does beyond that is the theme's.
+    shares = by_theme.sum(axis=1) / max(np.count_nonzero(np.sign(clauses.scores) == side), 1)
+    points -= np.outer(shares, np.maximum(by_clause.sum(axis=0), 0))
+    points[:, by_clause.sum(axis=0) <= 0] = 0
     points *= (by_theme @ incidence(*cells, shape)).toarray() >= LEAST_DRIVING_USES
     strongest = np.argsort(-points, axis=1, kind="stable")[:, :MOST_DRIVERS]
     return [
-        [words.forms[word][0] for word in ranked if own[word] > 0]
+        [words.forms[word][0] for word in ranked if own[word] > LEAST_OF_FIRST_DRIVER * max(own.max(), 0)]
         for own, ranked in zip(points, strongest, strict=True)
     ]
 

@@ -36,14 +36,14 @@ class Meaning:
 
 
 @dataclass(frozen=True)
-class Wording:
+class FaultWording:
     phrase: str
     meaning: Meaning
     # Whether it is a fault on its face, as "dirty", "too small" and "room … small" are. "Small" alone may be none.
     is_plain: bool
 
 
-def candidate_wordings(words: Words, blames: Bools) -> list[Wording]:
+def candidate_wordings(words: Words, blames: Bools) -> list[FaultWording]:
     """Those of the language file, and those that stand in several of the clauses that blame."""
     cues, row = words.cues, words.row
     listed = {each: Meaning(Kind.FAULT, line) for line, own in enumerate(cues.faults) for each in own}
@@ -68,11 +68,11 @@ def candidate_wordings(words: Words, blames: Bools) -> list[Wording]:
     is_plain = ~words.clauses.are_negated(row.tokens) & words.is_evidence.take(words.clause_at)
     is_asserted = is_blame & is_plain
     is_telling, is_filler = words.is_telling & ~words.is_subject, at(words.is_filler) & (roles == Role.WORD)
-    found: list[Wording] = []
+    found: list[FaultWording] = []
 
     places = np.flatnonzero(at(is_telling) & is_asserted)
     found += [
-        Wording(spelled(place, place), meaning_of(place), False)
+        FaultWording(spelled(place, place), meaning_of(place), False)
         for place, _ in _common(row.ids, places, places)
     ]
 
@@ -85,7 +85,7 @@ def candidate_wordings(words: Words, blames: Bools) -> list[Wording]:
         for start, end in _common(row.ids, first, last):
             # "Not flattering" means what "unflattering" does.
             meaning = without_prefix.get(fold(spelled(end, end)), Meaning(Kind.LACK, int(words.at[end])))
-            found.append(Wording(spelled(start, end), meaning, False))
+            found.append(FaultWording(spelled(start, end), meaning, False))
 
     # "very small", "too small", "too much fabric"
     is_excess, is_degree = at(words.among(cues.excess)), at(words.among(cues.degrees))
@@ -95,7 +95,7 @@ def candidate_wordings(words: Words, blames: Bools) -> list[Wording]:
             for start, end in _common(row.ids, first, last):
                 meaning = meaning_of(end)
                 meaning = replace(meaning, kind=Kind.EXCESS) if meaning.kind == Kind.WORD else meaning
-                found.append(Wording(spelled(start, end), meaning, bool(is_excess[start])))
+                found.append(FaultWording(spelled(start, end), meaning, bool(is_excess[start])))
 
     # "room … small", "runs … small", "bed … uncomfortable"
     is_head = at(words.is_telling & ~words.is_quality & ~words.is_fault)
@@ -118,9 +118,9 @@ def candidate_wordings(words: Words, blames: Bools) -> list[Wording]:
             meaning_of(tail), thing=word if words.is_thing[word] and not words.is_subject[word] else 0
         )
         phrase = spelled(head, head) + GAP + spelled(tail, tail) if has_gap else spelled(tail, head)
-        found.append(Wording(phrase, meaning, has_gap))
+        found.append(FaultWording(phrase, meaning, has_gap))
 
-    faults = [Wording(phrase, meaning, meaning.kind == Kind.FAULT) for phrase, meaning in listed.items()]
+    faults = [FaultWording(phrase, meaning, meaning.kind == Kind.FAULT) for phrase, meaning in listed.items()]
     return list({fold(each.phrase): each for each in found + faults}.values())
 
 

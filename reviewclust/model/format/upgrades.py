@@ -141,7 +141,7 @@ def _impact(old: version2.ThemeImpact, task: version2.Task) -> version3.Impact:
     return _carried_over(
         old,
         version3.Impact,
-        **dict.fromkeys(("complaints", "complaint_share", "rating", "cost_low", "cost_high", "praises")),
+        **dict.fromkeys(("complaints", "rating", "cost_low", "cost_high", "praises")),
         lowered_by=[task.synonyms[each].name for each in old.lowering_sets],
         raised_by=[task.synonyms[each].name for each in old.raising_sets],
     )

@@ -108,7 +108,6 @@ class Impact(Struct):
     reviews: int
     share: float
     complaints: int | None
-    complaint_share: float | None
     rating: float | None
     cost: float
     cost_low: float | None
