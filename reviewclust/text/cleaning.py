@@ -14,6 +14,7 @@ import regex
 from reviewclust.arrays import Bools, Ints
 from reviewclust.arrow import MASK, bytes_of, strings, to_arrow, to_numpy
 from reviewclust.jit import jit_if_worthwhile
+from reviewclust.text.texts import MOST_UNSCREENED
 
 # A tag has no attributes or at least one with a value, so "<cheap but good>" stays text.
 TAG = regex.compile(
@@ -131,8 +132,6 @@ _MOST_BYTES_A_DIGIT = 12  # itself and three characters of a gap
 _DIGITS_WORTH = np.zeros(256, np.uint8)
 _DIGITS_WORTH[[digit.encode()[0] for digit in "0123456789０٠۰"]] = 1
 _DIGITS_WORTH[list(b"<@&")] = _LEAST_DIGITS
-# For so few, compiling a search would take longer than the cleaning.
-_MOST_UNSCREENED = 4
 
 
 def cleaned_across_spaces(texts: pa.Array) -> pa.Array:
@@ -146,7 +145,7 @@ def cleaned_within_words(chunks: pa.Array) -> pa.Array:
 def _cleaned(
     texts: pa.Array, suspects_in: Callable[[pa.Array], Ints], search: str, rules: Callable[[str], str]
 ) -> pa.Array:
-    if len(texts) <= _MOST_UNSCREENED:
+    if len(texts) <= MOST_UNSCREENED:
         return strings([rules(text) for text in texts.to_pylist()])
     suspects, flagged = suspects_in(texts), np.zeros(len(texts), bool)
     flagged[suspects] = to_numpy(pc.match_substring_regex(texts.take(to_arrow(suspects)), search))

@@ -11,11 +11,12 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import regex
 
 from reviewclust.arrays import Bools
 from reviewclust.arrow import JOINT, as_one_array, to_arrow, to_numpy
 from reviewclust.text.skimming import Skimmer
-from reviewclust.text.texts import Texts, batches, holds_joint
+from reviewclust.text.texts import MOST_UNSCREENED, Texts, batches, cells_of
 from reviewclust.threads import map_in_threads
 
 _SPACE = "[ \t\u00a0\u3000]"
@@ -23,7 +24,7 @@ _BREAK = r"(?:[\r\n]|\\n|<br ?/?>|</?p>)"  # also as exports write it out
 _BLANK = f"(?:{_SPACE}|{_BREAK})"
 _CUT = "\uffff\ufffe"  # characters that no text holds
 _REST = f"[^{JOINT}]*"
-_END = f"{_BLANK}*[»›>]?{_BLANK}*({JOINT}|$)"
+_END = f"{_BLANK}*(?:[»›>]{_BLANK}*)?({JOINT}|$)"
 _NEW_LINE = f"(^|{JOINT}|{_BREAK}){_SPACE}*"
 # Many exports turn line breaks into spaces. Scripts without capitals part their sentences by a space.
 _NEW_SENTENCE = rf"(^|{_BREAK}|[.!?…)。！？\p{{So}}{JOINT}]|\p{{Lo}} |  ){_SPACE}*"
@@ -66,10 +67,24 @@ class Notices:
 
     def _suspects(self, texts: pa.Array) -> Bools:
         """Every text that the `screens` find, in a fraction of their time."""
-        buttons = self.screens[-1]
-        if not holds_joint(texts):  # Arrow can then search backwards from the end, and reads only a few bytes
-            buttons = buttons.replace(f"({JOINT}|$)", "$")
-        return self._headings.find(texts) | to_numpy(pc.match_substring_regex(texts, buttons))
+        return self._headings.find(texts) | self._end_in_button(texts)
+
+    def _end_in_button(self, texts: pa.Array) -> Bools:
+        """A search that can end only at the end of a cell goes backwards, and reads just a few bytes."""
+        cells, rows = cells_of(texts)
+        if len(texts) <= MOST_UNSCREENED:
+            found = np.array([bool(self._button_backwards.match(cell)) for cell in cells.to_pylist()], bool)
+        else:
+            found = to_numpy(pc.match_substring_regex(cells, self._last_button))
+        return np.bincount(rows, found, len(texts)) > 0
+
+    @property
+    def _last_button(self) -> str:
+        return self.screens[-1].replace(f"({JOINT}|$)", f"{JOINT}?$")
+
+    @cached_property
+    def _button_backwards(self) -> regex.Pattern:
+        return regex.compile(self._last_button, regex.REVERSE)
 
     @cached_property
     def _headings(self) -> Skimmer:

@@ -32,7 +32,7 @@ class Skimmer:
         for wording in needed:
             for key in _keys(wording):
                 self._by_key[key].add(wording.casefold())
-        self._keys = np.array(list(self._by_key), np.uint64)
+        self._keys = np.array(sorted(self._by_key), np.uint64)
         self._is_taken = np.zeros(1 << _SLOT_BITS, bool)
         self._is_taken[self._keys * MIXER >> _SHIFT] = True
 
@@ -44,7 +44,7 @@ class Skimmer:
         places = np.empty(len(eight_bytes), np.int64)
         places = places[: _skim(eight_bytes, self._is_taken, places)]
         keys = eight_bytes[places] | np.uint64(_LOWER_CASE)
-        hits = np.flatnonzero(np.isin(keys, self._keys))
+        hits = np.flatnonzero(self._keys.take(np.searchsorted(self._keys, keys), mode="clip") == keys)
         places = 2 * places[hits]
         rows = np.searchsorted(offsets, places, "right") - 1
         for row, place, key in zip(rows.tolist(), places.tolist(), keys[hits].tolist(), strict=True):

@@ -22,7 +22,7 @@ from reviewclust.jit import ONE, jit_if_worthwhile
 from reviewclust.text.chunks import NO_KEY, Chunks, spaced_out
 from reviewclust.text.cleaning import clean, cleaned_across_spaces, cleaned_within_words
 from reviewclust.text.key_table import MIXER
-from reviewclust.text.texts import holds_joint
+from reviewclust.text.texts import joints_in
 from reviewclust.text.tokens import spell, token_pattern
 
 _SLOT_BITS, _FURTHER_SLOTS = 20, 4
@@ -118,7 +118,7 @@ def tokenise(text: str) -> list[str]:
 
 def split_tokens(texts: pa.Array, lines: bool = False) -> Tokens:
     plain = cleaned_across_spaces(texts)
-    if holds_joint(plain):  # no chunk may run into the next column
+    if len(joints_in(plain)):  # no chunk may run into the next column
         plain = pc.replace_substring(plain, JOINT, f" {JOINT} ")
     texts, spaces = spaced_out(plain)
     chunks = Chunks.of(texts)

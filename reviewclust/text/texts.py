@@ -8,11 +8,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrow import JOINT, as_one_array, bytes_of, to_numpy
+from reviewclust.arrays import Ints
+from reviewclust.arrow import JOINT, TEXT, as_one_array, bytes_of, to_numpy
 
 # A batch's working arrays should stay near the processor's cache.
 BATCH_BYTES = 4_500_000
 BATCH_ROWS = 1 << 15
+# Arrow compiles a search anew at every call. For so few texts, that takes longer than Python needs for them.
+MOST_UNSCREENED = 4
 
 Texts: TypeAlias = pa.Array | pa.ChunkedArray
 
@@ -30,8 +33,16 @@ def batches(texts: Texts) -> Iterator[pa.Array]:
         yield as_one_array(batch)
 
 
-def holds_joint(texts: pa.Array) -> bool:
-    """Whether any is of several columns. This is ten times quicker than Arrow's search."""
+def joints_in(texts: pa.Array) -> Ints:
+    """Their places among the bytes. This is ten times quicker than Arrow's search."""
     codes, (first, second, third) = bytes_of(texts)[0], JOINT.encode()
     starts = np.flatnonzero(codes[2:] == third)
-    return bool(((codes[starts] == first) & (codes[starts + 1] == second)).any())
+    return starts[(codes[starts] == first) & (codes[starts + 1] == second)]
+
+
+def cells_of(texts: pa.Array) -> tuple[pa.Array, Ints]:
+    """Without a copy, the texts cut after each JOINT; and the text of each piece."""
+    (codes, offsets), cuts = bytes_of(texts), joints_in(texts) + len(JOINT.encode())
+    places = np.searchsorted(offsets, cuts)
+    bounds, rows = np.insert(offsets, places, cuts), np.insert(np.arange(len(texts)), places, places - 1)
+    return pa.Array.from_buffers(TEXT, len(rows), [None, pa.py_buffer(bounds), pa.py_buffer(codes)]), rows

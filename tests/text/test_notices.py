@@ -46,8 +46,12 @@ def own_words(*texts):
         "(Translated by Google) Cold soup. … More (Original) Sopa" + REPLY + " (Translated by Google) Sorry",
     ],
 )
-def test_what_others_added_is_dropped(text):
-    assert own_words("Fine", text, "") == ["Fine", "Cold soup.", ""]
+@pytest.mark.parametrize("n_others", [1, 9])
+def test_what_others_added_is_dropped(text, n_others):
+    others = ["Fine"] * n_others
+    assert own_words(*others, text, "") == [*others, "Cold soup.", ""]
+    assert own_words(*others, f"{text}{JOINT}Ok")[-1].split(JOINT)[0].strip() == "Cold soup."
+    assert own_words(*others, f"{JOINT}{text}", JOINT)[-2] == "Cold soup."
 
 
 @pytest.mark.parametrize(
