@@ -170,7 +170,7 @@ def _show_corpus(summary: dict[str, Any], n_offered: int) -> None:
             f"The reviews hold {counted(count, 'term')} of --prior"
             + ("." if count else ", so it was of no use.")
         )
-    if note := summary["prior_note"]:
+    for note in filter(None, (summary["prior_note"], summary["language_note"])):
         say(note)
     if summary["barely_beats_mean"]:
         say(

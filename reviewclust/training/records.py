@@ -16,6 +16,7 @@ from reviewclust.model.rating_model import RatingModel, Task, levels_and_groups
 from reviewclust.selection.dataset import Block, Dataset
 from reviewclust.selection.options import OURS
 from reviewclust.selection.results import Result
+from reviewclust.text.languages import lists_faults
 from reviewclust.training.run import Run
 from reviewclust.training.sources import ROW_COLUMN, TABLE_COLUMN, RatedTexts
 
@@ -23,6 +24,10 @@ from reviewclust.training.sources import ROW_COLUMN, TABLE_COLUMN, RatedTexts
 WEAK_GAIN = 0.1
 # The baselines that give many terms one weight.
 TYING_METHODS = ("lsk", "oscar", "pg", "cg", "cgpg")
+NO_LIST_OF_FAULTS = (
+    "No language file lists this language's faults, so some complaints may be mere verdicts or things. "
+    "Read their reviews before you act on them."
+)
 
 
 def comparison_rows(run: Run) -> list[dict[str, Any]]:
@@ -224,6 +229,7 @@ def summary(run: Run, command: str | None = None) -> dict[str, Any]:
         "rows_seen_by_prior": corpus.dataset.n_seen_by_prior,
         "unrated_texts_shaped_weights": corpus.dataset.background.cooccurrence is not None,
         "languages": run.comparison.languages,
+        "language_note": None if lists_faults(run.comparison.languages) else NO_LIST_OF_FAULTS,
         "rows_skipped": source.rows_skipped,
         "repeated_texts": corpus.n_copies,
         "rows_outside_cross_validation": corpus.n_outside_folds,

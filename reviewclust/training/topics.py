@@ -59,7 +59,7 @@ def find_topics(model: RatingModel, sample: Sample, seeds: dict[str, list[str]])
     sides = sides_of_columns(model.text.columns, words.clauses, ratings)
     complaints = find_complaints(model, words, sides, ratings)
     # Complaints may be bare things, and so no words of blame, if there is a column of cons or no language file.
-    faults = complaints if words.cues.faults and BLAME not in sides else []
+    faults = complaints if words.are_faults_listed and BLAME not in sides else []
     themes = ThemeFinder(words).from_seeds(seeds) if seeds else ThemeFinder(words).discover(faults)
     tags = Tags.of_themes(themes, words.clauses, sides)
     drivers = zip(*(driving_words(words, tags, len(themes), side) for side in (BLAME, PRAISE)), strict=True)

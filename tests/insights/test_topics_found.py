@@ -264,3 +264,17 @@ def test_evaluation_says_which_complaint_has_grown_even_without_ratings(jackets,
 def test_shuffled_ratings_give_no_complaint(jackets):
     table = jackets[0][:600]
     assert ReviewRegressor(folds=2).fit(table.review, table.rating[::-1].to_numpy()).complaints_.empty
+
+
+def test_without_a_list_of_faults_a_closing_verdict_is_no_complaint(command, tmp_path):
+    fault, rng = "toimitus paketti kuljetus|myöhästyi", random.Random(2)
+    table, effects = write_reviews({fault: -2} | dict(list(UNKNOWN_GRAMMAR.items())[1:]))
+    is_angry = [rng.random() < (0.7 if effect else 0.05) for effect in effects[:, 0]]
+    table.loc[is_angry, "review"] += "Surkeaa."
+    table.loc[is_angry, "rating"] -= 1
+    table[["review", "rating"]].to_csv(tmp_path / "reviews.csv", index=False)
+    printed = command("train", tmp_path / "reviews.csv", "--out", tmp_path / "out", "--no-baselines").out
+    complaints = pd.read_csv(tmp_path / "out" / "complaints.csv")
+    assert "myöhästyi" in complaints.terms[0]
+    assert not complaints.terms.str.contains("surkeaa").any()
+    assert "No language file" in printed

@@ -32,6 +32,10 @@ class Company:
         contexts = self._contexts.take(clauses)
         return incidence(contexts[contexts >= 0], groups[contexts >= 0], (self._n_contexts, n_groups))
 
+    def meetings(self, holding: sparse.csr_array) -> Floats:
+        """Groups × companions: in how many contexts they stand together."""
+        return (holding.T @ self._held).toarray()
+
     def of_words(self, words: Ints) -> Floats:
         """The `vectors` of these companions."""
         return self.vectors(self._held[:, self.numbers[words]], np.arange(len(words)), words)
@@ -43,7 +47,7 @@ class Company:
         words which stand together are alike, as are those that replace each other. Rows have a length of 1, or
         less where there are few uses to vouch for them.
         """
-        together, numbers = (holding.T @ self._held).toarray(), self.numbers[own_words]
+        together, numbers = self.meetings(holding), self.numbers[own_words]
         own = groups[numbers >= 0], numbers[numbers >= 0]
         together[own] = 0
         expected = np.outer(together.sum(axis=1), self._chances)

@@ -10,6 +10,7 @@ import numpy as np
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.insights.topics.blame import Blame
 from reviewclust.insights.topics.company import Company
+from reviewclust.insights.topics.habits import seem_faults
 from reviewclust.insights.topics.tagged import incidence
 from reviewclust.insights.topics.wordings import Kind, Meaning
 from reviewclust.insights.topics.words import LEAST_REVIEWS, MOSTLY, Words
@@ -114,8 +115,14 @@ def _likeness_to_faults(blame: Blame, groups: list[SameMeaning]) -> tuple[Floats
     to_others = own @ of_others.T * (unknown[:, None] != others)
     leads = _mean_of_nearest(to_faults) - _mean_of_nearest(to_others)
     leads[(words.is_thing & words.is_spoken_of)[unknown]] = -1
-    is_sure = (unknown == 0) | [blame.is_con[each.mentions.phrases].any() for each in groups]
-    return own, np.where(is_sure | (not words.cues.faults), 1, leads)
+    leads[unknown == 0] = 1
+    if not words.are_faults_listed:
+        clauses = blame.clauses.of_tokens[np.concatenate([each.mentions.first for each in groups])]
+        owners = np.repeat(np.arange(len(groups)), [len(each.mentions) for each in groups])
+        leads = np.where(
+            seem_faults(words, np.array([each.meaning.number for each in groups]), clauses, owners), 1, -1
+        )
+    return own, np.where([blame.is_con[each.mentions.phrases].any() for each in groups], 1, leads)
 
 
 def _cluster(blame: Blame, groups: list[SameMeaning], vectors: Floats, is_doubtful: Bools) -> list[list[int]]:

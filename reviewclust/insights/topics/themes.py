@@ -191,7 +191,7 @@ def driving_words(words: Words, tags: Tags, n_themes: int, side: int) -> list[li
     clauses, only_theme = words.clauses, np.bincount(distinct_pairs(tags.clauses, tags.topics)[0]) == 1
     tags = tags.take((tags.sides == side) & only_theme[tags.clauses])
     is_judging = np.where(words.is_fault, side == BLAME, words.is_quality)
-    eligible = words.is_telling & is_judging if words.cues.faults else words.is_topical
+    eligible = words.is_telling & is_judging if words.are_faults_listed else words.is_topical
     places = np.flatnonzero(eligible.take(words.at) & words.is_evidence.take(words.clause_at))
     tokens = words.row.tokens[places]
     places = places[~clauses.are_negated(tokens) & ~np.isin(tokens, tags.first)]

@@ -11,13 +11,16 @@ from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.insights.sample import Sample
 from reviewclust.model.clauses import Clauses
 from reviewclust.model.topics import distinct_pairs
-from reviewclust.text.languages import cues_of, function_words, stop_words
+from reviewclust.text.languages import cues_of, function_words, lists_faults, stop_words
 from reviewclust.text.tokens import fold
 from reviewclust.text.vocabulary import Vocabulary
 
 MOST_SPELLINGS = 8000
 LEAST_REVIEWS = 3  # what only a review or two say is never shown
 MOSTLY = 0.6  # a share of a word's uses
+# A stop list that covers less of a text than the first share is not of its language. The commonest words, up to
+# the second share, then pass for function words.
+LEAST_SHARE_LISTED, SHARE_OF_FUNCTION_WORDS = 0.15, 0.4
 _PLURALS, _SHORTEST_SINGULAR = ("s", "es", "x"), 3
 
 # Shares of a word's uses.
@@ -36,6 +39,7 @@ class Words:
 
     def __init__(self, sample: Sample, clauses: Clauses) -> None:
         self.sample, self.clauses, self.cues = sample, clauses, cues_of(sample.languages)
+        self.are_faults_listed = lists_faults(sample.languages)
         self.row = row = sample.words
         self.clause_at = clauses.of_tokens.take(row.tokens)  # this and `at` are by place in the row
         self.is_evidence = sample.is_first_copy.take(clauses.rows)  # by clause
@@ -147,7 +151,14 @@ class Words:
         no_terms = np.zeros(0, int)
         vocabulary = Vocabulary(spellings, spellings, no_terms, no_terms, no_terms > 0)
         found = function_words(vocabulary, self.sample.languages)
-        return np.pad(found, (1, len(self) - 1 - len(found)))
+        found, uses = (
+            np.pad(found, (1, len(self) - 1 - len(found))),
+            self.uses * (self.rate(self.row.is_content) > 0),
+        )
+        uses[0] = 0
+        if self.are_faults_listed or uses[found].sum() > LEAST_SHARE_LISTED * uses.sum():
+            return found
+        return found | (np.cumsum(uses) < SHARE_OF_FUNCTION_WORDS * uses.sum())
 
 
 def _singular(word: str, known: Collection[str]) -> str:

@@ -81,6 +81,11 @@ def function_words(
     )
 
 
+def lists_faults(languages: list[str]) -> bool:
+    """Whether the main language's file does. A second language may be found for a few shared words alone."""
+    return bool(cues_of(languages[:1]).faults)
+
+
 def stop_words(languages: list[str]) -> frozenset[str]:
     """The full lists, which also hold many vague words, but not the verdicts of the language files."""
     verdicts = set(cues_of(languages).verdicts)
