@@ -22,7 +22,7 @@ from reviewclust.tables import Batch, has_text, read_batches
 from reviewclust.threads import count_threads, map_in_threads
 
 # Each batch in flight holds memory, and beyond this many the one reading thread is the limit.
-MAX_THREADS, BATCHES_AHEAD = 3, 2
+MAX_THREADS, BATCHES_AHEAD = 3, 1
 
 
 @dataclass(frozen=True)

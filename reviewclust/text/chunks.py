@@ -73,11 +73,10 @@ class Chunks:
         # The padding lets `keys` read eight bytes from anywhere.
         data = np.zeros(len(codes) + 8, np.uint8)
         np.multiply(codes, (codes > ord(" ")).view(np.uint8), out=data[: len(codes)])
-        # Pages past the bounds that are used are never touched.
         bounds, text_starts = np.empty(len(codes) + 1, np.int32), np.zeros(len(offsets), np.int64)
         _cut(data, offsets.view(np.uint64), bounds.view(np.uint32), text_starts)
         bounds[text_starts[-1]] = len(codes)
-        return cls(data, bounds[: text_starts[-1] + 1], text_starts)
+        return cls(data, bounds[: text_starts[-1] + 1].copy(), text_starts)
 
     def keys(self) -> Ints:
         """64 bits for each chunk: its own bytes if they fit, or else a hash of them; NO_KEY if it is long."""

@@ -167,7 +167,7 @@ class Spellings:
             if len(self._answers) > _MOST_FUNCTIONS:
                 self._answers = {}
             self._answers[function] = answers
-        found, unanswered = np.empty((2, len(numbers)), np.int32)
+        found, unanswered = np.empty(len(numbers), np.int32), np.empty(len(numbers), np.int32)
         if count := _look_up(numbers.view(np.uint32), answers, found, unanswered):
             wanted = numbers[unanswered[:count]]
             ranked = np.sort(wanted)
@@ -198,16 +198,8 @@ class TokenCache:
 
     def tokens_of(self, chunks: Chunks, with_cases: bool) -> tuple[Ints, Ints, Ints]:
         """By token, its spelling's number and its case; and each chunk's first token, then the end of the last."""
-        keys = chunks.keys()
-        entries, new = np.empty((2, len(keys)), np.uint32)
-        with self._lock:
-            try:
-                if n_new := _find_entries(keys, self._slots, self._n_entries, entries, new):
-                    self._add(chunks.texts(new[:n_new]), chunks.has_plain_capital(new[:n_new]))
-            except BaseException:  # after Ctrl-C in a notebook, no slot may name an entry that was never made
-                self._slots[:] = NO_KEY
-                raise
-            starts, tokens, known_cases = self._starts, self._tokens, self._cases
+        entries = self._entries_of(chunks)
+        starts, tokens, known_cases = self._starts, self._tokens, self._cases  # these only grow
         firsts = np.zeros(len(entries) + 1, np.uint32)
         _count_tokens(entries, starts, firsts)
         numbers = np.empty(firsts[-1] + 1, np.int32)
@@ -217,6 +209,18 @@ class TokenCache:
             _copy_tokens(entries, starts, known_cases, firsts, cases)
             cases[firsts[:-1].compress(chunks.has_plain_capital())] |= CAPITAL_FIRST
         return numbers[:-1], cases[:-1], firsts.view(np.int32)
+
+    def _entries_of(self, chunks: Chunks) -> Ints:
+        keys = chunks.keys()
+        entries, new = np.empty(len(keys), np.uint32), np.empty(len(keys), np.uint32)
+        with self._lock:
+            try:
+                if n_new := _find_entries(keys, self._slots, self._n_entries, entries, new):
+                    self._add(chunks.texts(new[:n_new]), chunks.has_plain_capital(new[:n_new]))
+            except BaseException:  # after Ctrl-C in a notebook, no slot may name an entry that was never made
+                self._slots[:] = NO_KEY
+                raise
+        return entries
 
     def _add(self, chunks: pa.Array, has_plain_capital: Bools) -> None:
         # One pass serves them all, a line each.

@@ -72,7 +72,8 @@ class Matches:
 
     def features(self) -> Features:
         starts = np.zeros(self.stream.n_texts + 1, np.int64)
-        columns, counts = np.empty((2, 2 * len(self.singles) + 1), np.int32)
+        n_uses = np.count_nonzero(self.singles != NO_TERM) + np.count_nonzero(self.pairs != NO_TERM)
+        columns, counts = np.empty((2, n_uses + 1), np.int32)
         tally = np.zeros(len(self.vocabulary), np.int32)
         _count_terms(self.singles, self.pairs, self.stream.tokens.starts, tally, starts, columns, counts)
         columns, counts, values = columns[: starts[-1]], counts[: starts[-1]], np.empty(starts[-1])
