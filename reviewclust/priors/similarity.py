@@ -67,6 +67,8 @@ class Cooccurrence:
     @classmethod
     def of(cls, features: sparse.csr_array) -> Cooccurrence:
         """The topics are the leading singular vectors of the texts' TF-IDF."""
+        # SciPy would otherwise sort the matrix in place when it sees fit, while other folds' threads read it.
+        features.sum_duplicates()
         n_texts = features.shape[0]
         holders = np.bincount(features.indices, minlength=features.shape[1])
         idf = np.log((1 + n_texts) / (1 + holders)) + 1

@@ -17,7 +17,7 @@ def read(path):
 
 def test_the_documented_files(trained, sample):
     assert {path.stem for path in trained.iterdir()} == {
-        *("model", "report", "summary", "groups", "synonyms", "themes"),
+        *("model", "report", "summary", "groups", "synonyms", "themes", "complaints"),
         *("comparison", "weights", "baseline_groups", "held_out"),
     }
     groups, comparison, weights = (
@@ -224,11 +224,13 @@ def test_a_bad_side_file_is_refused_before_the_work(command, small, tmp_path, op
 def opposed(sample):
     """Four branches; two of them rate upside down."""
     flipped = sample.category.isin(sorted(set(sample.category))[:2])
-    return sample.assign(rating=np.where(flipped, 6 - sample.rating, sample.rating))[:1000]
+    return sample.assign(rating=np.where(flipped, 6 - sample.rating, sample.rating))
 
 
 def test_task_by_clusters_the_tasks_and_predicts_each_by_its_own_model(command, opposed, tmp_path):
-    opposed.to_csv(tmp_path / "in.csv", index=False)
+    known, new = opposed[:1000], opposed[1000:].reset_index(drop=True)
+    new = new[~new.review.isin(known.review)].reset_index(drop=True)
+    known.to_csv(tmp_path / "in.csv", index=False)
     done = command(
         "train",
         tmp_path / "in.csv",
@@ -248,23 +250,23 @@ def test_task_by_clusters_the_tasks_and_predicts_each_by_its_own_model(command, 
     assert errors["reviewclust"] < 0.9 * errors["ls"] < errors["pooled"]
     assert read(tmp_path / "out" / "groups.csv").groupby("task").group.max().max() <= 15
 
-    opposed.assign(category=["unknown", *opposed.category[1:]]).to_csv(tmp_path / "in.csv", index=False)
+    new.assign(category=["unknown", *new.category[1:]]).to_csv(tmp_path / "in.csv", index=False)
     assert "1 row has no prediction" in command("predict", tmp_path / "out", tmp_path / "in.csv").out
     predicted = pd.read_csv(tmp_path / "out" / "predictions.csv").predicted_rating
-    assert predicted.corr(opposed.rating) > 0.8
+    assert predicted.corr(new.rating) > 0.8
     assert "--task" in command("explain", tmp_path / "out", "tasty").err
 
-    sizes = opposed.category.value_counts()
+    sizes = known.category.value_counts()
     assert all(f"({name}, {size} reviews)" in done.out for name, size in sizes.items())
     figures = json.loads(command("evaluate", tmp_path / "out", tmp_path / "in.csv", "--json").out)
     assert figures["rows_skipped"] == {"unknown task": 1}
-    errors = ((predicted - opposed.rating) ** 2).groupby(opposed.category).mean()
+    errors = ((predicted - new.rating) ** 2).groupby(new.category).mean()
     assert {name: task["mse"] for name, task in figures["tasks"].items()} == pytest.approx(errors.to_dict())
 
 
 def test_several_ratings_with_gaps(command, sample, tmp_path):
-    table = sample[:400].assign(gripes=(6 - sample.rating).where(sample.index % 3 > 0))
-    table.to_csv(tmp_path / "in.csv", index=False)
+    both = sample.assign(gripes=(6 - sample.rating).where(sample.index % 3 > 0))
+    both[:400].to_csv(tmp_path / "in.csv", index=False)
     command(
         "train",
         tmp_path / "in.csv",
@@ -278,6 +280,8 @@ def test_several_ratings_with_gaps(command, sample, tmp_path):
         "--folds",
         3,
     )
+    table = both[400:800].reset_index(drop=True)
+    table.to_csv(tmp_path / "in.csv", index=False)
     command("predict", tmp_path / "out", tmp_path / "in.csv")
     predicted = pd.read_csv(tmp_path / "out" / "predictions.csv")
     assert predicted.predicted_rating_rating.corr(table.rating) > 0.7

@@ -6,7 +6,7 @@ from reviewclust.optim.data.design import Design
 from reviewclust.optim.solvers.ridge import solve_ridge
 from reviewclust.optim.svd import leading_directions
 from reviewclust.priors.prior import Prior
-from reviewclust.priors.similarity import letter_grams
+from reviewclust.priors.similarity import Cooccurrence, letter_grams
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -50,3 +50,12 @@ def test_leading_directions_are_those_of_the_full_decomposition(shape):
     expected, expected_sizes, _ = np.linalg.svd(matrix)
     assert sizes == pytest.approx(expected_sizes[:3], rel=1e-4)
     assert np.abs(directions.T @ expected[:, :3]) == pytest.approx(np.eye(3), abs=1e-3)
+
+
+def test_the_folds_only_read_the_unrated_texts_that_they_share():
+    rng = np.random.default_rng(0)
+    features = sparse.csr_array(rng.random((60, 20)) < 0.3, dtype=float) @ sparse.eye_array(20, format="csr")
+    shared = Cooccurrence.of(features)
+    before = shared.features.indices.copy()
+    shared.company(rng.normal(size=20))
+    assert (shared.features.indices == before).all()

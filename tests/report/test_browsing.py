@@ -53,7 +53,7 @@ def test_a_list_opens_at_its_top_scrolls_by_key_and_keeps_its_place(visit, sampl
     body, neutral = page.locator("#dialog-body"), page.locator("main a[href='#group/0/groups/0']")
     opened(page, neutral)
     page.keyboard.press("ArrowDown")
-    page.wait_for_function(f"{SCROLLED} > 0")
+    page.wait_for_function(f"() => {SCROLLED} > 0")
 
     body.locator("> button").click()
     row = body.locator("tbody a").nth(250)
