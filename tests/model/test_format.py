@@ -36,6 +36,13 @@ def test_a_model_of_format_2_keeps_its_findings_when_saved_again(name, tmp_path)
         assert table[list(stored)].to_dict("list") == stored
 
 
+def test_a_model_of_format_3_keeps_its_complaints():
+    expected = json.loads((FIXTURES / "format-3-expected.json").read_bytes())
+    model = ReviewRegressor.load(FIXTURES / "format-3.json")
+    assert model.complaints_[["complaint", "reviews"]].to_dict("list") == expected["complaints"]
+    assert model.predict_complaints(pd.DataFrame(expected["texts"])).to_dict("list") == expected["tags"]
+
+
 @pytest.mark.parametrize("name", ["format-1", "format-1-multitask", "format-1-scripts", "format-1-short"])
 def test_an_upgraded_model_keeps_every_figure_and_can_be_saved_again(name, tmp_path):
     content = json.loads((FIXTURES / f"{name}.json").read_bytes())
@@ -72,16 +79,17 @@ def damaged(content, path):
         else ()
     )
     for key, value in items:
-        for bad in (None, "x", [[]], float("nan"), *(each for _, each in damaged(value, ()))):
+        here = [((*path, key), bad) for bad in (None, "x", [[]], float("nan"))]
+        for place, bad in (*here, *damaged(value, (*path, key))):
             copy = content.copy()
             copy[key] = bad
-            yield (*path, key), copy
+            yield place, copy
         copy = content.copy()
         del copy[key]
         yield (*path, key), copy
 
 
-@pytest.mark.parametrize("name", ["format-1.json", "format-2.json"])
+@pytest.mark.parametrize("name", ["format-1.json", "format-2.json", "format-3.json"])
 def test_any_damage_is_refused_clearly_or_does_no_harm(tmp_path, name):
     texts, file, refused = ["tasty soup, not rude"], tmp_path / "model.json", 0
     expected = ReviewRegressor.load(FIXTURES / name).predict(texts)
@@ -92,7 +100,7 @@ def test_any_damage_is_refused_clearly_or_does_no_harm(tmp_path, name):
         except InputError:
             refused += 1
         else:
-            if place not in [("text",), ("task_column",)]:  # these may be valid, and mean something else
+            if {"text", "task_column"}.isdisjoint(place):  # these may be valid, and mean something else
                 assert model.predict(texts) == expected, place
     assert refused > 200
 
