@@ -104,12 +104,15 @@ def clean_across_spaces(text: str) -> str:
 
 def clean_within_words(text: str) -> str:
     """The other rules. They do the same to a whole text as to each of its stretches between spaces."""
-    text = _replace(ENTITY, lambda match: html.unescape("&" + match[1]).replace("\n", " "), text)
+    if "&" in text:
+        text = _replace(ENTITY, lambda match: html.unescape("&" + match[1]).replace("\n", " "), text)
     text = _replace(APOSTROPHE, "'", text)
     if not text.isascii():
         text = _replace(SURPLUS_MARKS, itemgetter(1), _replace(INVISIBLE, "", text))
+    if not unicodedata.is_normalized("NFKC", text):
         text = _replace(NORMALISABLE, lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    text = _replace(MARKUP, " ", text)
+    if "[" in text or "\\" in text:
+        text = _replace(MARKUP, " ", text)
     return _replace(ADDRESS, MASK, text) if _may_hold_address(text) else text
 
 
