@@ -18,7 +18,7 @@ SLACK = 0.15
 
 
 def rating_columns(model: RatingModel, batch: Batch, asked: Sequence[str], where: str) -> list[str]:
-    """A column for each of the model's outputs: as asked, or as in training, or else the one that fits.
+    """A column for each of the model's outputs: as asked, or as in training, or else one named as a rating.
 
     Empty if the reviews are unrated.
     """
@@ -36,8 +36,9 @@ def rating_columns(model: RatingModel, batch: Batch, asked: Sequence[str], where
     trained = [column for name in model.rating_columns for column in matching(table, name)]
     if len(trained) == 1 and trained[0] not in batch.text_columns:
         return trained
+    taken = [*batch.text_columns, *batch.keys]
     try:
-        return [find_rating(table, [*batch.text_columns, *batch.keys], list(model.rating_words))]
+        return [find_rating(table, taken, list(model.rating_words), may_be_unrated=True)]
     except NoSuchColumn:
         return []
 

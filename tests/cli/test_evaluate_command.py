@@ -94,6 +94,15 @@ def test_ratings_are_read_on_the_models_scale(evaluate, new):
     assert "No row can be compared" in evaluate(new[:0], "--rating", "rating")
 
 
+@pytest.mark.parametrize("others", [["guests"], ["guests", "visits"]])
+def test_small_numbers_beside_unrated_reviews_are_not_their_ratings(evaluate, new, others):
+    numbers = np.random.default_rng(0).integers(1, 6, (len(others), len(new)))
+    unrated = new[["review"]].assign(**dict(zip(others, numbers, strict=True)))
+    figures = evaluate(unrated)
+    assert (figures["rating_columns"], figures["rows"], figures["verdict"]) == ([], 0, "unknown")
+    assert evaluate(unrated, "--rating", "guests")["rows"] == len(new)
+
+
 def test_the_words_of_a_scale_keep_their_numbers_though_some_are_absent(evaluate, sample, new, tmp_path):
     words = np.array(["Dire", "Meh", "Fine", "Neat", "Wow"])
     fitted = ReviewRegressor(rating_order=words, folds=2).fit(

@@ -160,9 +160,17 @@ def unused_prose(table: InputTable, taken: Sequence[str]) -> list[str]:
 
 
 def find_rating(
-    table: InputTable, taken: Sequence[str], order: Sequence[str] = (), keys: Sequence[str] = ()
+    table: InputTable,
+    taken: Sequence[str],
+    order: Sequence[str] = (),
+    keys: Sequence[str] = (),
+    *,
+    may_be_unrated: bool = False,
 ) -> str:
-    """`taken` begins with the text column. `order` holds the words of the scale, if the user gave them."""
+    """`taken` begins with the text column. `order` holds the words of the scale, if the user gave them.
+
+    Where the reviews `may_be_unrated`, looking like a scale is not enough: it could count visits or guests.
+    """
     fits = _fits(RATING_COLUMN, table, taken)
     named = [p for p, fit in fits.items() if fit == NameFit.WHOLE]
     # In English, "note" is no rating.
@@ -185,7 +193,7 @@ def find_rating(
         [p for p, fit in fits.items() if fit == NameFit.PART and p.loose_ratings],
         [p for p in scales if fits[p] == NameFit.HINT],
         # Beside a blank column that is named for it, any scale could be something else.
-        certain + unnamed,
+        certain if may_be_unrated else certain + unnamed,
         named,
     )
 
