@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -148,8 +149,12 @@ def _show_complaints(complaints: list[dict[str, Any]]) -> None:
     """All that changed, the largest change first; and of the rest, the costliest in training."""
     changed = [each for each in complaints if each["changed"]]
     changed.sort(key=lambda each: -abs(each["share"] - each["share_in_training"]))
-    others = [each for each in complaints if not each["changed"]][: max(COMPLAINTS - len(changed), 0)]
-    has_tasks = len({each["task"] for each in complaints}) > 1
+    tasks = list(dict.fromkeys(each["task"] for each in complaints))
+    room = ceil(max(COMPLAINTS - len(changed), 0) / max(len(tasks), 1))
+    unchanged = [
+        [each for each in complaints if each["task"] == task and not each["changed"]] for task in tasks
+    ]
+    others, has_tasks = [each for own in unchanged for each in own[:room]], len(tasks) > 1
     rows = [
         (
             each["complaint"] + f" ({each['task']})" * has_tasks,

@@ -44,7 +44,8 @@ def run_prediction(
         _show(summary, out)
         if options.complaints and not findings.complaints:
             say(
-                "This model has no complaints, so no row lists any. Train again, with more reviews.",
+                "This model has no complaints, so no row lists any. "
+                "It had too few reviews, or was saved by a release before 0.3.0. Train again.",
                 bold=True,
             )
         if options.themes and not findings.themes:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -100,6 +100,9 @@ def evaluate_files(
     first = next(read)
     first = next((batch for batch in chain([first], read) if len(batch.texts)), first)
     where = "Standard input" if files[0] == STANDARD_STREAM else str(files[0])
+    if first.is_bare and findings.need_columns:
+        findings = replace(findings, complaints=[])
+        notes.append("Complaints are not counted, since this model knows them by their column.")
     names = rating_columns(model, first, rating_options.columns, where)
     weight = [column_named(first, rating_options.weight, where)] if rating_options.weight else []
     parts: list[_Scored] = []

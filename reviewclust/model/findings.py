@@ -88,3 +88,8 @@ class Findings:
     themes: list[CostedTopic]  # this and the next are in order, the costliest first
     complaints: list[CostedTopic]
     column_sides: list[int]  # by text column: -1 for one of cons, 1 for one of pros, or else 0
+
+    @property
+    def need_columns(self) -> bool:
+        """Whether a complaint is known by its column, as "management" is among cons."""
+        return bool(self.complaints) and any(self.column_sides)

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.arrays import Bools, Floats, Ints, ParallelArrays
 from reviewclust.arrow import places_in
+from reviewclust.errors import InputError
 from reviewclust.model.clauses import Clauses
 from reviewclust.model.findings import Findings, Topic
 from reviewclust.model.rating_model import RatingModel
@@ -16,13 +17,14 @@ from reviewclust.model.topics import Tags, list_complaints, passages, share_out
 from reviewclust.text.texts import Texts, batches
 from reviewclust.text.vectorizer import Features, Matches
 from reviewclust.threads import delaying_forks
+from reviewclust.wording import listed
 
 STRONGEST_TERMS = 5
 _TINY_STEP = 1e-9
 
 
 @dataclass(frozen=True)
-class Predictions:
+class Predictions(ParallelArrays):
     """Arrays are by row, or rows × outputs: one output for each rating column.
 
     A row that is not `readable`, or whose task is unknown, has NaN.
@@ -38,12 +40,6 @@ class Predictions:
     themes: Floats  # rows × outputs × themes, in rating points; with no themes unless asked for
     complaints: np.ndarray  # these two are of text; None unless asked for
     complaint_passages: np.ndarray
-
-    @classmethod
-    def join(cls, parts: list[Predictions]) -> Predictions:
-        if len(parts) == 1:
-            return parts[0]
-        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 @delaying_forks()
@@ -78,6 +74,11 @@ def predict_batches(
     tasks = _output_tasks(model, len(texts), task_names)
     for batch in batches(model.text.notices.drop(texts)):
         matches = model.vectorizer.read(batch, lines=bool(themes or complaints))
+        if complaints and complaints.need_columns and matches.stream.lengths[matches.stream.is_bare].any():
+            raise InputError(
+                "This model tells a complaint from praise by its column. "
+                f"To tag complaints, give each of {listed(model.text_columns)}, even if blank."
+            )
         yield (
             matches,
             _predict_matches(model, matches, tasks[: len(batch)], coverage, explain, themes, complaints),
@@ -164,7 +165,7 @@ def _strongest_terms(model: RatingModel, features: Features, weights: Floats) ->
     """For each row, its largest contributions, as "superb (+0.31); too slow (-0.12)". No row may be empty."""
     contributions = features.values * weights.take(features.columns)
     sizes, starts = np.abs(contributions), features.starts[:-1]
-    listed: list[list[str]] = [[] for _ in starts]
+    shown: list[list[str]] = [[] for _ in starts]
     # Taking each row's largest a few times over is quicker than sorting all its terms.
     for _ in range(STRONGEST_TERMS):
         largest = np.maximum.reduceat(sizes, starts)
@@ -174,5 +175,5 @@ def _strongest_terms(model: RatingModel, features: Features, weights: Floats) ->
         sizes[entries] = 0
         labels = model.labels_of(features.columns[entries])
         for row, label, value in zip(rows.tolist(), labels, contributions[entries].tolist(), strict=True):
-            listed[row].append(f"{label} ({value:+.2g})")
-    return ["; ".join(each) for each in listed]
+            shown[row].append(f"{label} ({value:+.2g})")
+    return ["; ".join(each) for each in shown]

@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 import pyarrow as pa
 
-from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.arrays import Bools, Floats, Ints, ParallelArrays
 from reviewclust.model.clauses import BLAME, PRAISE, Clauses
 from reviewclust.model.findings import Findings, Topic
 from reviewclust.text.phrases import PhraseFinder
@@ -20,7 +20,7 @@ BETWEEN_COMPLAINTS = "; "
 
 
 @dataclass(frozen=True)
-class Tags:
+class Tags(ParallelArrays):
     """Arrays are by use of a topic's phrase, in the order of the text."""
 
     topics: Ints
@@ -68,9 +68,6 @@ class Tags:
         end, within = self.end[order], np.zeros(len(order), bool)
         within[order[1:]] = np.maximum.accumulate(end)[:-1] >= end[1:]
         return within
-
-    def take(self, places: Ints | Bools) -> Tags:
-        return Tags(*(values[places] for values in vars(self).values()))
 
 
 def share_out(tags: Tags, clauses: Clauses, n_topics: int) -> Floats:

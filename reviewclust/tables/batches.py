@@ -35,6 +35,7 @@ class Batch:
     texts: pa.Array
     keys: dict[str, pa.Array]
     text_columns: list[str]
+    is_bare: bool  # whether the model has several text columns, and these texts are not told apart by them
 
 
 def _text_columns(table: InputTable, trained: Sequence[str]) -> list[str]:
@@ -158,6 +159,7 @@ def read_batches(
                 texts=as_bare(texts, len(trained_text)) if is_bare else texts,
                 keys={key: as_text(batch[name]) for key, name in key_columns.items()},
                 text_columns=columns,
+                is_bare=is_bare,
             )
         on_notes(list(dict.fromkeys([*table.notes, *table.left_out])))
     if left_out:

@@ -8,12 +8,11 @@ then say how much of the shorter one stands in the longer. Saved models hold the
 from __future__ import annotations
 
 import zlib
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.arrays import Bools, Floats, Ints, ParallelArrays
 from reviewclust.jit import jit_if_worthwhile
 from reviewclust.text.roles import Role
 from reviewclust.text.stream import Stream
@@ -29,7 +28,7 @@ STOCK_PHRASE_TEXTS, STOCK_PHRASE_SHARE = 50, 0.002
 
 
 @dataclass(frozen=True)
-class Sketches:
+class Sketches(ParallelArrays):
     """Arrays are by text. Case and punctuation make no difference."""
 
     hashes: Ints  # of all its words
@@ -50,16 +49,9 @@ class Sketches:
         )
         return found
 
-    @classmethod
-    def join(cls, parts: Sequence[Sketches]) -> Sketches:
-        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
-
     @property
     def is_short(self) -> Bools:
         return self.lengths < TOO_LONG_TO_COINCIDE
-
-    def take(self, texts: Ints | Bools) -> Sketches:
-        return Sketches(self.hashes[texts], self.lengths[texts], self.bins[texts])
 
 
 def find_originals(sketches: Sketches) -> Ints:

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from reviewclust.arrays import Bools, Ints
+from reviewclust.arrays import Bools, Ints, ParallelArrays
 from reviewclust.text.key_table import KeyTable
 from reviewclust.text.roles import Role
 from reviewclust.text.settings import TextSettings
@@ -20,22 +20,15 @@ GAP, WIDEST_GAP = " … ", 3
 
 
 @dataclass(frozen=True)
-class Mentions:
+class Mentions(ParallelArrays):
     """Each use of a phrase, in the order of the text. It holds the tokens from `first` up to `end`."""
 
     first: Ints
     end: Ints
     phrases: Ints
 
-    @classmethod
-    def join(cls, parts: Sequence["Mentions"]) -> "Mentions":
-        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
-
     def __len__(self) -> int:
         return len(self.first)
-
-    def take(self, places: Ints | Bools) -> "Mentions":
-        return Mentions(self.first[places], self.end[places], self.phrases[places])
 
 
 class PhraseFinder:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reviewclust import ReviewRegressor
+from reviewclust import InputError, ReviewRegressor
 from reviewclust.arrow import JOINT
 from tests.helpers import as_texts
 
@@ -147,3 +147,15 @@ def test_unrated_texts_need_not_come_in_columns(unrated):
     model = fitted(KNOWN[:100], unrated)
     assert model.score(NEW, NEW.rating) > 0.8
     assert "unrated texts" in set(model.groups_.origin)
+
+
+def test_complaints_that_are_known_by_their_column_are_not_guessed_in_bare_texts(command, tmp_path):
+    model = fitted(KNOWN.assign(cons=KNOWN.cons.str.replace(" ", ". ")), pairs=False, intensity=False)
+    model.save(folder := tmp_path / "model")
+    tagged = model.predict_complaints(pd.DataFrame({"pros": ["pay", ""], "cons": ["", "pay"]}))
+    assert [bool(each) for each in tagged.complaints] == [False, True]
+    with pytest.raises(InputError, match="give each of 'pros', 'cons'"):
+        model.predict_complaints(["pay"])
+    NEW[["cons", "rating"]].to_csv(tmp_path / "new.csv", index=False)
+    figures = json.loads(command("evaluate", folder, tmp_path / "new.csv", "--text", "cons", "--json").out)
+    assert figures["complaints"] == []
