@@ -20,7 +20,7 @@ from reviewclust.text.languages import starter_lexicon
 from reviewclust.text.roles import Role, role_of
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.splitting import tokenise
-from reviewclust.text.stream import NEGATION_PREFIX, excluded_phrases, word_of
+from reviewclust.text.stream import NEGATION_PREFIX, excluded_phrases, word_finder
 from reviewclust.text.tokens import PUNCTUATION
 from reviewclust.text.vocabulary import NO_WORD, Vocabulary, pair_keys
 
@@ -82,7 +82,7 @@ class TermWeights:
         spellings: dict[str, str] = {}
         rows = []
         for entry in entries:
-            words = tuple(word_of(spelling, settings.stem) for spelling in entry.spellings)
+            words = tuple(word_finder(settings.stem)(spelling) for spelling in entry.spellings)
             if not 0 < len(words) <= 1 + settings.pairs or (entry.negated and not settings.negation):
                 continue
             if banned and banned & _parts(entry, words):

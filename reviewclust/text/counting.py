@@ -14,7 +14,7 @@ from scipy import sparse
 from reviewclust.arrays import Ints
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.splitting import PackedTokens, split_tokens
-from reviewclust.text.stream import Stream, stream_of, word_of
+from reviewclust.text.stream import Stream, stream_of, word_finder
 from reviewclust.text.texts import Texts, batches
 from reviewclust.text.tokens import PUNCTUATION
 from reviewclust.text.vectorizer import Vectorizer
@@ -143,7 +143,7 @@ class Frequencies:
         kept = kept[np.lexsort((self.keys[kept], -self.uses[kept]))]
         heads, seconds = np.divmod(self.keys[kept], 1 << 32)
         rarest_first = sorted(sorted(self.spellings), key=self.spellings.__getitem__)
-        commonest = {word_of(spelling, language): spelling for spelling in rarest_first}
+        commonest = {word_finder(language)(spelling): spelling for spelling in rarest_first}
         spellings = [commonest.get(word, word) for word in self.words]
         everything = Vocabulary(
             self.words, spellings, heads >> 1, seconds - 1, heads & 1 == 1, bool(language)

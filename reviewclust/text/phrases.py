@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from reviewclust.arrays import Bools, Ints, ParallelArrays
 from reviewclust.text.key_table import KeyTable
 from reviewclust.text.roles import Role
 from reviewclust.text.settings import TextSettings
-from reviewclust.text.stream import Stream, word_of, words_of
+from reviewclust.text.stream import Stream, word_finder, words_of
 from reviewclust.text.vocabulary import pair_keys
 
 Words = tuple[str, ...]  # as `Stream.words` spells them
@@ -90,7 +89,7 @@ class _Runs:
             for length in range(1, len(run)):
                 numbers.setdefault(run[:length], len(numbers))
         words = {word: number for number, word in enumerate(sorted({run[-1] for run in numbers}))}
-        self._number_of = partial(_number_of, words, language)
+        self._words, self._language = words, language
         self._openings = np.array([*(numbers.get((word,), -1) for word in words), -1], np.int32)
         steps = [
             (numbers[run[:-1]], words[run[-1]], number) for run, number in numbers.items() if len(run) > 1
@@ -101,7 +100,7 @@ class _Runs:
 
     def find(self, stream: Stream, stops: Bools) -> tuple[Ints, Ints]:
         """For each use of a run: its first token, and its place among them."""
-        words = stream.tokens.apply(self._number_of)
+        words = stream.tokens.places_in(self._words, word_finder(self._language))
         starts = np.flatnonzero((self._openings >= 0).take(words))
         reached: Ints = self._openings.take(words.take(starts))
         found_starts, found_runs = [], []
@@ -114,7 +113,3 @@ class _Runs:
             reached = self._steps.find(pair_keys(reached[unfinished], words[starts + length]))
             starts, reached = starts[reached >= 0], reached[reached >= 0]
         return np.concatenate(found_starts), np.concatenate(found_runs)
-
-
-def _number_of(words: dict[str, int], language: str | None, spelling: str) -> int:
-    return words.get(word_of(spelling, language), len(words))

@@ -6,6 +6,7 @@ lets the expression see each distinct chunk only once. `tokenise` is the plain w
 
 from __future__ import annotations
 
+import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -30,6 +31,8 @@ _MOST_TOKENS, _MOST_SPELLINGS, _MOST_FUNCTIONS = 4_000_000, 400_000, 16
 _LINE_END, _NOT_YET = -1, np.iinfo(np.int32).min
 # A token's case is the sum of these: "Anna" has the first, and "ANNA" both.
 CAPITAL_FIRST, CAPITAL_REST = 1, 2
+
+Numbering = tuple[dict[str, int], Callable[[str], int]]
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,16 @@ class Tokens:
     def apply(self, function: Callable[[str], int]) -> Ints:
         """By token. Give the same function each time, and it is called once for a spelling in all batches."""
         return self.known.apply(function, self.numbers)
+
+    def places_in(self, places: dict[str, int], word_of: Callable[[str], str]) -> Ints:
+        """By token: its word's place among a few, or their number. One pass over the spellings serves all lists."""
+        numbers, number_of = self.known.numbering(word_of)
+        found = self.apply(number_of)
+        table = np.full(found.max(initial=0) + 1, len(places), np.int32)
+        for word, place in places.items():
+            if numbers.get(word, len(table)) < len(table):
+                table[numbers[word]] = place
+        return table.take(found)
 
     def cut_out(self, first: Ints, end: Ints) -> pa.Array:
         """Each stretch of a text that has the tokens from `first` up to `end`; not fully cleaned."""
@@ -149,6 +162,7 @@ class Spellings:
         self.texts: list[str] = []
         self._numbers: dict[str, int] = {}
         self._answers: dict[Callable[[str], int], Ints] = {}
+        self._numberings: dict[Callable[[str], str], Numbering] = {}
 
     def numbers(self, spellings: Iterable[str]) -> Iterator[int]:
         for spelling in spellings:
@@ -156,6 +170,12 @@ class Spellings:
             if number == len(self.texts):
                 self.texts.append(spelling)
             yield number
+
+    def numbering(self, word_of: Callable[[str], str]) -> Numbering:
+        """The numbers given so far to the spellings' words, and the function that gives them."""
+        numbers, unused = dict[str, int](), itertools.count()
+        fresh = numbers, lambda spelling: numbers.setdefault(word_of(spelling), next(unused))
+        return self._numberings.setdefault(word_of, fresh)
 
     def apply(self, function: Callable[[str], int], numbers: Ints) -> Ints:
         """The function of these spellings. It is called only for those that it has not been asked about."""
@@ -177,7 +197,7 @@ class Spellings:
         return found
 
     def __getstate__(self) -> dict[str, object]:
-        return {"texts": self.texts[:], "_numbers": {}, "_answers": {}}
+        return {"texts": self.texts[:], "_numbers": {}, "_answers": {}, "_numberings": {}}
 
 
 class TokenCache:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
@@ -127,13 +128,13 @@ def stream_of(tokens: Tokens, settings: TextSettings) -> Stream:
     )
 
 
-def word_of(spelling: str, language: str | None) -> str:
-    """What a spelling counts as: itself, folded, and stemmed if there is a language."""
-    return fold(spelling) if language is None else _words(language)[spelling]
+def word_finder(language: str | None) -> Callable[[str], str]:
+    """Gives what a spelling counts as: itself, folded, and stemmed if there is a language."""
+    return fold if language is None else _words(language).__getitem__
 
 
 def words_of(phrase: str, settings: TextSettings) -> list[str]:
-    return [word_of(spelling, settings.stem) for spelling in tokenise(phrase)]
+    return list(map(word_finder(settings.stem), tokenise(phrase)))
 
 
 @cache

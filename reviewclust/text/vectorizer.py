@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -13,7 +14,7 @@ from reviewclust.jit import ONE, jit_if_worthwhile
 from reviewclust.text.key_table import KeyTable
 from reviewclust.text.roles import Role
 from reviewclust.text.settings import TextSettings
-from reviewclust.text.stream import Stream, read_stream, word_of
+from reviewclust.text.stream import Stream, read_stream, word_finder
 from reviewclust.text.vocabulary import Vocabulary, pair_keys
 
 NO_TERM = -1
@@ -153,7 +154,7 @@ class Vectorizer:
     ) -> None:
         self.vocabulary, self.settings = vocabulary, settings
         self._unknown = len(vocabulary.words)
-        self._place_of = partial(_place_of, vocabulary.word_places, self._unknown, settings.stem)
+        self._place_of = partial(_place_of, vocabulary.word_places, self._unknown, word_finder(settings.stem))
         places = np.array([vocabulary.word_places[word] for word in vocabulary.words], np.int64)
         heads = 2 * places[vocabulary.first] + vocabulary.negated
         # Backwards, so that the first of two terms with the same words is the one that stays.
@@ -200,8 +201,8 @@ def _terms_by_column(vocabulary: Vocabulary, n_columns: int, wanted: Bools, revi
     return by_wording[np.append(wordings, -1)]
 
 
-def _place_of(places: dict[str, int], unknown: int, language: str | None, spelling: str) -> int:
-    return places.get(word_of(spelling, language), unknown)
+def _place_of(places: dict[str, int], unknown: int, word_of: Callable[[str], str], spelling: str) -> int:
+    return places.get(word_of(spelling), unknown)
 
 
 def damp(counts: Ints, settings: TextSettings) -> Floats:
