@@ -68,17 +68,21 @@ def _write(run: Run, summary: dict[str, Any], folder: Path) -> None:
         results.COMPLAINT_SEGMENTS: lambda: complaint_segments_table(model, run.findings, run.breakdowns),
         results.COMPARISON: lambda: {key: [row[key] for row in rows] for key in rows[0]},
     }
-    # The report is the slowest, so it gets a thread. What may wait on a cluster stays where Ctrl-C reaches it.
-    with ThreadPoolExecutor(1) as pool:
+    # Arrow writes while Python renders and saves. What may wait on a cluster stays where Ctrl-C reaches it.
+    with ThreadPoolExecutor(1 if run.options.jobs == 1 else 2) as pool:
         report = pool.submit(render_report, run, summary)
         if run.options.jobs == 1:
             report.result()
-        for name, table in tables.items():
-            if name in summary["results"]:
-                write_table(folder / name, table())
+        written = [
+            pool.submit(write_table, folder / name, table())
+            for name, table in tables.items()
+            if name in summary["results"]
+        ]
         (folder / results.SUMMARY).write_text(json.dumps(summary, indent=2, ensure_ascii=False), "utf-8")
         save_model(model, run.findings, folder / MODEL_FILE)
         (folder / results.REPORT).write_text(report.result(), encoding="utf-8")
+        for each in written:
+            each.result()
 
 
 def _outdated_predictions(stage: Path, folder: Path) -> Move | None:

@@ -128,19 +128,25 @@ class _Problem:
         rates, mix = eigh(precision, np.diag(self.sizes))
         stiffness = np.outer(rates, self.penalty)
         scale = 1 / np.sqrt(made_positive(stiffness + self.column_norms))
-        stiffness *= scale**2
+        # A rough answer needs only half the bytes, and moving those is much of a step.
+        floats = np.float32 if tolerance >= SEARCH_TOLERANCE / 10 else np.float64
+        stiffness, scale, mix = (each.astype(floats) for each in (stiffness * scale**2, scale, mix))
 
         def product(flat: Floats) -> Floats:
             point = flat.reshape(scale.shape)
             weights = mix @ (scale * point)
             for row, design in zip(weights, self.designs, strict=True):
                 row[:] = design.gram_product(row)
-            return (scale * (mix.T @ weights) + stiffness * point).ravel()
+            found = mix.T @ weights
+            found *= scale
+            found += np.multiply(stiffness, point, out=weights)
+            return found.ravel()
 
         right = (scale * (mix.T @ self.correlations)).ravel()
-        first = None if start is None else ((mix.T * self.sizes) @ start / scale).ravel()
-        hessian = LinearOperator((scale.size, scale.size), product, dtype=np.float64)
-        point, stalled = cg(hessian, right, first, rtol=tolerance, maxiter=STALLED_STEPS)
+        first = None if start is None else ((mix.T * self.sizes) @ start / scale).ravel().astype(floats)
+        hessian = LinearOperator((scale.size, scale.size), product, dtype=floats)
+        point, stalled = cg(hessian, right.astype(floats), first, rtol=tolerance, maxiter=STALLED_STEPS)
+        point = point.astype(np.float64)
         if stalled:
             warn_stalled(f"The tasks' weights had not settled after {stalled} steps. Raise the penalty.")
         weights = mix @ (scale * point.reshape(scale.shape))
