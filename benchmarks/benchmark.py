@@ -151,12 +151,10 @@ def measure(
     if "train" in parts or "predict" in parts:
         yield race("train, `--no-baselines`", partial(train, "--no-baselines"), peer_train, repeats)
     if "predict" in parts:
-        yield race(
-            "predict",
-            partial(ours, "predict", model, source, "--out", out),
-            partial(theirs, "predict", peer, source, out),
-            repeats,
-        )
+        predict = partial(ours, "predict", model, source, "--out", out)
+        peer_predict = partial(theirs, "predict", peer, source, out)
+        yield race("predict", predict, peer_predict, repeats)
+        yield race("predict, `--complaints`", partial(predict, "--complaints"), peer_predict, repeats)
     if "baselines" in parts:
         yield race("train with LS, LSK and OSCAR", train, peer_train, repeats)
     if "error" in parts:
