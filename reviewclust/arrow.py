@@ -73,3 +73,8 @@ def as_one_array(values: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 def _bits(mask: NDArray[np.bool_]) -> pa.Buffer:
     return pa.py_buffer(np.packbits(mask, bitorder="little"))
+
+
+def release_memory() -> None:
+    """Hand back what ended threads have freed, which the next step's threads could not reuse."""
+    pa.default_memory_pool().release_unused()

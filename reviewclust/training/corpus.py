@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from reviewclust.arrays import Bools, Ints
-from reviewclust.arrow import TEXT, as_one_array, strings, to_arrow
+from reviewclust.arrow import TEXT, as_one_array, release_memory, strings, to_arrow
 from reviewclust.errors import InputError
 from reviewclust.model.fingerprints import Fingerprints
 from reviewclust.optim.data.rows import SparseRows
@@ -133,7 +133,7 @@ def build_corpus(
 
     first_rows = InMemory(np.cumsum([0, *totals.part_sizes[:-1]]).tolist())
     del first_pass, keys, in_rated, name_counts  # the matrix needs their room
-    pa.default_memory_pool().release_unused()
+    release_memory()
     blocks = parts.map(_block, streams, vocabulary, plan, first_rows, totals, jobs)
     dataset = Dataset(
         blocks=blocks,

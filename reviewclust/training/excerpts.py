@@ -41,6 +41,7 @@ PASSAGES_A_WORD = 5
 ROWS_A_LIST = 16  # fetched, to choose its passages from
 ROWS_A_THEME_IN_A_SEGMENT = 6  # there are many of those, and they say less
 MOST_SEGMENT_LISTS = 600
+MOST_FURTHER_PARTS = 4  # of rows beyond the sample, each half its size
 WORST_SHOWN, OPENING_CHARACTERS = 8, 1200
 
 
@@ -104,18 +105,20 @@ def choose_excerpts(
         term_rows = np.max(holders, axis=0)
     rows_of = {subject: _rows_about(subject, costed, divisions) for subject in subjects}
     rows = list(dict.fromkeys(np.concatenate([*rows_of.values(), term_rows[term_rows >= 0]]).tolist()))
-    if rows:
-        most = 2 * SAMPLE_BYTES * corpus.totals.n_rows // corpus.totals.text_bytes + 1
-        fetched, vectorizer = (
-            np.sort(rows[:most]),
-            Vectorizer(model.vocabulary, model.text, model.is_scored | missing),
-        )
+    # More rows are read a part at a time, since a sample takes some thirty times its text in memory.
+    size = SAMPLE_BYTES // 2 * corpus.totals.n_rows // corpus.totals.text_bytes + 1
+    for start in range(0, min(len(rows), MOST_FURTHER_PARTS * size), size):
+        fetched = np.sort(rows[start : start + size])
+        vectorizer = Vectorizer(model.vocabulary, model.text, model.is_scored | missing)
         quoter = Quoter(fetch_rows(corpus, fetched, sample, vectorizer))
         places = {subject: np.flatnonzero(np.isin(fetched, own)) for subject, own in rows_of.items()}
+        places = {subject: own for subject, own in places.items() if len(own)}
         for subject, more in _passages_in_rows(model, findings, quoter, places).items():
             passages[subject] = max(passages.get(subject, []), more, key=len)
         if len(term_rows):
-            sentences += covering_sentences(quoter, missing, is_major, with_phrases=False)[0]
+            further, is_shown = covering_sentences(quoter, missing, is_major, with_phrases=False)
+            sentences, missing = sentences + further, missing & ~is_shown
+        del quoter
     return Excerpts(
         {subject: own for subject, own in passages.items() if own},
         sorted(sentences, key=lambda each: each.round),

@@ -6,6 +6,7 @@ from functools import partial
 from operator import call
 from typing import Any
 
+from reviewclust.arrow import release_memory
 from reviewclust.errors import InputError
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.segments.records import Breakdown
@@ -64,6 +65,7 @@ def train(
     divisions = [divide(corpus, column) for column in dict.fromkeys(source.segment_columns)]
     comparison = compare(corpus.dataset, options, progress)
 
+    release_memory()
     progress("Reading the model")
     if len(comparison.terms.columns) == 0:
         raise no_usable_words(corpus.dataset.min_support)

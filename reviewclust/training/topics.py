@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
+from reviewclust.arrow import release_memory
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.topics.blame import sides_of_columns
 from reviewclust.insights.topics.complaints import find_complaints, themes_of_complaints
@@ -84,6 +85,8 @@ def cost_topics(
         [Tagged.join([batch[task][kind] for batch in batches]) for task in range(len(model.tasks))]
         for kind in (0, 1)
     )
+    del batches
+    release_memory()
     costs = np.min([Costing.of(tagged).costs for tagged in complaints], axis=0)
     costliest = [place for place in np.argsort(costs, kind="stable")[:MOST_COMPLAINTS] if costs[place] < 0]
     return (
