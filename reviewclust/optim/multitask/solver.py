@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -129,7 +130,7 @@ class _Problem:
         stiffness = np.outer(rates, self.penalty)
         scale = 1 / np.sqrt(made_positive(stiffness + self.column_norms))
         # A rough answer needs only half the bytes, and moving those is much of a step.
-        floats = np.float32 if tolerance >= SEARCH_TOLERANCE / 10 else np.float64
+        floats: Any = np.float32 if tolerance >= SEARCH_TOLERANCE / 10 else np.float64
         stiffness, scale, mix = (each.astype(floats) for each in (stiffness * scale**2, scale, mix))
 
         def product(flat: Floats) -> Floats:
