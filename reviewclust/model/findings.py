@@ -1,4 +1,7 @@
-"""What training read from a fitted model and its corpus. None of it changes a prediction."""
+"""What training read from a fitted model and its corpus. None of it changes a prediction.
+
+These fields are saved in `model.json`. To change one, see `model.format`.
+"""
 
 from dataclasses import dataclass, field
 

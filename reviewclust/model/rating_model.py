@@ -60,6 +60,7 @@ class Task:
     """The model of one rating. Groups count from 1, worst to best; NEUTRAL_GROUP has no weight."""
 
     name: str
+    cluster: int
     intercept: float
     levels: Floats
     groups: Ints
@@ -68,10 +69,9 @@ class Task:
     errors: ErrorBands
     rating_mean: float
     trust: Trust
-    cluster: int = 1
     # A model from format 1 lacks these.
-    n_reviews: int | None = None
-    held_out: HeldOutError | None = None
+    n_reviews: int | None
+    held_out: HeldOutError | None
 
     @cached_property
     def weights(self) -> Floats:
@@ -126,23 +126,25 @@ def levels_and_groups(weights: Floats) -> tuple[Floats, Ints]:
 
 @dataclass(frozen=True)
 class RatingModel:
+    """Its fields, and those of its parts, are what `model.json` holds. To change one, see `model.format`."""
+
     text: TextSettings
     options: dict[str, Any]  # those of training that shaped the model
-    vocabulary: Vocabulary
-    origins: Ints  # by term, a place in ORIGINS
-    rating_spellers: list[int]  # terms such as "five stars" whose reviews do have that rating
-    tasks: list[Task]
-    intensity: Intensity
+    text_columns: list[str]
+    rating_columns: list[str]
+    rating_words: dict[str, float]  # of a scale in words
+    task_column: str | None  # set if a row has one task, named in this column, and not all of them
     scale: tuple[float, float]
     typical_length: int  # the median, in tokens; of the longest text column, if each has weights of its own
     column_lengths: list[int]  # the same for each of `text.columns`
     readability: LanguageCheck
-    text_columns: list[str]
-    rating_columns: list[str]
-    rating_words: dict[str, float]  # of a scale in words
-    learned_from: Fingerprints
+    tasks: list[Task]
+    intensity: Intensity
+    vocabulary: Vocabulary
+    origins: Ints  # by term, a place in ORIGINS
+    rating_spellers: list[int]  # terms such as "five stars" whose reviews do have that rating
     prior_borrowed: bool  # whether its prior was a model that had terms of the starter lexicon
-    task_column: str | None = None  # set if a row has one task, named in this column, and not all of them
+    learned_from: Fingerprints
 
     @cached_property
     def is_weighted(self) -> Bools:

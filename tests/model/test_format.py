@@ -56,6 +56,23 @@ def test_an_upgraded_model_keeps_every_figure_and_can_be_saved_again(name, tmp_p
             assert getattr(task.trust, figure).tolist() == [values[place] for place in order]
 
 
+def test_the_current_format_is_saved_byte_for_byte(tmp_path):
+    """The model's classes are the format, so this fails if one of their fields changes."""
+    saved = FIXTURES / f"format-{FORMAT_VERSION}.json"
+    model = ReviewRegressor.load(saved)
+    model.predict(["tasty soup"])  # what this caches is not saved
+    model.save(tmp_path)
+    assert (tmp_path / "model.json").read_bytes() == saved.read_bytes()
+
+
+@pytest.mark.parametrize("field", ["negators", "buttons", "foreign_words", "complete", "seed", "words"])
+def test_no_default_stands_in_for_a_lost_field(tmp_path, field):
+    before, _, after = (FIXTURES / "format-3.json").read_bytes().rpartition(f'"{field}":'.encode())
+    (tmp_path / "model.json").write_bytes(before + b'"lost":' + after)
+    with pytest.raises(InputError, match=f"damaged.*{field}"):
+        ReviewRegressor.load(tmp_path)
+
+
 def test_saving_replaces_only_a_model(tmp_path):
     model, file = ReviewRegressor.load(FIXTURES / "format-1.json"), tmp_path / "reviews.csv"
     file.write_text('review,rating\n"reviewclust",5\n')

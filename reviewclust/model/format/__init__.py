@@ -1,14 +1,18 @@
-"""Save and open `model.json`. Each version has a frozen schema, and each earlier one an upgrade to the next."""
+"""Save and open `model.json`: the fields of a `RatingModel` and its `Findings`, by name and in order.
 
-from dataclasses import replace
+To change one of those fields, raise FORMAT_VERSION and add an upgrade from the last format.
+"""
+
+import struct
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
+from typing import Any, TypedDict, get_args, get_origin
 
 import msgspec
 import numpy as np
 
 from reviewclust.errors import InputError
 from reviewclust.model.findings import Findings
-from reviewclust.model.format import version1, version2, version3
 from reviewclust.model.format.consistency import check_consistency
 from reviewclust.model.format.upgrades import from_version1, from_version2
 from reviewclust.model.rating_model import RatingModel
@@ -17,11 +21,25 @@ from reviewclust.scratch import replacing
 FORMAT = "reviewclust"
 FORMAT_VERSION = 3
 MODEL_FILE = "model.json"
+_ELEMENTS = {np.floating: float, np.integer: int, np.bool_: bool}
 
 
-class _Header(msgspec.Struct):
-    format: str
-    format_version: int
+class Options(TypedDict):
+    """Those of training that the file records."""
+
+    groups: int | None
+    max_terms: int | None
+    folds: int | None
+    seed: int
+    term_penalties: bool
+    curve: bool
+    min_reviews: int | None
+    max_vocabulary: int | None
+    task_clusters: int | None
+    priors: bool
+    neutral_terms: bool
+    intensity: bool
+    by_column: bool
 
 
 def model_file(path: Path) -> Path:
@@ -40,59 +58,69 @@ def is_model_file(file: Path) -> bool:
 def save_model(model: RatingModel, findings: Findings, file: Path) -> None:
     if file.exists() and not is_model_file(file) and (file.is_dir() or file.stat().st_size):
         raise InputError(f"{file} is not a reviewclust model, and would be replaced. Choose another name.")
-    # Passing through the schema keeps the file to it, whatever becomes of the classes.
-    plain = msgspec.to_builtins({"model": model, "findings": findings}, enc_hook=lambda array: array.tolist())
-    content = msgspec.convert(plain, version3.File)
-    header = {"format": FORMAT, "format_version": FORMAT_VERSION}
+    model = replace(model, options={name: model.options[name] for name in Options.__annotations__})
+    content = {"format": FORMAT, "format_version": FORMAT_VERSION, "model": model, "findings": findings}
     with replacing(file) as stream:
-        stream.write(msgspec.json.encode(header | msgspec.structs.asdict(content)))
+        stream.write(msgspec.json.encode(content, enc_hook=lambda array: array.tolist()))
 
 
 def load_model(path: Path) -> tuple[RatingModel, Findings]:
     file = model_file(path)
     try:
-        content = file.read_bytes()
-        header = msgspec.json.decode(content, type=_Header)
-        if header.format == FORMAT and header.format_version > FORMAT_VERSION:
+        plain = msgspec.json.decode(file.read_bytes(), type=dict)
+        if plain.get("format") != FORMAT:
+            raise ValueError("it is of another kind")
+        if (version := plain["format_version"]) > FORMAT_VERSION:
             raise InputError(
-                f"{file} is in format {header.format_version}, from a newer reviewclust; "
+                f"{file} is in format {version}, from a newer reviewclust; "
                 f"this one reads up to format {FORMAT_VERSION}. Upgrade reviewclust."
             )
-        if header.format != FORMAT:
-            raise ValueError("it is of another kind")
-        return _as_model(_upgraded(content, header.format_version))
-    except InputError:
+        if version == 1:
+            plain = from_version1(plain)
+        if version <= 2:
+            plain = from_version2(plain)
+        return _as_model(plain)
+    except (InputError, MemoryError):
         raise
     except OSError as error:
         raise InputError(
             f"Cannot read the model {file}: {error.strerror}. Give the folder that training wrote."
         ) from error
-    except (msgspec.MsgspecError, ValueError, OverflowError, RecursionError) as error:
+    # An upgrade takes its input on trust, so damage may show there as almost any error.
+    except Exception as error:
+        fault = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(
-            f"{file} is damaged or is not a reviewclust model ({error}). Restore it, or train again."
+            f"{file} is damaged or is not a reviewclust model ({fault}). Restore it, or train again."
         ) from error
 
 
-def _upgraded(content: bytes, version: int) -> version3.File:
-    if version == 1:
-        return from_version2(from_version1(msgspec.json.decode(content, type=version1.Model)))
-    if version == 2:
-        return from_version2(msgspec.json.decode(content, type=version2.Model))
-    return msgspec.json.decode(content, type=version3.File)
-
-
-def _as_model(content: version3.File) -> tuple[RatingModel, Findings]:
-    fields = msgspec.structs.asdict(content.model) | {
-        "options": msgspec.structs.asdict(content.model.options)
-    }
-    model = msgspec.convert(fields, RatingModel, from_attributes=True, dec_hook=_as_array)
-    findings = msgspec.convert(content.findings, Findings, from_attributes=True)
+def _as_model(plain: dict[str, Any]) -> tuple[RatingModel, Findings]:
+    model = msgspec.convert(plain["model"], RatingModel, dec_hook=_as_array)
+    findings = msgspec.convert(plain["findings"], Findings)
+    _check_no_defaults(model, plain["model"])
+    for synonyms, saved in zip(findings.synonyms, plain["findings"]["synonyms"], strict=True):
+        _check_no_defaults(synonyms, saved)
+    msgspec.convert(model.options, Options)
     check_consistency(model, findings)
     return replace(model, typical_length=max(model.typical_length, 1)), findings
 
 
-def _as_array(_: type, values: list) -> np.ndarray:
-    """The schema has made the values alike, and telling NumPy their type halves the time."""
-    if values and not isinstance(values[0], list):
-        return np.fromiter(values, type(values[0]), len(values))
-    return np.array(values)
+def _as_array(kind: Any, values: Any) -> np.ndarray:
+    """`kind` is a field's type, which unfolds to `ndarray[shape, dtype[scalar]]`."""
+    if values and isinstance(values, list) and isinstance(values[0], list):
+        return np.array([_as_array(kind, row) for row in values])
+    (scalar,) = get_args(get_args(kind)[1])
+    element = _ELEMENTS[get_origin(scalar) or scalar]
+    values = msgspec.convert(values, list[element])  # type: ignore[valid-type]
+    array: np.ndarray = np.empty(len(values), element)
+    # This takes half the time of NumPy's own ways to read a list.
+    struct.pack_into(f"{len(array)}{array.dtype.char}", array.data, 0, *values)
+    return array
+
+
+def _check_no_defaults(record: Any, plain: dict[str, Any]) -> None:
+    """A default must not stand in for a field that the file has lost. That raises a KeyError."""
+    for field in fields(record):
+        part, saved = getattr(record, field.name), plain[field.name]
+        if is_dataclass(part):
+            _check_no_defaults(part, saved)

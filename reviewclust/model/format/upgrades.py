@@ -1,16 +1,14 @@
-"""Bring a model from each format to the next."""
+"""Bring the plain JSON of a model from each format to the next. Fields that are left over are never read."""
 
 import re
-from typing import Any, TypeVar
+from typing import Any
 
-from msgspec import Struct
-from msgspec.structs import asdict, replace
+import numpy as np
 
-from reviewclust.model.format import version1, version2, version3
 from reviewclust.text.tokens import fold
 from reviewclust.text.vocabulary import NO_WORD, parse_name
 
-Record = TypeVar("Record", bound=Struct)
+Record = dict[str, Any]
 
 # Format 1 flagged these terms by their spelling alone.
 _NUMBER = (
@@ -18,7 +16,7 @@ _NUMBER = (
     "|ein|einen|zwei|drei|vier|fünf|due|tre|quattro|cinque|uma|duas|três|quatro|[一二两三四五]"
 )
 _STAR = "stars?|étoiles?|etoiles?|estrellas?|sterne?|stell[ae]|estrelas?|ster|sterren|звезд[аы]?|星|[★⭐]"
-_SPELLS_RATING = re.compile(
+_SPELLS_RATING = (
     rf"(?:NOT_)?(?:(?:{_NUMBER}) ?(?:{_STAR})|\d+(?:[.,]\d)?/(?:5|10|20|100)|[★☆⭐](?: [★☆⭐])?|\d+ out)"
 )
 # Formats 1 and 2 read every text with these, whatever the language files have come to hold.
@@ -33,125 +31,85 @@ _NEGATORS = (
 _CONTRASTS = "لكن aber sondern but pero mais ma maar mas но 但"
 
 
-def from_version1(old: version1.Model) -> version2.Model:
+def from_version1(model: Record) -> Record:
     """Terms get their structure. What format 1 did not measure stays empty."""
-    labels = old.spellings if old.text.stem and old.spellings else old.terms
+    # Terms were spelled out, as "NOT_very good". Their spellings are the same without stemming.
+    names, spellings, stemmed = model["terms"], model["spellings"], bool(model["text"]["stem"])
+    labels = spellings if stemmed and spellings else names
     # Two words of format 1 may now be one. The commoner term goes first, and so is the one that texts match.
-    support = [sum(counts) for counts in zip(*(task.trust.reviews for task in old.tasks), strict=True)]
-    order = [
-        place for _, place in sorted(zip((-count for count in support), range(len(old.terms)), strict=True))
-    ]
+    support = np.sum([task["trust"]["reviews"] for task in model["tasks"]], axis=0)
+    order = np.argsort(-support, kind="stable").tolist()
 
-    places: dict[tuple[str, str], int] = {}
-    vocabulary = version2.Vocabulary([], [], [], [], [], stemmed=bool(old.text.stem))
-    terms = list(zip(old.terms, labels, strict=True))
-    for name, label in (terms[place] for place in order):
+    def reordered(values: list) -> list:
+        if len(values) != len(order):
+            raise ValueError("a list does not have an entry for each term")
+        return [values[term] for term in order]
+
+    for task in model["tasks"]:
+        task |= {"n_reviews": None, "held_out": None, "synonyms": [], "phrases": []}
+        task["groups"] = reordered(task["groups"])
+        for figure in ("reviews", "sign_steadiness", "group_steadiness", "evidence"):
+            task["trust"][figure] = reordered(task["trust"][figure])
+    names, labels = reordered(names), reordered(labels)
+    model["options"] |= {"priors": False, "neutral_terms": False}
+    return model | {
+        "rating_columns": [],
+        "rating_words": {},
+        "readability": {"known_shares": [0.0] * 8},
+        "themes": [],
+        "vocabulary": _vocabulary(names, labels) | {"stemmed": stemmed},
+        "origins": [0] * len(order),
+        "rating_spellers": [term for term, label in enumerate(labels) if re.fullmatch(_SPELLS_RATING, label)],
+    }
+
+
+def _vocabulary(names: list[str], labels: list[str]) -> Record:
+    places: dict[tuple[str, str], int] = {}  # by word and its spelling
+    terms: Record = {"first": [], "second": [], "negated": []}
+    for name, label in zip(names, labels, strict=True):
         negated, words = parse_name(name)
         first, *second = (
             places.setdefault(word, len(places)) for word in zip(words, parse_name(label)[1], strict=True)
         )
-        vocabulary.first.append(first)
-        vocabulary.second.append(second[0] if second else NO_WORD)
-        vocabulary.negated.append(negated)
-    vocabulary.words = [fold(word) for word, _ in places]
-    vocabulary.spellings = [spelling for _, spelling in places]
-
-    return version2.Model(
-        text=old.text,
-        options=version2.Options(**asdict(old.options), priors=False, neutral_terms=False),
-        text_columns=old.text_columns,
-        rating_columns=[],
-        rating_words={},
-        task_column=old.task_column,
-        scale=old.scale,
-        typical_length=old.typical_length,
-        readability=version2.Readability([0.0] * 8),
-        themes=[],
-        tasks=[_task(task, order) for task in old.tasks],
-        vocabulary=vocabulary,
-        origins=[0] * len(order),
-        rating_spellers=[new for new, place in enumerate(order) if _SPELLS_RATING.fullmatch(labels[place])],
-    )
+        terms["first"].append(first)
+        terms["second"].append(second[0] if second else NO_WORD)
+        terms["negated"].append(negated)
+    return terms | {"words": [fold(word) for word, _ in places], "spellings": [each for _, each in places]}
 
 
-def _task(old: version1.Task, order: list[int]) -> version2.Task:
-    def reordered(values: list) -> list:
-        if len(values) != len(order):
-            raise ValueError("a list does not have an entry for each term")
-        return [values[place] for place in order]
-
-    by_term = {name: reordered(values) for name, values in asdict(old.trust).items() if name != "spreads"}
-    kept = replace(old, groups=reordered(old.groups), trust=replace(old.trust, **by_term))
-    return version2.Task(**asdict(kept), n_reviews=None, held_out=None, synonyms=[], phrases=[])
-
-
-def from_version2(old: version2.Model) -> version3.File:
+def from_version2(model: Record) -> Record:
     """The findings move out of the model. What format 2 lacked is given the value that changes no prediction."""
-    model = _carried_over(
-        old,
-        version3.Model,
-        text=_carried_over(
-            old.text,
-            version3.Text,
-            columns=[],
-            negators=_folded(_NEGATORS),
-            contrasts=_folded(_CONTRASTS),
-            notices=version3.Notices((), (), (), (), ()),
-        ),
-        readability=version3.LanguageEvidence(old.readability.known_shares, (), ()),
-        options=_carried_over(old.options, version3.Options, intensity=False, by_column=False),
-        learned_from=version3.Fingerprints(b"", b"", complete=False),
-        prior_borrowed=old.options.priors,  # it may have, and a needless credit does no harm
-        vocabulary=_carried_over(old.vocabulary, version3.Vocabulary, text_columns=None),
-        column_lengths=[],
-        tasks=[
-            _carried_over(
-                task,
-                version3.Task,
-                surface=version3.Surface(task.curve.scores, [0.0], [task.curve.ratings]),
-                typical_intensity=0.0,
-            )
-            for task in old.tasks
-        ],
-        intensity=version3.Intensity(0.0, [], [0] * len(old.origins), [0.0] * len(old.origins)),
-    )
-    synonyms = [
-        version3.Synonyms(
-            task.synonyms, [version3.Phrase(each.term, each.text, None) for each in task.phrases], []
-        )
-        for task in old.tasks
-    ]
-    themes = [
-        _carried_over(
-            theme,
-            version3.Topic,
-            impacts=[_impact(*each) for each in zip(theme.impacts, old.tasks, strict=True)],
-            exceptions=[],
-            theme=None,
-        )
-        for theme in old.themes
-    ]
-    return version3.File(model, version3.Findings(synonyms, themes, [], []))
-
-
-def _impact(old: version2.ThemeImpact, task: version2.Task) -> version3.Impact:
-    """It keeps the figures of its day, and names the synonym sets that drove it."""
-    if not all(0 <= each < len(task.synonyms) for each in old.lowering_sets + old.raising_sets):
-        raise ValueError("a theme refers to a synonym set that the model lacks")
-    return _carried_over(
-        old,
-        version3.Impact,
-        **dict.fromkeys(("complaints", "rating", "cost_low", "cost_high", "praises")),
-        lowered_by=[task.synonyms[each].name for each in old.lowering_sets],
-        raised_by=[task.synonyms[each].name for each in old.raising_sets],
-    )
-
-
-def _folded(words: str) -> tuple[str, ...]:
-    return tuple(sorted(fold(words).split()))
-
-
-def _carried_over(old: Struct, kind: type[Record], **new: Any) -> Record:
-    """A record of a later format, with the fields that it shares with the old one."""
-    shared = {name: value for name, value in asdict(old).items() if name in kind.__struct_fields__}
-    return kind(**shared | new)
+    tasks, zeros = model["tasks"], [0] * len(model["origins"])
+    notices = ("reply_headings", "reply_dates", "translation_headings", "original_headings", "buttons")
+    model["text"] |= {
+        "columns": [],
+        "negators": sorted(fold(_NEGATORS).split()),
+        "contrasts": sorted(fold(_CONTRASTS).split()),
+        "notices": dict.fromkeys(notices, ()),
+    }
+    model["options"] |= {"intensity": False, "by_column": False}
+    model["readability"] |= {"foreign_words": [], "shared_words": []}
+    model["vocabulary"]["text_columns"] = None
+    model |= {
+        "learned_from": {"short": "", "long": "", "complete": False},
+        "prior_borrowed": model["options"]["priors"],  # it may have, and a needless credit does no harm
+        "column_lengths": [],
+        "intensity": {"intercept": 0.0, "levels": [], "groups": zeros, "steadiness": zeros},
+    }
+    synonyms = []
+    for task in tasks:
+        curve = task["curve"]
+        task["surface"] = {"scores": curve["scores"], "intensities": [0.0], "ratings": [curve["ratings"]]}
+        task["typical_intensity"] = 0.0
+        phrases = [phrase | {"reviews": None} for phrase in task["phrases"]]
+        synonyms.append({"sets": task["synonyms"], "phrases": phrases, "words": []})
+    for theme in model["themes"]:
+        theme |= {"exceptions": [], "theme": None}
+        # It keeps the figures of its day, and names the synonym sets that drove it.
+        for impact, task in zip(theme["impacts"], tasks, strict=True):
+            set_names = {place: each["name"] for place, each in enumerate(task["synonyms"])}
+            impact |= dict.fromkeys(("complaints", "rating", "cost_low", "cost_high", "praises"))
+            impact["lowered_by"] = [set_names[place] for place in impact["lowering_sets"]]
+            impact["raised_by"] = [set_names[place] for place in impact["raising_sets"]]
+    findings = {"synonyms": synonyms, "themes": model["themes"], "complaints": [], "column_sides": []}
+    return {"model": model, "findings": findings}
