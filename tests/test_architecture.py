@@ -38,6 +38,7 @@ def test_training_imports_no_library_that_it_does_not_need(root, sample, tmp_pat
         root / "scripts" / "train.py", tmp_path / "in.csv", "--out", tmp_path / "out", "--folds", 2
     )
     assert not modules & {"pandas", "sklearn", "nltk", "distributed"}
+    assert not modules & {f"reviewclust.insights.segments.{name}" for name in ("dates", "breakdowns")}
 
 
 @pytest.mark.parametrize("options", [(), ("--interval", 0.9, "--explain", "--themes")])

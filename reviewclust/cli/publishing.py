@@ -13,7 +13,7 @@ from typing import Any
 
 from reviewclust.cli import results
 from reviewclust.cli.leftovers import writing_in
-from reviewclust.insights.segments.records import complaint_segments_table, segments_table
+from reviewclust.insights.segments.records import COMPLAINT, THEME, segments_table
 from reviewclust.model.format import MODEL_FILE, save_model
 from reviewclust.model.lexicon import groups_table, synonyms_table
 from reviewclust.model.topic_tables import complaints_table, themes_table
@@ -64,8 +64,8 @@ def _write(run: Run, summary: dict[str, Any], folder: Path) -> None:
         results.SYNONYMS: lambda: synonyms_table(model, run.findings),
         results.COMPLAINTS: lambda: complaints_table(model, run.findings),
         results.THEMES: lambda: themes_table(model, run.findings),
-        results.SEGMENTS: lambda: segments_table(model, run.findings, run.breakdowns),
-        results.COMPLAINT_SEGMENTS: lambda: complaint_segments_table(model, run.findings, run.breakdowns),
+        results.SEGMENTS: lambda: segments_table(model, run.breakdowns, THEME),
+        results.COMPLAINT_SEGMENTS: lambda: segments_table(model, run.breakdowns, COMPLAINT),
         results.COMPARISON: lambda: {key: [row[key] for row in rows] for key in rows[0]},
     }
     # Arrow writes while Python renders and saves. What may wait on a cluster stays where Ctrl-C reaches it.

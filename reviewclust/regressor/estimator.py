@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import to_arrow
 from reviewclust.errors import InputError
-from reviewclust.insights.segments.records import complaint_segments_table, segments_table
+from reviewclust.insights.segments.records import COMPLAINT, THEME, segments_table
 from reviewclust.jobs.new_ratings import read_ratings as parse_as_trained
 from reviewclust.jobs.predict import complaint_columns, theme_columns
 from reviewclust.model.explanation import Explanation, explain
@@ -162,10 +162,8 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         run = train(InMemory([part]), text, options, source, hints)
         self.model_, self.findings_ = run.model, run.findings
         self.comparison_ = pd.DataFrame(comparison_rows(run))
-        self.segments_ = segments_table(run.model, run.findings, run.breakdowns).to_pandas()
-        self.complaint_segments_ = complaint_segments_table(
-            run.model, run.findings, run.breakdowns
-        ).to_pandas()
+        self.segments_ = segments_table(run.model, run.breakdowns, THEME).to_pandas()
+        self.complaint_segments_ = segments_table(run.model, run.breakdowns, COMPLAINT).to_pandas()
         self._remember_columns(list(columns or ()))
         return self
 

@@ -21,8 +21,7 @@ from reviewclust.insights.excerpts.search_passages import (
 )
 from reviewclust.insights.excerpts.topic_passages import PASSAGES, Evidence
 from reviewclust.insights.sample import Sample
-from reviewclust.insights.segments.division import Division
-from reviewclust.insights.segments.records import Breakdown
+from reviewclust.insights.segments.records import COMPLAINT, THEME, Breakdown, Division, of_kind
 from reviewclust.model.clauses import BLAME, PRAISE, Clauses
 from reviewclust.model.findings import Findings
 from reviewclust.model.rating_model import RatingModel
@@ -36,7 +35,6 @@ from reviewclust.training.corpus import Corpus
 from reviewclust.training.sampling import SAMPLE_BYTES, fetch_rows
 from reviewclust.training.topics import Costed
 
-COMPLAINT, THEME = "complaint", "theme"
 PASSAGES_A_WORD = 5
 ROWS_A_LIST = 16  # fetched, to choose its passages from
 ROWS_A_THEME_IN_A_SEGMENT = 6  # there are many of those, and they say less
@@ -188,32 +186,14 @@ def _standing_out(breakdowns: Sequence[Breakdown]) -> list[Subject]:
     """Where a complaint is commoner, or a theme differs. The breakdowns take turns, so that each has some."""
     by_breakdown = []
     for each in breakdowns:
-        found = [
-            (COMPLAINT, one.topic, one.period, one.before - one.latest) for one in each.complaint_changes
-        ]
-        found += [
-            (COMPLAINT, cause.complaint, move.period, cause.before - cause.latest)
-            for move in each.rating_moves
-            for cause in move.causes
-        ]
-        found += [(THEME, one.topic, one.period, one.latest - one.before) for one in each.changes]
-        found += [
-            (COMPLAINT, one.complaint, segment.name, one.share_elsewhere - one.share)
-            for segment, one in each.standouts()
-        ]
-        themes = [
-            (THEME, theme, segment.name, one.impact - one.impact_elsewhere)
-            for segment in each.segments
-            for theme, one in enumerate(segment.impacts)
-            if one.differs
-        ]
-        by_breakdown.append(
-            [
-                Subject(each.task, kind, topic, BLAME if gap < 0 else PRAISE, "", each.column, segment)
-                for kind, topic, segment, gap in found + sorted(themes, key=lambda one: -abs(one[3]))
-                if kind == THEME or gap < 0
-            ]
-        )
+        causes = [cause for move in each.rating_moves for cause, _ in move.causes]
+        figures = of_kind(COMPLAINT, each.changes) + causes + of_kind(THEME, each.changes) + each.differences
+        subjects = []
+        for figure in figures:
+            side, place = BLAME if figure.lowers else PRAISE, (each.division.column, figure.segment.name)
+            if figure.kind == THEME or figure.lowers:
+                subjects.append(Subject(each.task, figure.kind, figure.topic, side, "", *place))
+        by_breakdown.append(subjects)
     return list(dict.fromkeys(filter(None, chain(*zip_longest(*by_breakdown)))))[:MOST_SEGMENT_LISTS]
 
 

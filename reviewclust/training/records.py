@@ -256,7 +256,7 @@ def summary(run: Run, command: str | None = None) -> dict[str, Any]:
         },
         "barely_beats_mean": barely_beats_mean(run),
         "terms_that_spell_the_rating": rating_spellers(model),
-        "by": [summary_of(model, run.findings, breakdown) for breakdown in run.breakdowns],
+        "by": [summary_of(model, breakdown) for breakdown in run.breakdowns],
         "formula": [_formula(model, task) for task in model.tasks],
         "credit": model.credit,
         "command": command,

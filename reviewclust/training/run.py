@@ -9,7 +9,7 @@ from typing import Any
 from reviewclust.arrow import release_memory
 from reviewclust.errors import InputError
 from reviewclust.insights.sample import Sample
-from reviewclust.insights.segments.records import Breakdown
+from reviewclust.insights.segments.records import COMPLAINT, THEME, Breakdown
 from reviewclust.model.findings import Findings
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.selection.comparison import Progress, compare
@@ -22,7 +22,7 @@ from reviewclust.text.stemming import check_language
 from reviewclust.threads import map_in_threads
 from reviewclust.training.assembly import assemble
 from reviewclust.training.corpus import Corpus, Hints, build_corpus, no_usable_words
-from reviewclust.training.excerpts import COMPLAINT, THEME, Excerpts, choose_excerpts
+from reviewclust.training.excerpts import Excerpts, choose_excerpts
 from reviewclust.training.sampling import draw_sample
 from reviewclust.training.segments import divide, find_breakdowns
 from reviewclust.training.sources import RatedTexts, Source

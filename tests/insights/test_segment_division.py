@@ -7,7 +7,8 @@ import pytest
 from reviewclust.errors import InputError
 from reviewclust.insights.segments.cells import DistinctCells
 from reviewclust.insights.segments.dates import read_dates
-from reviewclust.insights.segments.division import BANDS, CATEGORIES, PERIODS, divide_column
+from reviewclust.insights.segments.division import divide_column
+from reviewclust.insights.segments.records import BANDS, CATEGORIES, PERIODS
 from tests.helpers import as_texts
 
 YEAR = [datetime(2024, 1, 1, 9, 5) + timedelta(day) for day in range(366)]
@@ -17,7 +18,8 @@ def sizes(kind, cells, column):
     """By name, in order, of the segments that have any."""
     division = divide_column(column, as_texts(cells))
     assert division.kind == kind
-    return {name: size for name, size in zip(division.names, division.sizes.tolist(), strict=True) if size}
+    counts = division.members.sum(axis=0).tolist()
+    return {name: count for name, count in zip(division.names, counts, strict=True) if count}
 
 
 def categories(cells, column="group"):

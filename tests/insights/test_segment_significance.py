@@ -1,12 +1,10 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy import sparse, stats
 
 from reviewclust.insights.segments.breakdowns import TaskTopics, break_down
-from reviewclust.insights.segments.division import PERIODS, Division
-from reviewclust.insights.segments.significance import Contrast, Observations
+from reviewclust.insights.segments.records import BLANK, COMPLAINT, OTHER, PERIODS, THEME, Division, of_kind
+from reviewclust.insights.segments.significance import Contrast
 from reviewclust.insights.topics.tagged import Costing, Tagged
 
 RATES = np.geomspace(0.004, 0.25, 8)
@@ -30,26 +28,35 @@ def breakdown(
         np.repeat(each, copies, axis=0) for each in (segments, flags, ratings, survey, lengths, clusters)
     )
 
-    def tagged(blamed, praised):
+    def topics(kind, blamed, praised):
         matrices = (sparse.csr_array(each, dtype=np.float32) for each in (blamed | praised, blamed, praised))
         own = ratings + 2 * praised.sum(axis=1)
-        found = Tagged(np.arange(len(flags)), own, survey / copies, lengths, clusters, *matrices)
-        return found, Costing.of(found)
+        return task_topics(
+            kind, Tagged(np.arange(len(flags)), own, survey / copies, lengths, clusters, *matrices)
+        )
 
-    topics = TaskTopics(
-        *tagged(flags[:, -1:], flags[:, -2:-1]), *tagged(flags, np.zeros_like(flags)), list(range(8))
-    )
-    division = Division("when", PERIODS, list(map(str, range(segments.max() + 1))), one_hot(segments, 2), "")
-    return break_down([replace(division, has_just_begun=begun)], [topics], survey)[0]
+    task = topics(COMPLAINT, flags, np.zeros_like(flags)), topics(THEME, flags[:, -1:], flags[:, -2:-1])
+    names = [*map(str, range(segments.max() + 1)), OTHER, BLANK]
+    return break_down([Division("when", PERIODS, "", names, one_hot(segments, 2), begun)], [task], survey)[0]
 
 
-def figures(found, name, of="complaints"):
-    return np.array([[getattr(each, name) for each in getattr(segment, of)] for segment in found.segments])
+def task_topics(kind, tagged):
+    return TaskTopics(kind, dict.fromkeys(range(tagged.mentions.shape[1]), ""), tagged, Costing.of(tagged))
+
+
+def plain_contrast(members, clusters):
+    ones = np.ones(len(clusters))
+    return Contrast(members, ones, ones, np.full(len(clusters), 9), clusters)
+
+
+def figures(found, name, kind=COMPLAINT):
+    """Segments × topics."""
+    values = [getattr(each, name) for each in of_kind(kind, found.figures)]
+    return np.reshape(values, (len(found.segments), -1))
 
 
 def is_alarmed(found):
-    differs = figures(found, "differs").any() or figures(found, "differs", "impacts").any()
-    return bool(differs or found.changes or found.complaint_changes or found.rating_moves)
+    return bool(any(each.differs for each in found.figures) or found.changes or found.rating_moves)
 
 
 SMALL = np.repeat(np.arange(18), [200, 50, 30] * 6)
@@ -95,8 +102,9 @@ def test_noise_raises_an_alarm_in_one_run_of_twenty_at_most(name):
 def test_rare_counts_are_judged_much_as_by_fishers_exact_test(count, size, elsewhere):
     flags = np.r_[np.arange(size) < count, np.arange(5000) < elsewhere]
     rows = np.arange(len(flags))
-    reviews = Observations(np.ones(len(rows)), np.ones(len(rows)), np.full(len(rows), 9), rows)
-    found = Contrast(reviews, one_hot((rows >= size) * 1)).p_of_shares(sparse.csr_array(flags[:, None] * 1.0))
+    found = plain_contrast(one_hot((rows >= size) * 1), rows).p_of_shares(
+        sparse.csr_array(flags[:, None] * 1.0)
+    )
     side = "greater" if count else "less"
     exact = 2 * stats.fisher_exact([[count, size - count], [elsewhere, 5000 - elsewhere]], side).pvalue
     assert exact / 1.5 < found[0, 0] < exact * 5
@@ -105,8 +113,7 @@ def test_rare_counts_are_judged_much_as_by_fishers_exact_test(count, size, elsew
 def test_cluster_means_are_judged_much_as_by_a_t_test_on_them():
     rng, hotels = np.random.default_rng(1), np.arange(2000) // 100
     values = rng.normal(3 + hotels % 2, 1, 2000) + rng.normal(0, 1, 20)[hotels]
-    reviews = Observations(np.ones(2000), np.ones(2000), np.full(2000, 9), hotels)
-    found = Contrast(reviews, one_hot(hotels % 2)).p_of_means(sparse.csr_array(values[:, None]))
+    found = plain_contrast(one_hot(hotels % 2), hotels).p_of_means(sparse.csr_array(values[:, None]))
     means = values.reshape(20, 100).mean(axis=1)
     statistic = abs(stats.ttest_ind(means[::2], means[1::2]).statistic)
     assert 0.85 * statistic < stats.t.isf(found[0, 0] / 2, 9) <= statistic
@@ -127,17 +134,17 @@ def test_a_segments_own_problem_leads_the_worst_segments_many():
     segments = np.arange(20_000) % 10
     rates = RATES * np.where(segments == 3, 3, 1)[:, None]
     rates[segments == 6, 0] = 0.03
-    standouts = breakdown(np.random.default_rng(3), segments, rates).standouts()
-    assert (standouts[0][0].name, standouts[0][1].complaint) == ("6", 0)
-    assert sum(segment.name == "3" for segment, _ in standouts) >= 5
+    standouts = of_kind(COMPLAINT, breakdown(np.random.default_rng(3), segments, rates).differences)
+    assert (standouts[0].segment.name, standouts[0].topic) == ("6", 0)
+    assert sum(each.segment.name == "3" for each in standouts) >= 5
 
 
 def test_intervals_cover_the_truth():
     rng = np.random.default_rng(4)
     found = breakdown(rng, np.arange(40_000) % 400, weights=rng.lognormal(0, 0.5, 40_000))
-    low, high = (figures(found, name, "impacts") for name in ("impact_low", "impact_high"))
+    impacts, margins = (figures(found, name, THEME) for name in ("here", "margin"))
     truth = RATES[-2] - RATES[-1]
-    assert 0.93 < ((low < truth) & (high > truth)).mean() < 0.985
+    assert 0.93 < (abs(impacts - truth) < margins).mean() < 0.985
 
 
 def test_survey_weights_count_and_copies_add_no_confidence():
@@ -147,13 +154,13 @@ def test_survey_weights_count_and_copies_add_no_confidence():
     )
     flags = np.random.default_rng(6).random((600, 8)) < RATES
     shares = np.array([np.average(flags[segments == each], 0, weights[segments == each]) for each in (0, 1)])
-    assert figures(often, "share") == pytest.approx(shares)
-    assert figures(often, "share_elsewhere") == pytest.approx(shares[::-1])
+    assert figures(often, "here") == pytest.approx(shares)
+    assert figures(often, "elsewhere") == pytest.approx(shares[::-1])
     assert figures(often, "reviews").tolist() == [
         (20 * flags[segments == each].sum(axis=0)).tolist() for each in (0, 1)
     ]
-    for name in ("impact", "impact_low", "impact_high", "share", "differs"):
-        assert figures(often, name, "impacts") == pytest.approx(figures(once, name, "impacts"))
+    for name in ("here", "margin", "share", "differs"):
+        assert figures(often, name, THEME) == pytest.approx(figures(once, name, THEME))
 
 
 def test_a_few_days_of_a_new_month_do_not_hide_last_months_change():
@@ -165,12 +172,12 @@ def test_a_few_days_of_a_new_month_do_not_hide_last_months_change():
     )
     found = breakdown(np.random.default_rng(7), months, rates, mood=-0.2 * (months == 11), begun=True)
     assert found.recent_periods == ["11", "12"]
-    assert [(each.topic, each.period) for each in found.complaint_changes] == [(7, "11")]
-    assert [(each.topic, each.period) for each in found.changes] == [(0, "11")]
+    changes = [(each.kind, each.topic, each.segment.name) for each in found.changes]
+    assert changes == [(COMPLAINT, 7, "11"), (THEME, 0, "11")]
     (move,) = found.rating_moves
-    (cause,) = move.causes
-    assert (cause.complaint, cause.points, move.left_over) == pytest.approx((7, -0.3, -0.2), abs=0.04)
-    assert cause.points + move.other_complaints + move.left_over == pytest.approx(move.latest - move.before)
+    ((cause, points),) = move.causes
+    assert (cause.topic, points, move.left_over) == pytest.approx((7, -0.3, -0.2), abs=0.04)
+    assert points + move.other_complaints + move.left_over == pytest.approx(move.latest - move.before)
 
 
 @pytest.mark.filterwarnings("error")
@@ -179,18 +186,16 @@ def test_a_few_days_of_a_new_month_do_not_hide_last_months_change():
 def test_a_task_may_lack_topics_or_segments(n_topics, rows):
     flags = sparse.csr_array(np.outer(rows % 4 == 0, np.ones(n_topics)))
     tagged = Tagged(rows, rows % 4 * 1.0, np.ones(len(rows)), rows + 1, rows, flags, flags, 0 * flags)
-    topics = TaskTopics(tagged, Costing.of(tagged), tagged, Costing.of(tagged), list(range(n_topics)))
-    division = Division("when", PERIODS, ["1", "2"], one_hot(np.arange(90) // 30, 1), "", has_just_begun=True)
+    topics = task_topics(COMPLAINT, tagged), task_topics(THEME, tagged)
+    division = Division("when", PERIODS, "", ["1", "2", OTHER, BLANK], one_hot(np.arange(90) // 30, 1), True)
     (found,) = break_down([division], [topics], np.ones(90))
     assert sum(segment.reviews for segment in found.segments) == len(rows)
-    assert np.isfinite(figures(found, "impact_low", "impacts")).all()
+    assert np.isfinite(figures(found, "margin", THEME)).all()
     assert not is_alarmed(found)
 
 
 def test_a_review_of_several_segments_is_elsewhere_for_none_of_them():
     flags = sparse.csr_array([[1.0], [1.0], [0.0], [0.0]])
     members = sparse.csr_array([[1.0, 1.0], [1.0, 0.0], [0.0, 1.0], [0.0, 1.0]])
-    own, rest = Contrast(Observations(np.ones(4), np.ones(4), np.ones(4, int), np.arange(4)), members).means(
-        flags
-    )
+    own, rest = plain_contrast(members, np.arange(4)).means(flags)
     assert (own.ravel().tolist(), rest.ravel().tolist()) == ([1, 1 / 3], [0, 1])

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from reviewclust import InputError, ReviewRegressor
-from reviewclust.insights.segments.records import segments_table
+from reviewclust.insights.segments.records import THEME, segments_table
 from reviewclust.model.topic_tables import complaints_table, themes_table
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory
@@ -102,7 +102,7 @@ def test_verdicts_names_and_the_product_itself_are_no_themes(english):
 
 def test_a_theme_that_is_worse_in_one_segment_stands_out(english):
     run = english[2]
-    north = segments_table(run.model, run.findings, run.breakdowns).to_pandas().query("segment == 'north'")
+    north = segments_table(run.model, run.breakdowns, THEME).to_pandas().query("segment == 'north'")
     assert north.theme[north.differs].tolist() == [theme_with(run.findings, "zip").name]
     assert set(north.segment_reviews) == {450}
 
@@ -165,7 +165,7 @@ def test_each_task_has_its_own_figures(english, task_column):
     assert does_not["reviews"] == np.count_nonzero(effects[second, 0])
     for each in (
         themes_table(run.model, run.findings),
-        segments_table(run.model, run.findings, run.breakdowns),
+        segments_table(run.model, run.breakdowns, THEME),
     ):
         assert each.column_names[-1] == "task" and set(each["task"].to_pylist()) == {"a", "b"}
 
@@ -180,7 +180,7 @@ def test_verdicts_and_a_repeated_placeholder_make_no_themes():
     assert run.findings.themes == []
     assert (
         len(themes_table(run.model, run.findings))
-        == len(segments_table(run.model, run.findings, run.breakdowns))
+        == len(segments_table(run.model, run.breakdowns, THEME))
         == 0
     )
 

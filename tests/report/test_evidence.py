@@ -77,25 +77,20 @@ def test_a_complaint_opens_on_its_reviews_and_compares_all_segments(visit, sampl
 
     follow(page, body.get_by_text("Compare segments"))
     for table, breakdown in zip(body.locator("table").all(), sample_run.breakdowns, strict=True):
-        truth = [
-            (each.name, next(one for one in each.complaints if one.complaint == 0))
-            for each in breakdown.segments
-        ]
-        if breakdown.kind == "categories":
-            truth.sort(key=lambda each: -each[1].share)
-        for (title, *figures), (name, found) in zip(cells(table.locator("tbody tr")), truth, strict=True):
-            assert title.strip("▼▲ ").startswith(name)
-            expected = [found.reviews, 100 * found.share, 100 * found.share_elsewhere]
+        truth = [each for each in breakdown.figures if (each.kind, each.topic) == ("complaint", 0)]
+        if breakdown.division.kind == "categories":
+            truth.sort(key=lambda each: -each.share)
+        for (title, *figures), found in zip(cells(table.locator("tbody tr")), truth, strict=True):
+            assert title.strip("▼▲ ").startswith(found.segment.name)
+            expected = [found.reviews, 100 * found.share, 100 * found.elsewhere]
             assert numbers(" ".join(figures)) == pytest.approx(expected, abs=0.06)
-            assert not found.differs or title[0] == ("▼" if found.share > found.share_elsewhere else "▲")
+            assert not found.differs or title[0] == ("▼" if found.share > found.elsewhere else "▲")
 
 
 def test_a_segment_that_stands_out_leads_to_its_reviews(visit, sample_html, sample_run):
-    page, (_, found) = visit(sample_html), sample_run.breakdowns[0].standouts()[0]
+    page, found = visit(sample_html), sample_run.breakdowns[0].differences[0]
     line = page.locator(".stands-out .finding", has_text="Brunch").first
-    assert numbers(line.inner_text()) == pytest.approx(
-        [100 * found.share, 100 * found.share_elsewhere], abs=0.051
-    )
+    assert numbers(line.inner_text()) == pytest.approx([100 * found.share, 100 * found.elsewhere], abs=0.051)
     body = follow(page, line.locator("a"))
     assert "meal: Brunch" in body.inner_text()
     assert body.locator("blockquote:has(mark)").count() == 10
@@ -108,7 +103,7 @@ def test_a_moved_rating_is_accounted_for(visit, sample_html, sample_run):
     page, (move,) = visit(sample_html), sample_run.breakdowns[1].rating_moves
     assert f"2025-12: the average rating fell to {move.latest:.2f}" in page.inner_text(".stands-out")
     points = [numbers(row[-1])[0] for row in cells(page.locator(".move tbody tr, .move tfoot tr"))]
-    parts = [*(each.points for each in move.causes), move.other_complaints, move.left_over]
+    parts = [*(own for _, own in move.causes), move.other_complaints, move.left_over]
     assert points == pytest.approx([*parts, move.latest - move.before], abs=0.0051)
     assert page.locator(".trends .dots.down").count() > 0
     assert follow(page, page.locator(".move a").first).locator("blockquote").count() == 10
@@ -131,10 +126,10 @@ def test_a_chip_inside_a_theme_stays_within_it(visit, sample_html, sample_run):
 def test_segments_are_marked_only_where_they_differ_and_orange_is_worse(visit, sample_html, sample_run):
     page = visit(sample_html)
     assert "associations, not causes" in page.inner_text("#segments-0")
-    segments = [segment for breakdown in sample_run.breakdowns for segment in breakdown.segments]
-    for row, segment in zip(page.locator(".segment:not(.head)").all(), segments, strict=True):
-        gaps = [each.share_elsewhere - each.share for each in segment.complaints if each.differs]
-        gaps += [each.impact - each.impact_elsewhere for each in segment.impacts if each.differs]
+    segments = [(each, segment) for each in sample_run.breakdowns for segment in each.segments]
+    for row, (breakdown, segment) in zip(page.locator(".segment:not(.head)").all(), segments, strict=True):
+        differing = [each for each in breakdown.figures if each.segment == segment and each.differs]
+        gaps = [-each.gap if each.kind == "complaint" else each.gap for each in differing]
         shown = [row.locator(f".differs.{tone}").count() for tone in ("down2", "up2")]
         assert sum(shown) == min(len(gaps), 5)
         assert shown[0] <= sum(gap < 0 for gap in gaps)

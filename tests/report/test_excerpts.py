@@ -65,11 +65,9 @@ def test_a_themes_passages_are_on_their_side_and_a_driver_stays_within_it(sample
 
 
 def test_a_segment_that_stands_out_has_passages_of_its_own(sample_run, reviews, columns):
-    segment, found = sample_run.breakdowns[0].standouts()[0]
-    passages = sample_run.excerpts.passages[
-        Subject(0, COMPLAINT, found.complaint, BLAME, "", "meal", "Brunch")
-    ]
-    assert (segment.name, len(passages)) == ("Brunch", PASSAGES)
+    found = sample_run.breakdowns[0].differences[0]
+    passages = sample_run.excerpts.passages[Subject(0, COMPLAINT, found.topic, BLAME, "", "meal", "Brunch")]
+    assert (found.segment.name, len(passages)) == ("Brunch", PASSAGES)
     assert all("Brunch" in {columns["meal"][row] for row in rows_with(each, reviews)} for each in passages)
 
 

@@ -18,11 +18,10 @@ from reviewclust.arrays import Floats, Ints
 from reviewclust.errors import InputError
 from reviewclust.insights.segments.cells import MOST_STRAYS, DistinctCells
 from reviewclust.insights.segments.dates import TODAY, Dates, read_dates
+from reviewclust.insights.segments.records import BANDS, BLANK, CATEGORIES, OTHER, PERIODS, Division
 from reviewclust.text.cleaning import MASK, clean
 from reviewclust.text.texts import Texts
 
-CATEGORIES, BANDS, PERIODS = "categories", "bands", "periods"
-OTHER, BLANK = "(other)", "(blank)"
 LEAST_REVIEWS, MOST_CATEGORIES = 30, 200
 N_BANDS, MOST_SINGLE_VALUES = 6, 12
 # A trend needs larger segments than a comparison does, to be more than a jagged line.
@@ -33,39 +32,22 @@ OUTLYING_SHARE = 0.02
 FULL_SHARE = 0.75
 
 
-@dataclass(frozen=True)
-class Division:
-    column: str
-    kind: str
-    own_names: list[str]  # bands and periods in order, categories from the largest
-    members: sparse.csr_array  # rows × `names`, 1 where a review is in a segment. Each is in one at least.
-    read_as: str  # for people, such as "dates with the day first, by month"
-    has_just_begun: bool = False  # whether the last period has too much of it still to come
-
-    @property
-    def names(self) -> list[str]:
-        return [*self.own_names, OTHER, BLANK]
-
-    @property
-    def sizes(self) -> Ints:
-        return np.bincount(self.members.indices, minlength=len(self.names))
-
-
 def divide_column(heading: str, column: Texts) -> Division:
     cells = DistinctCells.of(heading, column)
     if dates := read_dates(cells):
         division = _into_periods(cells, dates)
     else:
         division = _into_bands(cells) or _into_categories(cells)
-    if division.own_names and np.count_nonzero(division.sizes) > 1:
+    names = division.names[:-2]
+    if names and np.count_nonzero(division.members.sum(axis=0)) > 1:
         return division
 
     if not any(cells.texts):
         cause = "it is blank"
     elif _holds_contacts(cells):
         cause = "it holds e-mail addresses or telephone numbers, which no result may show"
-    elif division.own_names:
-        cause = f"all its reviews fall into {division.own_names[0]!r}"
+    elif names:
+        cause = f"all its reviews fall into {names[0]!r}"
     else:
         cause = f"none of its values has {LEAST_REVIEWS} reviews"
     raise InputError(
@@ -77,7 +59,7 @@ def _in_order(cells: DistinctCells, kind: str, names: list[str], places: Ints, r
     """`places` has each row's place among the names, or -1."""
     places = np.where(places >= 0, places, len(names) + cells.are_missing[cells.of_rows])
     members = sparse.eye_array(len(names) + 2, format="csr")[places]
-    return Division(cells.heading, kind, names, members, read_as)
+    return Division(cells.heading, kind, read_as, [*names, OTHER, BLANK], members)
 
 
 def _join_small(sizes: Ints) -> Ints:
@@ -130,9 +112,8 @@ def _into_categories(cells: DistinctCells) -> Division:
     read_as = "lists of names, and a review counts under each" if max(map(len, values)) > 1 else "names"
     if len(shown) < len(large):
         read_as += f", with addresses and telephone numbers under {OTHER}"
-    return Division(
-        cells.heading, CATEGORIES, [commonest[key] for key in kept], members[cells.of_rows], read_as
-    )
+    names = [*(commonest[key] for key in kept), OTHER, BLANK]
+    return Division(cells.heading, CATEGORIES, read_as, names, members[cells.of_rows])
 
 
 def _values(cells: DistinctCells) -> list[list[str]]:

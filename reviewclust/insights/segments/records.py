@@ -1,69 +1,67 @@
-"""What a breakdown found, and its tables. Themes and complaints are numbered as in the findings."""
+"""Segments, what a breakdown found in them, and its tables and summary."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
+from scipy import sparse
 
-from reviewclust.insights.segments.division import BLANK, OTHER
-from reviewclust.model.findings import Findings
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.topic_tables import table_of
 
-
-@dataclass(frozen=True)
-class SegmentImpact:
-    """One theme in one segment. Rating points are averaged over all the segment's reviews."""
-
-    reviews: int  # that speak of the theme
-    share: float
-    impact: float
-    impact_low: float
-    impact_high: float
-    impact_elsewhere: float  # in all the other reviews together
-    differs: bool  # from those, beyond chance
+COMPLAINT, THEME = "complaint", "theme"
+CATEGORIES, BANDS, PERIODS = "categories", "bands", "periods"
+OTHER, BLANK = "(other)", "(blank)"
 
 
 @dataclass(frozen=True)
-class SegmentComplaint:
-    """One complaint in one segment."""
+class Division:
+    """How a column's rows fall into segments."""
 
-    complaint: int
-    reviews: int  # that make it
-    share: float
-    share_elsewhere: float
-    differs: bool
-    # How far its count stands above what the segment's other complaints lead one to expect, in standard errors.
-    distinctiveness: float
+    column: str
+    kind: str  # CATEGORIES, BANDS or PERIODS
+    read_as: str  # for people, such as "dates with the day first, by month"
+    names: list[str]  # bands and periods in order, or categories from the largest; then OTHER and BLANK
+    members: sparse.csr_array  # rows × names, 1 where a review is in a segment. Each is in one at least.
+    has_just_begun: bool = False  # whether the last period has too much of it still to come
 
 
 @dataclass(frozen=True)
 class Segment:
+    number: int  # its place in the breakdown
     name: str
     reviews: int
     rating_mean: float
-    impacts: list[SegmentImpact]  # by theme
-    complaints: list[SegmentComplaint]  # those that cost this task something
+
+    @property
+    def is_leftover(self) -> bool:
+        return self.name in (OTHER, BLANK)
 
 
 @dataclass(frozen=True)
-class Change:
-    """A theme's impact or a complaint's share, where a recent period differs beyond chance from those before."""
+class Figure:
+    """A complaint's share or a theme's impact in one segment, beside that in the reviews it is compared with."""
 
-    topic: int
-    period: str
-    before: float
-    latest: float
+    segment: Segment
+    kind: str  # COMPLAINT or THEME
+    topic: int  # its place in the findings
+    name: str
+    reviews: int  # that make the complaint, or speak of the theme
+    share: float  # of those, in the segment
+    here: float  # that share for a complaint; for a theme, rating points averaged over the whole segment
+    elsewhere: float
+    differs: bool  # beyond chance
+    margin: float = 0  # of a theme: half the interval around `here`
+    distinctiveness: float = 0  # of a complaint: its lead over the segment's others, in standard errors
 
+    @property
+    def gap(self) -> float:
+        return self.here - self.elsewhere
 
-@dataclass(frozen=True)
-class Cause:
-    """A complaint whose share moved, and the rating points that this accounts for."""
-
-    complaint: int
-    before: float
-    latest: float
-    points: float
+    @property
+    def lowers(self) -> bool:
+        return (self.gap > 0) == (self.kind == COMPLAINT)
 
 
 @dataclass(frozen=True)
@@ -73,150 +71,106 @@ class RatingMove:
     The points of the causes, the other complaints and what is left over add up to `latest - before`.
     """
 
-    period: str
+    period: Segment
     before: float
     latest: float
-    causes: list[Cause]  # the largest first
+    causes: list[tuple[Figure, float]]  # complaints and the points that they account for, the largest first
     other_complaints: float
     left_over: float
 
 
 @dataclass(frozen=True)
 class Breakdown:
-    column: str
+    """One column's segments, among one task's reviews. Each list of figures has the complaints first."""
+
+    division: Division
     task: int
-    kind: str  # "categories", "bands" or "periods"
-    read_as: str  # how the column was read, for people
-    segments: list[Segment]  # bands and periods in order; the pooled small ones and the blank come last
+    segments: list[Segment]  # those that have any of the task's reviews
     has_few_clusters: bool  # in a typical segment, so that hardly anything can be told from chance
+    figures: list[Figure]  # of every segment and topic, against all other reviews
+    differences: list[Figure]  # those that differ, in the order to tell them
     # For periods only. The recent ones are the last, and the one before it if the last has only just begun.
     recent_periods: list[str]
-    changes: list[Change]  # of themes; this and the next have the largest first
-    complaint_changes: list[Change]
+    changes: list[Figure]  # where a recent period differs from those before, the largest first
     rating_moves: list[RatingMove]
 
-    def standouts(self) -> list[tuple[Segment, SegmentComplaint]]:
-        """The segments' complaints that differ, in the order to tell them.
 
-        Each segment's most distinctive one leads, so that the worst-rated segment does not fill the list.
-        Those that are rarer than elsewhere, and those of the pooled and the blank segments, come last.
-        """
-        ranked = []
-        for segment in self.segments:
-            differing = [each for each in segment.complaints if each.differs]
-            differing.sort(key=lambda each: (each.share < each.share_elsewhere, -each.distinctiveness))
-            for rank, each in enumerate(differing):
-                is_rarer = each.share < each.share_elsewhere
-                strength = each.distinctiveness if is_rarer else -each.distinctiveness
-                ranked.append(((segment.name in (OTHER, BLANK), is_rarer, rank > 0, strength), segment, each))
-        return [(segment, each) for _, segment, each in sorted(ranked, key=lambda row: row[0])]
+def of_kind(kind: str, figures: Iterable[Figure]) -> list[Figure]:
+    return [each for each in figures if each.kind == kind]
 
 
-_THEME_COLUMNS = {
-    **dict.fromkeys(("column", "segment", "theme"), str),
-    "reviews": int,
-    **dict.fromkeys(("share", "impact", "impact_low", "impact_high"), float),
-    "differs": bool,
-    "impact_elsewhere": float,
-    "segment_reviews": int,
-    "segment_rating": float,
-    "changed": bool,
-}
-_COMPLAINT_COLUMNS = {
-    **dict.fromkeys(("column", "segment", "complaint"), str),
-    "reviews": int,
-    **dict.fromkeys(("share", "share_elsewhere"), float),
-    **dict.fromkeys(("differs", "changed"), bool),
-    "segment_reviews": int,
-    **dict.fromkeys(("segment_rating", "distinctiveness"), float),
+_TABLE_COLUMNS = {
+    THEME: {"column": str, "segment": str, "theme": str, "reviews": int, "share": float}
+    | {"impact": float, "impact_low": float, "impact_high": float, "differs": bool, "impact_elsewhere": float}
+    | {"segment_reviews": int, "segment_rating": float, "changed": bool},
+    COMPLAINT: {"column": str, "segment": str, "complaint": str, "reviews": int, "share": float}
+    | {"share_elsewhere": float, "differs": bool, "changed": bool}
+    | {"segment_reviews": int, "segment_rating": float, "distinctiveness": float},
 }
 
 
-def segments_table(model: RatingModel, findings: Findings, breakdowns: list[Breakdown]) -> pa.Table:
-    """One row per segment and theme."""
-    rows = [
-        _row(model, breakdown, segment, breakdown.changes, place)
-        | vars(each)
-        | {"theme": findings.themes[place].name}
-        for breakdown in breakdowns
-        for segment in breakdown.segments
-        for place, each in enumerate(segment.impacts)
-    ]
-    return table_of(model, rows, _THEME_COLUMNS)
+def segments_table(model: RatingModel, breakdowns: list[Breakdown], kind: str) -> pa.Table:
+    """One row per segment and topic of this kind."""
+    rows = []
+    for breakdown in breakdowns:
+        changed = {(each.segment.number, each.topic) for each in of_kind(kind, breakdown.changes)}
+        rows += [
+            {
+                **_difference(each),
+                "task": model.tasks[breakdown.task].name,
+                "column": breakdown.division.column,
+                "reviews": each.reviews,
+                "share": each.share,
+                "impact_low": each.here - each.margin,
+                "impact_high": each.here + each.margin,
+                "distinctiveness": each.distinctiveness,
+                "differs": each.differs,
+                "changed": (each.segment.number, each.topic) in changed,
+                "segment_reviews": each.segment.reviews,
+                "segment_rating": each.segment.rating_mean,
+            }
+            for each in of_kind(kind, breakdown.figures)
+        ]
+    return table_of(model, rows, _TABLE_COLUMNS[kind])
 
 
-def complaint_segments_table(model: RatingModel, findings: Findings, breakdowns: list[Breakdown]) -> pa.Table:
-    """One row per segment and complaint."""
-    rows = [
-        _row(model, breakdown, segment, breakdown.complaint_changes, each.complaint)
-        | vars(each)
-        | {"complaint": findings.complaints[each.complaint].name}
-        for breakdown in breakdowns
-        for segment in breakdown.segments
-        for each in segment.complaints
-    ]
-    return table_of(model, rows, _COMPLAINT_COLUMNS)
-
-
-def _row(
-    model: RatingModel, breakdown: Breakdown, segment: Segment, changes: list[Change], topic: int
-) -> dict[str, Any]:
-    return {
-        "task": model.tasks[breakdown.task].name,
-        "column": breakdown.column,
-        "segment": segment.name,
-        "segment_reviews": segment.reviews,
-        "segment_rating": segment.rating_mean,
-        "changed": any(each.topic == topic and each.period == segment.name for each in changes),
-    }
-
-
-def summary_of(model: RatingModel, findings: Findings, breakdown: Breakdown) -> dict[str, Any]:
+def summary_of(model: RatingModel, breakdown: Breakdown) -> dict[str, Any]:
     """What stands apart beyond chance, for summary.json and the terminal. What to tell first comes first."""
-    themes, complaints = ([each.name for each in topics] for topics in (findings.themes, findings.complaints))
-
-    def change(each: Change, kind: str, names: list[str]) -> dict[str, Any]:
-        return {kind: names[each.topic], "period": each.period, "before": each.before, "latest": each.latest}
-
-    differences: list[dict[str, Any]] = [
-        {
-            "segment": segment.name,
-            "reviews": segment.reviews,
-            "theme": theme,
-            "impact": each.impact,
-            "impact_elsewhere": each.impact_elsewhere,
-        }
-        for segment in breakdown.segments
-        for theme, each in zip(themes, segment.impacts, strict=True)
-        if each.differs
-    ]
+    differences = sorted(breakdown.differences, key=lambda each: each.segment.is_leftover)
     return {
-        "column": breakdown.column,
+        "column": breakdown.division.column,
         "task": model.tasks[breakdown.task].name,
-        "read_as": breakdown.read_as,
+        "read_as": breakdown.division.read_as,
         "names": [segment.name for segment in breakdown.segments],
         "has_few_clusters": breakdown.has_few_clusters,
         "segments": len(breakdown.segments),
-        "differences": sorted(
-            differences,
-            key=lambda row: (row["segment"] in (OTHER, BLANK), -abs(row["impact"] - row["impact_elsewhere"])),
-        ),
-        "complaint_differences": [
-            {
-                "segment": segment.name,
-                "reviews": segment.reviews,
-                "complaint": complaints[each.complaint],
-                "share": each.share,
-                "share_elsewhere": each.share_elsewhere,
-            }
-            for segment, each in breakdown.standouts()
-        ],
+        "differences": list(map(_difference, of_kind(THEME, differences))),
+        "complaint_differences": list(map(_difference, of_kind(COMPLAINT, differences))),
         "recent_periods": breakdown.recent_periods,
-        "changes": [change(each, "theme", themes) for each in breakdown.changes],
-        "complaint_changes": [change(each, "complaint", complaints) for each in breakdown.complaint_changes],
-        "rating_moves": [
-            asdict(move)
-            | {"causes": [asdict(each) | {"complaint": complaints[each.complaint]} for each in move.causes]}
-            for move in breakdown.rating_moves
-        ],
+        "changes": list(map(_change, of_kind(THEME, breakdown.changes))),
+        "complaint_changes": list(map(_change, of_kind(COMPLAINT, breakdown.changes))),
+        "rating_moves": list(map(_move, breakdown.rating_moves)),
     }
+
+
+def _difference(figure: Figure) -> dict[str, Any]:
+    measure = "share" if figure.kind == COMPLAINT else "impact"
+    return {
+        "segment": figure.segment.name,
+        "reviews": figure.segment.reviews,
+        figure.kind: figure.name,
+        measure: figure.here,
+        f"{measure}_elsewhere": figure.elsewhere,
+    }
+
+
+def _change(each: Figure) -> dict[str, Any]:
+    return {each.kind: each.name, "period": each.segment.name, "before": each.elsewhere, "latest": each.here}
+
+
+def _move(move: RatingMove) -> dict[str, Any]:
+    causes = [
+        {"complaint": each.name, "before": each.elsewhere, "latest": each.here, "points": points}
+        for each, points in move.causes
+    ]
+    return vars(move) | {"period": move.period.name, "causes": causes}

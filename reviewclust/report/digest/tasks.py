@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 
 from reviewclust.arrays import Ints
+from reviewclust.insights.segments.records import COMPLAINT, THEME
 from reviewclust.model.accuracy import two_valued_figures
 from reviewclust.model.rating_model import NEUTRAL_GROUP
 from reviewclust.report.digest.checks import method_name
 from reviewclust.report.digest.groups import BaselineGroups, GroupRow, as_task, baseline_rows, group_rows
-from reviewclust.report.digest.segments import BreakdownView, breakdown_view, every_figure, topic_names
+from reviewclust.report.digest.segments import BreakdownView
 from reviewclust.report.digest.sets import SetRow, every_set, leading_sets
 from reviewclust.report.digest.terms import TermLists
 from reviewclust.report.digest.topics import TopicRow, complaint_rows, relevant_themes, theme_rows
 from reviewclust.report.digest.word_map import WordMap, word_map
 from reviewclust.selection.options import OURS
-from reviewclust.training.excerpts import COMPLAINT, THEME
 from reviewclust.training.records import WEAK_GAIN
 from reviewclust.training.run import Run
 
@@ -80,8 +80,9 @@ def task_view(run: Run, place: int, detail: Detail) -> tuple[TaskView, dict[str,
         complaint_rows(run.findings, place),
         theme_rows(run.findings.themes, place, run.excerpts),
     )
-    names, most_cells = topic_names(complaints, themes), SEGMENT_CELLS // max(len(run.breakdowns), 1)
-    breakdowns = [each for each in run.breakdowns if each.task == place][:MOST_BREAKDOWNS]
+    most_cells = SEGMENT_CELLS // max(len(run.breakdowns), 1)
+    own = [each for each in run.breakdowns if each.task == place]
+    breakdowns = [BreakdownView(each, complaints, themes) for each in own[:MOST_BREAKDOWNS]]
     baselines, baseline_groups = [], {}
     for method, result in run.comparison.results.items():
         if method in detail.baselines and result.fit:
@@ -100,8 +101,8 @@ def task_view(run: Run, place: int, detail: Detail) -> tuple[TaskView, dict[str,
         complaints=complaints,
         themes=themes,
         n_themes=len(relevant_themes(run.findings.themes, place)),
-        breakdowns=[breakdown_view(each, names) for each in breakdowns],
-        n_breakdowns=sum(each.task == place for each in run.breakdowns),
+        breakdowns=breakdowns,
+        n_breakdowns=len(own),
         lowering=leading_sets(lists, -1, detail.sets),
         raising=leading_sets(lists, +1, detail.sets),
         n_sets=len(synonyms.sets),
@@ -114,7 +115,7 @@ def task_view(run: Run, place: int, detail: Detail) -> tuple[TaskView, dict[str,
             "phrases": lists.phrases_by_label(),
             COMPLAINT: list(map(asdict, complaints)),
             THEME: list(map(asdict, themes)),
-            "breakdowns": [every_figure(each, names, most_cells) for each in breakdowns],
+            "breakdowns": [each.every_figure(most_cells) for each in breakdowns],
         },
     )
     return view, baseline_groups

@@ -29,7 +29,7 @@ class Passages:
         for task in range(len(run.model.tasks)):
             for place, breakdown in enumerate(each for each in run.breakdowns if each.task == task):
                 for number, segment in enumerate(breakdown.segments):
-                    segments[task, breakdown.column, segment.name] = f"{place}/{number}"
+                    segments[task, breakdown.division.column, segment.name] = f"{place}/{number}"
         lists = {}
         for each, passages in run.excerpts.passages.items():
             which = segments.get((each.task, each.column, each.segment), each.word)
