@@ -22,7 +22,7 @@ from reviewclust.scratch import scratch_folder
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.tables import write_table
 from reviewclust.training import records
-from reviewclust.training.run import Run
+from reviewclust.training.records import Run
 
 HEADER_BYTES = 1 << 20
 

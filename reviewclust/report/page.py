@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from reviewclust.report.digest.whole import Digest, make_digest
 from reviewclust.report.templating import TEMPLATES, assets
-from reviewclust.training.run import Run
+from reviewclust.training.records import Run
 
 MAX_BYTES = 5_000_000
 TASK_BYTES = 2_200_000  # for the sections of all tasks together

@@ -1,6 +1,6 @@
-"""A run's results as plain tables and a summary."""
+"""What a training gives: the `Run`, and its plain tables and summary."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,17 +8,19 @@ import pyarrow as pa
 
 from reviewclust import __version__
 from reviewclust.arrays import Ints
-from reviewclust.arrow import strings, to_arrow, to_numpy, to_table
-from reviewclust.insights.segments.records import summary_of
+from reviewclust.arrow import TEXT, strings, to_arrow, to_table
+from reviewclust.insights.segments.records import Breakdown, summary_of
 from reviewclust.model.accuracy import COVERAGE, Outcomes, measure, two_valued_figures
+from reviewclust.model.findings import Findings
 from reviewclust.model.lexicon import rounded_effects
 from reviewclust.model.rating_model import RatingModel, Task, levels_and_groups
 from reviewclust.selection.dataset import Block, Dataset
-from reviewclust.selection.options import OURS
-from reviewclust.selection.results import Result
+from reviewclust.selection.options import OURS, TrainingOptions
+from reviewclust.selection.results import Comparison
 from reviewclust.text.languages import lists_faults
-from reviewclust.training.run import Run
-from reviewclust.training.sources import ROW_COLUMN, TABLE_COLUMN, RatedTexts
+from reviewclust.training.corpus import Corpus
+from reviewclust.training.excerpts import Excerpts
+from reviewclust.training.sources import ROW_COLUMN, TABLE_COLUMN, RatedTexts, Source
 
 # With less of the mean's squared error removed than this, the groups are mostly noise.
 WEAK_GAIN = 0.1
@@ -30,134 +32,67 @@ NO_LIST_OF_FAULTS = (
 )
 
 
-def comparison_rows(run: Run) -> list[dict[str, Any]]:
-    held_out = run.comparison.held_out
-    ratings = np.concatenate([task.ratings for task in held_out])
-    weights = np.concatenate([task.weights for task in held_out])
-    rows = [
-        _comparison_row(result)
-        | two_valued_figures(ratings, np.concatenate(result.predictions), weights, run.model.scale)
-        for result in run.comparison.results.values()
-    ]
-    if "auc" in rows[-1]:
-        rows[-1]["auc"] = 0.5  # the mean ranks nothing; it only differs a little from fold to fold
-    return rows
+@dataclass(frozen=True)
+class Run:
+    """Everything that a training found, as plain results. None of it leads back to the corpus."""
+
+    model: RatingModel
+    findings: Findings
+    comparison: Comparison
+    options: TrainingOptions
+    breakdowns: list[Breakdown]
+    stems: dict[str, str]  # by spelling, for a model that stems: the report's search has no stemmer
+    excerpts: Excerpts | None  # None if results may quote no review
+    inputs: dict[str, Any]  # see `describe_inputs`
+    scored_rows: pa.Table | None  # see `locate_scored_rows`; None if the reviews came from no file
+    other_reviews: list[Ints]  # by task, how many hold each of `comparison.other_terms`; if baselines ran
 
 
-def _comparison_row(result: Result) -> dict[str, Any]:
-    weights = np.zeros((1, 0)) if result.fit is None else result.fit.all_weights
+def describe_inputs(
+    source: Source, corpus: Corpus, comparison: Comparison, model: RatingModel, options: TrainingOptions
+) -> dict[str, Any]:
+    """What was read and how it was used, as the summary tells it."""
+    dataset = corpus.dataset
     return {
-        "method": result.method,
-        "mse": result.mse,
-        "mse_std": result.mse_std,
-        "mae": result.mae,
-        "r2": result.r2,
-        "distinct_weights": max(len(np.unique(task[task != 0])) for task in weights),
-        "terms": int(np.count_nonzero(weights, axis=1).max()),
-        "seconds": round(result.seconds, 2),
+        "files": list(source.files),
+        "text_columns": list(source.text_columns),
+        "rating_column": source.rating_columns[0],
+        "rating_columns": list(source.rating_columns),
+        "task_column": source.task_column,
+        "fold_column": source.fold_column,
+        "weight_column": source.weight_column,
+        "rows_read": source.rows_read,
+        "rows_used": corpus.totals.n_rows,
+        "unrated_texts_used": len(corpus.unrated.texts),
+        "prior_terms_in_reviews": _count_prior_terms(dataset, comparison),
+        "prior_used": dataset.prior_use,
+        "prior_note": _prior_note(dataset),
+        "rows_seen_by_prior": dataset.n_seen_by_prior,
+        "unrated_texts_shaped_weights": dataset.background.cooccurrence is not None,
+        "languages": comparison.languages,
+        "language_note": None if lists_faults(comparison.languages) else NO_LIST_OF_FAULTS,
+        "rows_skipped": source.rows_skipped,
+        "repeated_texts": corpus.n_copies,
+        "rows_outside_cross_validation": corpus.n_outside_folds,
+        "one_held_out_part": dataset.one_part,
+        "ratings_scored": sum(len(task.rows) for task in comparison.held_out),
+        "rating_mean": corpus.totals.rating_mean,
+        "rating_scale": list(model.scale),
+        "notes": list(source.notes),
+        "settings": {
+            **asdict(options),
+            **model.text.choices(),
+            "folds": dataset.n_folds,
+            "min_reviews": dataset.min_support,
+        },
     }
 
 
-def weights_table(run: Run) -> dict[str, Any]:
-    """Every method's weight for each of the model's terms, ours first."""
-    model = run.model
-    names = model.vocabulary.names
-    columns: dict[str, Any] = {"term": pa.concat_arrays([names] * len(model.tasks))}
-    if len(model.tasks) > 1:
-        tasks = np.repeat(np.arange(len(model.tasks)), len(names))
-        columns["task"] = strings([task.name for task in model.tasks]).take(to_arrow(tasks))
-    for result in run.comparison.results.values():
-        if result.fit:
-            columns[result.method] = to_arrow(result.fit.weights.ravel())
-    if model.text.columns:
-        columns["column"] = pa.concat_arrays([model.column_names] * len(model.tasks))
-    return columns
-
-
-def baseline_groups_table(run: Run) -> pa.Table:
-    """The groups of the TYING_METHODS that were run, of which there must be one, in the form of our own."""
-    fits = {name: run.comparison.results[name].fit for name in run.options.baselines if name in TYING_METHODS}
-    model, own, other = run.model, run.comparison.terms, run.comparison.other_terms
-    names = pa.concat_arrays([own.vocabulary.names, other.vocabulary.names])
-    places = [
-        each.vocabulary.text_columns for each in (own, other) if each.vocabulary.text_columns is not None
-    ]
-    text_columns = np.concatenate(places) if places else np.zeros(len(names), int)
-    parts = []
-    for place, task in enumerate(model.tasks):
-        reviews = run.corpus.dataset.reviews(place)[np.concatenate([own.columns, other.columns])]
-        for method, fit in fits.items():
-            assert fit is not None
-            weights = fit.all_weights[place]
-            order = np.lexsort((-reviews, weights))
-            order = order[(order < len(own.columns)) | (weights[order] != 0)]
-            weights = weights[order]
-            levels, groups = levels_and_groups(weights)
-            as_task = replace(task, levels=levels, groups=groups, surface=fit.surfaces[place])
-            columns = {
-                "term": names.take(to_arrow(order)),
-                "group": to_arrow(groups),
-                "weight": to_arrow(weights),
-                "reviews": to_arrow(reviews[order]),
-                "effect": to_arrow(rounded_effects(model, as_task, text_columns[order])),
-                "method": pa.repeat(strings([method])[0], len(order)),
-            }
-            if len(model.tasks) > 1:
-                columns["task"] = pa.repeat(strings([task.name])[0], len(order))
-            if model.text.columns:
-                columns["column"] = strings(model.text.columns).take(to_arrow(text_columns[order]))
-            parts.append(to_table(columns))
-    return pa.concat_tables(parts)
-
-
-def held_out_figures(run: Run) -> list[dict[str, Any]]:
-    """By task, the figures that evaluation on new reviews is set beside."""
-    rows = []
-    predictions = run.comparison.results[OURS].predictions
-    for task, held_out, predicted in zip(run.model.tasks, run.comparison.held_out, predictions, strict=True):
-        covered = np.abs(predicted - held_out.ratings) <= task.errors.half_widths(predicted, COVERAGE)
-        outcomes = Outcomes(held_out.ratings, predicted, covered, held_out.weights)
-        rows.append({"task": task.name, **asdict(measure(outcomes, run.model.scale))})
-    return rows
-
-
-def held_out_table(run: Run) -> dict[str, Any]:
-    """Each scored review's prediction by a model that had not seen it: by row number, and without its text."""
-    held_out, predictions = run.comparison.held_out, run.comparison.results[OURS].predictions
-    rows = np.concatenate([task.rows for task in held_out])
-    order = np.argsort(rows, kind="stable")
-    places = run.corpus.parts.total(_places, run.corpus.dataset.blocks, rows[order])
-    columns: dict[str, Any] = {
-        "file": pa.chunked_array([strings(names).take(to_arrow(tables)) for names, tables, _ in places]),
-        "row": to_arrow(np.concatenate([numbers for _, _, numbers in places])),
-        "rating": to_arrow(np.concatenate([task.ratings for task in held_out])[order]),
-        "predicted_rating": to_arrow(np.concatenate(predictions)[order]),
-    }
-    if len(held_out) > 1:
-        tasks = np.repeat(np.arange(len(held_out)), [len(task.rows) for task in held_out])
-        columns["task"] = strings(run.source.task_names).take(to_arrow(tasks[order]))
-    return columns
-
-
-def _places(part: RatedTexts, block: Block, rows: Ints) -> list[tuple[list[str], Ints, Ints]]:
-    """The names of the part's tables; and for each of the rows that it holds, the table and the number there."""
-    own = rows[(rows >= block.first_row) & (rows < block.first_row + len(part.texts))] - block.first_row
-    tables = part.columns[TABLE_COLUMN]
-    return [
-        (
-            tables.dictionary.to_pylist(),
-            to_numpy(tables.indices)[own],
-            to_numpy(part.columns[ROW_COLUMN])[own],
-        )
-    ]
-
-
-def _count_prior_terms(run: Run) -> int | None:
+def _count_prior_terms(dataset: Dataset, comparison: Comparison) -> int | None:
     """How many terms of the user's `prior`, if there is one, stand in the rated reviews."""
-    earlier = run.corpus.dataset.background.earlier
-    if earlier is None:
+    if (earlier := dataset.background.earlier) is None:
         return None
-    both = run.comparison.terms, run.comparison.other_terms
+    both = comparison.terms, comparison.other_terms
     return sum(int(np.count_nonzero(earlier.weights[terms.columns] * terms.support)) for terms in both)
 
 
@@ -176,9 +111,70 @@ def _prior_note(dataset: Dataset) -> str | None:
     return f"{learned}, so the error is measured on the others." if dataset.n_seen_by_prior else None
 
 
-def barely_beats_mean(run: Run) -> bool:
-    results = run.comparison.results
-    return results[OURS].mse > (1 - WEAK_GAIN) * results["mean"].mse
+def locate_scored_rows(corpus: Corpus, comparison: Comparison) -> pa.Table:
+    """The file and the row number of each held-out rating, in the order of the corpus."""
+    rows = np.sort(np.concatenate([task.rows for task in comparison.held_out]))
+    return pa.concat_tables(corpus.parts.map(_locate, corpus.dataset.blocks, rows).gather())
+
+
+def _locate(part: RatedTexts, block: Block, rows: Ints) -> pa.Table:
+    own = to_arrow(
+        rows[(rows >= block.first_row) & (rows < block.first_row + len(part.texts))] - block.first_row
+    )
+    files, numbers = part.columns[TABLE_COLUMN].take(own), part.columns[ROW_COLUMN].take(own)
+    return to_table({"file": files.cast(TEXT), "row": numbers})
+
+
+def summary(run: Run, command: str | None = None) -> dict[str, Any]:
+    model, results = run.model, run.comparison.results
+    return {
+        "version": __version__,
+        **run.inputs,
+        "chosen": {
+            name: {key: value for key, value in asdict(result.fit.setting).items() if value is not None}
+            for name, result in results.items()
+            if result.fit
+        },
+        "comparison": comparison_rows(run),
+        "held_out": _held_out_figures(run),
+        "mse_by_groups": {
+            name: result.mse_by_groups for name, result in results.items() if result.mse_by_groups
+        },
+        "barely_beats_mean": results[OURS].mse > (1 - WEAK_GAIN) * results["mean"].mse,
+        "terms_that_spell_the_rating": rating_spellers(model),
+        "by": [summary_of(model, breakdown) for breakdown in run.breakdowns],
+        "formula": [_formula(model, task) for task in model.tasks],
+        "credit": model.credit,
+        "command": command,
+    }
+
+
+def comparison_rows(run: Run) -> list[dict[str, Any]]:
+    ratings = np.concatenate([task.ratings for task in run.comparison.held_out])
+    row_weights = np.concatenate([task.weights for task in run.comparison.held_out])
+    rows = []
+    for result in run.comparison.results.values():
+        weights = np.zeros((1, 0)) if result.fit is None else result.fit.all_weights
+        row = {name: getattr(result, name) for name in ("method", "mse", "mse_std", "mae", "r2")}
+        row["distinct_weights"] = max(len(np.unique(task[task != 0])) for task in weights)
+        row["terms"] = int(np.count_nonzero(weights, axis=1).max())
+        row["seconds"] = round(result.seconds, 2)
+        predictions = np.concatenate(result.predictions)
+        rows.append(row | two_valued_figures(ratings, predictions, row_weights, run.model.scale))
+    if "auc" in rows[-1]:
+        rows[-1]["auc"] = 0.5  # the mean ranks nothing; it only differs a little from fold to fold
+    return rows
+
+
+def _held_out_figures(run: Run) -> list[dict[str, Any]]:
+    """By task, the figures that evaluation on new reviews is set beside."""
+    rows = []
+    predictions = run.comparison.results[OURS].predictions
+    for task, held_out, predicted in zip(run.model.tasks, run.comparison.held_out, predictions, strict=True):
+        covered = np.abs(predicted - held_out.ratings) <= task.errors.half_widths(predicted, COVERAGE)
+        outcomes = Outcomes(held_out.ratings, predicted, covered, held_out.weights)
+        rows.append({"task": task.name, **asdict(measure(outcomes, run.model.scale))})
+    return rows
 
 
 def rating_spellers(model: RatingModel) -> list[str]:
@@ -209,55 +205,69 @@ def _formula(model: RatingModel, task: Task) -> dict[str, Any]:
     return formula
 
 
-def summary(run: Run, command: str | None = None) -> dict[str, Any]:
-    source, model, corpus, results = run.source, run.model, run.corpus, run.comparison.results
-    return {
-        "version": __version__,
-        "files": list(source.files),
-        "text_columns": list(source.text_columns),
-        "rating_column": source.rating_columns[0],
-        "rating_columns": list(source.rating_columns),
-        "task_column": source.task_column,
-        "fold_column": source.fold_column,
-        "weight_column": source.weight_column,
-        "rows_read": source.rows_read,
-        "rows_used": corpus.totals.n_rows,
-        "unrated_texts_used": len(corpus.unrated.texts),
-        "prior_terms_in_reviews": _count_prior_terms(run),
-        "prior_used": corpus.dataset.prior_use,
-        "prior_note": _prior_note(corpus.dataset),
-        "rows_seen_by_prior": corpus.dataset.n_seen_by_prior,
-        "unrated_texts_shaped_weights": corpus.dataset.background.cooccurrence is not None,
-        "languages": run.comparison.languages,
-        "language_note": None if lists_faults(run.comparison.languages) else NO_LIST_OF_FAULTS,
-        "rows_skipped": source.rows_skipped,
-        "repeated_texts": corpus.n_copies,
-        "rows_outside_cross_validation": corpus.n_outside_folds,
-        "one_held_out_part": corpus.dataset.one_part,
-        "ratings_scored": sum(len(task.rows) for task in run.comparison.held_out),
-        "rating_mean": corpus.totals.rating_mean,
-        "rating_scale": list(model.scale),
-        "notes": list(source.notes),
-        "settings": {
-            **asdict(run.options),
-            **model.text.choices(),
-            "folds": corpus.dataset.n_folds,
-            "min_reviews": corpus.dataset.min_support,
-        },
-        "chosen": {
-            name: {key: value for key, value in asdict(result.fit.setting).items() if value is not None}
-            for name, result in results.items()
-            if result.fit
-        },
-        "comparison": comparison_rows(run),
-        "held_out": held_out_figures(run),
-        "mse_by_groups": {
-            name: result.mse_by_groups for name, result in results.items() if result.mse_by_groups
-        },
-        "barely_beats_mean": barely_beats_mean(run),
-        "terms_that_spell_the_rating": rating_spellers(model),
-        "by": [summary_of(model, breakdown) for breakdown in run.breakdowns],
-        "formula": [_formula(model, task) for task in model.tasks],
-        "credit": model.credit,
-        "command": command,
-    }
+def held_out_table(run: Run) -> pa.Table:
+    """Each scored review's prediction by a model that had not seen it: by row number, and without its text."""
+    assert run.scored_rows is not None
+    held_out, predictions = run.comparison.held_out, run.comparison.results[OURS].predictions
+    parts = [
+        to_table(
+            {"rating": own.ratings, "predicted_rating": predicted}
+            | _task_column(run.model, task, len(own.rows))
+        )
+        for task, own, predicted in zip(run.model.tasks, held_out, predictions, strict=True)
+    ]
+    order = np.argsort(np.concatenate([task.rows for task in held_out]), kind="stable")
+    table = pa.concat_tables(parts).take(to_arrow(order))
+    return table.add_column(0, "file", run.scored_rows["file"]).add_column(1, "row", run.scored_rows["row"])
+
+
+def weights_table(run: Run) -> pa.Table:
+    """Every method's weight for each of the model's terms, ours first."""
+    model, parts = run.model, []
+    for place, task in enumerate(model.tasks):
+        columns = {"term": model.vocabulary.names} | _task_column(model, task, len(model.vocabulary))
+        columns |= {
+            name: each.fit.weights[place] for name, each in run.comparison.results.items() if each.fit
+        }
+        if model.text.columns:
+            columns["column"] = model.column_names
+        parts.append(to_table(columns))
+    return pa.concat_tables(parts)
+
+
+def baseline_groups_table(run: Run) -> pa.Table:
+    """The groups of the TYING_METHODS that were run, of which there must be one, in the form of our own."""
+    fits = {name: run.comparison.results[name].fit for name in run.options.baselines if name in TYING_METHODS}
+    model, both = run.model, (run.comparison.terms.vocabulary, run.comparison.other_terms.vocabulary)
+    names = pa.concat_arrays([each.names for each in both])
+    text_columns = np.concatenate(
+        [np.zeros(len(each), int) if each.text_columns is None else each.text_columns for each in both]
+    )
+    parts = []
+    for place, task in enumerate(model.tasks):
+        reviews = np.concatenate([task.trust.reviews, run.other_reviews[place]])
+        for method, fit in fits.items():
+            assert fit is not None
+            weights = fit.all_weights[place]
+            order = np.lexsort((-reviews, weights))
+            order = order[(order < len(model.vocabulary)) | (weights[order] != 0)]
+            levels, groups = levels_and_groups(weights[order])
+            as_task = replace(task, levels=levels, groups=groups, surface=fit.surfaces[place])
+            columns = {
+                "term": names.take(to_arrow(order)),
+                "group": groups,
+                "weight": weights[order],
+                "reviews": reviews[order],
+                "effect": rounded_effects(model, as_task, text_columns[order]),
+                "method": pa.repeat(strings([method])[0], len(order)),
+                **_task_column(model, task, len(order)),
+            }
+            if model.text.columns:
+                columns["column"] = strings(model.text.columns).take(to_arrow(text_columns[order]))
+            parts.append(to_table(columns))
+    return pa.concat_tables(parts)
+
+
+def _task_column(model: RatingModel, task: Task, n_rows: int) -> dict[str, Any]:
+    """Only a model of several tasks needs one."""
+    return {"task": pa.repeat(strings([task.name])[0], n_rows)} if len(model.tasks) > 1 else {}

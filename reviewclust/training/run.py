@@ -1,7 +1,7 @@
 """From rated texts to a model, and the record of how it compares."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from operator import call
 from typing import Any
@@ -9,40 +9,24 @@ from typing import Any
 from reviewclust.arrow import release_memory
 from reviewclust.errors import InputError
 from reviewclust.insights.sample import Sample
-from reviewclust.insights.segments.records import COMPLAINT, THEME, Breakdown
+from reviewclust.insights.segments.records import COMPLAINT, THEME
 from reviewclust.model.findings import Findings
-from reviewclust.model.rating_model import RatingModel
 from reviewclust.selection.comparison import Progress, compare
 from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import Partitions
-from reviewclust.selection.results import Comparison
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.stemming import check_language
 from reviewclust.threads import map_in_threads
 from reviewclust.training.assembly import assemble
-from reviewclust.training.corpus import Corpus, Hints, build_corpus, no_usable_words
-from reviewclust.training.excerpts import Excerpts, choose_excerpts
+from reviewclust.training.corpus import Hints, build_corpus, no_usable_words
+from reviewclust.training.excerpts import choose_excerpts
+from reviewclust.training.records import Run, describe_inputs, locate_scored_rows
 from reviewclust.training.sampling import draw_sample
 from reviewclust.training.segments import divide, find_breakdowns
 from reviewclust.training.sources import RatedTexts, Source
 from reviewclust.training.synonyms import find_synonyms
 from reviewclust.training.topics import cost_topics, find_topics
-
-
-@dataclass(frozen=True)
-class Run:
-    """Everything that a training run found."""
-
-    model: RatingModel
-    findings: Findings
-    comparison: Comparison
-    corpus: Corpus  # for the tables that go back to its rows; the report does not read it
-    source: Source
-    options: TrainingOptions
-    breakdowns: list[Breakdown]
-    stems: dict[str, str]  # by spelling, for a model that stems: the report's search has no stemmer
-    excerpts: Excerpts | None  # None if results may quote no review
 
 
 def train(
@@ -84,7 +68,22 @@ def train(
         quoted = choose_excerpts(
             model, findings, sample, corpus, comparison, costed, divisions, breakdowns, options.jobs
         )
-    return Run(model, findings, comparison, corpus, source, options, breakdowns, _stems(sample), quoted)
+    inputs = describe_inputs(source, corpus, comparison, model, options)
+    scored = locate_scored_rows(corpus, comparison) if source.files else None
+    tasks = range(len(model.tasks)) if options.baselines else ()
+    other_reviews = [corpus.dataset.reviews(task)[comparison.other_terms.columns] for task in tasks]
+    return Run(
+        model,
+        findings,
+        comparison,
+        options,
+        breakdowns,
+        _stems(sample),
+        quoted,
+        inputs,
+        scored,
+        other_reviews,
+    )
 
 
 def _stems(sample: Sample) -> dict[str, str]:

@@ -11,6 +11,7 @@ from reviewclust.model.wording import Wordings
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory
 from reviewclust.text.settings import TextSettings, plain_counts
+from reviewclust.training.corpus import build_corpus
 from reviewclust.training.run import train
 from reviewclust.training.sampling import draw_sample
 from reviewclust.training.sources import RatedTexts, Source
@@ -50,15 +51,16 @@ def write_reviews(remarks, count, joint=". ", length=3):
     return texts, np.array(ratings)[:, None]
 
 
+def in_parts(texts, ratings, n_parts=1):
+    parts = np.array_split(np.arange(len(texts)), n_parts)
+    return InMemory([RatedTexts(strings([texts[row] for row in rows]), ratings[rows]) for rows in parts])
+
+
 def fit(texts, ratings, text=None, n_parts=1):
-    parts = [
-        RatedTexts(strings([texts[row] for row in rows]), ratings[rows])
-        for rows in np.array_split(np.arange(len(texts)), n_parts)
-    ]
     names = [f"task {place}" for place in range(ratings.shape[1])]
     source = Source(task_names=names, rating_columns=names)
     return train(
-        InMemory(parts),
+        in_parts(texts, ratings, n_parts),
         text or TextSettings(),
         TrainingOptions(groups=5, baselines=(), folds=2, jobs=1, priors=False),
         source,
@@ -80,8 +82,10 @@ def set_of(run, word):
 
 
 def again(run, model):
-    sample = draw_sample(run.corpus, model.vocabulary, model.text, run.comparison.languages)
-    return find_synonyms(model, sample, run.corpus, run.comparison.terms.columns)
+    """For the `english` run."""
+    corpus = build_corpus(in_parts(*write_reviews(ENGLISH, 900), 2), model.text, run.options)
+    sample = draw_sample(corpus, model.vocabulary, model.text, run.comparison.languages)
+    return find_synonyms(model, sample, corpus, run.comparison.terms.columns)
 
 
 @pytest.fixture(scope="module")
@@ -224,8 +228,9 @@ def test_a_phrase_never_quotes_fewer_than_three_reviews():
 
 def test_a_phrase_holds_no_name_of_a_person():
     remarks = [*ENGLISH[:4], ("we would never thank Jennifer {}", "again today enough", -2)]
-    run = fit(*write_reviews([*remarks, ("we do thank {}", "them you everyone", 1)], 400))
-    assert "jennifer" in run.corpus.names.people
+    reviews = write_reviews([*remarks, ("we do thank {}", "them you everyone", 1)], 400)
+    run = fit(*reviews)
+    assert "jennifer" in build_corpus(in_parts(*reviews), run.model.text, run.options).names.people
     phrases = [phrase.text for phrase in run.findings.synonyms[0].phrases]
     assert any("never thank" in text for text in phrases)
     assert not any("jennifer" in text for text in phrases)

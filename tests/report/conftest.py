@@ -34,10 +34,7 @@ def fit():
 
 @pytest.fixture(scope="session")
 def render():
-    """The report gets no corpus."""
-    return lambda run, command="reviewclust train": render_report(
-        replace(run, corpus=None), records.summary(run, command)
-    )
+    return lambda run, command="reviewclust train": render_report(run, records.summary(run, command))
 
 
 @pytest.fixture(scope="session")

@@ -102,7 +102,7 @@ def test_what_the_sample_lacks_is_fetched_from_the_corpus(fit, reviews, monkeypa
         for row, text in enumerate(reviews[0])
     ]
     run = fit(texts, reviews[1])
-    assert run.corpus.totals.text_bytes > 300_000
+    assert sum(map(len, texts)) > 300_000
     assert [words for words in assert_covers(run, texts) if len(words) < 3] == []
     for number, complaint in enumerate(run.findings.complaints):
         passages = run.excerpts.passages[Subject(0, COMPLAINT, number, BLAME)]

@@ -5,9 +5,14 @@ import pandas as pd
 import pytest
 
 from reviewclust import ReviewRegressor, cli
+from reviewclust.arrow import strings
 from reviewclust.selection.folds import NOTHING
 from reviewclust.selection.options import TrainingOptions
+from reviewclust.selection.partitions import InMemory
 from reviewclust.selection.training_set import TrainingSet
+from reviewclust.text.settings import TextSettings
+from reviewclust.training.corpus import build_corpus
+from reviewclust.training.sources import RatedTexts
 from tests.helpers import rating_by_hand
 
 PRAISE, BLAME = ["tasty", "friendly", "cosy"], ["bland", "rude", "noisy"]
@@ -157,9 +162,10 @@ def test_it_can_be_a_prior(model):
     assert error(helped) < error(alone)
 
 
-def test_the_target_is_what_a_line_leaves_of_the_squared_rating(fit):
+def test_the_target_is_what_a_line_leaves_of_the_squared_rating():
     rows = reviews(100, SCALED)
-    dataset = fit(rows.review, rows.rating**3, intensity=False, folds=2, priors=False).corpus.dataset
+    part = RatedTexts(strings(rows.review), np.array(rows.rating**3, float)[:, None])
+    dataset = build_corpus(InMemory([part]), TextSettings(), TrainingOptions(folds=2, priors=False)).dataset
     training, (block,) = TrainingSet(dataset, NOTHING, TrainingOptions()), dataset.blocks.gather()
     y, weights = block.rows.y, block.rows.weight
     z = (y - np.average(y, weights=weights)) / np.sqrt(np.cov(y, aweights=weights, ddof=0))

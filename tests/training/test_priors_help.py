@@ -78,7 +78,7 @@ def test_unrated_texts_teach_which_words_go_together(fit):
 
 def test_unrated_copies_of_rated_texts_are_dropped(fit, sample):
     run = fit(sample.review[:200], sample.rating[:200], Hints([as_texts([*sample.review[:200]] * 2)]))
-    assert len(run.corpus.unrated.texts) == 0
+    assert run.inputs["unrated_texts_used"] == 0
 
 
 def test_an_earlier_model_helps_and_a_useless_one_does_no_harm(fit, sample, tmp_path):

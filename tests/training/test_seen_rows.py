@@ -132,7 +132,7 @@ def test_a_lexicon_of_the_same_reviews_is_set_aside_and_another_still_helps(fit,
 
     own, few = sample[:400], sample[400:440]
     hints = without_record(own)
-    assert fit(own.review, own.rating, hints).corpus.dataset.prior_use == "nowhere"
+    assert fit(own.review, own.rating, hints).inputs["prior_used"] == "nowhere"
     helped, alone = fit(few.review, few.rating, hints), fit(few.review, few.rating)
     assert helped.comparison.results[OURS].mse == pytest.approx(alone.comparison.results[OURS].mse, rel=0.01)
     new = sample[1000:]

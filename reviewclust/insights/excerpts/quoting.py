@@ -1,8 +1,5 @@
 """Cut passages out of reviews, and mask them. All that a report quotes passes through here."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 
 from reviewclust.arrays import Bools, Ints
@@ -16,32 +13,24 @@ from reviewclust.text.tokens import spell
 MOST_CHARACTERS = 400
 
 
-@dataclass(frozen=True)
-class Passage:
-    text: str
-    rating: float  # of the review that it comes from
-    column: int  # of text
-    marked: list[str]  # the phrases to mark, each as its tokens' spellings with spaces between
-
-
 class Quoter:
     """A stretch of a sample's tokens goes from `first` up to `end`, within one review."""
 
     def __init__(self, sample: Sample) -> None:
         self.sample, self.stream = sample, sample.matches.stream
-        is_name = sample.names.find(sample.matches)
-        self._names = np.flatnonzero(is_name)
-        self._masked = np.flatnonzero(is_name | (self.stream.roles == Role.BREAK))
-
-    @cached_property
-    def opens_sentence(self) -> Bools:
-        """By token, and for one past the last. Unlike in the clause table, "but" opens none."""
-        tokens, roles = self.stream.tokens, self.stream.roles
-        opens = np.append(False, roles == Role.FULL_STOP)
-        joints = np.flatnonzero(tokens.apply(JOINT.__eq__))
-        opens[joints] = opens[joints + 1] = True
-        opens[tokens.starts] = opens[tokens.line_starts] = True
-        return opens
+        self.tasks = np.argmax(~np.isnan(sample.ratings), axis=1)  # by row, the first that it is rated for
+        names = np.flatnonzero(sample.names.find(sample.matches))
+        breaks = np.flatnonzero(self.stream.roles == Role.BREAK)
+        self._masked = np.sort(np.append(names, breaks))
+        # Names are found in the whole review: a passage may begin after the "Mr." that gives one away.
+        self._names: dict[int, set[str]] = {}
+        for row, name in zip(self.rows_of(names).tolist(), self.spellings(names), strict=True):
+            self._names.setdefault(row, set()).add(name)
+        # By token, and for one past the last. Unlike in the clause table, "but" opens no sentence.
+        self.opens_sentence = np.append(False, self.stream.roles == Role.FULL_STOP)
+        joints = breaks[[spelling == JOINT for spelling in self.spellings(breaks)]]
+        for tokens in (joints, joints + 1, self.stream.tokens.starts, self.stream.tokens.line_starts):
+            self.opens_sentence[tokens] = True
 
     def rows_of(self, tokens: Ints) -> Ints:
         return np.searchsorted(self.stream.tokens.starts, tokens, side="right") - 1
@@ -56,14 +45,19 @@ class Quoter:
         """With an ellipsis wherever a sentence is cut."""
         if len(first) == 0:
             return []
-        rows = self.rows_of(first)
         texts = cleaned_within_words(self.stream.tokens.cut_out(first, end)).to_pylist()
-        # Names are found in the whole review: a passage may begin after the "Mr." that gives one away.
-        bounds, names = np.searchsorted(self._names, self.stream.tokens.starts), self.spellings(self._names)
-        for place in np.flatnonzero(bounds[rows] < bounds[rows + 1]).tolist():
-            texts[place] = _without(texts[place], set(names[bounds[rows[place]] : bounds[rows[place] + 1]]))
+        for place, row in enumerate(self.rows_of(first).tolist()):
+            if row in self._names:
+                texts[place] = _without(texts[place], self._names[row])
         edges = zip(self.opens_sentence[first].tolist(), self.opens_sentence[end].tolist(), strict=True)
         return [_tidied(text, *edge, most) for text, edge in zip(texts, edges, strict=True)]
+
+    def opening(self, row: int, most: int) -> list[str]:
+        """Of each of a review's text columns; of `most` characters together."""
+        start, end = self.stream.tokens.starts[row : row + 2]
+        columns, n_columns = self.stream.columns()[start:end], self.stream.n_columns
+        cells = [start + np.flatnonzero(columns == column) for column in range(n_columns)]
+        return [self.quote(own[:1], own[-1:] + 1, most // n_columns)[0] if len(own) else "" for own in cells]
 
 
 def _without(text: str, names: set[str]) -> str:

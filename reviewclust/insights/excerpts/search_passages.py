@@ -1,10 +1,12 @@
 """Choose few sentences that between them hold every common term and phrase, for the report to search."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
 from reviewclust.arrays import Bools, Ints
+from reviewclust.arrow import to_arrow, to_numpy
 from reviewclust.insights.excerpts.quoting import Quoter
 from reviewclust.jit import jit
 from reviewclust.model.rating_model import RatingModel
@@ -18,11 +20,10 @@ FILLER_SHARE = 0.15
 LONGEST_SENTENCE = 40  # in tokens; a longer one is cut
 MOST_TOKENS = 450_000  # no page has room for more
 # Round by round, how many sentences a minor term or phrase should have, and how many a major term.
-ROUNDS = np.array([(0, 1), (1, 1), (1, 3)])
+ROUNDS = ((0, 1), (1, 1), (1, 3))
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(NamedTuple):
     text: str
     rating: float
     task: int  # that the rating is for
@@ -52,33 +53,39 @@ def covering_sentences(
     sample, stream, matches = quoter.sample, quoter.stream, quoter.sample.matches
     bounds = _sentence_bounds(quoter)
     first, end = bounds[:-1], bounds[1:]
-    rows, tasks = quoter.rows_of(first), np.argmax(~np.isnan(sample.ratings), axis=1)
+    rows, tasks = quoter.rows_of(first), quoter.tasks
     ratings = sample.ratings[np.arange(len(tasks)), tasks]
 
     sentences = np.repeat(np.arange(len(first), dtype=np.int32), end - first)
     is_whole = stream.at_partner(sentences) == sentences
-    is_wanted = np.append(wanted, False)  # the last entry answers for NO_TERM
-    singles = np.where(is_wanted.take(matches.singles), matches.singles, NO_TERM)
-    pairs = np.where(is_wanted.take(matches.pairs), matches.pairs, NO_TERM)
+    # In arrays by term or phrase, the last entry answers for NO_TERM.
+    if_wanted = np.append(np.where(wanted, np.arange(len(wanted)), NO_TERM), NO_TERM).astype(np.int32)
+    singles, pairs = if_wanted.take(matches.singles), if_wanted.take(matches.pairs)
     # A pair such as ". however" is shown by the sentence that it opens, and no other by a sentence that cuts it.
     openers = np.where(stream.roles[end - 1] == Role.FULL_STOP, pairs[end - 1], NO_TERM)
     pairs[~is_whole] = NO_TERM
     pairs[end[1:] - 1] = openers[:-1]
     phrases = _common_phrases(quoter, pairs, is_whole & with_phrases, len(wanted))
-    held = np.column_stack([singles, pairs, phrases])
+    # Sentence s holds the terms and phrases from held[starts[s]] up to held[starts[s + 1]].
+    slots = np.column_stack([singles, pairs, phrases]).ravel()
+    filled = np.flatnonzero(slots != NO_TERM)
+    held, starts = slots.take(filled), np.searchsorted(filled, 3 * bounds)
 
     # Sentences that are dense in rare terms go first, since few of them are then needed.
-    uses = np.bincount(held.ravel() + 1, minlength=len(wanted) + 1)[1:]
+    uses = np.bincount(held, minlength=len(wanted))
     rarity = np.append(1 / np.sqrt(np.maximum(uses, 1)), 0).astype(np.float32)
-    richness = np.bincount(sentences, sum(map(rarity.take, held.T)), len(first)) / (end - first + 10)
+    by_token = rarity.take(singles) + rarity.take(pairs) + rarity.take(phrases)
+    richness = np.bincount(sentences, by_token, len(first)) / (end - first + 10)
     is_usable = (~np.isnan(ratings) & sample.is_first_copy)[rows] & (richness > 0)
     order = np.lexsort((-richness, quoter.holds_mask(first, end)))
     order = order[is_usable[order]]
 
-    kinds, shown = np.zeros((2, len(uses)), np.int32)
-    kinds[: len(wanted)] = is_major
-    rounds = np.full(len(first), -1)
-    _cover(order, held.shape[1] * bounds, held.ravel(), kinds, ROUNDS, shown, rounds)
+    is_major = np.pad(is_major, (0, len(uses) - len(wanted)))
+    shown, rounds = np.zeros(len(uses), np.int32), np.full(len(first), -1)
+    for number, (minor, major) in enumerate(ROUNDS):
+        rounds[_cover(order[rounds[order] < 0], starts, held, shown, np.where(is_major, major, minor))] = (
+            number
+        )
     chosen = order[rounds[order] >= 0]
     chosen = chosen[np.argsort(rounds[chosen], kind="stable")]
     chosen = chosen[np.cumsum((end - first)[chosen]) <= MOST_TOKENS]
@@ -105,29 +112,23 @@ def _common_phrases(quoter: Quoter, pairs: Ints, is_whole: Bools, n_terms: int) 
     is_run &= (matches.pairs[:-2] != NO_TERM) & (matches.pairs[1:-1] != NO_TERM)
     tokens = np.flatnonzero(is_run & ((pairs[:-2] != NO_TERM) | (pairs[1:-1] != NO_TERM)))
     keys = matches.pairs[tokens].astype(np.int64) << 32 | matches.words[tokens + 2]
-    ranked, least = np.sort(keys), LEAST_REVIEWS - 1
-    common = np.unique(ranked[least:][ranked[least:] == ranked[:-least]])
-    places = np.searchsorted(common, keys)
+    numbers = to_numpy(pc.dictionary_encode(to_arrow(keys)).indices)
+    is_common = np.bincount(numbers) >= LEAST_REVIEWS
     phrases = np.full(len(pairs), NO_TERM, np.int32)
-    phrases[tokens] = np.where(np.append(common, -1)[places] == keys, n_terms + places, NO_TERM)
+    phrases[tokens] = np.where(is_common, n_terms + np.cumsum(is_common) - 1, NO_TERM)[numbers]
     return phrases
 
 
 @jit
-def _cover(
-    order: Ints, bounds: Ints, held: Ints, kinds: Ints, needs: Ints, shown: Ints, rounds: Ints
-) -> None:
-    """In each round, take each sentence that holds something still `shown` less often than its kind needs."""
-    for number in range(len(needs)):
-        for sentence in order:
-            if rounds[sentence] >= 0:
-                continue
-            own = held[bounds[sentence] : bounds[sentence + 1]]
-            for item in own:
-                if item != NO_TERM and shown[item] < needs[number, kinds[item]]:
-                    rounds[sentence] = number
-                    break
-            if rounds[sentence] >= 0:
-                for item in own:
-                    if item != NO_TERM:
-                        shown[item] += 1
+def _cover(order: Ints, starts: Ints, held: Ints, shown: Ints, needs: Ints) -> Bools:
+    """By sentence, whether it is taken: in its turn, it holds something still `shown` less often than it `needs`."""
+    is_taken = np.zeros(len(starts) - 1, np.bool_)
+    for sentence in order:
+        own = held[starts[sentence] : starts[sentence + 1]]
+        for item in own:
+            if shown[item] < needs[item]:
+                is_taken[sentence] = True
+                for each in own:
+                    shown[each] += 1
+                break
+    return is_taken

@@ -11,7 +11,7 @@ from reviewclust.model.wording import CANDIDATES_A_PLACE
 from reviewclust.report.digest.charts import Chart, Dots, Line, linear_axis, make_chart, named_axis
 from reviewclust.report.digest.terms import Term, TermLists, largest_first
 from reviewclust.selection.options import OURS
-from reviewclust.training.run import Run
+from reviewclust.training.records import Run
 
 DOTS = 600
 RATING_BINS = 11

@@ -17,8 +17,7 @@ from reviewclust.report.digest.terms import TermLists
 from reviewclust.report.digest.topics import TopicRow, complaint_rows, relevant_themes, theme_rows
 from reviewclust.report.digest.word_map import WordMap, word_map
 from reviewclust.selection.options import OURS
-from reviewclust.training.records import WEAK_GAIN
-from reviewclust.training.run import Run
+from reviewclust.training.records import WEAK_GAIN, Run
 
 MOST_BREAKDOWNS = 8
 SEGMENT_CELLS = 36_000  # each a segment's figures for one topic, of all breakdowns together

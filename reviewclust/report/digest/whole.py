@@ -21,7 +21,7 @@ from reviewclust.report.search.passages import Passages
 from reviewclust.report.search.rules import reading_rules
 from reviewclust.report.templating import shorten
 from reviewclust.training.excerpts import Miss
-from reviewclust.training.run import Run
+from reviewclust.training.records import Run
 from reviewclust.wording import point_places
 
 

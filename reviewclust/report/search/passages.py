@@ -7,7 +7,7 @@ import numpy as np
 
 from reviewclust.insights.excerpts.topic_passages import PASSAGES
 from reviewclust.report.search.lexicon import json_bytes
-from reviewclust.training.run import Run
+from reviewclust.training.records import Run
 
 MOST_SENTENCE_BYTES = 2_400_000
 _FIGURES = 24  # the bytes beside a passage's text, at most
