@@ -18,9 +18,12 @@ MASK = "█"
 def strings(values: Sequence[str]) -> pa.Array:
     # Python and JSON can spell half of a surrogate pair, which UTF-8 cannot.
     encoded = [value.encode("utf-8", "replace") for value in values]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(TEXT, len(encoded), buffers)
+    return from_bytes(b"".join(encoded), np.cumsum([0, *map(len, encoded)], dtype=np.int64))
+
+
+def from_bytes(codes: NDArray[Any] | bytes, offsets: NDArray[Any]) -> pa.Array:
+    """The inverse of `bytes_of`. The offsets have 64 bits."""
+    return pa.Array.from_buffers(TEXT, len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(codes)])
 
 
 def to_arrow(values: NDArray[Any], present: NDArray[np.bool_] | None = None) -> pa.Array:

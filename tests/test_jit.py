@@ -10,7 +10,7 @@ from reviewclust import jit
 from reviewclust.model import prediction
 from reviewclust.model.format import load_model
 from reviewclust.model.prediction import predict
-from reviewclust.text import splitting
+from reviewclust.text import token_cache
 from tests.helpers import as_texts
 
 ODD_TEXTS = ["", " ", "很好，推荐", "see www.a.b/c:-) or x.ly/z,ok", "not " + "long" * 20, "- $", "très bon!"]
@@ -21,7 +21,7 @@ def test_the_interpreter_predicts_exactly_as_the_compiled_loops(trained, sample,
     texts, found = as_texts([*ODD_TEXTS, *sample.review[:60], ""]), []
     for compiled in (False, True):
         monkeypatch.setattr(jit, "_is_worthwhile", lambda _, compiled=compiled: compiled)
-        monkeypatch.setattr(splitting, "_cache", splitting.TokenCache())
+        monkeypatch.setattr(token_cache, "_cache", token_cache.TokenCache())
         model, findings = load_model(trained)
         found.append(vars(predict(model, texts, coverage=0.9, explain=True, themes=findings.themes)))
     np.testing.assert_equal(*found)

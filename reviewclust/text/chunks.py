@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Bools, Ints
-from reviewclust.arrow import TEXT, bytes_of, to_arrow, to_numpy
+from reviewclust.arrow import TEXT, bytes_of, from_bytes, to_arrow, to_numpy
 from reviewclust.errors import InputError
 from reviewclust.jit import ONE, jit_if_worthwhile
 from reviewclust.text.key_table import MIXER
@@ -113,8 +113,7 @@ def spaced_out(texts: pa.Array) -> tuple[pa.Array, Ints]:
     stays_whole = to_numpy(pc.match_substring_regex(texts, _MAY_SPAN_SYLLABLES))
     places = places[~np.repeat(stays_whole, np.diff(np.searchsorted(places, offsets)))]
     spaced, new_offsets = np.insert(codes, places, ord(" ")), offsets + np.searchsorted(places, offsets)
-    buffers = [None, pa.py_buffer(new_offsets), pa.py_buffer(spaced)]
-    return pa.Array.from_buffers(TEXT, len(texts), buffers), places + np.arange(len(places))
+    return from_bytes(spaced, new_offsets), places + np.arange(len(places))
 
 
 def _edges_at(codes: Ints, starts: Ints) -> Ints:

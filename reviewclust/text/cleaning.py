@@ -2,6 +2,7 @@
 
 import html
 import re
+import string
 import unicodedata
 from collections.abc import Callable
 from operator import itemgetter
@@ -11,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from reviewclust.arrays import Bools, Ints
-from reviewclust.arrow import MASK, bytes_of, strings, to_arrow, to_numpy
+from reviewclust.arrays import Ints
+from reviewclust.arrow import MASK, bytes_of, from_bytes, strings, to_arrow, to_numpy
 from reviewclust.jit import jit_if_worthwhile
 from reviewclust.text.texts import MOST_UNSCREENED
 
@@ -135,22 +136,34 @@ _MOST_BYTES_A_DIGIT = 12  # itself and three characters of a gap
 _DIGITS_WORTH = np.zeros(256, np.uint8)
 _DIGITS_WORTH[[digit.encode()[0] for digit in "0123456789０٠۰"]] = 1
 _DIGITS_WORTH[list(b"<@&")] = _LEAST_DIGITS
+# No match of a rule for numbers holds one of these bytes, or looks past it.
+_ENDS_NUMBERS = np.zeros(256, bool)
+_ENDS_NUMBERS[[code for code in string.ascii_letters.encode() if code not in b"hnbsp"]] = True
 
 
 def cleaned_across_spaces(texts: pa.Array) -> pa.Array:
-    return _cleaned(texts, _with_crowded_digits_or_signs, _TAG_OR_CONTACT, clean_across_spaces)
+    if len(texts) <= MOST_UNSCREENED:
+        return strings([clean_across_spaces(text) for text in texts.to_pylist()])
+    # A glance at the bytes cuts each text in three, so that only the middle piece can change. Most are empty.
+    codes, offsets = bytes_of(texts)
+    cuts = np.repeat(offsets, 3)[:-2]
+    _glance(codes, cuts)
+    pieces = from_bytes(codes, cuts)
+    cleaned = _cleaned(pieces, np.arange(1, len(pieces), 3), _TAG_OR_CONTACT, clean_across_spaces)
+    if cleaned is pieces:
+        return texts
+    codes, cuts = bytes_of(cleaned)
+    return from_bytes(codes, cuts[::3].copy())
 
 
 def cleaned_within_words(chunks: pa.Array) -> pa.Array:
-    return _cleaned(chunks, lambda _: np.arange(len(chunks)), _UNPLAIN, clean_within_words)
+    if len(chunks) <= MOST_UNSCREENED:
+        return strings([clean_within_words(text) for text in chunks.to_pylist()])
+    return _cleaned(chunks, np.arange(len(chunks)), _UNPLAIN, clean_within_words)
 
 
-def _cleaned(
-    texts: pa.Array, suspects_in: Callable[[pa.Array], Ints], search: str, rules: Callable[[str], str]
-) -> pa.Array:
-    if len(texts) <= MOST_UNSCREENED:
-        return strings([rules(text) for text in texts.to_pylist()])
-    suspects, flagged = suspects_in(texts), np.zeros(len(texts), bool)
+def _cleaned(texts: pa.Array, suspects: Ints, search: str, rules: Callable[[str], str]) -> pa.Array:
+    flagged = np.zeros(len(texts), bool)
     flagged[suspects] = to_numpy(pc.match_substring_regex(texts.take(to_arrow(suspects)), search))
     if not flagged.any():
         return texts
@@ -158,22 +171,25 @@ def _cleaned(
     return pc.replace_with_mask(texts, to_arrow(flagged), cleaned.cast(texts.type))
 
 
-def _with_crowded_digits_or_signs(texts: pa.Array) -> Ints:
-    """A glance at the bytes rules out most texts, far sooner than a search."""
-    codes, offsets = bytes_of(texts)
-    is_suspect = np.zeros(len(texts), bool)
-    _glance(codes, offsets, is_suspect)
-    return np.flatnonzero(is_suspect)
-
-
 @jit_if_worthwhile
-def _glance(codes: Ints, offsets: Ints, is_suspect: Bools) -> None:
-    for text in range(len(is_suspect)):
-        own = codes[offsets[text] : offsets[text + 1]]
-        n_digits, last = 0, 0
+def _glance(codes: Ints, cuts: Ints) -> None:
+    """Widen each text's middle piece to hold its crowded digits; or the whole text, if that has a sign."""
+    for cut in range(0, len(cuts) - 1, 3):
+        own = codes[cuts[cut] : cuts[cut + 3]]
+        start, end, n_digits, last = len(own), 0, 0, 0
         for place in range(len(own)):
             worth = _DIGITS_WORTH[own[place]]
-            if worth:
-                n_digits = int(worth) + (n_digits if place - last <= _MOST_BYTES_A_DIGIT else 0)
+            if worth == 1:
+                n_digits = 1 + (n_digits if place - last <= _MOST_BYTES_A_DIGIT else 0)
                 last = place
-                is_suspect[text] |= n_digits >= _LEAST_DIGITS
+                if n_digits >= _LEAST_DIGITS:
+                    start, end = min(start, place), place
+            elif worth:
+                start, end = 0, len(own)
+                break
+        if end:
+            while start > 0 and not _ENDS_NUMBERS[own[start - 1]]:
+                start -= 1
+            while end < len(own) and not _ENDS_NUMBERS[own[end]]:
+                end += 1
+            cuts[cut + 1], cuts[cut + 2] = cuts[cut] + start, cuts[cut] + end

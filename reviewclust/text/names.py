@@ -23,8 +23,9 @@ from reviewclust.jit import jit_if_worthwhile
 from reviewclust.text.cleaning import cleaned_across_spaces, cleaned_within_words
 from reviewclust.text.languages import cues_of, find_languages, starter_lexicon, stop_words
 from reviewclust.text.roles import Role
-from reviewclust.text.splitting import CAPITAL_FIRST, locate_tokens
+from reviewclust.text.splitting import locate_tokens
 from reviewclust.text.stream import Stream
+from reviewclust.text.token_cache import CAPITAL_FIRST
 from reviewclust.text.tokens import fold
 from reviewclust.text.vectorizer import Matches, Vectorizer
 from reviewclust.text.vocabulary import Vocabulary

@@ -34,7 +34,9 @@ def role_of(spelling: str) -> Role:
 @cache
 def role_finder(negators: tuple[str, ...], contrasts: tuple[str, ...]) -> Callable[[str], Role]:
     """The same function for the same words, so that its answers can be remembered."""
-    return partial(_role, frozenset(negators), frozenset(contrasts))
+    listed = dict.fromkeys((MASK, JOINT), Role.BREAK) | dict.fromkeys(PUNCTUATION, Role.PAUSE)
+    listed |= dict.fromkeys(FULL_STOPS, Role.FULL_STOP) | dict.fromkeys(contrasts, Role.CONTRAST)
+    return partial(_role, listed | dict.fromkeys(negators, Role.NEGATOR))
 
 
 @cache
@@ -43,14 +45,8 @@ def _role_finder_for_training() -> Callable[[str], Role]:
     return role_finder(settings.negators, settings.contrasts)
 
 
-def _role(negators: frozenset[str], contrasts: frozenset[str], spelling: str) -> Role:
+def _role(listed: dict[str, Role], spelling: str) -> Role:
     word = fold(spelling)
-    if word in negators or word.endswith("n't"):
+    if word.endswith("n't"):
         return Role.NEGATOR
-    if word in contrasts:
-        return Role.CONTRAST
-    if word in PUNCTUATION:
-        return Role.FULL_STOP if word in FULL_STOPS else Role.PAUSE
-    if word in (MASK, JOINT):
-        return Role.BREAK
-    return Role.WORD if word[0].isalpha() and len(word) <= LONGEST_WORD else Role.SYMBOL
+    return listed.get(word) or (Role.WORD if word[0].isalpha() and len(word) <= LONGEST_WORD else Role.SYMBOL)

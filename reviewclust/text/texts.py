@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Ints
-from reviewclust.arrow import JOINT, TEXT, as_one_array, bytes_of, to_numpy
+from reviewclust.arrow import JOINT, as_one_array, bytes_of, from_bytes, to_numpy
 
 # A batch's working arrays should stay near the processor's cache.
 BATCH_BYTES = 4_500_000
@@ -45,4 +45,4 @@ def cells_of(texts: pa.Array) -> tuple[pa.Array, Ints]:
     (codes, offsets), cuts = bytes_of(texts), joints_in(texts) + len(JOINT.encode())
     places = np.searchsorted(offsets, cuts)
     bounds, rows = np.insert(offsets, places, cuts), np.insert(np.arange(len(texts)), places, places - 1)
-    return pa.Array.from_buffers(TEXT, len(rows), [None, pa.py_buffer(bounds), pa.py_buffer(codes)]), rows
+    return from_bytes(codes, bounds), rows

@@ -9,6 +9,7 @@ import regex
 from reviewclust.arrow import JOINT
 
 PUNCTUATION = frozenset(["!", "?", ".", "...", ",", ":", "(", ")", '"'])
+LONGEST_TOKEN = 64  # of letters and digits
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 _VOWEL_BEFORE, _VOWEL_AFTER = "[เ-ไເ-ໄ]", "[ะาະາ]"
@@ -24,10 +25,10 @@ _ELISION = r"(?i:[cdjlmnst]|(?:jus|lors|puis|quoi)?qu|(?:a|da|de|ne|que|su)ll|un
 _SMILEY = rf"(?:[:;=]-?\)+|[:=]['-]?\(+|(?<![\p{{L}}\p{{N}}])(?::-?[DPp/]|<3))(?!{_LETTER}|/)"
 _TOKEN = "|".join(
     [
-        r"[a-zA-Z]{1,64}+(?=[\n ,.!?)-])",  # a shortcut for the commonest case of the rule for words
+        rf"[a-zA-Z]{{1,{LONGEST_TOKEN}}}+(?=[\n ,.!?)-])",  # a shortcut for the commonest case of a word
         r"\d{1,9}(?:[.,/⁄]\d{1,9}){1,3}",
         rf"(?=\w{{1,6}}'){_ELISION}",
-        rf"{_LETTER}{_LETTER_OR_MARK}{{0,63}}(?:'{_LETTER}{_LETTER_OR_MARK}{{0,15}}){{0,2}}",
+        rf"{_LETTER}{_LETTER_OR_MARK}{{0,{LONGEST_TOKEN - 1}}}(?:'{_LETTER}{_LETTER_OR_MARK}{{0,15}}){{0,2}}",
         _SMILEY,
         r"!+|\?+|\.+|,+|[;:()\"“”„«»。、।،؛؟]",
         _SYLLABLE,

@@ -175,11 +175,10 @@ class Vectorizer:
 
     def match(self, stream: Stream) -> Matches:
         words = stream.tokens.apply(self._place_of)
-        words[~stream.counted] = self._unknown
-        heads = 2 * words + stream.negated
-        pairs = self._pairs.find(pair_keys(heads, stream.at_partner(words)))
-        pairs[~stream.paired] = NO_TERM
-        singles: Ints = self._singles.take(heads)
+        singles: Ints = np.empty(len(words), np.int32)
+        keys, flags = np.empty(len(words), np.int64), (stream.counted, stream.negated, stream.paired)
+        _form_terms(words, stream.at_partner(words), *flags, self._singles, singles, keys)
+        pairs = self._pairs.find(keys)
         if self._in_column is not None:
             columns = np.where(stream.is_bare[stream.rows()], -1, stream.columns())
             singles, pairs = self._in_column[singles, columns], self._in_column[pairs, columns]
@@ -211,6 +210,27 @@ def damp(counts: Ints, settings: TextSettings) -> Floats:
 
 def length_factor(lengths: Ints, settings: TextSettings) -> Floats:
     return 1 / np.sqrt(np.maximum(lengths, 1)) if settings.length_scaling else np.ones(lengths.shape)
+
+
+@jit_if_worthwhile
+def _form_terms(
+    words: Ints,
+    partners: Ints,
+    counted: Bools,
+    negated: Bools,
+    paired: Bools,
+    by_head: Ints,
+    singles: Ints,
+    keys: Ints,
+) -> None:
+    """Fill in each token's single term and its `pair_keys`. A word that is not counted becomes an unknown one."""
+    unknown = len(by_head) // 2 - 1
+    for token in range(len(words)):
+        if not counted[token]:
+            words[token] = unknown
+        head = 2 * np.int64(words[token]) + negated[token]
+        singles[token] = by_head[np.uint64(head)]
+        keys[token] = (head << 32) + (partners[token] if paired[token] else unknown)
 
 
 @jit_if_worthwhile

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reviewclust.text import splitting
+from reviewclust.text import token_cache
 from reviewclust.text.chunks import spaced_out
 from reviewclust.text.cleaning import LOOSE_ADDRESS, MASK, NUMBER, clean, cleaned_across_spaces
 from reviewclust.text.splitting import locate_tokens, split_tokens, tokenise
@@ -170,6 +170,8 @@ def test_the_shortcuts_to_contact_details_pass_over_none():
         "@ ",
         "aol",
         ".com",
+        "0612345",
+        " or ",
     ]
     rng = np.random.default_rng(0)
     texts = ["".join(rng.choice(pieces, size)) for size in rng.integers(0, 20, 10_000)]
@@ -236,7 +238,7 @@ def test_unspaced_scripts_are_cut_into_syllables_so_that_the_cache_serves_them(s
 
 
 def test_chunks_that_lose_their_slot_are_read_again(monkeypatch):
-    monkeypatch.setattr(splitting, "_cache", splitting.TokenCache())
+    monkeypatch.setattr(token_cache, "_cache", token_cache.TokenCache())
     words = [f"n{number:x}" for number in range(1_200_000)]
     found = split_tokens(as_texts([" ".join(words + words[::1000])]))
     assert np.array(found.spellings, object)[found.ids].tolist() == words + words[::1000]
@@ -247,6 +249,6 @@ def test_an_interrupted_reading_leaves_no_wrong_tokens_behind(monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(splitting, "cleaned_within_words", interrupt)
+        patch.setattr(token_cache, "cleaned_within_words", interrupt)
         tokens("zyzzyva quokka")
     assert tokens("wombat quokka zyzzyva") == ["wombat", "quokka", "zyzzyva"]
