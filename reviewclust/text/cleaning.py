@@ -179,14 +179,11 @@ def _glance(codes: Ints, cuts: Ints) -> None:
         start, end, n_digits, last = len(own), 0, 0, 0
         for place in range(len(own)):
             worth = _DIGITS_WORTH[own[place]]
-            if worth == 1:
-                n_digits = 1 + (n_digits if place - last <= _MOST_BYTES_A_DIGIT else 0)
+            if worth:
+                n_digits = int(worth) + (n_digits if place - last <= _MOST_BYTES_A_DIGIT else 0)
                 last = place
                 if n_digits >= _LEAST_DIGITS:
-                    start, end = min(start, place), place
-            elif worth:
-                start, end = 0, len(own)
-                break
+                    start, end = (min(start, place), max(end, place)) if worth == 1 else (0, len(own))
         if end:
             while start > 0 and not _ENDS_NUMBERS[own[start - 1]]:
                 start -= 1

@@ -25,7 +25,7 @@ _SLOT_BITS, _FURTHER_SLOTS = 20, 4
 _MOST_TOKENS, _MOST_SPELLINGS, _MOST_FUNCTIONS = 4_000_000, 400_000, 16
 _NOT_YET = np.iinfo(np.int32).min
 # A token's case is the sum of these: "Anna" has the first, and "ANNA" both.
-CAPITAL_FIRST, CAPITAL_REST = 1, 2
+CAPITAL_FIRST, CAPITAL_REST, _CASES = 1, 2, 4
 
 Numbering = tuple[dict[str, int], Callable[[str], int]]
 
@@ -64,13 +64,13 @@ class Spellings:
             if len(self._answers) > _MOST_FUNCTIONS:
                 self._answers = {}
             self._answers[function] = answers
-        found, unanswered = np.empty(len(numbers), np.int32), np.empty(len(numbers), np.int32)
+        found, unanswered = np.empty(len(numbers), np.int32), np.empty(len(numbers), np.intp)
         if count := _look_up(numbers.view(np.uint32), answers, found, unanswered):
-            wanted = numbers[unanswered[:count]]
-            ranked = np.sort(wanted)
-            new = ranked[np.diff(ranked, prepend=-1) > 0]
+            wanted, is_new = numbers.take(unanswered[:count]).astype(np.intp), np.zeros(len(answers), bool)
+            is_new[wanted] = True
+            new = np.flatnonzero(is_new)
             answers[new] = list(map(function, map(self.texts.__getitem__, new.tolist())))
-            found[unanswered[:count]] = answers[wanted]
+            found[unanswered[:count]] = answers.take(wanted)
         return found
 
     def __getstate__(self) -> dict[str, object]:
@@ -120,33 +120,38 @@ class TokenCache:
         return entries
 
     def _add(self, chunks: pa.Array, has_plain_capital: Bools) -> None:
-        tokens, sizes = _tokenise_each(chunks)
-        numbers, ends = self.spellings.numbers(map(spell, tokens)), np.cumsum(sizes)
-        first, rest = (
-            np.fromiter(map(str.isupper, map(itemgetter(part), tokens)), np.uint8)
-            for part in (0, slice(1, None))
-        )
+        # Most are one plain word, which needs no expression.
+        is_word = to_numpy(pc.ascii_is_alnum(chunks)) & (to_numpy(pc.binary_length(chunks)) <= LONGEST_TOKEN)
+        sizes = np.ones(len(chunks), int)
+        of_others, sizes[~is_word] = self._tokenise(chunks.filter(to_arrow(~is_word)))
+        codes, is_plain, ends = np.empty(sizes.sum(), np.int32), np.repeat(is_word, sizes), np.cumsum(sizes)
+        codes[is_plain] = self._codes(chunks.filter(to_arrow(is_word)).to_pylist(), str.lower)
+        codes[~is_plain] = of_others
         # "Good" and "good" share an entry, so it must not say which of them came first.
-        first[(ends - sizes)[has_plain_capital]] = 0
+        codes[(ends - sizes)[has_plain_capital]] &= ~CAPITAL_FIRST
         self._starts = _extended(self._starts, self._n_entries + 1, self._n_tokens + ends)
-        self._tokens = _extended(self._tokens, self._n_tokens, numbers)
-        self._cases = _extended(self._cases, self._n_tokens, CAPITAL_FIRST * first + CAPITAL_REST * rest)
-        self._n_entries, self._n_tokens = self._n_entries + len(chunks), self._n_tokens + len(tokens)
+        self._tokens = _extended(self._tokens, self._n_tokens, codes // _CASES)
+        self._cases = _extended(self._cases, self._n_tokens, codes % _CASES)
+        self._n_entries, self._n_tokens = self._n_entries + len(chunks), self._n_tokens + len(codes)
 
+    def _tokenise(self, chunks: pa.Array) -> tuple[Ints, Ints]:
+        """The `_codes` of their tokens, and how many each has. One pass serves them all, a line each."""
+        lines = pc.binary_join_element_wise(cleaned_within_words(chunks), *strings(["", "\n"]))
+        # Left to itself, `regex` gives up the GIL and waits for it again at every match.
+        found = token_pattern(or_else="\n").findall(bytes_of(lines)[0].tobytes().decode(), concurrent=False)
+        distinct = [token for token in dict.fromkeys(found) if token != "\n"]
+        by_token = dict(zip(distinct, self._codes(distinct, spell).tolist(), strict=True))
+        codes = np.fromiter(map(by_token.get, found, itertools.repeat(-1)), np.int32, len(found))
+        return codes[codes >= 0], np.diff(np.flatnonzero(codes < 0), prepend=-1) - 1
 
-def _tokenise_each(chunks: pa.Array) -> tuple[list[str], Ints]:
-    """The tokens of all these chunks, and how many each has."""
-    # Most are one plain word, which needs no expression. One pass serves all the others, a line each.
-    is_word = to_numpy(pc.ascii_is_alnum(chunks)) & (to_numpy(pc.binary_length(chunks)) <= LONGEST_TOKEN)
-    others = cleaned_within_words(chunks.filter(to_arrow(~is_word)))
-    lines = bytes_of(pc.binary_join_element_wise(others, *strings(["", "\n"])))[0].tobytes().decode()
-    # Left to itself, `regex` gives up the GIL and waits for it again at every match.
-    found = np.array(token_pattern(or_else="\n").findall(lines, concurrent=False), object)
-    ends_line, sizes = found == "\n", np.ones(len(chunks), int)
-    sizes[~is_word] = np.diff(np.flatnonzero(ends_line), prepend=-1) - 1
-    tokens, is_plain = np.empty(sizes.sum(), object), np.repeat(is_word, sizes)
-    tokens[is_plain], tokens[~is_plain] = chunks.filter(to_arrow(is_word)).to_pylist(), found[~ends_line]
-    return tokens.tolist(), sizes
+    def _codes(self, tokens: list[str], spell: Callable[[str], str]) -> Ints:
+        """Each token's spelling and case, as one number."""
+        first, rest = (
+            np.fromiter(map(str.isupper, map(itemgetter(part), tokens)), bool) for part in (0, slice(1, None))
+        )
+        return (
+            _CASES * self.spellings.numbers(map(spell, tokens)) + CAPITAL_FIRST * first + CAPITAL_REST * rest
+        )
 
 
 def current_cache() -> TokenCache:
