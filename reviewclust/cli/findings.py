@@ -16,6 +16,9 @@ from reviewclust.wording import counted
 COMPLAINTS, THEMES, DIFFERENCES, SETS_EACH_WAY = 10, 8, 5, 5
 # With several tasks, each gets this many lines of each kind.
 BRIEF = 3
+_COST_KEY = (
+    "Cost: how far a complaint lowers the average rating of all reviews. Gain: how far praise raises it."
+)
 
 
 def show_findings(
@@ -32,9 +35,7 @@ def show_findings(
         _show_themes(model, findings, place, BRIEF if brief else THEMES)
     if findings.complaints or findings.themes:
         say("")
-        say(
-            "Cost: how far a complaint lowers the average rating of all reviews. Gain: how far praise raises it."
-        )
+        say(_COST_KEY)
     names = [task.name for task in tasks]
     for breakdown in summary.get("by", ()):
         if breakdown["task"] in names:
@@ -44,6 +45,10 @@ def show_findings(
     if any(each.steady for place in places for each in findings.synonyms[place].sets):
         say("")
         say("Effect: the rating points that one use of a term adds to a typical review.")
+
+
+def _averaged(model: RatingModel, value: float) -> str:
+    return points(value, model.scale, averaged=True)
 
 
 def _whose(model: RatingModel, task: Task) -> str:
@@ -87,14 +92,13 @@ def _show_complaints(model: RatingModel, findings: Findings, place: int, most: i
         else:
             say(f"No complaint is made often enough to say what it costs{_whose(model, task)}.", bold=True)
         return
-    averaged = partial(points, scale=model.scale, averaged=True)
     rows = [
         (
             coloured(complaint.name, found.cost),
             f"{found.reviews:,}",
             points(found.rating or 0, model.scale).removeprefix("+"),
-            averaged(found.cost),
-            f"{averaged(found.cost_low or 0)} to {averaged(found.cost_high or 0)}",
+            _averaged(model, found.cost),
+            f"{_averaged(model, found.cost_low or 0)} to {_averaged(model, found.cost_high or 0)}",
         )
         for complaint, found in listed[:most]
     ]
@@ -103,16 +107,15 @@ def _show_complaints(model: RatingModel, findings: Findings, place: int, most: i
 
 
 def _show_themes(model: RatingModel, findings: Findings, place: int, most: int) -> None:
-    averaged = partial(points, scale=model.scale, averaged=True)
     themes = costliest_first(findings.themes, place)
     largest = sorted(themes, key=lambda each: -abs(each[1].cost) - abs(each[1].gain))[:most]
     rows = [
         (
             theme.name,
             "-" if found.complaints is None else f"{found.complaints:,}",
-            averaged(found.cost),
+            _averaged(model, found.cost),
             "-" if found.praises is None else f"{found.praises:,}",
-            averaged(found.gain),
+            _averaged(model, found.gain),
             coloured(" · ".join(found.lowered_by[:BRIEF]), -1),
         )
         for theme, found in sorted(largest, key=lambda each: each[1].cost)
@@ -172,45 +175,21 @@ def show_segments(model: RatingModel, breakdown: dict[str, Any], most: int) -> N
     _show_changes(model, breakdown, most)
 
     complaints, themes = breakdown.get("complaint_differences", []), breakdown["differences"]
-    if complaints:
-        _show_complaint_differences(
-            f"{by}: {counted(len(complaints), 'difference')} in complaints {_CAVEAT}", complaints[:most]
-        )
-    if themes:
-        _show_theme_differences(
-            f"{by}: {counted(len(themes), 'difference')} in themes {_CAVEAT}", themes[:most], model
-        )
+    # A larger share of complaints is worse, and a larger impact better.
+    for differences, kind, measure, spell, sign in (
+        (complaints, "complaint", "share", "{:.1%}".format, -1),
+        (themes, "theme", "impact", partial(_averaged, model), +1),
+    ):
+        rows = []
+        for each in differences[:most]:
+            here, elsewhere = each[measure], each[f"{measure}_elsewhere"]
+            figures = coloured(spell(here), sign * (here - elsewhere)), spell(elsewhere)
+            rows.append((each["segment"], f"{each['reviews']:,}", each[kind], *figures))
+        if rows:
+            title = f"{by}: {counted(len(differences), 'difference')} in {kind}s {_CAVEAT}"
+            show_table(title, ["segment", "its reviews", kind, measure, "elsewhere"], rows, [0, 2])
     if not complaints and not themes:
         say("No segment differs from the others beyond chance.")
-
-
-def _show_complaint_differences(title: str, differences: list[dict[str, Any]]) -> None:
-    rows = [
-        (
-            each["segment"],
-            f"{each['reviews']:,}",
-            each["complaint"],
-            coloured(f"{each['share']:.1%}", each["share_elsewhere"] - each["share"]),
-            f"{each['share_elsewhere']:.1%}",
-        )
-        for each in differences
-    ]
-    show_table(title, ["segment", "its reviews", "complaint", "share", "elsewhere"], rows, [0, 2])
-
-
-def _show_theme_differences(title: str, differences: list[dict[str, Any]], model: RatingModel) -> None:
-    averaged = partial(points, scale=model.scale, averaged=True)
-    rows = [
-        (
-            each["segment"],
-            f"{each['reviews']:,}",
-            each["theme"],
-            coloured(averaged(each["impact"]), each["impact"] - each["impact_elsewhere"]),
-            averaged(each["impact_elsewhere"]),
-        )
-        for each in differences
-    ]
-    show_table(title, ["segment", "its reviews", "theme", "impact", "elsewhere"], rows, [0, 2])
 
 
 def _shares(change: dict[str, Any]) -> str:
@@ -218,7 +197,7 @@ def _shares(change: dict[str, Any]) -> str:
 
 
 def _show_changes(model: RatingModel, breakdown: dict[str, Any], most: int) -> None:
-    signed, averaged = partial(points, scale=model.scale), partial(points, scale=model.scale, averaged=True)
+    signed = partial(points, scale=model.scale)
     moves, complaints = breakdown.get("rating_moves", []), breakdown.get("complaint_changes", [])
     for move in moves:
         before, latest = (signed(move[name]).removeprefix("+") for name in ("before", "latest"))
@@ -232,7 +211,7 @@ def _show_changes(model: RatingModel, breakdown: dict[str, Any], most: int) -> N
         say(f"In {each['period']}, {each['complaint']!r} went {_shares(each)}.")
     themes = sorted(breakdown["changes"], key=lambda each: -abs(each["latest"] - each["before"]))
     for each in themes[:most]:
-        before, latest = averaged(each["before"]), averaged(each["latest"])
+        before, latest = _averaged(model, each["before"]), _averaged(model, each["latest"])
         say(f"In {each['period']}, the impact of {each['theme']} went from {before} to {latest}.")
     if unlisted := len(complaints[most:]) + len(themes[most:]):
         say(f"{counted(unlisted, 'smaller change')} can be found in the segments' files.")
