@@ -51,6 +51,11 @@ class DistinctCells:
         return np.bincount(self.of_rows, minlength=len(self.texts))
 
     @cached_property
+    def commonest(self) -> Ints:
+        """The places in `texts`, from the commonest."""
+        return np.argsort(-self.counts, kind="stable")
+
+    @cached_property
     def are_missing(self) -> Bools:
         """What programs write for a missing number or date. Among names, NA may be North America."""
         return self.matching(r"(?i)^(?:#?n/?a|na[nt]|null|none|nil|\\N|[-–—.? ]*|0000-00-00.*)$")

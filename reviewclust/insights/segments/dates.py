@@ -1,7 +1,5 @@
 """Read a column of dates as exports write them. The time of day and its zone are ignored."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import cache
+from itertools import compress
 
 import numpy as np
 
@@ -49,7 +48,7 @@ _UNAMBIGUOUS = [
     )
 ]
 _THREE_NUMBERS = re.compile(r"\D*(\d\d?)(\D+)(\d\d?)(?:\2(\d\d)|\D+((?:19|20)\d\d))\D*")
-_DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = "day", "month", "year"
+_ORDERS = "day", "month", "year"  # what may come first among three short numbers
 _BARE_NUMBER = re.compile(r"\d+(?:\.\d+)?(?:e\+?\d\d?)?")
 _WORD = re.compile(r"[^\W\d_]{2}|[^\W\x00-\xff]")
 _UNIX_EPOCH, _SPREADSHEET_EPOCH = date(1970, 1, 1).toordinal(), date(1899, 12, 30).toordinal()
@@ -67,19 +66,15 @@ class Dates:
 def read_dates(column: DistinctCells) -> Dates | None:
     """None unless the column holds dates. Dates that could be misread are refused."""
     cells = column.replaced(_TIME, " ").replaced(_AFTER_DATE, r"\1")
-    if (
-        cells.heading_says("date")
-        and np.average(cells.matching(_YEAR_AND_MONTH), weights=cells.counts) < 1 / 2
-    ):
+    starts_with_year = np.average(cells.matching(_YEAR_AND_MONTH), weights=cells.counts) >= 1 / 2
+    if cells.heading_says("date") and not starts_with_year:
         cells = cells.replaced(_RUN_TOGETHER, r"\1/\2/\3")
-    commonest = np.argsort(-cells.counts, kind="stable")
-    if len(cells.texts) > _CELLS_GLANCED_AT:
-        glance = cells.only(commonest[:_CELLS_GLANCED_AT])
-        if np.isnan(np.fmin.reduce(list(_readings(glance).values()))).all():
-            return None
+    glanced = cells.commonest[:_CELLS_GLANCED_AT]
+    if len(glanced) < len(cells.texts) and np.isnan(_readings(cells.only(glanced))).all():
+        return None
 
     readings = _readings(cells)
-    is_read = ~np.isnan(list(readings.values())).all(axis=0)
+    is_read = ~np.isnan(readings).all(axis=0)
     # Cells without a number, such as "unknown", say that the date is missing, and may be many.
     is_stray = ~is_read & cells.matching(r"[1-9]")
     n_read, n_strays = cells.counts[is_read].sum(), cells.counts[is_stray].sum()
@@ -88,18 +83,18 @@ def read_dates(column: DistinctCells) -> Dates | None:
     if n_strays > MOST_STRAYS * (n_read + n_strays):
         if cells.matching(f"^{_BARE_NUMBER.pattern}$")[is_read | is_stray].all():
             return None
-        stray = cells.texts[commonest[is_stray[commonest]][0]]
+        stray = cells.texts[np.argmax(cells.counts * is_stray)][:40]
         raise _refusal(
-            f"Column {cells.heading!r} holds dates, but {n_strays:,} cells such as {stray[:40]!r} are none."
+            f"Column {cells.heading!r} holds dates, but {n_strays:,} cells such as {stray!r} are none."
         )
 
-    relative = readings.pop("ago")
-    first = _order_borne_out(cells, readings)
-    return Dates(readings[first or _DAY_FIRST][cells.of_rows], relative[cells.of_rows], first)
+    by_order, relative = dict(zip(_ORDERS, readings[:-1], strict=True)), readings[-1]
+    first = _order_borne_out(cells, by_order)
+    return Dates(by_order[first or "day"][cells.of_rows], relative[cells.of_rows], first)
 
 
-def _readings(cells: DistinctCells) -> dict[str, Floats]:
-    """Each cell's day, under each order of three short numbers, and as a time "ago"."""
+def _readings(cells: DistinctCells) -> Floats:
+    """Each cell's day or NaN: a row for each of the `_ORDERS`, and a last one for times "ago"."""
     is_dated = cells.heading_says("date") and not cells.heading_says("amount")
     texts = [text if len(text) <= _LONGEST else "" for text in _with_whole_months(cells.texts)]
     # 2025.3.1 and 20250301 may be a version or a code. 3.2.10 is one, unless some number has a zero in front.
@@ -107,76 +102,59 @@ def _readings(cells: DistinctCells) -> dict[str, Floats]:
         texts = ["" if re.fullmatch(r"\D*[\d.]+\D*", text) else text for text in texts]
     elif not is_dated and not cells.matching(r"(?:^|\.)0\d").any():
         texts = ["" if re.fullmatch(r"\D*\d\d?\.\d\d?\.\d\d\D*", text) else text for text in texts]
-    plain = np.array([_from_numbers(text, is_dated) for text in texts], float)
-    readings = {
-        first: np.fmin(plain, np.array([_from_three_numbers(text, first) for text in texts], float))
-        for first in (_DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST)
-    }
+    days = [_in_each_order(text) or [_from_numbers(text, is_dated)] * len(_ORDERS) for text in texts]
+    readings = np.array([[*own, None] for own in days], float).T
 
-    in_words = np.isnan(list(readings.values())).all(axis=0) & ~cells.are_missing
+    in_words = np.isnan(readings).all(axis=0) & ~cells.are_missing
     in_words &= np.array([bool(_WORD.search(text)) for text in texts], bool)
     could_be_dated = cells.matching(r"(?:19|20)\d\d|[-']\d\d$|\d\PL*\pL")
-    named, relative = np.full((2, len(texts)), np.nan)
     # Loading the languages takes a while, so a column of names such as "Store 12" is not tried.
     if in_words.any() and (is_dated or np.average(in_words & could_be_dated, weights=cells.counts) > 1 / 4):
-        places = np.flatnonzero(in_words)
-        named[places], relative[places] = _from_words([texts[each] for each in places], cells.counts[places])
-    return {first: np.fmin(days, named) for first, days in readings.items()} | {"ago": relative}
+        worded = [texts[place] for place in np.flatnonzero(in_words)]
+        readings[:-1, in_words], readings[-1, in_words] = _from_words(worded, cells.counts[in_words])
+    return readings
 
 
-def _order_borne_out(cells: DistinctCells, readings: dict[str, Floats]) -> str | None:
+def _order_borne_out(cells: DistinctCells, by_order: dict[str, Floats]) -> str | None:
     """Which number comes first in dates such as 05/06/25. None if the column has no such date."""
-    matches = {
-        place: match for place, text in enumerate(cells.texts) if (match := _THREE_NUMBERS.fullmatch(text))
-    }
-    days = {first: each[list(matches)] for first, each in readings.items()}
+    matches = {at: match for at, text in enumerate(cells.texts) if (match := _THREE_NUMBERS.fullmatch(text))}
     texts = [match[0] for match in matches.values()]
-    is_read = {first: ~np.isnan(days[first]) for first in days}
-    if not any(each.any() for each in is_read.values()):
+    days = {first: each[list(matches)] for first, each in by_order.items()}
+    read = {first: set(compress(texts, ~np.isnan(each))) for first, each in days.items()}
+    if not any(read.values()):
         return None
-    possible = [first for first in days if is_read[first].sum() == max(map(np.sum, is_read.values()))]
+    possible = [first for first in _ORDERS if len(read[first]) == max(map(len, read.values()))]
     for first in possible:
-        if _are_whole_months(days[first]):
+        # Firsts of months in several years are no reviews from the first twelve days of each January.
+        dates = [date.fromordinal(int(day)) for day in days[first][~np.isnan(days[first])]]
+        if all(each.day == 1 for each in dates) and len({each.year for each in dates}) > 1:
             return first
 
     # Reviews span fewer years than a month has days, so the year is the end that takes fewer values.
     n_firsts, n_lasts = (len({match[end] for match in matches.values()}) for end in (1, 4))
-    if _YEAR_FIRST in possible:
-        if possible == [_YEAR_FIRST] or 2 * n_firsts <= n_lasts:
-            return _YEAR_FIRST
-        if n_firsts < n_lasts:
-            raise _refusal(
-                f"In column {cells.heading!r}, nothing shows whether {min(texts)!r} has the year first."
-            )
+    unclear = f"In column {cells.heading!r}, nothing shows whether"
+    if possible == ["year"] or ("year" in possible and 2 * n_firsts <= n_lasts):
+        return "year"
+    if "year" in possible and n_firsts < n_lasts:
+        raise _refusal(f"{unclear} {min(texts)!r} has the year first.")
 
-    day_first, month_first = is_read[_DAY_FIRST], is_read[_MONTH_FIRST]
-    only_day, only_month = (
-        np.compress(each, texts).tolist() for each in (day_first > month_first, month_first > day_first)
-    )
+    only_day, only_month = read["day"] - read["month"], read["month"] - read["day"]
     if only_day and only_month:
         raise _refusal(
             f"Column {cells.heading!r} has the day first in {min(only_day)!r}, "
             f"but the month first in {min(only_month)!r}."
         )
     if only_day or only_month:
-        return _DAY_FIRST if only_day else _MONTH_FIRST
+        return "day" if only_day else "month"
     # Nobody puts the month first between points.
-    differing = np.compress(np.abs(days[_DAY_FIRST] - days[_MONTH_FIRST]) > 0, texts).tolist()
+    differing = compress(texts, abs(days["day"] - days["month"]) > 0)
     if doubtful := [text for text in differing if not re.search(r"\d\. ?\d\d?\.", text)]:
-        raise _refusal(
-            f"In column {cells.heading!r}, nothing shows whether {min(doubtful)!r} has the day or the month first."
-        )
-    return _DAY_FIRST
+        raise _refusal(f"{unclear} {min(doubtful)!r} has the day or the month first.")
+    return "day"
 
 
 def _refusal(cause: str) -> InputError:
     return InputError(f"{cause} Write its dates with the year first, as 2024-03-31, or leave it out of `by`.")
-
-
-def _are_whole_months(days: Floats) -> bool:
-    """Firsts of months in several years are no reviews from the first twelve days of each January."""
-    dates = [date.fromordinal(int(day)) for day in np.unique(days[~np.isnan(days)])]
-    return all(each.day == 1 for each in dates) and len({each.year for each in dates}) > 1
 
 
 def _with_whole_months(texts: list[str]) -> list[str]:
@@ -213,13 +191,13 @@ def _from_numbers(text: str, bare_numbers: bool) -> int | None:
     return None
 
 
-def _from_three_numbers(text: str, first: str) -> int | None:
+def _in_each_order(text: str) -> list[int | None]:
+    """Empty unless the text has three numbers whose order is open, as 05/06/25 has."""
     if not (match := _THREE_NUMBERS.fullmatch(text)):
-        return None
+        return []
     one, two, three = match[1], match[3], match[4] or match[5]
-    if first == _YEAR_FIRST:
-        return _ordinal(one, int(two), int(three))
-    return _ordinal(three, int(two), int(one)) if first == _DAY_FIRST else _ordinal(three, int(one), int(two))
+    orders = (three, two, one), (three, one, two), (one, two, three)
+    return [_ordinal(year, int(month), int(day)) for year, month, day in orders]
 
 
 def _ordinal(year: str, month: int, day: int) -> int | None:
@@ -286,9 +264,9 @@ def _parse(wordings: list[str]) -> dict[str, date]:
             return None
         own = parser(languages, str(TODAY.year + 1) in wording)
         with suppress(OverflowError, ValueError):
-            return next(
-                (each for each in map(own.get_date_data, _without_labels(wording)) if each.date_obj), None
-            )
+            for found in map(own.get_date_data, _without_labels(wording)):
+                if found.date_obj:
+                    return found
         return None
 
     languages = tuple(_LANGUAGES.split())

@@ -1,12 +1,9 @@
 """How a column falls into segments: periods if it holds dates, bands if it holds amounts, or else its values."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import pairwise
 
@@ -38,7 +35,7 @@ def divide_column(heading: str, column: Texts) -> Division:
         division = _into_periods(cells, dates)
     else:
         division = _into_bands(cells) or _into_categories(cells)
-    names = division.names[:-2]
+    names = [name for name in division.names if name not in (OTHER, BLANK)]
     if names and np.count_nonzero(division.members.sum(axis=0)) > 1:
         return division
 
@@ -55,11 +52,10 @@ def divide_column(heading: str, column: Texts) -> Division:
     )
 
 
-def _in_order(cells: DistinctCells, kind: str, names: list[str], places: Ints, read_as: str) -> Division:
-    """`places` has each row's place among the names, or -1."""
-    places = np.where(places >= 0, places, len(names) + cells.are_missing[cells.of_rows])
-    members = sparse.eye_array(len(names) + 2, format="csr")[places]
-    return Division(cells.heading, kind, read_as, [*names, OTHER, BLANK], members)
+def _members(cells: DistinctCells, places: Ints, n_segments: int) -> sparse.csr_array:
+    """From each row's place among some segments, or -1 for OTHER and BLANK, which follow those."""
+    places = np.where(places >= 0, places, n_segments + cells.are_missing[cells.of_rows])
+    return sparse.eye_array(n_segments + 2, format="csr")[places]
 
 
 def _join_small(sizes: Ints) -> Ints:
@@ -92,48 +88,42 @@ def _into_categories(cells: DistinctCells) -> Division:
         for key, value in {value.casefold(): value for value in own}.items():
             spellings[value] += count
             sizes[key] += count
-    commonest = {
-        value.casefold(): value
-        for value in sorted(spellings, key=lambda each: (-spellings[each], each))[::-1]
-    }
+    names: dict[str, str] = {}  # the commonest spellings
+    for value in sorted(spellings, key=lambda each: (-spellings[each], each)):
+        names.setdefault(value.casefold(), value)
     large = [key for key, size in sizes.items() if size >= LEAST_REVIEWS and key not in (OTHER, BLANK)]
-    shown = [key for key in large if not _is_contact(commonest[key], cells)]
-    kept = sorted(shown, key=lambda key: (-sizes[key], commonest[key]))[:MOST_CATEGORIES]
+    shown = [key for key in large if not _is_contact(names[key], cells)]
+    kept = sorted(shown, key=lambda key: (-sizes[key], names[key]))[:MOST_CATEGORIES]
 
-    places = {key: place for place, key in enumerate(kept)}
-    of_cells = [
-        sorted({places.get(value.casefold(), len(kept)) for value in own}) or [len(kept) + 1]
-        for own in values
-    ]
-    ends = np.cumsum([0, *map(len, of_cells)])
-    flat = [place for own in of_cells for place in own]
-    members = sparse.csr_array((np.ones(len(flat)), flat, ends), (len(values), len(kept) + 2))
+    places, other, blank = {key: place for place, key in enumerate(kept)}, len(kept), len(kept) + 1
+    of_cells = [sorted({places.get(value.casefold(), other) for value in own}) or [blank] for own in values]
+    flat, ends = [place for own in of_cells for place in own], np.cumsum([0, *map(len, of_cells)])
+    members = sparse.csr_array((np.ones(len(flat)), flat, ends), (len(values), blank + 1))[cells.of_rows]
 
     read_as = "lists of names, and a review counts under each" if max(map(len, values)) > 1 else "names"
     if len(shown) < len(large):
         read_as += f", with addresses and telephone numbers under {OTHER}"
-    names = [*(commonest[key] for key in kept), OTHER, BLANK]
-    return Division(cells.heading, CATEGORIES, read_as, names, members[cells.of_rows])
+    return Division(
+        cells.heading, CATEGORIES, read_as, [*(names[key] for key in kept), OTHER, BLANK], members
+    )
 
 
 def _values(cells: DistinctCells) -> list[list[str]]:
     """Those of each cell: none if it is blank, and several in "Web; Chat" or in a list from JSON."""
-
-    def parts(text: str, separator: str) -> list[str]:
-        if _LIST.fullmatch(text):
-            found = ["".join(each) for each in re.findall(r""""([^"]*)"|'([^']*)'|([\d.]+)""", text)]
-        elif separator == ";":
-            found = _SEMICOLON.split(text) if ";" in text else [text]
-        else:
-            found = text.split(separator)
-        return [value for each in found if (value := each.strip())]
-
     for separator in "|\n,":
         if any(separator in text for text in cells.texts) and not cells.matching(r"^[^&]*;").any():
-            values = [parts(text, separator) for text in cells.texts]
+            values = [_parts(text, separator) for text in cells.texts]
             if _are_lists(values, cells.counts):
                 return values
-    return [parts(text, ";") for text in cells.texts]
+    return [_parts(text, ";") for text in cells.texts]
+
+
+def _parts(text: str, separator: str) -> list[str]:
+    if _LIST.fullmatch(text):
+        found = ["".join(each) for each in re.findall(r""""([^"]*)"|'([^']*)'|([\d.]+)""", text)]
+    else:
+        found = _SEMICOLON.split(text) if separator == ";" and ";" in text else text.split(separator)
+    return [value for each in found if (value := each.strip())]
 
 
 def _are_lists(values: list[list[str]], counts: Ints) -> bool:
@@ -148,8 +138,7 @@ def _are_lists(values: list[list[str]], counts: Ints) -> bool:
 
 
 def _holds_contacts(cells: DistinctCells) -> bool:
-    commonest = np.argsort(-cells.counts, kind="stable")[:MOST_SINGLE_VALUES]
-    return any(_is_contact(cells.texts[place], cells) for place in commonest)
+    return any(_is_contact(cells.texts[place], cells) for place in cells.commonest[:MOST_SINGLE_VALUES])
 
 
 def _is_contact(text: str, cells: DistinctCells) -> bool:
@@ -166,14 +155,14 @@ def _is_contact(text: str, cells: DistinctCells) -> bool:
 
 _NUMBER = re.compile(r"[$€£¥₹]?\s?([+-]?(?:\d[\d.,\s']{0,24}|\.\d+)(?:[eE][+-]?\d\d?)?)[$€£¥₹%]?")
 _SURE_DECIMAL_COMMA = re.compile(r",(?:\d{1,2}|\d{4,})(?![\d.,])|\.\d{3},|(?<!\d)0,")
+_POINTS_IN_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+")
 # No amount has a zero in front, is very long, or has short groups as the version 3.2.1 and the list 1,2,5 have.
 _NO_AMOUNT = r"^(?:0\d{2,}|\+?\d{11,}|\d+(?:\.\d\d?){2,}|\d+(?:,\d\d?){2,})$"
 
 
 def _into_bands(cells: DistinctCells) -> Division | None:
     """None unless the cells are amounts."""
-    decimal_comma = any(map(_SURE_DECIMAL_COMMA.search, filter(_NUMBER.fullmatch, cells.texts)))
-    numbers = _read_numbers(cells.texts, decimal_comma)
+    numbers = _read_numbers(cells.texts)
     is_number = np.isfinite(numbers)
     values, places = np.unique(numbers[is_number], return_inverse=True)
     sizes = np.bincount(places, cells.counts[is_number])
@@ -183,11 +172,8 @@ def _into_bands(cells: DistinctCells) -> Division | None:
         return None
     # Among many amounts, one other answer may be common: "prefer not to say".
     n_strays = strays.sum() if are_few else strays[:-1].sum()
-    if (
-        not len(values)
-        or n_strays > MOST_STRAYS * (sizes.sum() + n_strays)
-        or _are_names(cells, values, sizes)
-    ):
+    are_numbers = len(values) and n_strays <= MOST_STRAYS * (sizes.sum() + n_strays)
+    if not are_numbers or _are_names(cells, values, sizes):
         return None
 
     borders = values[1:] if are_few else _round_borders(values, sizes)
@@ -200,7 +186,9 @@ def _into_bands(cells: DistinctCells) -> Division | None:
     else:
         names = _band_names(values, borders)
     bands = np.where(is_number, np.searchsorted(borders, numbers, side="right"), -1)
-    return _in_order(cells, BANDS, names, bands[cells.of_rows], "numbers" if are_few else "amounts, in bands")
+    members = _members(cells, bands[cells.of_rows], len(names))
+    read_as = "numbers" if are_few else "amounts, in bands"
+    return Division(cells.heading, BANDS, read_as, [*names, OTHER, BLANK], members)
 
 
 def _are_names(cells: DistinctCells, values: Floats, sizes: Ints) -> bool:
@@ -216,12 +204,8 @@ def _are_names(cells: DistinctCells, values: Floats, sizes: Ints) -> bool:
     if not _are_whole(values):  # 2.1 beside 2.10, where there is no 2.05
         tens = {text[:-1] for text in cells.texts if re.fullmatch(r"\d+\.[12]0", text)}
         return not tens.isdisjoint(cells.texts) and not cells.matching(r"\.0\d|\.[5-9]\d").any()
-    if (
-        len(values) <= MOST_SINGLE_VALUES
-        or values[0] < 0
-        or not (values % 5).any()
-        or cells.matching("[$€£¥₹%]").any()
-    ):
+    are_round, have_unit = not (values % 5).any(), cells.matching("[$€£¥₹%]").any()
+    if len(values) <= MOST_SINGLE_VALUES or values[0] < 0 or are_round or have_unit:
         return False
     are_serial = sizes.max() == 1 and values[-1] - values[0] < 2 * len(values)
     # Amounts grow rare towards the largest. Agent 120 has about as many reviews as agent 101.
@@ -230,23 +214,18 @@ def _are_names(cells: DistinctCells, values: Floats, sizes: Ints) -> bool:
     return bool(are_serial or (recur and not thin_out))
 
 
-def _read_numbers(texts: list[str], decimal_comma: bool) -> Floats:
+def _read_numbers(texts: list[str]) -> Floats:
     """Amounts as people write them, such as "$1,200.50" or "12,5 %". NaN for anything else."""
-    marks = str.maketrans({".": None, ",": "."} if decimal_comma else {",": None})
+    matches = {place: match for place, text in enumerate(texts) if (match := _NUMBER.fullmatch(text))}
+    decimal_comma = any(_SURE_DECIMAL_COMMA.search(match[0]) for match in matches.values())
     numbers = np.full(len(texts), np.nan)
-    for place, text in enumerate(texts):
-        if match := _NUMBER.fullmatch(text):
-            digits = re.sub(r"[\s']", "", match[1])
-            if "," in digits or _is_grouped(digits, decimal_comma):
-                digits = digits.translate(marks)
-            if digits.count(".") <= 1:
-                numbers[place] = float(digits)
+    for place, match in matches.items():
+        digits = re.sub(r"[\s']" if decimal_comma else r"[\s',]", "", match[1])
+        if decimal_comma and ("," in digits or _POINTS_IN_THOUSANDS.fullmatch(digits)):
+            digits = digits.replace(".", "").replace(",", ".")
+        if digits.count(".") <= 1:
+            numbers[place] = float(digits)
     return numbers
-
-
-def _is_grouped(digits: str, decimal_comma: bool) -> bool:
-    """Whether the points in a number without a comma part its thousands."""
-    return decimal_comma and re.fullmatch(r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+", digits) is not None
 
 
 def _round_borders(values: Floats, sizes: Ints) -> Floats:
@@ -275,11 +254,10 @@ def _roundest(above: float, up_to: float, whole: bool) -> float:
 
 
 def _band_names(values: Floats, borders: Floats) -> list[str]:
-    starts, ends = borders[:-1].tolist(), borders[1:].tolist()
     if _are_whole(values):
-        middle = [_from_to(_spell(start), _spell(end - 1)) for start, end in zip(starts, ends, strict=True)]
+        middle = [_from_to(_spell(start), _spell(end - 1)) for start, end in pairwise(borders)]
     else:
-        middle = [f"{_spell(start)} to under {_spell(end)}" for start, end in zip(starts, ends, strict=True)]
+        middle = [f"{_spell(start)} to under {_spell(end)}" for start, end in pairwise(borders)]
     first = _spell(values[0]) if values[1] >= borders[0] else f"under {_spell(borders[0])}"
     return [first, *middle, f"{_spell(borders[-1])} and over"]
 
@@ -303,8 +281,23 @@ def _spell(number: float) -> str:
 class _Unit:
     word: str
     days: float
-    start: Callable[[date], date]
-    name: Callable[[date], str]
+    months: int
+    pattern: str
+
+    def start(self, day: date) -> date:
+        if self.months:
+            return date(day.year, day.month - (day.month - 1) % self.months, 1)
+        return day - timedelta(day.weekday() % self.days)
+
+    def sizes(self, dated: dict[date, int]) -> Counter[date]:
+        """From the reviews of each day, those of each period, by its start."""
+        sizes: Counter[date] = Counter()
+        for day, count in dated.items():
+            sizes[self.start(day)] += count
+        return sizes
+
+    def name(self, start: date) -> str:
+        return self.pattern.format(start, quarter=(start.month + 2) // 3)
 
     def name_ago(self, start: date) -> str:
         count, word = round((self.start(TODAY) - start).days / self.days), self.word
@@ -314,16 +307,11 @@ class _Unit:
 
 
 _UNITS = _DAY, _WEEK, _MONTH, _QUARTER, _YEAR = (
-    _Unit("day", 1, lambda day: day, date.isoformat),
-    _Unit("week", 7, lambda day: day - timedelta(day.weekday()), lambda day: f"{day:%G-W%V}"),
-    _Unit("month", 365.25 / 12, lambda day: day.replace(day=1), lambda day: f"{day:%Y-%m}"),
-    _Unit(
-        "quarter",
-        365.25 / 4,
-        lambda day: date(day.year, day.month - (day.month - 1) % 3, 1),
-        lambda day: f"{day.year}-Q{(day.month + 2) // 3}",
-    ),
-    _Unit("year", 365.25, lambda day: date(day.year, 1, 1), lambda day: str(day.year)),
+    _Unit("day", 1, 0, "{:%Y-%m-%d}"),
+    _Unit("week", 7, 0, "{:%G-W%V}"),
+    _Unit("month", 365.25 / 12, 1, "{:%Y-%m}"),
+    _Unit("quarter", 365.25 / 4, 3, "{:%Y}-Q{quarter}"),
+    _Unit("year", 365.25, 12, "{:%Y}"),
 )
 
 
@@ -331,39 +319,39 @@ def _into_periods(cells: DistinctCells, dates: Dates) -> Division:
     """Periods with few reviews join their neighbours. Sites write "2 weeks ago" for the latest reviews only."""
     names: list[str] = []
     places, ways = np.full(len(dates.days), -1), []
-
-    def add(days: Floats, unit: _Unit, name: Callable[[date], str]) -> None:
-        starts, is_dated = list(_sizes(_count_days(days), unit)), ~np.isnan(days)
-        borders = [start.toordinal() for start in starts[1:]]
-        places[is_dated] = len(names) + np.searchsorted(borders, days[is_dated], side="right")
-        names.extend(map(name, starts))
-
     unit, is_early = _DAY, False
     if dated := _count_days(dates.days):
         # Dates that all stand at the start of a month or a year say nothing finer.
         finest = max(each.days for each in _UNITS if all(each.start(day) == day for day in dated))
         unit = _choose_unit(dated, [each for each in _UNITS if each.days >= finest])
-        add(dates.days, unit, unit.name)
-        is_early = (
-            unit.days > finest and (max(dated) - unit.start(max(dated))).days + 1 < FULL_SHARE * unit.days
-        )
+        starts = list(unit.sizes(dated))
+        places, names = _places(dates.days, starts), list(map(unit.name, starts))
+        is_early = unit.days > finest and (max(dated) - starts[-1]).days + 1 < FULL_SHARE * unit.days
         ways.append(f"dates{f' with the {dates.first} first' if dates.first else ''}, by {unit.word}")
     if dated := _count_days(dates.relative_days):
         # Nor does "3 months ago" say which week it was.
         reach = max((TODAY - min(dated)).days + 1, unit.days)
         finest = max(each.days for each in (_DAY, _WEEK, _MONTH) if each.days <= reach)
         unit = _choose_unit(dated, [each for each in _UNITS if each.days >= finest and each != _QUARTER])
-        add(dates.relative_days, unit, unit.name_ago)
+        starts = list(unit.sizes(dated))
+        later = _places(dates.relative_days, starts)
+        places = np.where(later >= 0, len(names) + later, places)
+        names += map(unit.name_ago, starts)
         ways.append(f"times before the reviews were collected, by {unit.word}")
 
     firsts = _join_small(np.bincount(places[places >= 0]))
     joined = [_from_to(names[first], names[end - 1]) for first, end in pairwise([*firsts, len(names)])]
     places = np.searchsorted(firsts, places, side="right") - 1
     sizes = np.bincount(places[places >= 0])
-    is_early = is_early and joined[-1] == names[-1]
     is_thin = len(sizes) > 1 and sizes[-1] < FULL_SHARE * sizes[-2]
-    division = _in_order(cells, PERIODS, joined, places, ", and after them ".join(ways))
-    return replace(division, has_just_begun=bool(is_early or is_thin))
+    has_just_begun = bool(is_thin or (is_early and joined[-1] == names[-1]))
+    read_as, members = ", and after them ".join(ways), _members(cells, places, len(joined))
+    return Division(cells.heading, PERIODS, read_as, [*joined, OTHER, BLANK], members, has_just_begun)
+
+
+def _places(days: Floats, starts: list[date]) -> Ints:
+    """Each day's period, or -1 for NaN."""
+    return np.digitize(np.nan_to_num(days), [start.toordinal() for start in starts]) - 1
 
 
 def _count_days(days: Floats) -> dict[date, int]:
@@ -374,17 +362,10 @@ def _count_days(days: Floats) -> dict[date, int]:
 def _choose_unit(dated: dict[date, int], units: list[_Unit]) -> _Unit:
     """The finest that gives a few periods of a fair size."""
     for unit, coarser in pairwise(units):
-        sizes = np.array(list(_sizes(dated, unit).values()))
+        sizes = np.array(list(unit.sizes(dated).values()))
         up_to = np.cumsum(sizes) / sizes.sum()
         central = sizes[(up_to > OUTLYING_SHARE) & (up_to - sizes / sizes.sum() < 1 - OUTLYING_SHARE)]
         suits = len(central) <= MOST_PERIODS and central.mean() >= LEAST_TYPICAL_REVIEWS
-        if suits or len(_sizes(dated, coarser)) == 1:
+        if suits or len(coarser.sizes(dated)) == 1:
             return unit
     return units[-1]
-
-
-def _sizes(dated: dict[date, int], unit: _Unit) -> Counter[date]:
-    sizes: Counter[date] = Counter()
-    for day, count in dated.items():
-        sizes[unit.start(day)] += count
-    return sizes
