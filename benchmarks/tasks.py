@@ -28,7 +28,10 @@ def measure(reviews: Reviews, size: int) -> Sequence[object]:
     kept = ~np.isnan(ratings).all(axis=1)
     part = RatedTexts(reviews.texts.filter(kept), ratings[kept])
     run = train(
-        InMemory([part]), TextSettings(), TrainingOptions(baselines=("ls",)), Source(reviews.rating_columns)
+        InMemory([part]),
+        TextSettings(),
+        TrainingOptions(baselines=("ls",)),
+        Source(reviews.source.rating_columns),
     )
     clusters: dict[int, list[str]] = {}
     for each in run.model.tasks:

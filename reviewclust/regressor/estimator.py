@@ -42,13 +42,14 @@ from reviewclust.regressor.inputs import (
 from reviewclust.selection.partitions import InMemory
 from reviewclust.tables import has_text
 from reviewclust.tables.infer.ratings import parse_ratings
+from reviewclust.tables.infer.scale_checks import check_one_scale
 from reviewclust.text.notices import Notices
 from reviewclust.text.texts import Texts, batches
 from reviewclust.training.choices import MODEL_SWITCHES, as_tuple, settings_from
 from reviewclust.training.corpus import Hints
 from reviewclust.training.records import comparison_rows
 from reviewclust.training.run import train
-from reviewclust.training.sources import RatedTexts, Source, check_one_scale
+from reviewclust.training.sources import RatedTexts, Source
 
 FilePath = str | PathLike[str]
 

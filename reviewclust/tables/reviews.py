@@ -5,27 +5,20 @@ one machine gets: `read_cells`, then `choose_scales` on the summaries of all par
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
-from reviewclust.arrays import Bools, Floats, Ints
-from reviewclust.arrow import TEXT, to_arrow
+from reviewclust.arrays import Bools, Floats
+from reviewclust.arrow import TEXT, strings, to_arrow
 from reviewclust.errors import InputError
 from reviewclust.tables.cells import as_text, has_text, review_texts
-from reviewclust.tables.infer.columns import (
-    NoSuchColumn,
-    find_rating,
-    find_text,
-    holds_reviews,
-    resolve,
-    unused_prose,
-)
+from reviewclust.tables.infer.columns import NoSuchColumn, find_rating, find_text, holds_reviews, resolve
 from reviewclust.tables.infer.ratings import (
     BLANK,
     REASONS,
@@ -35,11 +28,17 @@ from reviewclust.tables.infer.ratings import (
     check_options,
     find_scale,
 )
-from reviewclust.tables.infer.scale_checks import refuse_change_midway, refuse_different_scales, spans_of
+from reviewclust.tables.infer.scale_checks import (
+    check_one_scale,
+    refuse_change_midway,
+    refuse_different_scales,
+)
 from reviewclust.tables.input_table import InputTable
 from reviewclust.tables.read.formats import live_files, not_reviews, open_tables
 from reviewclust.wording import listed
 
+# Names, among the keys, that no user's column has: a row's table, and its number from 1 among that table's data rows.
+TABLE_COLUMN, ROW_COLUMN = "\0table", "\0row"
 MOST_FILE_NOTES = 8
 
 
@@ -59,11 +58,53 @@ class ReadingOptions:
 
 
 @dataclass(frozen=True)
+class Source:
+    """Where the reviews came from, and what was made of the files. Training fills in what it was asked."""
+
+    task_names: Sequence[str] = ("rating",)
+    text_columns: Sequence[str] = ("review",)
+    rating_columns: Sequence[str] = ("rating",)
+    task_column: str | None = None
+    fold_column: str | None = None
+    weight_column: str | None = None
+    segment_columns: Sequence[str] = ()
+    rating_words: dict[str, float] = field(default_factory=dict)  # empty for a scale in numbers
+    scale: tuple[float, float] | None = None  # as stated, or else the lowest and highest rating
+    files: Sequence[str] = ()
+    rows_read: int = 0
+    rows_skipped: dict[str, int] = field(default_factory=dict)
+    notes: Sequence[str] = ()  # what was understood, and everything that was left out
+
+
+@dataclass(frozen=True)
+class Reviews:
+    """The rows that have a text and a rating."""
+
+    texts: pa.ChunkedArray
+    ratings: Floats  # rows × rating columns; NaN where missing, though every row has one
+    keys: dict[str, pa.ChunkedArray]
+    unrated: pa.ChunkedArray  # the texts of the rows whose rating is blank
+    source: Source
+
+    def only(self, kept: Bools, reasons: Mapping[str, int]) -> Self:
+        """Without the other rows, which are counted as skipped for these reasons."""
+        if kept.all():
+            return self
+        mask, skipped = to_arrow(kept), Counter(self.source.rows_skipped) + Counter(reasons)
+        return replace(
+            self,
+            texts=self.texts.filter(mask),
+            ratings=self.ratings[kept],
+            keys={name: column.filter(mask) for name, column in self.keys.items()},
+            source=replace(self.source, rows_skipped=dict(skipped)),
+        )
+
+
+@dataclass(frozen=True)
 class ChosenColumns:
     text: list[str]
     rating: list[str]
-    # Of the table that they were chosen in.
-    header: list[str]
+    header: list[str]  # of the table that they were chosen in
     left_out: list[str]
 
 
@@ -73,8 +114,8 @@ class CellSummary:
 
     columns: ChosenColumns
     table_sizes: dict[str, int]
-    # For each rating column: how many rows with a text hold each cell.
-    rating_counts: list[Counter[str]]
+    written: Bools  # which rows have a text
+    ratings: list[RatingCells]
     notes: list[str]
     left_out: list[str]
 
@@ -84,48 +125,8 @@ class RawReviews:
     """The columns in use, in every row of some files."""
 
     texts: pa.ChunkedArray
-    written: Bools
-    ratings: list[RatingCells]
     keys: dict[str, pa.ChunkedArray]
     summary: CellSummary
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What was decided from all the files."""
-
-    scales: list[Scale]
-    span: tuple[float, float]
-    notes: list[str]
-
-
-@dataclass(frozen=True)
-class Reviews:
-    """The rows that have a text and a rating."""
-
-    texts: pa.ChunkedArray
-    # Rows by rating columns. NaN is missing; every row has at least one rating.
-    ratings: Floats
-    keys: dict[str, pa.ChunkedArray]
-    text_columns: list[str]
-    rating_columns: list[str]
-    # The stated range, or else the lowest and highest rating; NaN if there is neither.
-    scale: tuple[float, float]
-    scale_is_stated: bool
-    # The words of a scale in words, with their numbers; empty for a scale in numbers.
-    rating_words: dict[str, float]
-    # The texts of the rows whose rating is blank.
-    unrated: pa.ChunkedArray
-    # For each row: its table, as an index into `table_names`, and its number from 1 among that table's data rows.
-    row_tables: Ints
-    row_numbers: Ints
-    table_names: list[str]
-    rows_read: int
-    rows_skipped: dict[str, int]
-    # What was understood, and everything that was left out.
-    notes: list[str]
-    # By rating column and file, where the scale is not stated; for comparing files that are read apart.
-    spans: dict[str, dict[str, tuple[float, float]]]
 
 
 def _several(names: Sequence[str]) -> str:
@@ -143,11 +144,10 @@ def _columns_in(table: InputTable, options: ReadingOptions) -> ChosenColumns:
         raise InputError(f"{both.pop()!r} cannot be both the text and the rating. Change `text` or `rating`.")
     text = text or find_text(table, rating, keys)
     rating = rating or [find_rating(table, text, list(options.rating_order), keys)]
-    unused = [] if options.text else unused_prose(table, text + rating + keys)
-    left_out = [
-        f"Other columns of prose were left out: {listed(unused)}. To use them, name every `text` column."
-    ]
-    return ChosenColumns(text, rating, table.header, left_out if unused else [])
+    taken = text + rating + keys
+    unused = [] if options.text else [p.name for p in table.profiles if p.name not in taken and p.prose >= 1]
+    note = f"Other columns of prose were left out: {listed(unused)}. To use them, name every `text` column."
+    return ChosenColumns(text, rating, table.header, [note] if unused else [])
 
 
 def _choose(tables: Iterator[InputTable], options: ReadingOptions) -> tuple[ChosenColumns, list[InputTable]]:
@@ -204,75 +204,68 @@ def read_cells(
     texts, *cells = (pa.chunked_array([piece[n] for piece in pieces], TEXT) for n in range(1 + len(others)))
     written = np.concatenate([np.zeros(0, dtype=bool), *map(has_text, texts.chunks)])
     ratings = [RatingCells(column) for column in cells[: len(columns.rating)]]
-    summary = CellSummary(
-        columns, dict(sizes), [column.counts(written) for column in ratings], notes, left_out
-    )
-    return RawReviews(
-        texts, written, ratings, dict(zip(options.keys, cells[len(ratings) :], strict=True)), summary
-    )
+    keys = dict(zip(options.keys, cells[len(ratings) :], strict=True))
+    return RawReviews(texts, keys, CellSummary(columns, dict(sizes), written, ratings, notes, left_out))
 
 
-def choose_scales(parts: Sequence[CellSummary], options: ReadingOptions, left_out: Sequence[str]) -> Reading:
+def _scale_of(parts: Sequence[CellSummary], position: int, options: ReadingOptions) -> Scale:
+    """What one rating column means, provided that it means the same in every table."""
+    columns, sizes = parts[0].columns, {name: n for part in parts for name, n in part.table_sizes.items()}
+    name, counts = columns.rating[position], Counter[str]()
+    for part in parts:
+        counts.update(part.ratings[position].counts(part.written))
+    where = f"{_several(list(sizes))}, column {name!r}"
+    scale = find_scale(counts, name, where, options.rating_range, options.rating_order, columns.header)
+    if not scale.is_fixed:
+        ratings = np.concatenate([part.ratings[position].read(scale)[0] for part in parts])
+        by_table = dict(zip(sizes, np.split(ratings, np.cumsum(list(sizes.values()))), strict=False))
+        refuse_different_scales(by_table)
+        for table, own in by_table.items():
+            refuse_change_midway(own, f"{table}, column {name!r}")
+    return scale
+
+
+def choose_scales(
+    parts: Sequence[CellSummary], options: ReadingOptions, left_out: Sequence[str]
+) -> tuple[list[Scale], Source]:
     """Decide what the ratings mean, from all the files at once. `left_out` tells of files in no part."""
-    columns, names = parts[0].columns, [name for part in parts for name in part.table_sizes]
-    scales = []
-    for position, name in enumerate(columns.rating):
-        counts: Counter[str] = Counter()
-        for part in parts:
-            counts.update(part.rating_counts[position])
-        where = f"{_several(names)}, column {name!r}"
-        scales.append(
-            find_scale(counts, name, where, options.rating_range, options.rating_order, columns.header)
-        )
+    columns = parts[0].columns
+    scales = [_scale_of(parts, position, options) for position in range(len(columns.rating))]
     notes = [note for part in parts for note in part.notes]
     if len(notes) > MOST_FILE_NOTES:
-        notes[MOST_FILE_NOTES:] = [f"{len(names)} tables were read in all."]
+        notes[MOST_FILE_NOTES:] = [f"{sum(len(part.table_sizes) for part in parts)} tables were read in all."]
     notes += [note for scale in scales for note in scale.notes]
     notes += [*columns.left_out, *left_out, *(note for part in parts for note in part.left_out)]
-    ends = [scale.span for scale in scales]
-    span = (float(np.fmin.reduce(ends, axis=None)), float(np.fmax.reduce(ends, axis=None)))
-    return Reading(scales, span, list(dict.fromkeys(notes)))
+    ends = [end for scale in scales for end in scale.span]
+    return scales, Source(
+        text_columns=columns.text,
+        rating_columns=columns.rating,
+        rating_words=scales[0].words,
+        scale=(float(np.fmin.reduce(ends)), float(np.fmax.reduce(ends))),
+        notes=list(dict.fromkeys(notes)),
+    )
 
 
-def to_reviews(cells: RawReviews, reading: Reading) -> Reviews:
-    columns, sizes, written = cells.summary.columns, cells.summary.table_sizes, cells.written
-    values, reasons = zip(*map(RatingCells.read, cells.ratings, reading.scales), strict=True)
-    starts = np.cumsum([0, *sizes.values()])
-    spans = {}
-    for name, scale, numbers in zip(columns.rating, reading.scales, values, strict=True):
-        if not scale.is_fixed:
-            by_table = dict(zip(sizes, np.split(numbers, starts[1:]), strict=False))
-            spans[name] = spans_of(by_table)
-            refuse_different_scales(spans[name])
-            for table, own in by_table.items():
-                refuse_change_midway(own, f"{table}, column {name!r}")
-
+def to_reviews(cells: RawReviews, reading: tuple[list[Scale], Source]) -> Reviews:
+    """`reading` is what `choose_scales` decided."""
+    (scales, source), written, sizes = reading, cells.summary.written, cells.summary.table_sizes
+    values, reasons = zip(*map(RatingCells.read, cells.summary.ratings, scales), strict=True)
     ratings, reason = np.column_stack(values), np.max(reasons, axis=0)
+    if not scales[0].stated:
+        check_one_scale(source.rating_columns, ratings[written])
     kept = written & ~np.isnan(ratings).all(axis=1)
     skipped = Counter({"blank text": int((~written).sum())})
     skipped.update(REASONS[position] for position in reason[written & ~kept])
-    row_tables = np.repeat(np.arange(len(sizes)), np.diff(starts))[kept]
+    unrated = cells.texts.filter(to_arrow(written & ~kept & (reason == BLANK)))
 
-    def keep(column: pa.ChunkedArray) -> pa.ChunkedArray:
-        return column if kept.all() else column.filter(to_arrow(kept))
-
-    return Reviews(
-        texts=keep(cells.texts),
-        ratings=ratings[kept],
-        keys={name: keep(column) for name, column in cells.keys.items()},
-        text_columns=columns.text,
-        rating_columns=columns.rating,
-        scale=reading.span,
-        scale_is_stated=reading.scales[0].stated,
-        rating_words=reading.scales[0].words,
-        unrated=cells.texts.filter(to_arrow(written & ~kept & (reason == BLANK))),
-        row_tables=row_tables,
-        row_numbers=np.flatnonzero(kept) - starts[row_tables] + 1,
-        table_names=list(sizes),
-        rows_read=len(kept),
-        rows_skipped=dict(+skipped),
-        notes=reading.notes,
-        spans=spans,
+    starts = np.cumsum([0, *sizes.values()])
+    tables = np.repeat(np.arange(len(sizes)), np.diff(starts))
+    keys = cells.keys | {
+        TABLE_COLUMN: pa.DictionaryArray.from_arrays(to_arrow(tables), strings(list(sizes))),
+        ROW_COLUMN: to_arrow(np.arange(len(kept)) - starts[tables] + 1),
+    }
+    return Reviews(cells.texts, ratings, keys, unrated, replace(source, rows_read=len(kept))).only(
+        kept, skipped
     )
 
 

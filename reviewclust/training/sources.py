@@ -7,18 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.arrow import places_in, strings, to_arrow, to_numpy
+from reviewclust.arrow import places_in, to_arrow, to_numpy
 from reviewclust.errors import InputError
 from reviewclust.model.accuracy import check_weights
 from reviewclust.selection.partitions import Partitions
 from reviewclust.tables import has_text
 from reviewclust.tables.infer.ratings import parse_numbers
-from reviewclust.tables.infer.scale_checks import refuse_different_scales, spans_of
-from reviewclust.tables.reviews import Reviews
+from reviewclust.tables.reviews import ROW_COLUMN, TABLE_COLUMN, Reviews, Source
 from reviewclust.text.notices import Notices
 from reviewclust.text.texts import Texts
 
@@ -26,8 +24,6 @@ MIN_ROWS = 20
 MAX_RATING = 1e12
 MIN_TASK_ROWS = 30
 MAX_TASKS = 50
-# Names, among a part's further columns, that no user's column has.
-TABLE_COLUMN, ROW_COLUMN = "\0table", "\0row"
 
 
 @dataclass(frozen=True)
@@ -160,62 +156,35 @@ class KeyColumns:
         return list(dict.fromkeys(filter(None, [self.fold_by, self.task_by, self.weight, *self.by])))
 
 
-@dataclass(frozen=True)
-class Source:
-    """Where the reviews came from, and what was made of the files."""
-
-    task_names: Sequence[str] = ("rating",)
-    text_columns: Sequence[str] = ("review",)
-    rating_columns: Sequence[str] = ("rating",)
-    task_column: str | None = None
-    fold_column: str | None = None
-    weight_column: str | None = None
-    segment_columns: Sequence[str] = ()
-    rating_words: dict[str, float] = field(default_factory=dict)
-    scale: tuple[float, float] | None = None
-    files: Sequence[str] = ()
-    rows_read: int = 0
-    rows_skipped: dict[str, int] = field(default_factory=dict)
-    notes: Sequence[str] = ()
-
-
 def prepare(
     reviews: Partitions[Reviews], files: Sequence[str], keys: KeyColumns, jobs: int = 1
 ) -> tuple[Partitions[RatedTexts], Source]:
     """`reviews` were read with `keys.names` as their keys."""
-    task_column, reviews = keys.task_by, reviews.map(_without_notices, jobs)
-    parts: list[Reviews] = reviews.map(_without_rows).gather()
-    first = parts[0]
-    for column in first.spans:
-        refuse_different_scales({file: span for part in parts for file, span in part.spans[column].items()})
+    reviews = reviews.map(_without_notices, jobs)
+    parts: list[Source] = reviews.map(getattr, "source").gather()
     skipped = sum((Counter(part.rows_skipped) for part in parts), Counter[str]())
-    names = first.rating_columns
-    if task_column:
-        sizes = reviews.total(_task_sizes, task_column)
-        names = choose_tasks(sizes, len(names), repr(task_column))
+    names = parts[0].rating_columns
+    if keys.task_by:
+        sizes = reviews.total(_task_sizes, keys.task_by)
+        names = choose_tasks(sizes, len(names), repr(keys.task_by))
         skipped["blank task"] = sizes.pop("", 0)
-        skipped[f"task with fewer than {MIN_TASK_ROWS} reviews"] = sizes.total() - sum(
-            sizes[name] for name in names
-        )
+        n_kept = sum(sizes[name] for name in names)
+        skipped[f"task with fewer than {MIN_TASK_ROWS} reviews"] = sizes.total() - n_kept
     if keys.weight:
-        skipped["weight of 0"] = reviews.total(_count_weightless, keys.weight, task_column, names)
-    ends = [end for part in parts for end in part.scale]
-    source = Source(
+        skipped["weight of 0"] = reviews.total(_count_weightless, keys.weight, keys.task_by, names)
+    source = replace(
+        parts[0],
         task_names=names,
-        text_columns=first.text_columns,
-        rating_columns=first.rating_columns,
-        task_column=task_column,
+        task_column=keys.task_by,
         fold_column=keys.fold_by,
         weight_column=keys.weight,
         segment_columns=keys.by,
-        rating_words=first.rating_words,
-        scale=(float(np.fmin.reduce(ends)), float(np.fmax.reduce(ends))),
         files=files,
         rows_read=sum(part.rows_read for part in parts),
         rows_skipped=dict(+skipped),
         notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
     )
-    return reviews.map(_rated, keys, source.task_names), source
+    return reviews.map(_rated, keys, names), source
 
 
 def choose_tasks(sizes: Counter[str], n_rating_columns: int, column: str) -> list[str]:
@@ -241,32 +210,11 @@ def _without_notices(reviews: Reviews, jobs: int) -> Reviews:
     if texts is reviews.texts:
         return reviews
     kept = has_text(texts)
-    mask = to_arrow(kept)
-    return replace(
-        reviews,
-        texts=texts.filter(mask),
-        ratings=reviews.ratings[kept],
-        keys={name: column.filter(mask) for name, column in reviews.keys.items()},
-        row_tables=reviews.row_tables[kept],
-        row_numbers=reviews.row_numbers[kept],
-        rows_skipped=reviews.rows_skipped | {"only a reply or a notice": int((~kept).sum())},
-        notes=[
-            *reviews.notes,
-            'Replies to reviews, or notices such as "Read more", were left out of the texts.',
-        ],
+    note = 'Replies to reviews, or notices such as "Read more", were left out of the texts.'
+    reviews = replace(
+        reviews, texts=texts, source=replace(reviews.source, notes=[*reviews.source.notes, note])
     )
-
-
-def _without_rows(reviews: Reviews) -> Reviews:
-    return replace(
-        reviews,
-        texts=None,
-        unrated=None,
-        ratings=np.zeros(0),
-        row_tables=np.zeros(0, int),
-        row_numbers=np.zeros(0, int),
-        keys={},
-    )
+    return reviews.only(kept, {"only a reply or a notice": int((~kept).sum())})
 
 
 def _task_sizes(reviews: Reviews, column: str) -> Counter[str]:
@@ -282,27 +230,13 @@ def _count_weightless(reviews: Reviews, column: str, task_column: str | None, ta
     return int(is_weightless.sum())
 
 
-def check_one_scale(names: Sequence[str], ratings: Floats) -> None:
-    """Tasks share weights and are tuned together, which means nothing across scales."""
-    refuse_different_scales(spans_of(dict(zip(map(repr, names), ratings.T, strict=True))))
-
-
 def _rated(reviews: Reviews, keys: KeyColumns, task_names: Sequence[str]) -> RatedTexts:
-    if not reviews.scale_is_stated:
-        check_one_scale(reviews.rating_columns, reviews.ratings)
-    ratings = reviews.ratings
-    if keys.task_by:
-        ratings = ratings_by_task(ratings, reviews.keys[keys.task_by], task_names)
-    columns = {name: reviews.keys[name] for name in keys.by}
-    columns[TABLE_COLUMN] = pa.DictionaryArray.from_arrays(
-        to_arrow(reviews.row_tables), strings(reviews.table_names)
-    )
-    columns[ROW_COLUMN] = to_arrow(reviews.row_numbers)
+    cells, ratings = reviews.keys, reviews.ratings
     return RatedTexts(
         reviews.texts,
-        ratings,
-        reviews.keys[keys.fold_by] if keys.fold_by else None,
-        parse_numbers(reviews.keys[keys.weight]) if keys.weight else None,
-        columns,
+        ratings_by_task(ratings, cells[keys.task_by], task_names) if keys.task_by else ratings,
+        cells[keys.fold_by] if keys.fold_by else None,
+        parse_numbers(cells[keys.weight]) if keys.weight else None,
+        {name: cells[name] for name in (*keys.by, TABLE_COLUMN, ROW_COLUMN)},
         reviews.unrated,
     ).usable()

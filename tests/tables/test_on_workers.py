@@ -28,7 +28,9 @@ def test_a_cluster_reads_as_one_machine_does(client, as_csv, save, pairs, files)
         paths += save(as_csv([(f"soup number {n}", r) for n, r in enumerate(ratings)]), f"r{number}.csv")
     whole, parts = read_reviews(paths), read_on_workers(client, paths, {}).gather()
     assert [pair for part in parts for pair in pairs(part)] == pairs(whole)
-    assert all((part.scale, part.notes) == (whole.scale, whole.notes) for part in parts)
+    assert all(
+        (part.source.scale, part.source.notes) == (whole.source.scale, whole.source.notes) for part in parts
+    )
 
 
 def test_a_cluster_predicts_files_with_different_columns(client, command, trained, save, tmp_path):

@@ -3,7 +3,7 @@ import pyarrow as pa
 
 from reviewclust.tables import has_text, join_texts
 from reviewclust.tables.infer.ratings import parse_numbers, parse_ratings
-from reviewclust.tables.reviews import read_reviews
+from reviewclust.tables.reviews import ROW_COLUMN, TABLE_COLUMN, read_reviews
 
 
 def test_rows_are_traced_to_their_tables(save):
@@ -11,15 +11,15 @@ def test_rows_are_traced_to_their_tables(save):
         "review,rating\n,2\nfine,3\n", "b.csv"
     )
     reviews = read_reviews(paths)
-    assert reviews.table_names == list(map(str, paths))
-    assert (reviews.row_tables.tolist(), reviews.row_numbers.tolist()) == ([0, 0, 1], [1, 3, 2])
+    assert reviews.keys[TABLE_COLUMN].to_pylist() == [str(paths[n]) for n in (0, 0, 1)]
+    assert reviews.keys[ROW_COLUMN].to_pylist() == [1, 3, 2]
     assert reviews.unrated.to_pylist() == ["later"]
 
 
 def test_the_users_own_words(save):
     reviews = read_reviews(save("review,rating\ngood,Top\nbad,flop\n"), rating_order=["Flop", "Bof", "Top"])
-    assert (reviews.ratings[:, 0].tolist(), reviews.scale) == ([3, 1], (1, 3))
-    assert reviews.rating_words == {"Flop": 1, "Bof": 2, "Top": 3}
+    assert (reviews.ratings[:, 0].tolist(), reviews.source.scale) == ([3, 1], (1, 3))
+    assert reviews.source.rating_words == {"Flop": 1, "Bof": 2, "Top": 3}
 
 
 def test_invisible_text_is_blank():

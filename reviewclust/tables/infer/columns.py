@@ -155,10 +155,6 @@ def has_text_column(table: InputTable) -> bool:
     )
 
 
-def unused_prose(table: InputTable, taken: Sequence[str]) -> list[str]:
-    return [p.name for p in table.profiles if p.name not in taken and p.prose >= 2 * SOME_PROSE]
-
-
 def find_rating(
     table: InputTable,
     taken: Sequence[str],

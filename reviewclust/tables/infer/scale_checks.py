@@ -105,17 +105,9 @@ OTHER_SCALE = 1.8
 REMEDY = "Put them on one scale or, if they already are, state it with `rating_range`."
 
 
-def spans_of(ratings: Mapping[str, Floats]) -> dict[str, tuple[float, float]]:
-    """The lowest and highest rating of each file that has enough ratings to show its scale."""
-    return {
-        name: (float(np.nanmin(r)), float(np.nanmax(r)))
-        for name, r in ratings.items()
-        if np.isfinite(r).sum() >= 20
-    }
-
-
-def refuse_different_scales(spans: Mapping[str, tuple[float, float]]) -> None:
-    """Refuse files that each span a scale of their own."""
+def refuse_different_scales(ratings: Mapping[str, Floats]) -> None:
+    """Refuse files or columns that each span a scale of their own, if they have enough ratings to show it."""
+    spans = {name: (np.nanmin(r), np.nanmax(r)) for name, r in ratings.items() if np.isfinite(r).sum() >= 20}
     for name, (low, high) in spans.items():
         if high in (1, *USUAL_TOPS) and low < 0.7 * high:
             for other, (other_low, other_high) in spans.items():
@@ -123,6 +115,11 @@ def refuse_different_scales(spans: Mapping[str, tuple[float, float]]) -> None:
                     raise InputError(
                         f"Ratings run to {high:g} in {name} but to {other_high:g} in {other}. {REMEDY}"
                     )
+
+
+def check_one_scale(names: Sequence[str], ratings: Floats) -> None:
+    """Tasks share weights and are tuned together, which means nothing across scales."""
+    refuse_different_scales(dict(zip(map(repr, names), ratings.T, strict=True)))
 
 
 def refuse_change_midway(ratings: Floats, where: str) -> None:

@@ -112,7 +112,7 @@ def test_doubt_names_the_rivals_and_the_option(export, columns, message):
 def test_a_review_in_several_columns_is_joined(export, texts_to_predict, columns, joined):
     paths = export(columns + ",rating:rating")
     reviews = read_reviews(paths)
-    assert reviews.text_columns == joined
+    assert reviews.source.text_columns == joined
     assert texts_to_predict(paths, ["trained on another name"]) == reviews.texts.to_pylist()
 
 
@@ -121,16 +121,16 @@ def test_no_other_column_stands_in_for_a_rating_that_is_a_key(export, other):
     paths = export("review:text,rating:rating" + other)
     with pytest.raises(InputError, match=r"'rating' looks like the rating.*`rating`"):
         read_reviews(paths, keys=["rating"])
-    assert read_reviews(paths, rating=["rating"], keys=["rating"]).rating_columns == ["rating"]
+    assert read_reviews(paths, rating=["rating"], keys=["rating"]).source.rating_columns == ["rating"]
 
 
 def test_a_key_is_no_rival_of_the_rating(export):
     paths = export("review:text,rating:rating,score:small")
-    assert read_reviews(paths, keys=["score"]).rating_columns == ["rating"]
+    assert read_reviews(paths, keys=["score"]).source.rating_columns == ["rating"]
 
 
 def test_prose_that_is_left_out_is_named(export):
-    notes = read_reviews(export("review:text,summary:prose,rating:rating")).notes
+    notes = read_reviews(export("review:text,summary:prose,rating:rating")).source.notes
     assert any("left out: 'summary'" in note for note in notes)
 
 
@@ -138,7 +138,7 @@ def test_prose_that_is_left_out_is_named(export):
 def test_qualtrics_with_two_header_rows(rows, as_csv, save, pairs, spell):
     table = [("Start Date", "What did you think?", "Your score"), *(("May", t, spell(r)) for t, r in rows)]
     reviews = read_reviews(save(as_csv(table, ("StartDate", "Q1", "Q2"))), rating=["Your score"])
-    assert (pairs(reviews), reviews.rows_read) == (rows, 40)
+    assert (pairs(reviews), reviews.source.rows_read) == (rows, 40)
 
 
 @pytest.mark.parametrize("first", ["Very poor - 1", "Don't know", "Meh"])
@@ -147,14 +147,14 @@ def test_a_first_answer_is_no_second_header(rows, as_csv, save, first):
         (text, first if n == 0 or (n == 5 and first != "Meh") else r % 4 + 2)
         for n, (text, r) in enumerate(rows)
     ]
-    assert read_reviews(save(as_csv(table, ("Q1", "Q2")))).rows_read == 40
+    assert read_reviews(save(as_csv(table, ("Q1", "Q2")))).source.rows_read == 40
 
 
 def test_qualtrics(rows, as_csv, save, pairs):
     questions = [("Progress", "What did you think?", "Your score", "Visits"), ['{"ImportId":"QID"}'] * 4]
     content = as_csv([*questions, *((100, t, r, r % 2) for t, r in rows)], ("Progress", "Q1", "Q2", "Q3"))
     reviews = read_reviews(save(content))
-    assert (pairs(reviews), reviews.rating_columns, reviews.rows_read) == (rows, ["Q2"], 40)
+    assert (pairs(reviews), reviews.source.rating_columns, reviews.source.rows_read) == (rows, ["Q2"], 40)
 
 
 def test_named_columns(save):
@@ -163,7 +163,10 @@ def test_named_columns(save):
     assert reviews.texts.to_pylist() == ["Wow\u2029good", "\u2029None", "Hm\u2029"]
     np.testing.assert_array_equal(reviews.ratings, [[5, np.nan], [np.nan, 2], [3, 4]])
     assert reviews.keys["shop"].to_pylist() == ["a", "", "b"]
-    assert (reviews.rows_read, reviews.rows_skipped) == (5, {"blank text": 1, "blank rating": 1})
+    assert (reviews.source.rows_read, reviews.source.rows_skipped) == (
+        5,
+        {"blank text": 1, "blank rating": 1},
+    )
     with pytest.raises(InputError, match=r"no column 'stars'.*'food'"):
         read_reviews(paths, rating=["stars"])
 
@@ -227,8 +230,12 @@ def test_unclear_ratings_are_refused(rated, cells, message):
 
 def test_skips_are_counted_by_reason(rated):
     reviews = rated([1, 2, 3, 4, 5] * 20 + ["", "N/A", "Like", "inf", 99, -1])
-    assert reviews.rows_skipped == {"blank rating": 2, "unreadable rating": 2, "rating outside the scale": 2}
-    assert (reviews.scale, reviews.rows_read) == ((1, 5), 106)
+    assert reviews.source.rows_skipped == {
+        "blank rating": 2,
+        "unreadable rating": 2,
+        "rating outside the scale": 2,
+    }
+    assert (reviews.source.scale, reviews.source.rows_read) == ((1, 5), 106)
 
 
 @pytest.mark.parametrize(
@@ -281,7 +288,7 @@ def test_a_scale_that_changes_midway_is_refused(rated, direction):
 
 def test_no_answer_is_blank_however_often(rated):
     unanswered = ["offered", "Don't know", "Don’t know/no answer", "6 - Not applicable", "#DIV/0!"]
-    assert rated([1, 5, *unanswered] * 10).rows_skipped == {"blank rating": 50}
+    assert rated([1, 5, *unanswered] * 10).source.rows_skipped == {"blank rating": 50}
 
 
 def test_rows_without_text_count_against_no_limit(rows, as_csv, save, pairs):
@@ -290,23 +297,23 @@ def test_rows_without_text_count_against_no_limit(rows, as_csv, save, pairs):
 
 def test_the_users_words_find_their_column_and_can_be_read_again(rated):
     first = rated(["很差", "力荐", "力荐"], "Q7", rating_order=["很差", "还行", "力荐"])
-    assert (first.ratings[:, 0].tolist(), first.scale) == ([1, 3, 3], (1, 3))
-    words = rated(["bad", "neutral", "good"]).rating_words
+    assert (first.ratings[:, 0].tolist(), first.source.scale) == ([1, 3, 3], (1, 3))
+    words = rated(["bad", "neutral", "good"]).source.rating_words
     assert rated(["bad", "good"], rating_order=words).ratings[:, 0].tolist() == [1, 3]
     with pytest.raises(InputError, match="`rating_order`"):
         rated(["a", "b"], rating_order=["a", "A"])
 
 
 def test_zero(rated):
-    assert rated([0, 1, 3, 5] * 5, "My Rating").rows_skipped == {"unrated (0)": 5}
-    assert rated([0, 1, 3, 5] * 5, "My Rating", rating_range=(0, 5)).rows_skipped == {}
-    assert rated([0, 1, 7, 10] * 5, "My Rating").rows_skipped == {}
-    assert rated([0, 1, 3, 5] * 5, rating_range=(1, 5)).rows_skipped == {"rating outside the scale": 5}
+    assert rated([0, 1, 3, 5] * 5, "My Rating").source.rows_skipped == {"unrated (0)": 5}
+    assert rated([0, 1, 3, 5] * 5, "My Rating", rating_range=(0, 5)).source.rows_skipped == {}
+    assert rated([0, 1, 7, 10] * 5, "My Rating").source.rows_skipped == {}
+    assert rated([0, 1, 3, 5] * 5, rating_range=(1, 5)).source.rows_skipped == {"rating outside the scale": 5}
 
 
 def test_a_stated_range(rated):
     reviews = rated(["8/10", "3", "40%"], rating_range=(1, 5))
-    assert (reviews.ratings[:, 0].tolist(), reviews.scale) == ([4, 3, 2], (1, 5))
+    assert (reviews.ratings[:, 0].tolist(), reviews.source.scale) == ([4, 3, 2], (1, 5))
     with pytest.raises(InputError, match="outside 1 to 5"):
         rated([2, 4, 8, 10] * 5, rating_range=(1, 5))
     with pytest.raises(InputError, match="`rating_range`"):

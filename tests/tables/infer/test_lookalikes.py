@@ -14,7 +14,7 @@ def test_a_missing_text_written_out_is_blank(rows, as_csv, save, pairs, texts_to
     answers = [("None", 4), ("None", 5), ("null", 2)]
     paths = save(as_csv([*rows, *[(mark, 1)] * 90, *answers]))
     reviews = read_reviews(paths)
-    assert (pairs(reviews), reviews.rows_skipped) == (rows + answers, {"blank text": 90})
+    assert (pairs(reviews), reviews.source.rows_skipped) == (rows + answers, {"blank text": 90})
     assert texts_to_predict(paths)[40:] == [""] * 90 + ["None", "None", "null"]
     assert next(read_batches(paths, trained_text=["review"])).table["review"][40].as_py() == mark
 
@@ -38,7 +38,7 @@ def test_a_missing_part_is_not_joined_and_a_region_stays(rows, as_csv, save, pai
 )
 def test_a_score_beside_its_band(rows, as_csv, save, name, band, expected):
     cells = [(band(n % 11), n % 11, text) for n, (text, _) in enumerate(rows)]
-    assert read_reviews(save(as_csv(cells, (name, "Q1", "Q2")))).rating_columns == [expected]
+    assert read_reviews(save(as_csv(cells, (name, "Q1", "Q2")))).source.rating_columns == [expected]
 
 
 @pytest.mark.parametrize(
@@ -53,16 +53,16 @@ def test_stars_in_any_language(rows, as_csv, save, pairs, name, spelling):
 @pytest.mark.parametrize("spelling", ["{} months ago", "Table {}", "1{} nights"])
 def test_other_numbers_with_words_are_no_rating(rows, as_csv, save, spelling):
     cells = [(*row, spelling.format(2 + n % 4)) for n, row in enumerate(rows)]
-    assert read_reviews(save(as_csv(cells, ("Q1", "Q2", "Q3")))).rating_columns == ["Q2"]
+    assert read_reviews(save(as_csv(cells, ("Q1", "Q2", "Q3")))).source.rating_columns == ["Q2"]
     with pytest.raises(InputError, match="no rating column"):
         read_reviews(save(as_csv([row[::2] for row in cells], ("review", "Q3"))))
 
 
 def test_a_band_of_a_long_scale_and_the_pages_of_a_sorted_file(rows, as_csv, save):
     cells = [(text, 1 + n % 20 // 7, 5 * (n % 20)) for n, (text, _) in enumerate(rows)]
-    assert read_reviews(save(as_csv(cells, ("comment", "csat_band", "Q1")))).rating_columns == ["Q1"]
+    assert read_reviews(save(as_csv(cells, ("comment", "csat_band", "Q1")))).source.rating_columns == ["Q1"]
     cells = [(text, int(n > 17), n // 5) for n, (text, _) in enumerate(rows)]
-    assert read_reviews(save(as_csv(cells, ("comment", "label", "page")))).rating_columns == ["label"]
+    assert read_reviews(save(as_csv(cells, ("comment", "label", "page")))).source.rating_columns == ["label"]
 
 
 def test_the_text_as_a_key_gives_way_to_no_other_column(rows, as_csv, save):
@@ -71,8 +71,8 @@ def test_the_text_as_a_key_gives_way_to_no_other_column(rows, as_csv, save):
         paths = save(as_csv(cells, header))
         with pytest.raises(InputError, match="'review' looks like the text"):
             read_reviews(paths, keys=["review"])
-        assert read_reviews(paths, keys=[header[2]]).text_columns == ["review"]
-        assert read_reviews(paths, text=["review"], keys=["review"]).text_columns == ["review"]
+        assert read_reviews(paths, keys=[header[2]]).source.text_columns == ["review"]
+        assert read_reviews(paths, text=["review"], keys=["review"]).source.text_columns == ["review"]
 
 
 def test_the_rating_as_a_key_gives_way_to_no_other_column(rows, as_csv, save):
@@ -91,9 +91,14 @@ def test_the_fields_of_a_wrapper_are_columns(rows, save, pairs):
         "list": items,
     }
     paths = save(json.dumps({"page": 1, "data": {"school": school}}), "a.json")
-    reviews = read_reviews(paths, keys=["city", "wrapper.name", "name", "page"])
-    assert (pairs(reviews), reviews.text_columns, reviews.rating_columns) == (rows, ["body"], ["stars"])
-    assert [set(key.to_pylist()) for key in reviews.keys.values()] == [{"Leeds"}, {"Hill"}, {"guest"}, {"1"}]
+    keys = ["city", "wrapper.name", "name", "page"]
+    reviews = read_reviews(paths, keys=keys)
+    assert (pairs(reviews), reviews.source.text_columns, reviews.source.rating_columns) == (
+        rows,
+        ["body"],
+        ["stars"],
+    )
+    assert [set(reviews.keys[key].to_pylist()) for key in keys] == [{"Leeds"}, {"Hill"}, {"guest"}, {"1"}]
     assert next(read_batches(paths, trained_text=["text"])).text_columns == ["body"]
 
 

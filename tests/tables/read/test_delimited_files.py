@@ -34,7 +34,7 @@ def test_layouts_read_like_the_clean_file(rows, as_csv, save, pairs, separator, 
     paths = save(SURROUNDINGS[change](as_csv(rows, header, separator), separator))
     reviews = read_reviews(paths)
     assert pairs(reviews) == rows
-    assert (*reviews.text_columns, *reviews.rating_columns) == header
+    assert (*reviews.source.text_columns, *reviews.source.rating_columns) == header
 
 
 @pytest.mark.parametrize("separator", ",;\t|")
@@ -43,7 +43,7 @@ def test_no_header(rows, as_csv, save, pairs, separator, order):
     rows[3] = ("no rating was given here", "n/a")
     reviews = read_reviews(save(as_csv([row[::order] for row in rows], None, separator)))
     assert pairs(reviews) == rows[:3] + rows[4:]
-    assert reviews.rows_skipped == {"blank rating": 1}
+    assert reviews.source.rows_skipped == {"blank rating": 1}
 
 
 def test_decimal_commas_without_a_header(save, pairs):

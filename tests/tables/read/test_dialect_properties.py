@@ -120,4 +120,4 @@ def test_any_text_is_read_or_refused(save, content):
         except InputError as error:
             assert name in str(error)
         else:
-            assert reviews.rows_read == len(reviews.texts) + sum(reviews.rows_skipped.values())
+            assert reviews.source.rows_read == len(reviews.texts) + sum(reviews.source.rows_skipped.values())

@@ -126,7 +126,7 @@ def test_workbook_sheets(rows, save, pairs):
     }
     reviews = read_reviews(save(workbook(sheets), "reviews.xlsx"))
     assert pairs(reviews) == rows
-    assert any("'Summary'" in note and "left out" in note for note in reviews.notes)
+    assert any("'Summary'" in note and "left out" in note for note in reviews.source.notes)
 
 
 def test_workbook_cells_keep_their_types(save):
@@ -181,7 +181,7 @@ def test_files_on_different_scales_are_not_pooled(rows, as_csv, save):
     paths = save(as_csv(rows), "a.csv") + save(as_csv([(t, 2 * r) for t, r in rows]), "b.csv")
     with pytest.raises(InputError, match="`rating_range`"):
         read_reviews(paths)
-    assert read_reviews(paths, rating_range=(1, 10)).rows_read == 80
+    assert read_reviews(paths, rating_range=(1, 10)).source.rows_read == 80
 
 
 @pytest.mark.parametrize("packed", [False, True])
@@ -198,7 +198,7 @@ def test_an_export_reads_alike_zipped_or_not(rows, as_csv, save, pairs, texts_to
         save(content, name)
     reviews = read_reviews([tmp_path])
     assert pairs(reviews) == rows
-    assert sum("was left out" in note for note in reviews.notes) == 22
+    assert sum("was left out" in note for note in reviews.source.notes) == 22
     assert texts_to_predict([tmp_path]) == [text for text, _ in rows]
 
 

@@ -82,7 +82,7 @@ def test_pandas_table_layout_with_unusual_names(rows, save, pairs):
 
 @pytest.mark.parametrize(("encoding", "name"), [("ascii", "ASCII"), ("utf-16-le", "utf-16-le")])
 def test_plain_text_is_called_ascii(rows, as_csv, save, encoding, name):
-    assert read_reviews(save(as_csv(rows).encode(encoding))).notes[0].endswith(f"text in {name}.")
+    assert read_reviews(save(as_csv(rows).encode(encoding))).source.notes[0].endswith(f"text in {name}.")
 
 
 def test_xls(pairs):
