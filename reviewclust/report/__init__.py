@@ -1,1 +1,1 @@
-"""The report: `digest` and `search` turn a run into plain data, and `page` turns that into HTML."""
+"""The report: `digest` chooses what is shown, `search` packs data for the script, and `page` joins them."""

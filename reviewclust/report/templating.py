@@ -2,15 +2,21 @@
 
 import math
 from collections.abc import Iterable
-from importlib.resources import files
+from contextlib import suppress
+from importlib.util import cache_from_source
+from pathlib import Path
+from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+import jinja2
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
+from reviewclust import __version__
 from reviewclust.model.rating_model import STEADY
-from reviewclust.text.stream import NEGATION_PREFIX as PREFIX
-from reviewclust.text.stream import NEGATION_SCOPE as SCOPE
+from reviewclust.text.stream import NEGATION_PREFIX, NEGATION_SCOPE
 from reviewclust.wording import counted
+
+_FOLDER = Path(__file__).parent
 
 
 def decimals(value: float, digits: int) -> int:
@@ -62,20 +68,41 @@ def name(text: str, length: int = 60) -> Markup:
 
 def assets(*names: str) -> Markup:
     """Style sheets or scripts of our own, to be written into the page as they are."""
-    folder = files(__package__) / "assets"
-    return Markup("\n".join((folder / each).read_text(encoding="utf-8") for each in names))
+    return Markup("\n".join((_FOLDER / "assets" / each).read_text(encoding="utf-8") for each in names))
 
 
-TEMPLATES = Environment(
-    loader=PackageLoader(__package__),
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Compiling takes longer than rendering, so the code is kept beside Python's own. Any failure is only a miss."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(Exception):  # a damaged pickle can raise anything
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(_FOLDER / "templates"),
+    bytecode_cache=_CompiledTemplates(
+        str(Path(cache_from_source(__file__)).parent), f"%s-{__version__}.jinja"
+    ),
     autoescape=True,
-    undefined=StrictUndefined,
+    undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
     optimized=False,  # folding constants costs more than it saves in one rendering
 )
-TEMPLATES.filters.update(
+_TEMPLATES.filters.update(
     {each.__name__: each for each in (figure, decimals, places_for, shorten, count, percent, share, name)}
 )
-TEMPLATES.globals.update(assets=assets, NEGATED=PREFIX, NEGATION_SCOPE=SCOPE, STEADY=STEADY)
-TEMPLATES.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+_TEMPLATES.globals.update(
+    assets=assets, NEGATED=NEGATION_PREFIX, NEGATION_SCOPE=NEGATION_SCOPE, STEADY=STEADY
+)
+_TEMPLATES.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":"), "default": vars}
+
+
+def render(template: str, **context: Any) -> str:
+    return _TEMPLATES.get_template(template).render(context)

@@ -1,7 +1,9 @@
 """Passages are about their topic, masked, true to their reviews, and absent on request."""
 
+import pickle
 import re
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -151,4 +153,5 @@ def test_the_page_holds_no_contact_detail_no_name_and_no_unshown_text(fit, rende
 def test_without_excerpts_no_review_text_appears(fit, render, reviews, private_texts):
     run = fit(private_texts, reviews[1][:300], excerpts=False)
     assert run.excerpts is None
+    assert b"A brown door" not in pickle.dumps(replace(run, model=replace(run.model)))  # without its caches
     assert not re.search(r"private\d|<blockquote|A brown door", render(run))

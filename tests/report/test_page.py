@@ -1,23 +1,22 @@
 """What the page holds, checked without a browser."""
 
-import json
 import re
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from reviewclust.insights.excerpts.search_passages import Sentence
+from reviewclust.insights.excerpts.topic_passages import Passage, Subject
 from reviewclust.model.findings import Findings, Phrase, Synonyms, SynonymSet
 from reviewclust.model.rating_model import Intensity, Trust
-from reviewclust.report.digest.clusters import clusters
-from reviewclust.report.digest.sets import leading_sets
+from reviewclust.report import page, templating
+from reviewclust.report.digest.tasks import TaskView, clusters
 from reviewclust.report.digest.terms import TermLists, tones
 from reviewclust.report.digest.topics import relevant_themes
-from reviewclust.report.digest.whole import make_digest
 from reviewclust.report.notebook import findings_html
-from reviewclust.report.page import MAX_BYTES, render_digest
-from reviewclust.report.search.lexicon import term_table
-from reviewclust.report.search.passages import Passages
+from reviewclust.report.page import MAX_BYTES, render_report
+from reviewclust.report.search.lexicon import TermTable
 from reviewclust.report.templating import figure
 from reviewclust.selection.options import BASELINES, OURS
 from reviewclust.text.settings import plain_counts
@@ -25,11 +24,6 @@ from reviewclust.text.vocabulary import Vocabulary
 from reviewclust.training import records
 from reviewclust.training.corpus import Hints
 from reviewclust.training.sources import MAX_TASKS
-
-
-@pytest.fixture(scope="module")
-def digest(sample_run):
-    return make_digest(sample_run, records.summary(sample_run))
 
 
 def visible(html):
@@ -48,30 +42,28 @@ def model_of(model, words, n_tasks=1):
     )
 
 
-def test_the_templates_get_plain_data(digest):
-    plain = asdict(digest)
-    del plain["lexicon"]  # columns of numbers, which the page cuts to fit
-    assert json.loads(json.dumps(plain, allow_nan=False))["tasks"][0]["themes"]
-
-
 @pytest.mark.parametrize(("n_terms", "length", "n_tasks"), [(300_000, 2, 1), (20_000, 60, MAX_TASKS)])
-def test_the_page_stays_under_its_limit(digest, sample_run, n_terms, length, n_tasks):
+def test_the_page_stays_under_its_limit(sample_run, monkeypatch, n_terms, length, n_tasks):
     letters = [chr(0x20000 + each) for each in range(1000)]  # four bytes each
     words = [letters[each // 1000] * (length - 1) + letters[each % 1000] for each in range(n_terms)]
-    lexicon = term_table(model_of(sample_run.model, words, n_tasks), {}, {})
-    summary = digest.summary | {
+    lexicon = TermTable(model_of(sample_run.model, words, n_tasks), {}, {})
+    monkeypatch.setattr(page, "TermTable", lambda *_: lexicon)
+    summary = records.summary(sample_run) | {
         "files": ["<" * 300] * 5000,
         "notes": ["&" * 5000] * 50,
         "command": "'" * 10**6,
     }
-    task = replace(digest.tasks[0], name="<" * 1000, themes=digest.tasks[0].themes * 5)
-    texts = [["<'é" * 130, 3.33333, 0, "&" * 50]] * 10
-    passages = Passages(
-        {f"0/theme/{each}/1/": texts for each in range(3000)}, [("'" * 300, 1, 0, 0)] * 9000, []
+    task = TaskView(sample_run, 0)
+    task.name, task.themes = "<" * 1000, task.themes * 5
+    monkeypatch.setattr(page, "TaskView", lambda *_: task)
+    texts = [Passage("<'é" * 130, 3.33333, 0, ["&" * 50])] * 10
+    excerpts = replace(
+        sample_run.excerpts,
+        passages={Subject(0, "theme", each, 1): texts for each in range(3000)},
+        sentences=[Sentence("'" * 300, 1.0, 0, 0, 0)] * 9000,
     )
-    html = render_digest(
-        replace(digest, passages=passages, summary=summary, tasks=[task] * n_tasks, lexicon=lexicon)
-    )
+    model = replace(sample_run.model, tasks=sample_run.model.tasks * n_tasks)
+    html = render_report(replace(sample_run, model=model, excerpts=excerpts), summary)
     assert 0.7 * MAX_BYTES < len(html.encode()) < MAX_BYTES
     assert 0 < int(re.search(r'"weightedLeftOut":(\d+)', html)[1]) < n_terms
     assert ('id="tasks-left-out"' in html) == (n_tasks > 1)
@@ -79,6 +71,20 @@ def test_the_page_stays_under_its_limit(digest, sample_run, n_terms, length, n_t
 
 def test_the_same_run_gives_the_same_page(sample_run, sample_html, render):
     assert render(sample_run) == sample_html
+
+
+def test_a_damaged_or_unwritable_template_cache_is_only_a_miss(sample_run, tmp_path, monkeypatch):
+    def rendered(folder):
+        monkeypatch.setattr(templating._TEMPLATES.bytecode_cache, "directory", str(folder))
+        templating._TEMPLATES.cache.clear()
+        return findings_html(sample_run.model, sample_run.findings)
+
+    first = rendered(tmp_path)
+    assert rendered(tmp_path) == first
+    for file in (files := list(tmp_path.iterdir())):
+        file.write_bytes(file.read_bytes()[:30])
+    assert rendered(tmp_path) == first
+    assert rendered(files[0] / "under a file") == first
 
 
 def test_every_method_has_a_row_and_a_line(sample_run, render):
@@ -105,8 +111,8 @@ def test_only_steady_sets_and_terms_reach_a_headline(sample_run, render):
     steady = np.flatnonzero(task.is_steady & (task.weights > 0) & ~model.vocabulary.is_pair).tolist()
     shaky = int(np.flatnonzero(~task.is_steady & (task.weights > 0))[0])
     sets = [SynonymSet("a", steady[:1], 9, 0.1, False), SynonymSet("b", [shaky, steady[1]], 9, 0.1, True)]
-    (row,) = leading_sets(TermLists(model, task, Synonyms(sets, [])), +1, 5)
-    assert [term.place for term in row.terms] == [steady[1]]
+    (row,) = TermLists(model, task, Synonyms(sets, [])).sets(+1, 5)
+    assert [term.term for term in row.terms] == [steady[1]]
 
     unsure = Synonyms([replace(each, steady=False) for each in sample_run.findings.synonyms[0].sets], [])
     html = render(replace(sample_run, findings=replace(sample_run.findings, synonyms=[unsure])))
@@ -118,7 +124,7 @@ def test_lists_show_phrases_and_whole_words(sample_run):
     model = model_of(sample_run.model, ["圾", "垃", "好吃", "很好吃", "love", "wanted"])
     synonyms = Synonyms([], [Phrase(0, "垃圾", 3), Phrase(4, "wanted to love", 3)])
     terms = TermLists(model, model.tasks[0], synonyms).leading(range(6), 6)
-    assert [term.wording for term in terms] == ["垃圾", "好吃", "wanted to love", "wanted"]
+    assert [term.text for term in terms] == ["垃圾", "好吃", "wanted to love", "wanted"]
 
 
 def test_each_sign_has_its_own_scale_of_colour(sample_run):

@@ -1,1 +1,1 @@
-"""Everything that the report shows, as plain records. The templates see nothing else."""
+"""What the page shows of a run, chosen and put in order. The templates only lay it out."""

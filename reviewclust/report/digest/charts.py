@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 WIDTH, HEIGHT, SMALL_WIDTH, SMALL_HEIGHT = 380, 290, 320, 150
 LEFT, TOP, RIGHT, BOTTOM = 52, 8, 10, 24
@@ -11,40 +11,35 @@ TITLE_ROOM, LABEL_ROOM, LABEL_HEIGHT = 18, 88, 15
 Numbers = Sequence[float]
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(NamedTuple):
     title: str
     low: float
     high: float
     ticks: dict[float, str]
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     x: Numbers
     y: Numbers
     style: str = "own"
     label: str = ""  # written at its right end
 
 
-@dataclass(frozen=True)
-class Dots:
+class Dots(NamedTuple):
     x: Numbers
     y: Numbers
     style: str
     label: str = ""  # written at the top of an upright line through the first
 
 
-@dataclass(frozen=True)
-class Label:
+class Label(NamedTuple):
     text: str
     x: float
     y: float
     style: str
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(NamedTuple):
     """In the coordinates of the drawing."""
 
     width: int
@@ -65,7 +60,7 @@ def linear_axis(title: str, values: Numbers, most_ticks: int = 6, unit: str = ""
 
 
 def named_axis(title: str, values: Numbers, ticks: dict[float, str]) -> Axis:
-    return replace(linear_axis(title, values), ticks=ticks)
+    return linear_axis(title, values)._replace(ticks=ticks)
 
 
 def make_chart(

@@ -1,8 +1,7 @@
 """How far to trust the model: the comparison of methods, and three plots."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +16,7 @@ DOTS = 600
 RATING_BINS = 11
 N_LINE_STYLES = 8
 LEADING_TERMS = 8
-_METHODS = {
+METHODS = {
     OURS: ("This model", "terms share a few weights"),
     "ls": ("LS", "ridge regression: a weight for each term"),
     "lsk": ("LSK", "LS, with its weights then rounded to a few"),
@@ -31,8 +30,7 @@ _METHODS = {
 }
 
 
-@dataclass(frozen=True)
-class MethodRow:
+class MethodRow(NamedTuple):
     name: str
     description: str
     figures: dict[str, Any]  # its row of comparison.csv
@@ -40,16 +38,12 @@ class MethodRow:
     highest: list[Term]
 
 
-def method_name(method: str) -> str:
-    return _METHODS[method][0]
-
-
 def method_rows(run: Run, comparison: list[dict[str, Any]]) -> list[MethodRow]:
     lists, rows = TermLists(run.model, run.model.tasks[0], run.findings.synonyms[0]), []
     for figures in comparison:
         fit = run.comparison.results[figures["method"]].fit
         ends = [_heaviest(lists, sign * fit.weights[0]) if fit else [] for sign in (-1, 1)]
-        rows.append(MethodRow(*_METHODS[figures["method"]], figures, *ends))
+        rows.append(MethodRow(*METHODS[figures["method"]], figures, *ends))
     return rows
 
 
@@ -74,7 +68,7 @@ def error_by_groups(run: Run) -> Chart | None:
         if len(errors) < 2:
             errors = dict.fromkeys([x.low, x.high], result.mse)
         style = f"other{number % N_LINE_STYLES}"
-        lines.append(Line(list(errors), list(errors.values()), style, method_name(result.method)))
+        lines.append(Line(list(errors), list(errors.values()), style, METHODS[result.method][0]))
     own = Line([*map(math.log, ours.mse_by_groups)], [*ours.mse_by_groups.values()], "own", "This model")
     dots = [Dots(own.x, own.y, "own")]
     if (chosen := ours.fit.setting.groups) in ours.mse_by_groups:

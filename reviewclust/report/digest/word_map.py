@@ -3,13 +3,14 @@
 import math
 import unicodedata
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
+from reviewclust.arrays import Floats
 from reviewclust.model.rating_model import NEUTRAL_GROUP, STEADY
-from reviewclust.model.wording import NEGATED
 from reviewclust.report.digest.charts import Chart, Label
 from reviewclust.report.digest.terms import Term, TermLists
 from reviewclust.report.templating import figure, places_for, shorten
@@ -24,44 +25,45 @@ Cell = tuple[int, int]  # the group of the weight, and that of the intensity
 Box = tuple[float, float, float]  # left, right and baseline
 
 
-@dataclass(frozen=True)
-class WordMap:
+class WordMap(NamedTuple):
     chart: Chart
     words: list[tuple[Term, str, float, float]]  # each with its text, and the middle of its baseline
 
 
 def word_map(lists: TermLists) -> list[WordMap]:
     """For a wide page and for a narrow one. Empty for a model of one score, or with no steady terms."""
-    model, task = lists.model, lists.task
+    model, task, vocabulary = lists.model, lists.task, lists.model.vocabulary
     intensity = model.intensity_of(task)
-    is_intense = (intensity.groups != NEUTRAL_GROUP) & (intensity.steadiness >= STEADY)
     # A word that hedges has little effect either way, so its intensity alone need be steady.
-    is_steady = (is_intense | (task.is_steady & (intensity.groups == NEUTRAL_GROUP))) & (
+    has_intensity = intensity.groups != NEUTRAL_GROUP
+    is_shown = np.where(has_intensity, intensity.steadiness >= STEADY, task.is_steady) & (
         task.trust.reviews > 0
     )
-    is_steady[model.rating_spellers] = False
+    is_shown[model.rating_spellers] = False
     # Where terms are syllables, many are only parts of words.
     whole_words = {word.text for word in lists.synonyms.words}
-    for term in np.flatnonzero(is_steady & model.vocabulary.is_unspaced).tolist():
-        is_steady[term] = model.vocabulary.text_of(term) in whole_words
-    if not (is_steady & is_intense).any():
+    for term in np.flatnonzero(is_shown & vocabulary.is_unspaced).tolist():
+        is_shown[term] = vocabulary.text_of(term) in whole_words
+    if not (is_shown & has_intensity).any():
         return []
-    vocabulary, cells = model.vocabulary, defaultdict(list)
-    is_steady &= vocabulary.all_words(vocabulary.roles < Role.PAUSE)
-    terms = np.flatnonzero(is_steady)
+    terms, cells = (
+        np.flatnonzero(is_shown & vocabulary.all_words(vocabulary.roles < Role.PAUSE)),
+        defaultdict(list),
+    )
     # Single words read best, but where terms are syllables it takes two. Of each, the commonest lead.
-    for term in terms[
-        np.argsort((vocabulary.is_pair != vocabulary.is_unspaced)[terms], kind="stable")
-    ].tolist():
+    reads_badly = (vocabulary.is_pair != vocabulary.is_unspaced)[terms]
+    for term in terms[np.argsort(reads_badly, kind="stable")].tolist():
         cells[int(task.groups[term]), int(intensity.groups[term])].append(term)
     words = {cell: lists.leading(own, WORDS_A_DOT) for cell, own in cells.items()}
-    effects, intensities = np.append(0, model.effects(task)), np.append(0, intensity.levels)
-    columns = sorted(
-        {NEUTRAL_GROUP, *(group for group, _ in cells)}, key=np.append(0, task.levels).__getitem__
-    )
-    rows = sorted({NEUTRAL_GROUP, *(group for _, group in cells)}, key=intensities.__getitem__)
-    axes = {group: effects[group] for group in columns}, {group: intensities[group] for group in rows}
-    return [_layout(width, *axes, words) for width in WIDTHS]
+    effects = _axis([group for group, _ in cells], task.levels, model.effects(task))
+    intensities = _axis([group for _, group in cells], intensity.levels, intensity.levels)
+    return [_layout(width, effects, intensities, words) for width in WIDTHS]
+
+
+def _axis(groups: list[int], levels: Floats, values: Floats) -> dict[int, float]:
+    """The value of each of these groups and of the neutral one, in the order of their levels."""
+    levels, values = np.append(0, levels), np.append(0, values)
+    return {group: values[group] for group in sorted({NEUTRAL_GROUP, *groups}, key=levels.__getitem__)}
 
 
 def _layout(
@@ -87,9 +89,8 @@ def _layout(
         labels.append(Label(text, LEFT - 4, ys[group] + 4, "end"))
     for group, value in effects.items():
         if round((xs[group] - x0) / column) % math.ceil(TICK / column) == 0 and xs[group] < right - TICK / 4:
-            labels.append(
-                Label(figure(value, places_for(effects.values()), True), xs[group], bottom + 15, "middle")
-            )
+            text = figure(value, places_for(effects.values()), True)
+            labels.append(Label(text, xs[group], bottom + 15, "middle"))
 
     # The words far from the middle say most, so they get the room first.
     order = sorted(words, key=lambda cell: -abs(xs[cell[0]] - x0))
@@ -97,20 +98,15 @@ def _layout(
     placed: dict[str, tuple[Term, str, float, float]] = {}
     for turn in zip_longest(*(words[cell] for cell in order)):
         for (a, b), term in zip(order, turn, strict=True):
-            if (
-                term
-                and (text := _text(term)) not in placed
-                and (box := _free_box(text, xs[a], ys[b], right, taken))
-            ):
+            text = _text(term) if term else ""
+            if text and text not in placed and (box := _free_box(text, xs[a], ys[b], right, taken)):
                 taken.append(box)
                 placed[text] = term, text, round((box[0] + box[1]) / 2, 1), box[2]
     return WordMap(Chart(width, bottom + BOTTOM, paths, labels), list(placed.values()))
 
 
 def _text(term: Term) -> str:
-    return (
-        NEGATED * term.negated + shorten(term.wording, 24) + (term.column and f" [{shorten(term.column, 8)}]")
-    )
+    return str(replace(term, text=shorten(term.text, 24), column=shorten(term.column, 8)))
 
 
 def _free_box(text: str, x: float, y: float, right: float, taken: list[Box]) -> Box | None:
@@ -120,7 +116,7 @@ def _free_box(text: str, x: float, y: float, right: float, taken: list[Box]) -> 
     middle = min(max(x, LEFT + half), right - half)
     for baseline in (y - 6, y + 14):
         if not any(
-            start < middle + half and middle - half < end and level == baseline for start, end, level in taken
+            start < middle + half and middle - half < end for start, end, level in taken if level == baseline
         ):
             return middle - half, middle + half, baseline
     return None

@@ -82,7 +82,7 @@ def reading_rules(model: RatingModel) -> dict[str, Any]:
 
 def _from_arrow(pattern: str) -> str:
     """Arrow's digits, word characters and spaces are ASCII's alone."""
-    return _to_javascript("".join(_ASCII.get(atom, atom) for atom in _ATOM.findall(pattern)))
+    return _to_javascript(re.sub(r"\\.", lambda escape: _ASCII.get(escape[0], escape[0]), pattern))
 
 
 def _to_javascript(pattern: str) -> str:
