@@ -53,12 +53,8 @@ def predict(
     complaints: Findings | None = None,
 ) -> Predictions:
     """`task_names` names each row's task, for a model with a `task_column`."""
-    return Predictions.join(
-        [
-            found
-            for _, found in predict_batches(model, texts, task_names, coverage, explain, themes, complaints)
-        ]
-    )
+    found = predict_batches(model, texts, task_names, coverage, explain, themes, complaints)
+    return Predictions.join([predictions for _, predictions in found])
 
 
 def predict_batches(
@@ -74,15 +70,10 @@ def predict_batches(
     tasks = _output_tasks(model, len(texts), task_names)
     for batch in batches(model.text.notices.drop(texts)):
         matches = model.vectorizer.read(batch, lines=bool(themes or complaints))
-        if complaints and complaints.need_columns and matches.stream.lengths[matches.stream.is_bare].any():
-            raise InputError(
-                "This model tells a complaint from praise by its column. "
-                f"To tag complaints, give each of {listed(model.text_columns)}, even if blank."
-            )
-        yield (
-            matches,
-            _predict_matches(model, matches, tasks[: len(batch)], coverage, explain, themes, complaints),
-        )
+        found, intensities = _rate(model, matches, tasks[: len(batch)], coverage, explain, len(themes))
+        if themes or complaints:
+            _fill_topics(found, model, matches, intensities, themes, complaints)
+        yield matches, found
         tasks = tasks[len(batch) :]
 
 
@@ -94,20 +85,15 @@ def _output_tasks(model: RatingModel, n_rows: int, task_names: Texts | None) -> 
     return places_in(task_names, [task.name for task in model.tasks])[:, None]
 
 
-def _predict_matches(
-    model: RatingModel,
-    matches: Matches,
-    tasks: Ints,
-    coverage: float | None,
-    explain: bool,
-    themes: Sequence[Topic],
-    complaints: Findings | None,
-) -> Predictions:
+def _rate(
+    model: RatingModel, matches: Matches, tasks: Ints, coverage: float | None, explain: bool, n_themes: int
+) -> tuple[Predictions, Floats]:
+    """The predictions, with their topics still blank; and each text's intensity score."""
     features = matches.features()
     known_terms = count_known_terms(model, features)
     readable = is_readable(model, matches, known_terms)
     ratings, half_widths = np.full((2, *tasks.shape), np.nan)
-    strongest = np.full(tasks.shape, None)
+    strongest, made, quoted = np.full((3, *tasks.shape), None)
     intensities = model.intensity.scores(features)
     for place, task in enumerate(model.tasks):
         rows, outputs = np.nonzero((tasks == place) & readable[:, None])
@@ -119,23 +105,35 @@ def _predict_matches(
             half_widths[rows, outputs] = task.errors.half_widths(predicted, coverage)
         if explain:
             strongest[rows, outputs] = _strongest_terms(model, features.take(rows), task.weights)
-    low, high = (
-        np.maximum(ratings - half_widths, model.scale[0]),
-        np.minimum(ratings + half_widths, model.scale[1]),
-    )
-    by_theme, (made, quoted) = np.zeros((*tasks.shape, len(themes))), np.full((2, *tasks.shape), None)
-    for output, own_tasks in enumerate(
-        np.where(np.isnan(ratings), -1, tasks).T if themes or complaints else ()
-    ):
-        clauses = Clauses.of(model, matches, np.maximum(own_tasks, 0))
+    low = np.maximum(ratings - half_widths, model.scale[0])
+    high = np.minimum(ratings + half_widths, model.scale[1])
+    by_theme = np.zeros((*tasks.shape, n_themes))
+    found = Predictions(ratings, low, high, tasks, readable, known_terms, strongest, by_theme, made, quoted)
+    return found, intensities
+
+
+def _fill_topics(
+    found: Predictions,
+    model: RatingModel,
+    matches: Matches,
+    intensities: Floats,
+    themes: Sequence[Topic],
+    complaints: Findings | None,
+) -> None:
+    if complaints and complaints.need_columns and matches.stream.lengths[matches.stream.is_bare].any():
+        raise InputError(
+            "This model tells a complaint from praise by its column. "
+            f"To tag complaints, give each of {listed(model.text_columns)}, even if blank."
+        )
+    for output, tasks in enumerate(np.where(np.isnan(found.ratings), -1, found.tasks).T):
+        clauses = Clauses.of(model, matches, np.maximum(tasks, 0))
         if themes:
             shares = share_out(Tags.of_themes(themes, clauses), clauses, len(themes))
-            by_theme[:, output] = shares * _points_per_score(model, clauses, own_tasks, intensities)[:, None]
+            found.themes[:, output] = shares * _points_per_score(model, clauses, tasks, intensities)[:, None]
         if complaints:
-            made[:, output], evidence = list_complaints(complaints, clauses, own_tasks)
+            found.complaints[:, output], evidence = list_complaints(complaints, clauses, tasks)
             shown = model.names.mask(passages(clauses, evidence), model.vectorizer)
-            quoted[evidence.rows, output] = shown.to_pylist()
-    return Predictions(ratings, low, high, tasks, readable, known_terms, strongest, by_theme, made, quoted)
+            found.complaint_passages[evidence.rows, output] = shown.to_pylist()
 
 
 def _points_per_score(model: RatingModel, clauses: Clauses, tasks: Ints, intensities: Floats) -> Floats:

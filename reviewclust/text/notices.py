@@ -6,7 +6,7 @@ The patterns are in Arrow's syntax. None reaches past a JOINT, so each text colu
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -67,7 +67,10 @@ class Notices:
 
     def _suspects(self, texts: pa.Array) -> Bools:
         """Every text that the `screens` find, in a fraction of their time."""
-        return self._headings.find(texts) | self._end_in_button(texts)
+        found = self._end_in_button(texts) | (not self._headings.can_skim)
+        for row, headings in self._headings.find(texts):
+            found[row] = found[row] or re.search(_heading_screen(headings), texts[row].as_py()) is not None
+        return found
 
     def _end_in_button(self, texts: pa.Array) -> Bools:
         """A search that can end only at the end of a cell goes backwards, and reads just a few bytes."""
@@ -93,16 +96,14 @@ class Notices:
         return Skimmer([*headings, *(each.replace("'", "’") for each in headings)])
 
     @property
-    def _fixed_parts(self) -> list[str]:
-        return [max(each.split("*"), key=len) for each in self.reply_headings]
+    def _fixed_parts(self) -> tuple[str, ...]:
+        return tuple(max(each.split("*"), key=len) for each in self.reply_headings)
 
     @cached_property
     def screens(self) -> list[str]:
         """For replies, translations and buttons, a plain search that finds every text that may hold one."""
-        headings = _any(self._fixed_parts)
-        replies = f"{headings}|(?i:{headings}){_SPACE}*[:：]"
         buttons = f"(?:{self._any_button}|(?i:{_any(self._button_phrases)})){_END}"
-        return [replies, _any(self.translation_headings), buttons]
+        return [_heading_screen(self._fixed_parts), _any(self.translation_headings), buttons]
 
     @cached_property
     def steps(self) -> list[list[tuple[str, str]]]:
@@ -149,6 +150,12 @@ class Notices:
             rf"([^ ]|[^\p{{Lu}}] ){_any(each.upper() for each in phrases)}",
         ]
         return f"(?:{'|'.join(openings)})(?:{_BLANK}*{button})?{_END}"
+
+
+@cache
+def _heading_screen(headings: tuple[str, ...]) -> str:
+    """In another case than the platform's, a heading needs its colon."""
+    return f"{_any(headings)}|(?i:{_any(headings)}){_SPACE}*[:：]"
 
 
 def _opens_with_its_only_capital(wording: str) -> bool:

@@ -1,4 +1,4 @@
-"""Find the few texts that hold any of some long wordings, in any case, several times sooner than a search.
+"""Find the few texts that may hold any of some long wordings, in any case, several times sooner than a search.
 
 Eight bytes at every other place are compared with a piece from the middle of each wording.
 """
@@ -24,33 +24,36 @@ _SHIFT = np.uint64(64 - _SLOT_BITS)
 class Skimmer:
     def __init__(self, wordings: Iterable[str]) -> None:
         wordings = set(wordings)
-        # "Response from the owner" adds nothing to "Response from ", and its middle is common.
-        needed = [each for each in wordings if not any(other in each for other in wordings - {each})]
-        sizes = [len(each.encode()) for each in needed]
-        self._is_blind, self._reach = min(sizes, default=_PIECE_BYTES) < _PIECE_BYTES, max(sizes, default=0)
-        self._by_key: defaultdict[int, set[str]] = defaultdict(set)
-        for wording in needed:
-            for key in _keys(wording):
-                self._by_key[key].add(wording.casefold())
+        self.can_skim = all(len(each.encode()) >= _PIECE_BYTES for each in wordings)
+        # "Response from " stands for "Response from the owner" too, whose own middle is common.
+        parts = [each for each in wordings if sum(other in each for other in wordings) == 1]
+        self._reach = max((len(part.encode()) for part in parts), default=0)
+        self._by_key: defaultdict[int, dict[str, tuple[str, ...]]] = defaultdict(dict)
+        for part in parts:
+            holders = tuple(sorted(each for each in wordings if part in each))
+            for key in _keys(part):
+                self._by_key[key][part] = holders
         self._keys = np.array(sorted(self._by_key), np.uint64)
         self._is_taken = np.zeros(1 << _SLOT_BITS, bool)
         self._is_taken[self._keys * MIXER >> _SHIFT] = True
 
-    def find(self, texts: pa.Array) -> Bools:
-        """By text: false only if it holds none."""
+    def find(self, texts: pa.Array) -> set[tuple[int, tuple[str, ...]]]:
+        """Rows, each with some wordings that its text may hold. None is missed, if it `can_skim` for them all."""
         codes, offsets = bytes_of(texts)
-        found = np.full(len(texts), self._is_blind)
         eight_bytes = np.ndarray((max(len(codes) - 6, 0) // 2,), "<u8", codes, strides=(2,))
         places = np.empty(len(eight_bytes), np.int64)
         places = places[: _skim(eight_bytes, self._is_taken, places)]
         keys = eight_bytes[places] | np.uint64(_LOWER_CASE)
         hits = np.flatnonzero(self._keys.take(np.searchsorted(self._keys, keys), mode="clip") == keys)
-        places = 2 * places[hits]
+        places, found = 2 * places[hits], set()
         rows = np.searchsorted(offsets, places, "right") - 1
         for row, place, key in zip(rows.tolist(), places.tolist(), keys[hits].tolist(), strict=True):
-            nearby = codes[max(place - self._reach, 0) : place + self._reach].tobytes()
-            if any(map(nearby.decode(errors="ignore").casefold().__contains__, self._by_key[key])):
-                found[row] = True
+            nearby = (
+                codes[max(place - self._reach, 0) : place + self._reach].tobytes().decode(errors="ignore")
+            )
+            for part, holders in self._by_key[key].items():
+                if part.casefold() in nearby.casefold():
+                    found.add((row, holders))
         return found
 
 
