@@ -16,13 +16,14 @@ from reviewclust.model.fingerprints import Fingerprints
 from reviewclust.model.format import is_model_file, load_model, model_file
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.tables import read_lines
+from reviewclust.text.key_table import pair_keys
 from reviewclust.text.languages import starter_lexicon
 from reviewclust.text.roles import Role, role_of
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.splitting import tokenise
 from reviewclust.text.stream import NEGATION_PREFIX, excluded_phrases, word_finder
 from reviewclust.text.tokens import PUNCTUATION
-from reviewclust.text.vocabulary import NO_WORD, Vocabulary, pair_keys
+from reviewclust.text.vocabulary import NO_WORD, Vocabulary
 
 # By Zipf's law, about this share of reviews, over its rank, hold a word of the starter lexicon.
 ZIPF_SHARE, ZIPF_OFFSET = 0.3, 20

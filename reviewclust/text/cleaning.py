@@ -46,7 +46,7 @@ _SLASHED = (
 _SEVEN_DIGITS = rf"[+(]{{0,2}}{DIGIT}(?:(?:{GAP}{{0,3}}| ?/ ?(?={DIGIT}{{3}})){DIGIT}){{6,}}"
 # What the first group matches stays. `re` searches for this twice as fast as `regex`.
 NUMBER = re.compile(
-    rf"(?=[+({DIGIT[1:]})(?:(?<!\d)(?:(\(?(?:{_DATE_OR_AMOUNT}))|{_SLASHED})|{_SEVEN_DIGITS})"
+    rf"(?=[+({DIGIT[1:]})(?:(?<!\d)(?:(\(?(?!\d{{5}})(?:{_DATE_OR_AMOUNT}))|{_SLASHED})|{_SEVEN_DIGITS})"
 )
 # NUMBER looks at no other characters than these, and a search for a run of them is several times quicker.
 _NUMERIC_RUN = re.compile(rf"[+(\d][\d+/:h&nbsp;{_GAPS}]{{6,}}")

@@ -12,13 +12,14 @@ import numpy as np
 from scipy import sparse
 
 from reviewclust.arrays import Ints
+from reviewclust.text.key_table import pair_keys
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.splitting import PackedTokens, split_tokens
 from reviewclust.text.stream import Stream, stream_of, word_finder
 from reviewclust.text.texts import Texts, batches
 from reviewclust.text.tokens import PUNCTUATION
 from reviewclust.text.vectorizer import Vectorizer
-from reviewclust.text.vocabulary import Vocabulary, pair_keys
+from reviewclust.text.vocabulary import Vocabulary
 from reviewclust.threads import map_in_threads
 
 Found = TypeVar("Found")
@@ -102,9 +103,10 @@ class Frequencies:
     @classmethod
     def granting(cls, vocabulary: Vocabulary, uses: int) -> Frequencies:
         """As if each of these terms had been used that often, so that they join a vocabulary."""
-        keys = pair_keys(2 * vocabulary.first + vocabulary.negated, vocabulary.second + 1)
         spellings = Counter(dict.fromkeys(vocabulary.spellings, 0))
-        return cls(vocabulary.words, keys, np.full(len(keys), uses, np.int32), spellings)
+        return cls(
+            vocabulary.words, vocabulary.term_keys, np.full(len(vocabulary), uses, np.int32), spellings
+        )
 
     @classmethod
     def merge(cls, parts: Sequence[Frequencies]) -> Frequencies:

@@ -35,6 +35,14 @@ class KeyTable:
         return values
 
 
+def pair_keys(heads: Ints, seconds: Ints) -> Ints:
+    """One integer for each pair of numbers."""
+    keys = heads.astype(np.int64)
+    keys <<= 32
+    keys += seconds
+    return keys
+
+
 @jit_if_worthwhile
 def _find(keys: Ints, shift: np.uint64, slot_keys: Ints, slot_values: Ints, values: Ints) -> None:
     for place in range(len(keys)):

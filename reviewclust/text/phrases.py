@@ -5,14 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reviewclust.arrays import Bools, Ints, ParallelArrays
-from reviewclust.text.key_table import KeyTable
+from reviewclust.arrays import Ints, ParallelArrays
+from reviewclust.text.key_table import KeyTable, pair_keys
 from reviewclust.text.roles import Role
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.stream import Stream, word_finder, words_of
-from reviewclust.text.vocabulary import pair_keys
-
-Words = tuple[str, ...]  # as `Stream.words` spells them
+from reviewclust.text.word_runs import WordRuns, Words
 
 # "room … small" matches "room was very small": a few words may stand between, but no mark, negator or "but".
 GAP, WIDEST_GAP = " … ", 3
@@ -40,7 +38,7 @@ class PhraseFinder:
         runs = {
             run: place for place, run in enumerate(sorted({run for parts in firsts for run in parts} - {()}))
         }
-        self._runs = _Runs(list(runs), settings.stem)
+        self._runs = WordRuns(list(runs), word_finder(settings.stem))
         self._phrase_of_run = np.array([firsts.get((run,), -1) for run in runs], int)
         gapped = [
             (runs[parts[0]], runs[parts[1]], place)
@@ -54,7 +52,7 @@ class PhraseFinder:
     def find(self, stream: Stream) -> Mentions:
         stops = np.zeros(len(stream.roles) + 1, bool)
         stops[stream.tokens.starts] = stops[stream.tokens.line_starts] = True
-        first, runs = self._runs.find(stream, stops)
+        first, runs = self._runs.find(stream.tokens, stops)
         order = np.argsort(first, kind="stable")
         first, runs = first[order], runs[order]
         end = first + self._runs.lengths[runs]
@@ -76,40 +74,3 @@ class PhraseFinder:
         mentions = Mentions.join(found)
         mentions = mentions.take(mentions.phrases >= 0)
         return mentions.take(np.argsort(mentions.first, kind="stable"))
-
-
-class _Runs:
-    """Different runs of words. All are followed at once, a word at a time, so their number makes no difference."""
-
-    def __init__(self, runs: Sequence[Words], language: str | None) -> None:
-        self.lengths = np.array([len(run) for run in runs], int)
-        # Runs and their beginnings are numbered, the whole runs first.
-        numbers = {run: number for number, run in enumerate(runs)}
-        for run in runs:
-            for length in range(1, len(run)):
-                numbers.setdefault(run[:length], len(numbers))
-        words = {word: number for number, word in enumerate(sorted({run[-1] for run in numbers}))}
-        self._words, self._language = words, language
-        self._openings = np.array([*(numbers.get((word,), -1) for word in words), -1], np.int32)
-        steps = [
-            (numbers[run[:-1]], words[run[-1]], number) for run, number in numbers.items() if len(run) > 1
-        ]
-        beginnings, next_words, reached = np.array(steps, np.int64).reshape(-1, 3).T
-        self._steps = KeyTable(pair_keys(beginnings, next_words), reached)
-        self._goes_on = np.bincount(beginnings, minlength=len(numbers)) > 0
-
-    def find(self, stream: Stream, stops: Bools) -> tuple[Ints, Ints]:
-        """For each use of a run: its first token, and its place among them."""
-        words = stream.tokens.places_in(self._words, word_finder(self._language))
-        starts = np.flatnonzero((self._openings >= 0).take(words))
-        reached: Ints = self._openings.take(words.take(starts))
-        found_starts, found_runs = [], []
-        for length in range(1, self.lengths.max(initial=1) + 1):
-            whole = reached < len(self.lengths)
-            found_starts.append(starts[whole])
-            found_runs.append(reached[whole])
-            unfinished = self._goes_on.take(reached) & ~stops.take(starts + length)
-            starts = starts[unfinished]
-            reached = self._steps.find(pair_keys(reached[unfinished], words[starts + length]))
-            starts, reached = starts[reached >= 0], reached[reached >= 0]
-        return np.concatenate(found_starts), np.concatenate(found_runs)

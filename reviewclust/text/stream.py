@@ -12,12 +12,12 @@ import pyarrow as pa
 from reviewclust.arrays import Bools, Ints
 from reviewclust.arrow import JOINT
 from reviewclust.jit import jit_if_worthwhile
-from reviewclust.text.memo import Memo
 from reviewclust.text.roles import Role, role_finder
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.splitting import Tokens, split_tokens, tokenise
 from reviewclust.text.stemming import stem
 from reviewclust.text.tokens import fold
+from reviewclust.text.word_runs import WordRuns
 
 NEGATION_PREFIX = "NOT_"
 NEGATION_SCOPE = 3
@@ -39,7 +39,7 @@ class Stream:
     @cached_property
     def words(self) -> list[str]:
         """By spelling: the folded and stemmed word that it stands for."""
-        return _words(self.language).each(self.tokens.spellings)
+        return list(map(word_finder(self.language), self.tokens.spellings))
 
     @property
     def n_texts(self) -> int:
@@ -102,7 +102,7 @@ def stream_of(tokens: Tokens, settings: TextSettings) -> Stream:
     negated = _negated(roles, is_first) if settings.negation else np.zeros(len(roles), bool)
     counted = roles != Role.BREAK
     if settings.exclude:
-        counted &= ~_excluded(tokens, negated, settings)
+        counted &= ~_excluded(tokens, is_first, negated, settings)
 
     partners, paired = None, np.zeros(len(roles), bool)
     if settings.punctuation:
@@ -128,18 +128,14 @@ def stream_of(tokens: Tokens, settings: TextSettings) -> Stream:
     )
 
 
+@cache
 def word_finder(language: str | None) -> Callable[[str], str]:
     """Gives what a spelling counts as: itself, folded, and stemmed if there is a language."""
-    return fold if language is None else _words(language).__getitem__
+    return lru_cache(1 << 18)(lambda spelling: stem(fold(spelling), language)) if language else fold
 
 
 def words_of(phrase: str, settings: TextSettings) -> list[str]:
     return list(map(word_finder(settings.stem), tokenise(phrase)))
-
-
-@cache
-def _words(language: str | None) -> Memo[str]:
-    return Memo(lambda spelling: stem(fold(spelling), language))
 
 
 @jit_if_worthwhile
@@ -159,24 +155,24 @@ def _negated(roles: Ints, is_first: Bools) -> Bools:
     return negated
 
 
-def _excluded(tokens: Tokens, negated: Bools, settings: TextSettings) -> Bools:
+def _excluded(tokens: Tokens, is_first: Bools, negated: Bools, settings: TextSettings) -> Bools:
     """True for each token that is part of an excluded word or phrase."""
-    index: dict[str, int] = {}
-    words = _words(settings.stem).each(tokens.spellings)
-    ids = np.array([index.setdefault(word, len(index)) for word in words], np.int32)[tokens.ids]
-    order = np.argsort(ids, kind="stable")
-    bounds = np.searchsorted(ids[order], np.arange(len(index) + 1))
-    excluded = np.zeros(len(ids), bool)
-    for only_negated, phrase_words in excluded_phrases(settings):
-        phrase = [index.get(word, -1) for word in phrase_words]
-        if not phrase or -1 in phrase:
-            continue
-        starts = order[bounds[phrase[0]] : bounds[phrase[0] + 1]]
-        text_ends = tokens.starts[np.searchsorted(tokens.starts, starts, side="right")]
-        starts = starts[(starts + len(phrase) <= text_ends) & (negated[starts] | (not only_negated))]
-        runs = starts[:, None] + np.arange(len(phrase))
-        excluded[runs[(ids[runs] == phrase).all(axis=1)]] = True
+    phrases, even_if_plain = _excluded_runs(settings)
+    starts, found = phrases.find(tokens, is_first)
+    lengths = phrases.lengths[found] * (even_if_plain[found] | negated[starts])
+    excluded = np.zeros(len(negated), bool)
+    for step in range(lengths.max(initial=0)):
+        excluded[starts[lengths > step] + step] = True
     return excluded
+
+
+@lru_cache(maxsize=4)
+def _excluded_runs(settings: TextSettings) -> tuple[WordRuns, Bools]:
+    """And by run, whether it is excluded where it is not negated too."""
+    phrases = excluded_phrases(settings)
+    runs = sorted({tuple(words) for _, words in phrases if words})
+    plain = {tuple(words) for only_negated, words in phrases if not only_negated}
+    return WordRuns(runs, word_finder(settings.stem)), np.array([run in plain for run in runs], bool)
 
 
 @lru_cache(maxsize=4)

@@ -11,11 +11,11 @@ import pyarrow as pa
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.jit import ONE, jit_if_worthwhile
-from reviewclust.text.key_table import KeyTable
+from reviewclust.text.key_table import KeyTable, pair_keys
 from reviewclust.text.roles import Role
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.stream import Stream, read_stream, word_finder
-from reviewclust.text.vocabulary import Vocabulary, pair_keys
+from reviewclust.text.vocabulary import Vocabulary
 
 NO_TERM = -1
 

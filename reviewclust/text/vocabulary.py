@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import strings, to_arrow
-from reviewclust.text.key_table import KeyTable
+from reviewclust.text.key_table import KeyTable, pair_keys
 from reviewclust.text.roles import Role, role_of
 from reviewclust.text.stream import NEGATION_PREFIX
 from reviewclust.text.tokens import PUNCTUATION, is_unspaced, token_pattern
@@ -72,10 +72,11 @@ class Vocabulary:
     @cached_property
     def wordings(self) -> Ints:
         """By term, a number from 0 that it shares with the same words in other text columns."""
-        return np.unique(self._keys, return_inverse=True)[1]
+        return np.unique(self.term_keys, return_inverse=True)[1]
 
     @property
-    def _keys(self) -> Ints:
+    def term_keys(self) -> Ints:
+        """By term: `pair_keys` of its head, which is twice the first word's place plus 1 if negated, and its tail."""
         return pair_keys(2 * self.first + self.negated, self.second + 1)
 
     def in_each_column(self, n_columns: int) -> Vocabulary:
@@ -102,7 +103,7 @@ class Vocabulary:
         """For each term of another vocabulary, its place in this one, or -1. Text columns make no difference."""
         unknown = len(self.words)
         words = np.array([*(self.word_places.get(word, unknown) for word in other.words), NO_WORD], np.int64)
-        table = KeyTable(self._keys, np.arange(len(self)))
+        table = KeyTable(self.term_keys, np.arange(len(self)))
         return table.find(pair_keys(2 * words[other.first] + other.negated, words[other.second] + 1))
 
     @cached_property
@@ -154,14 +155,6 @@ class Vocabulary:
             tails.take(to_arrow(self.second + 1)),
             spaces,
         )
-
-
-def pair_keys(heads: Ints, seconds: Ints) -> Ints:
-    """One integer for each pair. A head is twice the first word's place, plus 1 if it is negated."""
-    keys = heads.astype(np.int64)
-    keys <<= 32
-    keys += seconds
-    return keys
 
 
 def parse_name(name: str) -> tuple[bool, list[str]]:
