@@ -205,6 +205,14 @@ def test_tasks_come_from_a_column_or_an_argument(sample, tmp_path):
         loaded.predict(["tasty"])
 
 
+def test_a_task_column_without_a_name_is_saved_and_found_again(sample, tmp_path):
+    few = sample[:200]
+    X = few[["review"]].assign(side=few.index % 2).to_numpy()
+    model = quick(task_by=1).fit(X, few.rating)
+    model.save(tmp_path)
+    assert (ReviewRegressor.load(tmp_path).predict(X) == model.predict(X, tasks=X[:, 1])).all()
+
+
 def test_load_restores_the_options(few, tmp_path):
     words = ("Dire", "Meh", "Fine", "Neat", "Wow")
     options = {

@@ -32,11 +32,11 @@ class Command(click.Command):
                 formatter.write_dl(records, col_max=24)
 
 
-def option(heading: str, usage: str, text: str, name: str | None = None, **settings: Any) -> Any:
+def option(heading: str, usage: str, text: str, *name: str, **settings: Any) -> Any:
     """`usage` is as it is shown: "--folds N", or a flag alone. `name` is the argument's, if not the flag's."""
     flag, _, metavar = usage.partition(" ")
     settings = ({"metavar": metavar} if metavar else {"is_flag": True}) | settings
-    return click.option(flag, *filter(None, [name]), cls=Option, heading=heading, help=text, **settings)
+    return click.option(flag, *name, cls=Option, heading=heading, help=text, **settings)
 
 
 def switch(heading: str, name: str, text: str) -> Any:
@@ -81,7 +81,7 @@ rating_order = option(
 )
 weight = option(INPUT, "--weight COL", "A column of survey weights.")
 encoding = option(INPUT, "--encoding NAME", "The files' encoding, if it is detected wrongly.")
-jobs = option(RUN, "--jobs N", "Threads to use. Default: all cores.", "n_jobs", default=-1)
+jobs = option(RUN, "--jobs N", "Threads to use. Default: all cores.", default=-1)
 scheduler = option(RUN, "--scheduler ADDRESS", "Run on this Dask cluster.")
 task = option("Options", "--task NAME", "Which task, if the model has several.")
 
@@ -111,7 +111,7 @@ def app() -> None:
 @option(FINDINGS, "--themes FILE", 'Your own themes, a line each: "delivery: courier, next day".', type=PATH)
 @option(FINDINGS, "--by COL", "Break the themes down by this column; repeatable.", multiple=True)
 @switch(FINDINGS, "excerpts", "Quote no review in the report.")
-@option(MODEL, "--groups Q", "How many shared weights. Default: chosen, at most 15.", "n_groups", type=int)
+@option(MODEL, "--groups Q", "How many shared weights. Default: chosen, at most 15.", type=int)
 @option(MODEL, "--max-terms K", "Give at most this many terms a weight.", type=int)
 @option(MODEL, "--min-reviews N", "How many reviews must hold a term. Default: 3, or 1 in 20,000.", type=int)
 @option(MODEL, "--stem LANGUAGE", "Merge a word's forms, by this language's rules.")
@@ -136,7 +136,7 @@ def app() -> None:
     type=int,
 )
 @option(COMPARISON, "--fold-by COL", "Keep rows that agree in this column in one fold.")
-@option(COMPARISON, "--seed N", "Decides the folds. Default: 0.", "random_state", default=0)
+@option(COMPARISON, "--seed N", "Decides the folds. Default: 0.", default=0)
 @switch(INGREDIENTS, "pairs", "Count single words only.")
 @switch(INGREDIENTS, "negation", "Do not tell negated words from plain ones.")
 @switch(INGREDIENTS, "punctuation", "Do not count punctuation.")
@@ -189,14 +189,12 @@ def train(arguments: list[str], methods: str | None, no_baselines: bool, **chose
 @option(OUTPUT, "--complaints", "Add the complaints that each row makes, and a passage as evidence.")
 @jobs
 @scheduler
-def predict(
-    folder: Path, files: tuple[Path, ...], out: Path | None, scheduler: str | None, n_jobs: int, **chosen: Any
-) -> None:
-    check_jobs(n_jobs)
+def predict(folder: Path, files: list[Path], out: Path | None, scheduler: str | None, **chosen: Any) -> None:
+    check_jobs(chosen["jobs"])
     from reviewclust.cli.predict import run_prediction
     from reviewclust.jobs.predict import ScoringOptions
 
-    run_prediction(folder, files, out, ScoringOptions(jobs=n_jobs, **chosen), scheduler)
+    run_prediction(folder, files, out, ScoringOptions(**chosen), scheduler)
 
 
 @app.command(
@@ -222,19 +220,12 @@ def predict(
 )
 @option(OUTPUT, "--json", "Print JSON.", "as_json")
 @jobs
-def evaluate(folder: Path, files: tuple[Path, ...], out: Path | None, as_json: bool, **chosen: Any) -> None:
-    check_jobs(chosen["n_jobs"])
+def evaluate(folder: Path, files: list[Path], out: Path | None, as_json: bool, **chosen: Any) -> None:
+    check_jobs(chosen["jobs"])
     from reviewclust.cli.evaluate import run_evaluation
-    from reviewclust.jobs.evaluate import RatingOptions
-    from reviewclust.jobs.predict import ScoringOptions
+    from reviewclust.jobs.evaluate import EvaluationOptions
 
-    options = ScoringOptions(
-        chosen["text"], chosen["encoding"], chosen["coverage"], explain=out is not None, jobs=chosen["n_jobs"]
-    )
-    rating_options = RatingOptions(
-        chosen["rating"], chosen["rating_range"], chosen["rating_order"], chosen["weight"]
-    )
-    run_evaluation(folder, files, options, rating_options, out, as_json)
+    run_evaluation(folder, files, EvaluationOptions(explain=out is not None, **chosen), out, as_json)
 
 
 @app.command(

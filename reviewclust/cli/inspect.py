@@ -44,17 +44,17 @@ def run_export(folder: Path, out: Path, task: str | None, steady: bool) -> None:
     results.refuse_to_replace([out], results.model_files(folder))
     check_replaceable(out, is_export, "an earlier export")
     with writing_beside(out):
-        exported = export_lexicon(model, findings, model.place_of_task(task), out, steady)
+        is_written, n_left_out = export_lexicon(model, findings, model.place_of_task(task), out, steady)
     with beside_data(out == STANDARD_STREAM):
-        say(f"Wrote {counted(exported.terms, 'term')} to {results.name_of(out)}.")
-        if exported.left_out:
+        say(f"Wrote {counted(is_written.sum(), 'term')} to {results.name_of(out)}.")
+        if n_left_out:
             say(
-                f"Left out {counted(exported.left_out, 'term')} whose sign is not steady. "
+                f"Left out {counted(n_left_out, 'term')} whose sign is not steady. "
                 "The model's predictions use those too, so this list alone does not give them."
             )
-        if exported.compound:
+        if n_compound := (is_written & (model.vocabulary.is_pair | model.vocabulary.negated)).sum():
             say(
-                f"{counted(exported.compound, 'is a pair or a negation', 'are pairs or negations')}, which a "
+                f"{counted(n_compound, 'is a pair or a negation', 'are pairs or negations')}, which a "
                 'word-by-word tool such as VADER cannot match, so it would misjudge phrases like "not good". '
                 "For such a tool, train with --no-pairs --no-negation."
             )
@@ -70,38 +70,30 @@ def run_export(folder: Path, out: Path, task: str | None, steady: bool) -> None:
 
 def _show_explanation(explanation: Explanation, task: Task) -> None:
     """The review in colour, and what each term adds to its score."""
-    weights = [0.0, *task.levels]
-    show(
-        Text.assemble(
-            *(
-                coloured(piece.text.replace(JOINT, "\n"), weights[piece.group or 0])
-                for piece in explanation.pieces
-            )
-        )
+    weights, terms = [0.0, *task.levels], explanation.contributions
+    pieces = (
+        coloured(each.text.replace(JOINT, "\n"), weights[each.group or 0]) for each in explanation.pieces
     )
-    rows: list[tuple[str | Text, ...]] = [
-        (
-            coloured(each.spelling, each.weight),
-            str(each.group or "neutral"),
-            str(each.count),
-            f"{each.contribution:+.4f}",
-        )
-        for each in explanation.contributions
-    ]
-    rows += [
-        ("(intercept)", "", "", f"{explanation.intercept:+.4f}"),
-        ("(score)", "", "", f"{explanation.score:.4f}"),
-    ]
-    headings = ["term", "group", "count", "contribution"]
+    show(Text.assemble(*pieces))
+    # Each column has a cell for each term, and then one for the intercept and one for the score.
+    columns: dict[str, list[str | Text]] = {
+        "term": [*(coloured(each.spelling, each.weight) for each in terms), "(intercept)", "(score)"],
+        "column": [*(each.column for each in terms), "", ""],
+        "group": [*(str(each.group or "neutral") for each in terms), "", ""],
+        "count": [*(str(each.count) for each in terms), "", ""],
+        "contribution": _sum([each.contribution for each in terms], explanation.intercept, explanation.score),
+    }
+    if not explanation.column_tokens:
+        del columns["column"]
     if task.surface.has_intensity:
-        cells = [f"{each.intensity_contribution:+.4f}" for each in explanation.contributions]
-        cells += [f"{explanation.intensity_intercept:+.4f}", f"{explanation.intensity_score:.4f}"]
-        headings.append("to intensity")
-        rows = [(*row, cell) for row, cell in zip(rows, cells, strict=True)]
-    if explanation.column_tokens:
-        cells = [*(each.column for each in explanation.contributions), "", ""]
-        headings.insert(1, "column")
-        rows = [(row[0], cell, *row[1:]) for row, cell in zip(rows, cells, strict=True)]
-    show_table(f"Predicted rating: {explanation.rating:.3g}", headings, rows)
+        parts = [each.intensity_contribution for each in terms]
+        columns["to intensity"] = _sum(parts, explanation.intensity_intercept, explanation.intensity_score)
+    show_table(
+        f"Predicted rating: {explanation.rating:.3g}", list(columns), zip(*columns.values(), strict=True)
+    )
     if not explanation.readable:
         say("The model knows too few of these words, so this rating says nothing about the text.", bold=True)
+
+
+def _sum(parts: list[float], intercept: float, score: float) -> list[str | Text]:
+    return [*(f"{part:+.4f}" for part in (*parts, intercept)), f"{score:.4f}"]

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from reviewclust.arrays import Bools, Floats
+from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import to_arrow
 from reviewclust.errors import InputError
 from reviewclust.jobs.new_ratings import cells_of, column_named, rating_columns, read_ratings
@@ -22,7 +22,7 @@ from reviewclust.jobs.predict import (
     prediction_columns,
     with_columns,
 )
-from reviewclust.jobs.verdict import ComplaintShare, Verdict, complaint_shares, judge, judge_unrated
+from reviewclust.jobs.verdict import ComplaintShare, complaint_shares, judge, judge_unrated
 from reviewclust.model.accuracy import Metrics, Outcomes, check_weights, measure
 from reviewclust.model.findings import Findings
 from reviewclust.model.fingerprints import Resemblance
@@ -43,26 +43,28 @@ LEAST_HOLDERS, LEAST_SHARE = 3, 0.002
 
 
 @dataclass(frozen=True)
-class RatingOptions:
-    """Where the true ratings are, and how to read them if not as training did."""
+class EvaluationOptions(ScoringOptions):
+    """Adds where the true ratings are, and how to read them if not as training did."""
 
-    columns: Sequence[str] = ()
+    rating: Sequence[str] = ()
     rating_range: tuple[float, float] | None = None
     rating_order: Sequence[str] = ()
     weight: str | None = None
 
 
-@dataclass(frozen=True)
-class Assessment:
-    figures: Metrics
-    trained: Metrics  # on the reviews that training held out
-    verdict: Verdict
+@dataclass(frozen=True, kw_only=True)
+class Assessment(Metrics):
+    training: Metrics  # the same figures on the reviews that training held out
+    verdict: str  # "holds", "worse", "fails" or "unknown"
+    reason: str
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    overall: Assessment
+@dataclass(frozen=True, kw_only=True)
+class Evaluation(Assessment):
+    """Of all tasks together. Its fields are the keys of `evaluate --json`."""
+
     tasks: dict[str, Assessment]  # empty for a model of one task
+    interval: float | None
     rows_read: int
     rows_skipped: dict[str, int]  # by reason, those with nothing to compare
     rows_declined: int  # with a text and a rating, but too few words that the model knows
@@ -71,30 +73,48 @@ class Evaluation:
     text_columns: list[str]
     rating_columns: list[str]
     notes: list[str]
-    disagreements: pa.Table | None  # the rows with a rating and a prediction, the worst predicted first
 
 
-@dataclass(frozen=True)
 class _Scored:
-    found: Predictions
-    written: Bools
-    cells: dict[str, pa.Array]
-    unseen: Counter[str]
-    name_counts: list[NameCounts]
-    resemblance: Resemblance  # to the reviews that the model learned from
-    table: pa.Table | None
+    """What is kept of a batch of rows. No text stays in memory unless the rows are to be explained."""
+
+    def __init__(
+        self,
+        model: RatingModel,
+        findings: Findings,
+        options: ScoringOptions,
+        columns: list[str],
+        batch: Batch,
+    ) -> None:
+        self.written = has_text(batch.texts)
+        self.cells = {name: cells_of(batch, name) for name in columns}
+        streams = (read_stream(each, model.text, lines=True) for each in batches(batch.texts))
+        self.name_counts = list(map(NameCounts.of, streams))
+        self.unseen = Counter[str]()
+        self.resemblances: list[Resemblance] = []  # to the reviews that the model learned from
+        task_names, pieces = batch.keys.get(model.task_column or ""), []
+        for matches, piece in predict_batches(
+            model, batch.texts, task_names, options.coverage, options.explain, (), findings
+        ):
+            pieces.append(piece)
+            self.resemblances.append(model.learned_from.compare(Sketches.of(matches.stream)))
+            self.unseen.update(_unseen_words(matches))
+        self.found = Predictions.join(pieces)
+        if options.explain:
+            self.table = with_columns(batch.table, prediction_columns(model, self.found, options))
 
 
 def evaluate_files(
     model: RatingModel,
     findings: Findings,
     files: Sequence[Path],
-    options: ScoringOptions,
-    rating_options: RatingOptions,
-    keep_rows: bool = False,
-    on_rows: Callable[[int], None] = lambda count: None,
-) -> Evaluation:
-    """Without `keep_rows`, no text stays in memory. `on_rows` hears the size of each batch that is done."""
+    options: EvaluationOptions,
+    on_rows: Callable[[int], None],
+) -> tuple[Evaluation, pa.Table | None]:
+    """With `options.explain`, also the rows that have a rating and a prediction, the worst predicted first.
+
+    `on_rows` hears the size of each batch that is done.
+    """
     notes: list[str] = []
     read = batches_for(model, files, options, notes)
     first = next(read)
@@ -103,10 +123,10 @@ def evaluate_files(
     if first.is_bare and findings.need_columns:
         findings = replace(findings, complaints=[])
         notes.append("Complaints are not counted, since this model knows them by their column.")
-    names = rating_columns(model, first, rating_options.columns, where)
-    weight = [column_named(first, rating_options.weight, where)] if rating_options.weight else []
+    names = rating_columns(model, first, options.rating, where)
+    weight = [column_named(first, options.weight, where)] if options.weight else []
     parts: list[_Scored] = []
-    score = partial(_score, model, findings, options, [*names, *weight], keep_rows)
+    score = partial(_Scored, model, findings, options, [*names, *weight])
     for part in map_ahead(score, chain([first], read), options.jobs):
         parts.append(part)
         on_rows(len(part.written))
@@ -114,38 +134,39 @@ def evaluate_files(
     found, written = Predictions.join([p.found for p in parts]), np.concatenate([p.written for p in parts])
     cells = {name: pa.concat_arrays([part.cells[name] for part in parts]) for name in parts[0].cells}
     names = names if any(has_text(cells[name]).any() for name in names) else []
-    if keep_rows and not names:
+    if options.explain and not names:
         raise InputError(
             f"{where} has no ratings, which `out` needs to list the rows by. Give `rating`, or predict."
         )
     ratings = np.full(found.ratings.shape, np.nan)
     for output, name in enumerate(names):
         own = cells[name].filter(to_arrow(written)).to_pylist()
-        parsed = read_ratings(model, own, name, rating_options.rating_range, rating_options.rating_order)
+        parsed = read_ratings(model, own, name, options.rating_range, options.rating_order)
         ratings[written, output] = parsed.ratings
         notes += parsed.notes
     weights = parse_numbers(cells[weight[0]]) if weight else np.ones(len(written))
 
-    usable, skipped = _usable_rows(
-        found, written, ~np.isnan(ratings).all(axis=1) if names else written, weights
-    )
+    rated = ~np.isnan(ratings).all(axis=1) if names else written
+    usable, skipped = _usable_rows(found, written, rated, weights)
     ratings[~usable] = np.nan
-    errors = found.ratings - ratings
-    # The model's own reviews say nothing of how it holds, though their disagreements are still worth reading.
-    resemblance = Resemblance.join([part.resemblance for part in parts])
-    seen = usable & model.learned_from.seen(resemblance) & bool(names)
-    if seen.any():
-        skipped["learned in training"] = int(seen.sum())
-    usable &= ~seen
-    ratings[seen] = np.nan
-    overall, tasks = _assess(
-        model, found, ratings, weights, int(seen.sum()), model.learned_from.finds_all(resemblance)
-    )
-    if not names:
-        overall = _assess_unrated(model, found, usable)
-    return Evaluation(
-        overall=overall,
+    disagreements = _disagreements(model, parts, found.ratings - ratings) if options.explain else None
+    if names:
+        # The model's own reviews say nothing of how it holds, though their disagreements are still worth reading.
+        resemblance = Resemblance.join([each for part in parts for each in part.resemblances])
+        seen = usable & model.learned_from.seen(resemblance)
+        if n_seen := int(seen.sum()):
+            skipped["learned in training"] = n_seen
+        usable[seen], ratings[seen] = False, np.nan
+        knows_its_rows = model.learned_from.finds_all(resemblance)
+        overall, tasks = _assess(model, found, ratings, weights, n_seen, knows_its_rows)
+    else:
+        verdict, reason = judge_unrated(int(usable.sum()), int((usable & ~found.readable).sum()))
+        trained = _trained_figures(model, found.tasks[usable])
+        overall, tasks = Assessment(rows=0, training=trained, verdict=verdict, reason=reason), {}
+    evaluation = Evaluation(
+        **vars(overall),
         tasks=tasks,
+        interval=options.coverage,
         rows_read=len(written),
         rows_skipped=skipped,
         rows_declined=int((usable & ~found.readable).sum()),
@@ -154,38 +175,8 @@ def evaluate_files(
         text_columns=first.text_columns,
         rating_columns=names,
         notes=list(dict.fromkeys(notes)),
-        disagreements=_disagreements(model, parts, errors) if keep_rows else None,
     )
-
-
-def _score(
-    model: RatingModel,
-    findings: Findings,
-    options: ScoringOptions,
-    columns: list[str],
-    keep_rows: bool,
-    batch: Batch,
-) -> _Scored:
-    task_names, pieces, unseen = batch.keys.get(model.task_column or ""), [], Counter[str]()
-    resemblances = []
-    for matches, piece in predict_batches(
-        model, batch.texts, task_names, options.coverage, options.explain, (), findings
-    ):
-        pieces.append(piece)
-        resemblances.append(model.learned_from.compare(Sketches.of(matches.stream)))
-        unseen.update(_unseen_words(matches))
-    found = Predictions.join(pieces)
-    name_counts = [NameCounts.of(read_stream(each, model.text, lines=True)) for each in batches(batch.texts)]
-    table = with_columns(batch.table, prediction_columns(model, found, options)) if keep_rows else None
-    return _Scored(
-        found,
-        has_text(batch.texts),
-        {name: cells_of(batch, name) for name in columns},
-        unseen,
-        name_counts,
-        Resemblance.join(resemblances),
-        table,
-    )
+    return evaluation, disagreements
 
 
 def _unseen_words(matches: Matches) -> dict[str, int]:
@@ -249,26 +240,21 @@ def _assess(
         scored = wanted & found.readable[:, None]
         rows, places = np.nonzero(scored)[0], found.tasks[scored]
         outcomes = Outcomes(ratings[scored], found.ratings[scored], covered[scored], weights[rows])
-        shares = np.bincount(found.tasks[wanted], minlength=len(model.tasks))
-        trained = _trained_figures(model, shares)
+        trained = _trained_figures(model, found.tasks[wanted])
         n_unreadable = int((wanted & ~scored).sum())
-        verdict = judge(outcomes, means[places], trained.mse, n_unreadable, n_seen, knows_its_rows)
-        return Assessment(measure(outcomes, model.scale), trained, verdict)
+        verdict, reason = judge(outcomes, means[places], trained.mse, n_unreadable, n_seen, knows_its_rows)
+        return Assessment(
+            **vars(measure(outcomes, model.scale)), training=trained, verdict=verdict, reason=reason
+        )
 
     by_task = {task.name: rated & (found.tasks == place) for place, task in enumerate(model.tasks)}
     several = by_task.items() if len(by_task) > 1 else ()
     return assess(rated), {name: assess(wanted) for name, wanted in several if wanted.any()}
 
 
-def _assess_unrated(model: RatingModel, found: Predictions, usable: Bools) -> Assessment:
-    trained = _trained_figures(model, np.bincount(found.tasks[usable].ravel(), minlength=len(model.tasks)))
-    return Assessment(
-        Metrics(rows=0), trained, judge_unrated(int(usable.sum()), int((usable & ~found.readable).sum()))
-    )
-
-
-def _trained_figures(model: RatingModel, shares: np.ndarray) -> Metrics:
-    """What training would expect of reviews that fall among the tasks in these shares."""
+def _trained_figures(model: RatingModel, tasks: Ints) -> Metrics:
+    """What training would expect of ratings that belong to these tasks."""
+    shares = np.bincount(tasks.ravel(), minlength=len(model.tasks))
     errors = [task.held_out for task in model.tasks if task.held_out]
     if not errors or not shares.any():
         return Metrics()

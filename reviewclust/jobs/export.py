@@ -1,6 +1,5 @@
 """Write the lexicon for use elsewhere."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reviewclust.arrays import Bools
 from reviewclust.arrow import strings, to_arrow, to_numpy
 from reviewclust.model.findings import Findings
 from reviewclust.model.lexicon import groups_table, ranked_groups, synonyms_table, tabled_terms
@@ -16,17 +16,13 @@ from reviewclust.scratch import replacing
 from reviewclust.tables import write_table, write_workbook
 
 
-@dataclass(frozen=True)
-class Exported:
-    terms: int
-    compound: int  # pairs and negations, which a tool that looks up one word at a time cannot match
-    left_out: int  # terms that count in a prediction, but are not steady
-
-
 def export_lexicon(
-    model: RatingModel, findings: Findings, place: int, path: Path, steady: bool = False
-) -> Exported:
-    """Write the terms that have a weight, or an intensity where the format has room for it; or the `steady` ones."""
+    model: RatingModel, findings: Findings, place: int, path: Path, steady: bool
+) -> tuple[Bools, int]:
+    """Write the terms that have a weight, or an intensity where the format has room for it; or the `steady` ones.
+
+    Returns which terms it wrote, and how many it left out that count in a prediction.
+    """
     task, as_lines = model.tasks[place], path.suffix.lower() in (".tsv", ".txt")
     is_counted = (task.weights != 0) | ((model.intensity_of(task).weights != 0) & (not as_lines))
     is_written = task.is_steady if steady else is_counted
@@ -52,8 +48,7 @@ def export_lexicon(
         write_workbook(path, _sheets(model, task, table, synonyms, n_left_out))
     else:
         write_table(path, table)
-    compound = model.vocabulary.is_pair | model.vocabulary.negated
-    return Exported(len(table), int(np.count_nonzero(compound & is_written)), n_left_out)
+    return is_written, n_left_out
 
 
 def _write_lines(table: pa.Table, path: Path) -> None:

@@ -1,9 +1,10 @@
 """Whether a model still holds on new reviews, and which complaints have changed."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from math import asin, sqrt
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +24,7 @@ TOLERATED_UNREADABLE, MOST_UNREADABLE = 0.1, 0.5
 STANDARD_ERRORS = 2
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     name: str  # "holds", "worse", "fails" or "unknown"
     reason: str
 
@@ -66,18 +66,15 @@ def judge(
         return Verdict("unknown", "It beats a guess, but is too old to have recorded its error in training.")
 
     ratio = f"Its squared error is {mse / max(trained_mse, 1e-12):.2f} times that in training"
-    if mse > max(
-        TOLERATED_RISE * trained_mse, trained_mse + STANDARD_ERRORS * outcomes.standard_error(squares)
-    ):
+    mse_chance = STANDARD_ERRORS * outcomes.standard_error(squares)
+    if mse > max(TOLERATED_RISE * trained_mse, trained_mse + mse_chance):
         return Verdict("worse", f"{ratio}.")
-    chance = STANDARD_ERRORS * outcomes.standard_error(outcomes.errors)
-    if abs(bias) > max(TOLERATED_BIAS * np.sqrt(trained_mse), chance):
+    bias_chance = STANDARD_ERRORS * outcomes.standard_error(outcomes.errors)
+    if abs(bias) > max(TOLERATED_BIAS * np.sqrt(trained_mse), bias_chance):
         return Verdict("worse", f"It rates {abs(bias):.2g} too {'high' if bias > 0 else 'low'} on average.")
     if mse > TOLERATED_RISE * trained_mse:
         return Verdict("unknown", f"{ratio}, but on {n_rows:,} reviews that could be chance.")
-    if not knows_its_rows and mse < min(
-        trained_mse / TOLERATED_RISE, trained_mse - STANDARD_ERRORS * outcomes.standard_error(squares)
-    ):
+    if not knows_its_rows and mse < min(trained_mse / TOLERATED_RISE, trained_mse - mse_chance):
         return Verdict("unknown", f"{ratio}, so low that it may have learned from these very reviews.")
     return Verdict("holds", f"{ratio}.")
 
@@ -117,24 +114,20 @@ def complaint_shares(
         rows, outputs = np.nonzero((found.tasks == place) & (found.readable & (weights > 0))[:, None])
         if len(rows) == 0:
             continue
-        counts, totals = Counter[str](), dict[str, float]()
-        for cell, weight in zip(found.complaints[rows, outputs], weights[rows].tolist(), strict=True):
+        own_weights, counts, totals = weights[rows], Counter[str](), defaultdict[str, float](float)
+        for cell, weight in zip(found.complaints[rows, outputs], own_weights.tolist(), strict=True):
             for name in cell.split(BETWEEN_COMPLAINTS) if cell else ():
                 counts[name] += 1
-                totals[name] = totals.get(name, 0) + weight
-        effective_size = weights[rows].sum() ** 2 / (weights[rows] ** 2).sum()
+                totals[name] += weight
+        effective_size = own_weights.sum() ** 2 / (own_weights**2).sum()
+        # On the scale of asin(√share), a share's variance is 1 / 4n, however rare the complaint.
+        deviation = sqrt((1 / effective_size + 1 / (task.n_reviews or 1)) / 4)
         for complaint, trained in complaints_of(findings, place):
-            share = min(totals.get(complaint.name, 0) / float(weights[rows].sum()), 1)
-            # On this scale a share's variance is 1 / 4n, however rare the complaint.
-            distance = abs(asin(sqrt(share)) - asin(sqrt(trained.share))) / sqrt(
-                (1 / effective_size + 1 / (task.n_reviews or 1)) / 4
-            )
+            name = complaint.name
+            share = min(totals[name] / float(own_weights.sum()), 1)
+            distance = abs(asin(sqrt(share)) - asin(sqrt(trained.share))) / deviation
             # The approximation needs a few reviews, either seen or expected.
             is_enough = max(share, trained.share) * effective_size >= 10
             changed = bool(is_enough and distance > NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / n_tests))
-            shares.append(
-                ComplaintShare(
-                    complaint.name, task.name, counts[complaint.name], share, trained.share, changed
-                )
-            )
+            shares.append(ComplaintShare(name, task.name, counts[name], share, trained.share, changed))
     return shares

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -30,15 +30,7 @@ from reviewclust.model.prediction import Predictions, predict
 from reviewclust.model.rating_model import Intensity, RatingModel, Task
 from reviewclust.model.topic_tables import complaints_table, themes_table
 from reviewclust.regressor import inputs
-from reviewclust.regressor.inputs import (
-    Columns,
-    as_keys,
-    as_reviews,
-    check_lengths,
-    column_named,
-    columns_of,
-    joined,
-)
+from reviewclust.regressor.inputs import Frame, as_keys, as_reviews, check_lengths
 from reviewclust.selection.partitions import InMemory
 from reviewclust.tables import has_text
 from reviewclust.tables.infer.ratings import parse_ratings
@@ -54,6 +46,7 @@ from reviewclust.training.sources import RatedTexts, Source
 FilePath = str | PathLike[str]
 
 
+@dataclass(repr=False, eq=False)
 class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
     """Predict ratings from texts with a handful of shared weights. It tunes itself by cross-validation.
 
@@ -62,71 +55,38 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
     `complaint_segments_`, `groups_` and `comparison_` hold the tables that the command writes.
     """
 
-    model_: RatingModel
-    findings_: Findings
-
-    def __init__(
-        self,
-        n_groups: int | None = None,
-        max_terms: int | None = None,
-        *,
-        text: str | Sequence[str] = (),
-        rating_range: tuple[float, float] | None = None,
-        rating_order: Sequence[str] = (),
-        task_by: str | None = None,
-        task_clusters: int | None = None,
-        themes: FilePath | Mapping[str, Sequence[str]] | None = None,
-        by: str | Sequence[str] = (),
-        prior: FilePath | ReviewRegressor | None = None,
-        stem: str | None = None,
-        exclude: Sequence[str] | PathLike[str] = (),
-        pairs: bool = True,
-        negation: bool = True,
-        punctuation: bool = True,
-        damping: bool = True,
-        length_scaling: bool = True,
-        term_penalties: bool = True,
-        curve: bool = True,
-        intensity: bool = True,
-        by_column: bool = True,
-        priors: bool = True,
-        neutral_terms: bool = True,
-        plain: bool = False,
-        min_reviews: int | None = None,
-        baselines: Sequence[str] = (),
-        folds: int | None = None,
-        random_state: int | np.random.RandomState | None = 0,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.n_groups = n_groups
-        self.max_terms = max_terms
-        self.text = text
-        self.rating_range = rating_range
-        self.rating_order = rating_order
-        self.task_by = task_by
-        self.task_clusters = task_clusters
-        self.themes = themes
-        self.by = by
-        self.prior = prior
-        self.stem = stem
-        self.exclude = exclude
-        self.pairs = pairs
-        self.negation = negation
-        self.punctuation = punctuation
-        self.damping = damping
-        self.length_scaling = length_scaling
-        self.term_penalties = term_penalties
-        self.curve = curve
-        self.intensity = intensity
-        self.by_column = by_column
-        self.priors = priors
-        self.neutral_terms = neutral_terms
-        self.plain = plain
-        self.min_reviews = min_reviews
-        self.baselines = baselines
-        self.folds = folds
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    n_groups: int | None = None
+    max_terms: int | None = None
+    _: KW_ONLY
+    text: str | Sequence[str] = ()
+    rating_range: tuple[float, float] | None = None
+    rating_order: Sequence[str] = ()
+    task_by: str | None = None
+    task_clusters: int | None = None
+    themes: FilePath | Mapping[str, Sequence[str]] | None = None
+    by: str | Sequence[str] = ()
+    prior: FilePath | ReviewRegressor | None = None
+    stem: str | None = None
+    exclude: Sequence[str] | PathLike[str] = ()
+    pairs: bool = True
+    negation: bool = True
+    punctuation: bool = True
+    damping: bool = True
+    length_scaling: bool = True
+    term_penalties: bool = True
+    curve: bool = True
+    intensity: bool = True
+    by_column: bool = True
+    priors: bool = True
+    neutral_terms: bool = True
+    plain: bool = False
+    min_reviews: int | None = None
+    baselines: Sequence[str] = ()
+    folds: int | None = None
+    random_state: int | np.random.RandomState | None = 0
+    n_jobs: int | None = -1
+    model_: RatingModel = field(init=False)
+    findings_: Findings = field(init=False)
 
     def fit(
         self,
@@ -144,53 +104,42 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         X. `tasks` gives each row's task, in place of a `task_by` column.
         """
         seed = self.random_state or 0
-        text, options = settings_from(
-            self.get_params(deep=False)
-            | {
-                "exclude": inputs.read_banned(self.exclude),
-                "random_state": int(seed.randint(2**31)) if isinstance(seed, np.random.RandomState) else seed,
-                "n_jobs": inputs.count_jobs(self.n_jobs),
-            }
-        )
-        columns = columns_of(X)
-        part, source = self._rated_texts(X, columns, y, sample_weight, fold_by, tasks)
-        extra = [] if unrated is None else [_texts(unrated, columns_of(unrated), source.text_columns)]
-        hints = Hints(
-            [texts.filter(to_arrow(has_text(texts))) for texts in extra],
-            inputs.read_prior(self.prior),
-            inputs.read_themes(self.themes),
-        )
+        as_for_training = {
+            "groups": self.n_groups,
+            "seed": int(seed.randint(2**31)) if isinstance(seed, np.random.RandomState) else seed,
+            "jobs": inputs.count_jobs(self.n_jobs),
+            "exclude": inputs.read_banned(self.exclude),
+        }
+        text, options = settings_from(self.get_params(deep=False) | as_for_training)
+        frame = Frame(X)
+        part, source = self._rated_texts(frame, y, sample_weight, fold_by, tasks)
+        extra = [] if unrated is None else [Frame(unrated).texts_like(source.text_columns)]
+        extra = [texts.filter(to_arrow(has_text(texts))) for texts in extra]
+        hints = Hints(extra, inputs.read_prior(self.prior), inputs.read_themes(self.themes))
         run = train(InMemory([part]), text, options, source, hints)
         self.model_, self.findings_ = run.model, run.findings
         self.comparison_ = pd.DataFrame(comparison_rows(run))
         self.segments_ = segments_table(run.model, run.breakdowns, THEME).to_pandas()
         self.complaint_segments_ = segments_table(run.model, run.breakdowns, COMPLAINT).to_pandas()
-        self._remember_columns(list(columns or ()))
+        self._remember_columns(list(frame.columns))
         return self
 
     def _rated_texts(
-        self, X: Any, columns: Columns | None, y: Any, sample_weight: Any, fold_by: Any, tasks: Any
+        self, frame: Frame, y: Any, sample_weight: Any, fold_by: Any, tasks: Any
     ) -> tuple[RatedTexts, Source]:
         by, fold_column = as_tuple(self.by), fold_by if isinstance(fold_by, str) else None
-        names = as_tuple(self.text) or [
-            name for name in columns or () if name not in (self.task_by, fold_column, *by)
-        ]
-        if columns is None:
-            texts, names = as_reviews(X), names or [getattr(X, "name", None) or "review"]
-        else:
-            texts = joined({name: column_named(columns, name, "text") for name in names}, names)
-        texts = Notices.listed().drop(texts)
+        others = self.task_by, fold_column, *by
+        names = as_tuple(self.text) or [name for name in frame.columns if name not in others]
+        texts = Notices.listed().drop(frame.texts(names))
         if fold_column:
-            fold_by = column_named(columns, fold_column, "fold_by")
+            fold_by = frame.column(fold_column, "fold_by")
         if self.task_by and tasks is None:
-            tasks = column_named(columns, self.task_by, "task_by")
+            tasks = frame.column(self.task_by, "task_by")
         fold_keys, task_keys = (None if keys is None else as_keys(keys) for keys in (fold_by, tasks))
         weights = None if sample_weight is None else inputs.as_weights(sample_weight)
         ratings = inputs.read_ratings(y, parse_ratings, self.rating_range, self.rating_order)
-        check_lengths(
-            len(texts),
-            {"ratings": ratings.values, "weights": weights, "fold keys": fold_keys, "tasks": task_keys},
-        )
+        by_row = {"ratings": ratings.values, "weights": weights, "fold keys": fold_keys, "tasks": task_keys}
+        check_lengths(len(texts), by_row)
         if not self.rating_range:
             check_one_scale(ratings.names, ratings.values)
 
@@ -199,15 +148,15 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
             values, task_names = inputs.split_among_tasks(values, task_keys, texts)
         source = Source(
             task_names=task_names,
-            text_columns=["review"] if list(names) == [0] else [str(name) for name in names],
+            text_columns=frame.names_of(names, "review"),
             rating_columns=ratings.names,
-            task_column=None if task_keys is None else self.task_by or "task",
+            task_column=None if task_keys is None else str(self.task_by or "task"),
             fold_column=None if fold_keys is None else fold_column or "fold_by",
             segment_columns=by,
             rating_words=ratings.words,
             scale=ratings.scale,
         )
-        segments = {name: as_keys(column_named(columns, name, "by")) for name in by}
+        segments = {name: as_keys(frame.column(name, "by")) for name in by}
         return RatedTexts(texts, values, fold_keys, weights, segments).usable(), source
 
     def _remember_columns(self, names: list[Any]) -> None:
@@ -232,21 +181,22 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
     def predict_interval(self, X: Any, coverage: float = 0.9, tasks: Any = None) -> tuple[Floats, Floats]:
         """Lower and upper bounds that hold this share of true ratings."""
         check_coverage(coverage)
-        found = self._predict(X, tasks, coverage)
+        found = self._predict(X, tasks, coverage=coverage)
         low, high = _widest_bounds(self.model_, found.tasks, coverage)
         declined = np.isnan(found.ratings)
         return _squeeze(np.where(declined, low, found.low)), _squeeze(np.where(declined, high, found.high))
 
     def predict_themes(self, X: Any, tasks: Any = None) -> pd.DataFrame:
         """The rating points that each theme adds to each row; 0 where the model cannot rate it."""
-        found = self._predict(X, tasks, themes=True)
+        model, themes = self._fitted_model(), self.findings_.themes
+        found = self._predict(X, tasks, themes=themes)
         found = replace(found, themes=np.nan_to_num(found.themes))
-        return _frame_like(X, theme_columns(self.model_, self.findings_.themes, found), len(found.ratings))
+        return _frame_like(X, theme_columns(model, themes, found), len(found.ratings))
 
     def predict_complaints(self, X: Any, tasks: Any = None) -> pd.DataFrame:
         """Each row's complaints, joined by "; " from the costliest, and a passage that makes the first."""
-        found = self._predict(X, tasks, complaints=True)
-        columns = complaint_columns(self.model_, found)
+        model, found = self._fitted_model(), self._predict(X, tasks, complaints=self.findings_)
+        columns = complaint_columns(model, found)
         texts = {name: [each or "" for each in cells] for name, cells in columns.items()}
         return _frame_like(X, texts, len(found.ratings))
 
@@ -274,7 +224,7 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         groups come last, and make it up in the same way.
         """
         model, parts = self._fitted_model(), []
-        for texts in batches(_texts(X, columns_of(X), model.text_columns, self._other_columns())):
+        for texts in batches(self._texts(Frame(X))):
             features = model.vectorizer.read(model.text.notices.drop(texts)).features()
             rows, sums = features.rows().astype(np.int64), []
             scores: list[Task | Intensity] = [*model.tasks, model.intensity]
@@ -353,35 +303,21 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
             check_is_fitted(self, "model_")
         return self.model_
 
-    def _other_columns(self) -> tuple[str | None, ...]:
-        return self.model_.task_column, *as_tuple(self.by)
+    def _texts(self, frame: Frame) -> Texts:
+        return frame.texts_like(self.model_.text_columns, [self.model_.task_column, *as_tuple(self.by)])
 
-    def _predict(
-        self,
-        X: Any,
-        tasks: Any,
-        coverage: float | None = None,
-        themes: bool = False,
-        complaints: bool = False,
-    ) -> Predictions:
-        model, columns = self._fitted_model(), columns_of(X)
-        texts, keys = _texts(X, columns, model.text_columns, self._other_columns()), None
+    def _predict(self, X: Any, tasks: Any, **asked: Any) -> Predictions:
+        model, frame = self._fitted_model(), Frame(X)
+        texts, keys = self._texts(frame), None
         if model.task_column:
-            if tasks is None and model.task_column not in (columns or ()):
+            if tasks is None and model.task_column not in frame.spelled:
                 raise InputError(
                     f"This model has a task for each {model.task_column!r}. "
                     "Give X that column, or give each row's task as `tasks`."
                 )
-            keys = as_keys(column_named(columns, model.task_column, "task_by") if tasks is None else tasks)
+            keys = as_keys(frame.columns[frame.spelled[model.task_column]] if tasks is None else tasks)
             check_lengths(len(texts), {"`tasks`": keys})
-        return predict(
-            model,
-            texts,
-            keys,
-            coverage,
-            themes=self.findings_.themes if themes else (),
-            complaints=self.findings_ if complaints else None,
-        )
+        return predict(model, texts, keys, **asked)
 
     def _ratings(self, found: Predictions) -> Floats:
         declined = np.isnan(found.ratings)
@@ -409,24 +345,6 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
         tags.target_tags.multi_output = True
         tags.transformer_tags.preserves_dtype = []
         return tags
-
-
-def _texts(
-    X: Any, columns: Columns | None, trained: Sequence[str], others: Sequence[str | None] = ()
-) -> Texts:
-    """The columns that the model was trained on, by name if they have names. `others` hold no text."""
-    if columns is None:
-        return as_reviews(X)
-    named = {str(name): column for name, column in columns.items()}
-    if all(name in named for name in trained):
-        return joined(named, trained)
-    rest = [name for name in columns if name not in others]
-    by_position = not any(isinstance(name, str) for name in rest) or all(map(str.isdigit, trained))
-    if len(rest) == 1 or (len(rest) == len(trained) and by_position):
-        return joined(columns, rest)
-    if rest and all(str(name) in trained for name in rest):
-        return joined(columns, rest)  # too few to take their places, so they make a bare text
-    raise InputError(f"The model was trained on the text columns {list(trained)}, but X has {list(columns)}.")
 
 
 def _frame_like(X: Any, columns: Mapping[str, Any], n_rows: int) -> pd.DataFrame:

@@ -26,11 +26,52 @@ from reviewclust.training.sources import choose_tasks, ratings_by_task
 
 # Texts and keys
 
-Columns = dict[Any, Any]
+
+class Frame:
+    """X, or y: columns by name, or by position if they have none; or else a single column, with no `columns`."""
+
+    def __init__(self, given: Any) -> None:
+        columns = _columns_of(given)
+        self.given, self.is_single, self.columns = given, columns is None, columns or {}
+        self.spelled = {str(name): name for name in self.columns}  # a model records names as text
+
+    def column(self, name: Any, parameter: str) -> Any:
+        if name not in self.columns:
+            has = f"has {list(self.columns)}" if self.columns else "is a single column"
+            raise InputError(f"`{parameter}` names the column {name!r}, but X {has}.")
+        return self.columns[name]
+
+    def names_of(self, names: Sequence[Any], default: str) -> list[str]:
+        """As a model records them."""
+        names = names or [getattr(self.given, "name", None) or default]
+        return [default] if list(names) == [0] else [str(name) for name in names]
+
+    def texts(self, names: Sequence[Any]) -> Texts:
+        """These columns, joined."""
+        if self.is_single:
+            return as_reviews(self.given)
+        if not names:
+            raise InputError("X has no column of texts.")
+        texts = {name: as_reviews(self.column(name, "text"), name) for name in names}
+        check_lengths(len(texts[names[0]]), {f"cells in {name!r}": each for name, each in texts.items()})
+        return texts[names[0]] if len(names) == 1 else join_texts([texts[name] for name in names])
+
+    def texts_like(self, trained: Sequence[str], others: Sequence[str | None] = ()) -> Texts:
+        """The columns that a model was trained on, by name if they have names. `others` hold no text."""
+        if all(name in self.spelled for name in trained):
+            return self.texts([self.spelled[name] for name in trained])
+        rest = [name for name in self.columns if name not in others and str(name) not in others]
+        by_position = not any(isinstance(name, str) for name in rest) or all(map(str.isdigit, trained))
+        # Those that are too few to take their places make a bare text.
+        are_some = rest and all(str(name) in trained for name in rest)
+        if self.is_single or len(rest) == 1 or (len(rest) == len(trained) and by_position) or are_some:
+            return self.texts(rest)
+        raise InputError(
+            f"The model was trained on the text columns {list(trained)}, but X has {list(self.columns)}."
+        )
 
 
-def columns_of(X: Any) -> Columns | None:
-    """By name, or by position if they have none. None if X is a single column itself."""
+def _columns_of(X: Any) -> dict[Any, Any] | None:
     if isinstance(X, list | tuple):
         if not (X and isinstance(X[0], list | tuple)):
             return None
@@ -54,13 +95,6 @@ def columns_of(X: Any) -> Columns | None:
     if len(set(names)) < len(names):
         raise InputError(f"Columns need different names, but these are {names}.")
     return dict(zip(names, columns, strict=True))
-
-
-def column_named(columns: Columns | None, name: Any, parameter: str) -> Any:
-    if not columns or name not in columns:
-        has = f"has {list(columns)}" if columns else "is a single column"
-        raise InputError(f"`{parameter}` names the column {name!r}, but X {has}.")
-    return columns[name]
 
 
 def as_reviews(column: Any, name: Any = None) -> Texts:
@@ -87,16 +121,6 @@ def _as_string(cell: Any, name: Any) -> str:
     where = "one is" if name is None else f"the column {name!r} holds"
     remedy = "" if name is None else " Name the text columns with `text`."
     raise InputError(f"The texts must be strings, but {where} {cell!r:.60}.{remedy}")
-
-
-def joined(columns: Columns, names: Sequence[Any]) -> Texts:
-    if not names:
-        raise InputError("X has no column of texts.")
-    texts = [as_reviews(columns[name], name) for name in names]
-    check_lengths(
-        len(texts[0]), {f"cells in {name!r}": each for name, each in zip(names, texts, strict=True)}
-    )
-    return texts[0] if len(texts) == 1 else join_texts(texts)
 
 
 def as_keys(column: Any) -> Texts:
@@ -146,13 +170,12 @@ def read_ratings(
 ) -> Ratings:
     """Numbers are taken as they are, unless a scale is stated. Anything else is read as in a file."""
     stated = {"rating_range": _as_range(rating_range), "rating_order": _as_order(rating_order)}
-    columns = columns_of(y)
-    if not columns and (y is None or isinstance(y, str) or not np.iterable(y)):
+    frame = Frame(y)
+    if not frame.columns and (y is None or isinstance(y, str) or not np.iterable(y)):
         raise InputError("ReviewRegressor requires y to be passed: a rating for each text.")
-    columns = columns or {getattr(y, "name", None) or "rating": y}
-    names = ["rating"] if list(columns) == [0] else [str(name) for name in columns]
+    names = frame.names_of(list(frame.columns), "rating")
     values, parsed = [], []
-    for name, column in zip(names, columns.values(), strict=True):
+    for name, column in zip(names, frame.columns.values() or [y], strict=True):
         cells = pd.Series(as_list(column), dtype=object)
         cells = cells.where(cells.notna(), None)
         if not any(stated.values()) and (numbers := _as_numbers(cells)) is not None:
@@ -161,11 +184,8 @@ def read_ratings(
             parsed.append(parse(cells.tolist(), name, **stated))
             values.append(parsed[-1].ratings)
     ends = [end for each in parsed for end in each.scale]
-    scale = (
-        (float(min(ends)), float(max(ends)))
-        if len(parsed) == len(names) and np.isfinite(ends).all()
-        else None
-    )
+    is_known = len(parsed) == len(names) and np.isfinite(ends).all()
+    scale = (float(min(ends)), float(max(ends))) if is_known else None
     return Ratings(np.column_stack(values), names, parsed[0].rating_words if parsed else {}, scale)
 
 
@@ -210,9 +230,8 @@ def count_jobs(n_jobs: Any) -> int:
 def split_among_tasks(ratings: Floats, tasks: Texts, texts: Texts) -> tuple[Floats, list[str]]:
     """A column of ratings for each task that has enough reviews, and their names."""
     by_row = np.array([name.strip() for name in tasks.to_pylist()], object)
-    names = choose_tasks(
-        Counter(by_row[has_text(texts) & ~np.isnan(ratings[:, 0])]), ratings.shape[1], "this one"
-    )
+    sizes = Counter(by_row[has_text(texts) & ~np.isnan(ratings[:, 0])])
+    names = choose_tasks(sizes, ratings.shape[1], "this one")
     return ratings_by_task(ratings, tasks, names), names
 
 

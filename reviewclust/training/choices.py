@@ -1,4 +1,4 @@
-"""The user's choices as settings. The command line and `ReviewRegressor` know them by the same names."""
+"""The user's choices as settings. The command line and `ReviewRegressor` both come through here."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -9,30 +9,21 @@ from reviewclust.text.settings import TextSettings
 
 TEXT_SWITCHES = ("pairs", "negation", "punctuation", "damping", "length_scaling")
 MODEL_SWITCHES = ("term_penalties", "curve", "intensity", "by_column", "priors", "neutral_terms")
+NUMBERS = ("groups", "max_terms", "min_reviews", "task_clusters", "folds", "seed", "jobs")
 
 
 def settings_from(chosen: Mapping[str, Any]) -> tuple[TextSettings, TrainingOptions]:
-    """`chosen` has the parameters of `ReviewRegressor`."""
+    """`chosen` has them by the names of those classes' fields, and also `plain` and `prior`."""
 
     def switches(names: Iterable[str]) -> dict[str, Any]:
         return {name: bool(chosen[name]) and not chosen["plain"] for name in names}
 
-    stem = chosen["stem"]
-    text = TextSettings(
-        **switches(TEXT_SWITCHES),
-        stem=str(stem).lower() if stem else None,
-        exclude=as_tuple(chosen["exclude"]),
-    )
+    stem = str(chosen["stem"]).lower() if chosen["stem"] else None
+    text = TextSettings(stem=stem, exclude=as_tuple(chosen["exclude"]), **switches(TEXT_SWITCHES))
     methods = (PUBLISHED_BASELINES if name == "all" else [name] for name in as_tuple(chosen["baselines"]))
     options = TrainingOptions(
-        groups=chosen["n_groups"],
-        max_terms=chosen["max_terms"],
         baselines=tuple(dict.fromkeys(name for names in methods for name in names)),
-        folds=chosen["folds"],
-        seed=chosen["random_state"],
-        jobs=chosen["n_jobs"],
-        min_reviews=chosen["min_reviews"],
-        task_clusters=chosen["task_clusters"],
+        **{name: chosen[name] for name in NUMBERS},
         **switches(MODEL_SWITCHES),
     )
     if chosen["prior"] is not None and not options.priors:
