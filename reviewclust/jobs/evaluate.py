@@ -1,7 +1,7 @@
 """Evaluate a model on files of new reviews."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -179,15 +179,13 @@ def evaluate_files(
     return evaluation, disagreements
 
 
-def _unseen_words(matches: Matches) -> dict[str, int]:
-    """How many texts hold each word that the model lacks."""
+def _unseen_words(matches: Matches) -> Iterator[str]:
+    """Each word that the model lacks, once for each text that holds it. They come in order, which decides ties."""
     stream, spellings = matches.stream, matches.stream.tokens.spellings
-    unseen = (
-        (matches.words == len(matches.vocabulary.words)) & stream.counted & (stream.roles <= Role.NEGATOR)
-    )
-    uses = np.unique(stream.rows()[unseen].astype(np.int64) * len(spellings) + stream.tokens.ids[unseen])
-    ids, holders = np.unique(uses % max(len(spellings), 1), return_counts=True)
-    return {spellings[place]: count for place, count in zip(ids.tolist(), holders.tolist(), strict=True)}
+    is_new = matches.words == len(matches.vocabulary.words)
+    unseen = is_new & stream.counted & (stream.roles <= Role.NEGATOR)
+    uses = zip(stream.rows()[unseen].tolist(), stream.tokens.ids[unseen].tolist(), strict=True)
+    return (spellings[spelling] for _, spelling in dict.fromkeys(uses))
 
 
 def _commonest(parts: list[_Scored], n_texts: int) -> dict[str, int]:
