@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
 
 from benchmarks.printing import print_table
 from reviewclust.cli import friendly_errors
@@ -70,7 +71,8 @@ def draw_errors(n_samples: int, noise: float, seed: int) -> dict[str, list[float
 
 def mean_errors(n_samples: int, noise: float, draws: int, jobs: int) -> dict[str, float]:
     """OSCAR gets the strength that is best in hindsight, which flatters it."""
-    errors = Parallel(jobs)(delayed(draw_errors)(n_samples, noise, seed) for seed in range(draws))
+    with threadpool_limits(1):  # on matrices this small, more threads only wait for each other
+        errors = Parallel(jobs)(delayed(draw_errors)(n_samples, noise, seed) for seed in range(draws))
     return {name: float(np.mean([draw[name] for draw in errors], axis=0).min()) for name in errors[0]}
 
 

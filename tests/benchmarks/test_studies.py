@@ -1,6 +1,7 @@
 import io
 import sys
 import tarfile
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -73,9 +74,15 @@ def test_the_synthetic_errors_are_near_the_published_ones():
 
 def test_the_paper_script_prints_every_method(study, sample, tmp_path, monkeypatch):
     monkeypatch.setattr(paper, "SAMPLE_SIZES", (150,))
+    monkeypatch.setattr(paper, "NOISES", (0.05,))
+    # Tuning the published solvers takes most of the time, and changes nothing that is checked here.
+    monkeypatch.setattr(paper, "TrainingOptions", partial(paper.TrainingOptions, folds=2, groups=5))
     sample[:150].to_csv(tmp_path / "in.csv", index=False)
-    assert study(paper, tmp_path / "in.csv", "--draws", 0)["CGPG"][1] == "1.49"
-    assert study(paper, "--draws", 1, "--jobs", 1)["CGPG"][0].endswith("(1.52)")
+    films = study(paper, tmp_path / "in.csv", "--draws", 0, "--jobs", 1)
+    synthetic = study(paper, "--draws", 1, "--jobs", 1)
+    assert {"LS", "LSK", "PG", "CG", "CGPG", "OSCAR", "default solver"} <= films.keys() & synthetic.keys()
+    assert films["CGPG"][1] == "1.49"
+    assert synthetic["CGPG"][0].endswith("(1.52)")
 
 
 def test_the_default_beats_the_peer_on_the_sample(study, sample_file):
