@@ -24,8 +24,8 @@ class Group:
 def ranked_groups(model: RatingModel, task: Task) -> list[Group]:
     """The groups from worst to best, with the neutral one, if it has terms, at its place."""
     # Bare punctuation can carry a real effect, but it tells a reader nothing, so it never leads.
-    trust = task.trust
-    order = np.lexsort((-trust.reviews, -trust.evidence, ~model.vocabulary.holds_word, trust.reviews == 0))
+    trust, order = task.trust, task.trust.ranking
+    order = order[np.lexsort((~model.vocabulary.holds_word[order], trust.reviews[order] == 0))]
     figures = [
         (0.0, 0.0, 0.0),
         *zip(task.levels.tolist(), trust.spreads.tolist(), model.effects(task).tolist(), strict=True),

@@ -45,6 +45,11 @@ class Trust:
     evidence: Floats  # the order within a group
     spreads: Floats  # by level: how far its terms' weights would typically move on fresh reviews
 
+    @cached_property
+    def ranking(self) -> Ints:
+        """The terms with the best evidence first, and of equals the commonest."""
+        return np.lexsort((-self.reviews, -self.evidence))
+
 
 @dataclass(frozen=True)
 class HeldOutError:
