@@ -5,7 +5,6 @@ import json
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -21,6 +20,7 @@ from reviewclust.report.page import render_report
 from reviewclust.scratch import scratch_folder
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.tables import write_table
+from reviewclust.threads import map_in_threads
 from reviewclust.training import records
 from reviewclust.training.records import Run
 
@@ -30,12 +30,8 @@ Move = tuple[Path, Path]
 
 
 def result_names(options: TrainingOptions, has_segments: bool) -> list[str]:
-    wanted = {
-        results.SEGMENTS: has_segments,
-        results.COMPLAINT_SEGMENTS: has_segments,
-        results.BASELINE_GROUPS: not set(options.baselines).isdisjoint(records.TYING_METHODS),
-    }
-    return [name for name in results.RESULT_FILES if wanted.get(name, True)]
+    names = [*results.USUAL_FILES, *(results.SEGMENT_FILES if has_segments else ())]
+    return [*names, results.BASELINE_GROUPS] if set(options.baselines) & set(records.TYING_METHODS) else names
 
 
 def publish(run: Run, summary: dict[str, Any], folder: Path, inputs: Sequence[Path]) -> Path | None:
@@ -55,34 +51,32 @@ def publish(run: Run, summary: dict[str, Any], folder: Path, inputs: Sequence[Pa
 
 
 def _write(run: Run, summary: dict[str, Any], folder: Path) -> None:
-    model, rows = run.model, summary["comparison"]
+    model, findings, rows = run.model, run.findings, summary["comparison"]
     tables: dict[str, Callable[[], Any]] = {
-        results.BASELINE_GROUPS: lambda: records.baseline_groups_table(run),
-        results.GROUPS: lambda: groups_table(model),
-        results.WEIGHTS: lambda: records.weights_table(run),
-        results.HELD_OUT: lambda: records.held_out_table(run),
-        results.SYNONYMS: lambda: synonyms_table(model, run.findings),
-        results.COMPLAINTS: lambda: complaints_table(model, run.findings),
-        results.THEMES: lambda: themes_table(model, run.findings),
-        results.SEGMENTS: lambda: segments_table(model, run.breakdowns, THEME),
-        results.COMPLAINT_SEGMENTS: lambda: segments_table(model, run.breakdowns, COMPLAINT),
-        results.COMPARISON: lambda: {key: [row[key] for row in rows] for key in rows[0]},
+        "baseline_groups.csv": lambda: records.baseline_groups_table(run),
+        "groups.csv": lambda: groups_table(model),
+        "weights.csv": lambda: records.weights_table(run),
+        "held_out.csv": lambda: records.held_out_table(run),
+        "synonyms.csv": lambda: synonyms_table(model, findings),
+        "complaints.csv": lambda: complaints_table(model, findings),
+        "themes.csv": lambda: themes_table(model, findings),
+        "segments.csv": lambda: segments_table(model, run.breakdowns, THEME),
+        "complaint_segments.csv": lambda: segments_table(model, run.breakdowns, COMPLAINT),
+        "comparison.csv": lambda: {key: [row[key] for row in rows] for key in rows[0]},
     }
-    # Arrow writes while Python renders and saves. What may wait on a cluster stays where Ctrl-C reaches it.
-    with ThreadPoolExecutor(1 if run.options.jobs == 1 else 2) as pool:
-        report = pool.submit(render_report, run, summary)
-        if run.options.jobs == 1:
-            report.result()
-        written = [
-            pool.submit(write_table, folder / name, table())
-            for name, table in tables.items()
-            if name in summary["results"]
-        ]
-        (folder / results.SUMMARY).write_text(json.dumps(summary, indent=2, ensure_ascii=False), "utf-8")
-        save_model(model, run.findings, folder / MODEL_FILE)
-        (folder / results.REPORT).write_text(report.result(), encoding="utf-8")
-        for each in written:
-            each.result()
+
+    def write(name: str) -> None:
+        if name == results.REPORT:
+            (folder / name).write_text(render_report(run, summary), "utf-8")
+        elif name == MODEL_FILE:
+            save_model(model, findings, folder / name)
+        else:
+            write_table(folder / name, tables[name]())
+
+    (folder / results.SUMMARY).write_text(json.dumps(summary, indent=2, ensure_ascii=False), "utf-8")
+    # Arrow writes the large tables while Python renders the page, and then saves the model.
+    names = [results.REPORT, *(name for name in tables if name in summary["results"]), MODEL_FILE]
+    list(map_in_threads(write, names, run.options.jobs, ahead=len(names)))
 
 
 def _outdated_predictions(stage: Path, folder: Path) -> Move | None:

@@ -24,22 +24,11 @@ from reviewclust.tables.limits import LINE_CHARACTERS
 from reviewclust.tables.read.files import unpack
 
 SUMMARY, REPORT = "summary.json", "report.html"
-GROUPS, COMPARISON, WEIGHTS = "groups.csv", "comparison.csv", "weights.csv"
-HELD_OUT, SYNONYMS, THEMES = "held_out.csv", "synonyms.csv", "themes.csv"
-SEGMENTS, BASELINE_GROUPS = "segments.csv", "baseline_groups.csv"
-COMPLAINTS, COMPLAINT_SEGMENTS = "complaints.csv", "complaint_segments.csv"
 # Every release has written these. A folder's summary lists which others its training wrote.
-CORE_FILES = (SUMMARY, GROUPS, COMPARISON, WEIGHTS, REPORT, MODEL_FILE)
-RESULT_FILES = (
-    *CORE_FILES,
-    HELD_OUT,
-    SYNONYMS,
-    COMPLAINTS,
-    THEMES,
-    SEGMENTS,
-    COMPLAINT_SEGMENTS,
-    BASELINE_GROUPS,
-)
+CORE_FILES = (SUMMARY, "groups.csv", "comparison.csv", "weights.csv", REPORT, MODEL_FILE)
+SEGMENT_FILES, BASELINE_GROUPS = ("segments.csv", "complaint_segments.csv"), "baseline_groups.csv"
+USUAL_FILES = (*CORE_FILES, "held_out.csv", "synonyms.csv", "complaints.csv", "themes.csv")
+RESULT_FILES = (*USUAL_FILES, *SEGMENT_FILES, BASELINE_GROUPS)
 PREDICTIONS = "predictions.csv"
 OUTDATED_PREDICTIONS = "outdated-predictions-{}.csv"
 

@@ -3,16 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, compress, zip_longest
+from itertools import chain, zip_longest
 from operator import call
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from reviewclust.arrays import Bools, Ints
-from reviewclust.insights.excerpts import search_passages
 from reviewclust.insights.excerpts.quoting import Quoter
-from reviewclust.insights.excerpts.search_passages import Sentence, covering_sentences
+from reviewclust.insights.excerpts.search_passages import Sentence, covering_sentences, terms_to_show
 from reviewclust.insights.excerpts.topic_passages import PASSAGES, Passage, Subject, topic_passages
 from reviewclust.insights.sample import Sample
 from reviewclust.insights.segments.records import COMPLAINT, THEME, Breakdown, Division, of_kind
@@ -35,8 +34,7 @@ MOST_FURTHER_PARTS = 4  # of rows beyond the sample, each half its size
 WORST_SHOWN, OPENING_CHARACTERS = 8, 1200
 
 
-@dataclass(frozen=True)
-class Miss:
+class Miss(NamedTuple):
     """The opening of a review, and what a model that had not seen it predicted."""
 
     task: int
@@ -60,13 +58,12 @@ def choose_excerpts(
     corpus: Corpus,
     comparison: Comparison,
     costed: dict[str, Costed],
-    divisions: Sequence[Division],
     breakdowns: Sequence[Breakdown],
     jobs: int,
 ) -> Excerpts:
     """`costed` is by kind of topic."""
-    quoter, is_filler = Quoter(sample), search_passages.filler_words(model, sample.languages)
-    wanted, is_major = search_passages.terms_to_show(model, is_filler)
+    quoter = Quoter(sample)
+    wanted, is_major, filler = terms_to_show(model, sample.languages)
     readings: list[Callable[[], Any]] = [
         partial(topic_passages, model, findings, quoter, dict.fromkeys(_subjects(findings))),
         partial(covering_sentences, quoter, wanted, is_major, with_phrases=True),
@@ -79,7 +76,8 @@ def choose_excerpts(
         terms = np.concatenate([np.flatnonzero(missing & is_major), np.flatnonzero(missing & ~is_major)])
         holders = corpus.dataset.blocks.map(_holders, comparison.terms.columns[terms]).gather()
         term_rows = np.max(holders, axis=0)
-    rows_of = {subject: _rows_about(subject, costed, divisions) for subject in subjects}
+    divisions = {each.division.column: each.division for each in breakdowns}
+    rows_of = {subject: _rows_about(subject, costed[subject.kind], divisions) for subject in subjects}
     rows = list(dict.fromkeys(np.concatenate([*rows_of.values(), term_rows[term_rows >= 0]]).tolist()))
     # More rows are read a part at a time, since a sample takes some thirty times its text in memory.
     size = SAMPLE_BYTES // 2 * corpus.totals.n_rows // corpus.totals.text_bytes + 1
@@ -95,12 +93,9 @@ def choose_excerpts(
             further, is_shown = covering_sentences(quoter, missing, is_major, with_phrases=False)
             sentences, missing = sentences + further, missing & ~is_shown
         del quoter
-    return Excerpts(
-        {subject: own for subject, own in passages.items() if own},
-        sorted(sentences, key=lambda each: each.round),
-        list(compress(model.vocabulary.words, is_filler)),
-        _worst_predicted(model, corpus, comparison, sample),
-    )
+    sentences.sort(key=lambda each: each.round)
+    passages = {subject: own for subject, own in passages.items() if own}
+    return Excerpts(passages, sentences, filler, _worst_predicted(model, corpus, comparison, sample))
 
 
 def _subjects(findings: Findings) -> Iterator[Subject]:
@@ -131,15 +126,14 @@ def _standing_out(breakdowns: Sequence[Breakdown]) -> list[Subject]:
     return list(dict.fromkeys(filter(None, chain(*zip_longest(*by_breakdown)))))[:MOST_SEGMENT_LISTS]
 
 
-def _rows_about(subject: Subject, costed: dict[str, Costed], divisions: Sequence[Division]) -> Ints:
+def _rows_about(subject: Subject, costed: Costed, divisions: dict[str, Division]) -> Ints:
     """Some of the reviews that were counted for it: first those whose rating agrees, and then the short."""
-    tagged, _ = costed[subject.kind].by_task[subject.task]
+    tagged, _ = costed.by_task[subject.task]
     flags = tagged.complaints if subject.side == BLAME else tagged.praise
     own = np.searchsorted(flags.indptr, np.flatnonzero(flags.indices == subject.topic), "right") - 1
-    for division in divisions:
-        if division.column == subject.column:
-            members = division.members[tagged.rows[own]]
-            own = own[members[:, [division.names.index(subject.segment)]].nonzero()[0]]
+    if division := divisions.get(subject.column):
+        members = division.members[tagged.rows[own]]
+        own = own[members[:, [division.names.index(subject.segment)]].nonzero()[0]]
     disagrees = subject.side * (tagged.ratings[own] - tagged.ratings.mean()) < 0
     # The copies of a review weigh less than other rows, and would all give the same passage.
     order = np.lexsort((tagged.lengths[own], disagrees, -tagged.weights[own]))

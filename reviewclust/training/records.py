@@ -209,13 +209,10 @@ def held_out_table(run: Run) -> pa.Table:
     """Each scored review's prediction by a model that had not seen it: by row number, and without its text."""
     assert run.scored_rows is not None
     held_out, predictions = run.comparison.held_out, run.comparison.results[OURS].predictions
-    parts = [
-        to_table(
-            {"rating": own.ratings, "predicted_rating": predicted}
-            | _task_column(run.model, task, len(own.rows))
-        )
-        for task, own, predicted in zip(run.model.tasks, held_out, predictions, strict=True)
-    ]
+    parts = []
+    for task, own, predicted in zip(run.model.tasks, held_out, predictions, strict=True):
+        columns = {"rating": own.ratings, "predicted_rating": predicted}
+        parts.append(to_table(columns | _task_column(run.model, task, len(predicted))))
     order = np.argsort(np.concatenate([task.rows for task in held_out]), kind="stable")
     table = pa.concat_tables(parts).take(to_arrow(order))
     return table.add_column(0, "file", run.scored_rows["file"]).add_column(1, "row", run.scored_rows["row"])
@@ -223,12 +220,10 @@ def held_out_table(run: Run) -> pa.Table:
 
 def weights_table(run: Run) -> pa.Table:
     """Every method's weight for each of the model's terms, ours first."""
-    model, parts = run.model, []
+    model, results, parts = run.model, run.comparison.results, []
     for place, task in enumerate(model.tasks):
         columns = {"term": model.vocabulary.names} | _task_column(model, task, len(model.vocabulary))
-        columns |= {
-            name: each.fit.weights[place] for name, each in run.comparison.results.items() if each.fit
-        }
+        columns |= {name: each.fit.weights[place] for name, each in results.items() if each.fit}
         if model.text.columns:
             columns["column"] = model.column_names
         parts.append(to_table(columns))

@@ -66,7 +66,7 @@ def train(
     costed, quoted = {COMPLAINT: complaints, THEME: themes}, None
     if excerpts:
         quoted = choose_excerpts(
-            model, findings, sample, corpus, comparison, costed, divisions, breakdowns, options.jobs
+            model, findings, sample, corpus, comparison, costed, breakdowns, options.jobs
         )
     inputs = describe_inputs(source, corpus, comparison, model, options)
     scored = locate_scored_rows(corpus, comparison) if source.files else None

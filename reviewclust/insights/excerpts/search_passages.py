@@ -1,5 +1,6 @@
 """Choose few sentences that between them hold every common term and phrase, for the report to search."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -31,19 +32,19 @@ class Sentence(NamedTuple):
     round: int  # those of later rounds only add to what the earlier ones show
 
 
-def filler_words(model: RatingModel, languages: list[str]) -> Bools:
-    """By word of the vocabulary."""
-    vocabulary, n_reviews = model.vocabulary, sum(task.n_reviews or 0 for task in model.tasks)
-    is_common = vocabulary.sum_by_word(model.reviews.astype(float)) >= FILLER_SHARE * n_reviews
-    return function_words(vocabulary, languages) & (is_common | (vocabulary.roles >= Role.PAUSE))
-
-
-def terms_to_show(model: RatingModel, is_filler: Bools) -> tuple[Bools, Bools]:
-    """By term: whether it should have passages; and whether it is major, being also a word or weighted."""
+def terms_to_show(model: RatingModel, languages: list[str]) -> tuple[Bools, Bools, list[str]]:
+    """By term: whether it should have passages, and whether it is major, being a word or weighted. And the filler."""
     vocabulary, reviews = model.vocabulary, model.reviews
+    n_reviews = sum(task.n_reviews or 0 for task in model.tasks)
+    is_common = vocabulary.sum_by_word(reviews.astype(float)) >= FILLER_SHARE * n_reviews
+    is_filler = function_words(vocabulary, languages) & (is_common | (vocabulary.roles >= Role.PAUSE))
     is_finding = np.any([task.is_steady for task in model.tasks], axis=0) & (reviews > 0)
     wanted = ((reviews >= LEAST_REVIEWS) | is_finding) & ~vocabulary.all_words(is_filler)
-    return wanted, wanted & (model.is_scored | ~vocabulary.is_pair)
+    return (
+        wanted,
+        wanted & (model.is_scored | ~vocabulary.is_pair),
+        list(compress(vocabulary.words, is_filler)),
+    )
 
 
 def covering_sentences(
@@ -81,16 +82,15 @@ def covering_sentences(
     order = order[is_usable[order]]
 
     is_major = np.pad(is_major, (0, len(uses) - len(wanted)))
-    shown, rounds = np.zeros(len(uses), np.int32), np.full(len(first), -1)
-    for number, (minor, major) in enumerate(ROUNDS):
-        rounds[_cover(order[rounds[order] < 0], starts, held, shown, np.where(is_major, major, minor))] = (
-            number
-        )
-    chosen = order[rounds[order] >= 0]
-    chosen = chosen[np.argsort(rounds[chosen], kind="stable")]
+    shown, by_round = np.zeros(len(uses), np.int32), []
+    for minor, major in ROUNDS:
+        is_taken = _cover(order, starts, held, shown, np.where(is_major, major, minor))[order]
+        by_round.append(order[is_taken])
+        order = order[~is_taken]
+    chosen, rounds = np.concatenate(by_round), np.repeat(range(len(ROUNDS)), list(map(len, by_round)))
     chosen = chosen[np.cumsum((end - first)[chosen]) <= MOST_TOKENS]
     first, end, rows = first[chosen], end[chosen], rows[chosen]
-    figures = ratings[rows], tasks[rows], stream.columns()[first], rounds[chosen]
+    figures = ratings[rows], tasks[rows], stream.columns()[first], rounds
     found = map(Sentence, quoter.quote(first, end), *(each.tolist() for each in figures))
     return list(found), shown[: len(wanted)] > 0
 
