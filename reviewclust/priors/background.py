@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -74,16 +74,13 @@ class PriorSources:
             return cls(starter, earlier, None, None, by_spelling=True)
         terms = Frequencies.merge(list(unrated.map(Frequencies.of))).vocabulary(min_support, settings.stem)
         holders = np.bincount(unrated.features(Vectorizer(terms, settings)).indices, minlength=len(terms))
-        return cls(
-            starter, earlier, unrated, terms.take(np.flatnonzero(holders >= min_support)), by_spelling=True
-        )
+        terms = terms.take(np.flatnonzero(holders >= min_support))
+        return cls(starter, earlier, unrated, terms, by_spelling=True)
 
     def vocabularies(self) -> list[Vocabulary]:
         """The terms that may have a weight even if no rated review holds them."""
-        lexicons = [*self.starter.values(), *self.earlier]
-        return [lexicon.vocabulary for lexicon in lexicons] + (
-            [self.unrated_terms] if self.unrated_terms else []
-        )
+        listed = [lexicon.vocabulary for lexicon in (*self.starter.values(), *self.earlier)]
+        return [*listed, self.unrated_terms] if self.unrated_terms else listed
 
     def background(self, vocabulary: Vocabulary) -> Background:
         cooccurrence = None
@@ -92,9 +89,8 @@ class PriorSources:
             common = self.unrated_terms.find(vocabulary)
             features = self.unrated.features(Vectorizer(self.unrated_terms, self.unrated.settings))
             # Unrated texts need not come in columns, so what they say of some words holds in every one.
-            copies = membership(common, len(self.unrated_terms)).T / np.sqrt(
-                len(self.unrated.settings.columns) or 1
-            )
+            n_columns = len(self.unrated.settings.columns) or 1
+            copies = membership(common, len(self.unrated_terms)).T / np.sqrt(n_columns)
             cooccurrence = Cooccurrence.of(features @ copies)
         return Background(
             vocabulary,
@@ -110,10 +106,10 @@ class Background:
     """Arrays are by term. Nothing here is learned from a rated review."""
 
     vocabulary: Vocabulary
-    letter_grams: sparse.csr_array | None = None  # terms × runs of letters
-    starter: dict[str, TermWeights] = field(default_factory=dict)  # by language
-    earlier: TermWeights | None = None
-    cooccurrence: Cooccurrence | None = None
+    letter_grams: sparse.csr_array | None  # terms × runs of letters
+    starter: dict[str, TermWeights]  # by language
+    earlier: TermWeights | None
+    cooccurrence: Cooccurrence | None
 
     @cached_property
     def shares(self) -> Floats:
@@ -132,15 +128,13 @@ class Background:
         reasons = {
             "reviews": supported,
             "other columns": self._in_any_column(supported),
-            "earlier model": self.earlier.weights if self.earlier else None,
-            "starter lexicon": starter.weights if starter else None,
-            "unrated texts": self.cooccurrence.holders if self.cooccurrence else None,
+            "earlier model": self.earlier.weights != 0 if self.earlier else False,
+            "starter lexicon": starter.weights != 0 if starter else False,
+            "unrated texts": self.cooccurrence.holders > 0 if self.cooccurrence else False,
         }
-        origins = np.full(len(self.vocabulary), NOT_ADMITTED, np.int8)
-        for name, reason in reasons.items():
-            if reason is not None:
-                origins[(origins == NOT_ADMITTED) & (reason != 0)] = ORIGINS.index(name)
-        return origins
+        return np.select(list(reasons.values()), list(map(ORIGINS.index, reasons)), NOT_ADMITTED).astype(
+            np.int8
+        )
 
     def prior(
         self,
@@ -152,34 +146,24 @@ class Background:
         by_task: list[Moments],
     ) -> Prior:
         """For the admitted `columns`, whose features have these `variances` and `mean_squares` in the training rows."""
-        vocabulary, idf = self.vocabulary, rarity(presence)[columns]
+        vocabulary = self.vocabulary
         own = self._own_variances(presence, by_task)[columns]
-
+        runs = self._runs_of_letters(columns, variances, presence)
         lexicon_share = LEXICON_USES / (presence.x[columns].sum() + LEXICON_USES) + LEAST_LEXICON_SHARE
-
         # What a term's feature adds to the variance, over the share of reviews that hold it.
         variance_a_share = variances.sum() * presence.weight / (presence.x[columns].sum() or 1)
 
         def scaled(lexicon: TermWeights, part: Bools | bool, share: float) -> Floats:
-            squares = (lexicon.weights * part)[columns] ** 2
+            weights = (lexicon.weights * part)[columns]
             # Where the reviews hardly use a lexicon, the little that they do use must not be blown up to its share.
-            usual = variance_a_share * lexicon.shares[columns] @ squares
-            score_variance = max(variances @ squares, usual)
-            scale = np.sqrt(share / score_variance) if score_variance > 0 else 0
-            return (lexicon.weights * part)[columns, None] * scale
+            usual = variance_a_share * lexicon.shares[columns] @ weights**2
+            return weights[:, None] * np.sqrt(share / (max(variances @ weights**2, usual) or np.inf))
 
         def company(weights: Floats) -> list[Floats]:
             if self.cooccurrence is None:
                 return []
             return [np.sqrt(COMPANY_SHARE) * self.cooccurrence.company(weights)[columns]]
 
-        runs = sparse.csr_array((len(columns), 0))
-        if self.letter_grams is not None:
-            # A run that no training row holds has nothing to pass on.
-            runs = self.letter_grams[columns]
-            runs = runs[:, np.flatnonzero((variances > 0) @ runs)]
-            runs.data *= np.repeat(idf, np.diff(runs.indptr))
-            runs.data *= np.sqrt(SPELLING_SHARE / ((variances @ runs.power(2)).sum() or 1))
         directions: list[Floats] = [np.zeros((len(columns), 0))]
         if self.cooccurrence is not None:
             directions.append(np.sqrt(TOPIC_SHARE) * self.cooccurrence.topics[columns])
@@ -198,27 +182,32 @@ class Background:
         scales = _scales_of_columns(text_columns, mean_squares, presence.x[columns])
         pooled = [_summed_by_wording(each, wordings) for each in (presence, *by_task)]
         own, shared = own * scales**2, self._own_variances(pooled[0], pooled[1:])[columns] * scales**2
-        directions = [each * scales[:, None] for each in directions]
+        runs, directions = sparse.diags_array(scales) @ runs, [each * scales[:, None] for each in directions]
         # Whatever the words, much text under "cons" is a bad sign.
         for column in np.unique(text_columns):
             is_own = text_columns == column
             directions.append(is_own[:, None] * np.sqrt(lexicon_share / (mean_squares @ is_own or np.inf)))
-        prior = Prior(
-            own / (variances @ own or 1),
-            sparse.diags_array(scales) @ runs,
-            np.hstack(directions + earlier),
-            len(earlier),
-        )
+        prior = Prior(own / (variances @ own or 1), runs, np.hstack(directions + earlier), len(earlier))
         return prior.with_shared_weights(wordings[columns], shared / (variances @ shared or 1))
+
+    def _runs_of_letters(self, columns: Ints, variances: Floats, presence: Moments) -> sparse.csr_array:
+        if self.letter_grams is None:
+            return sparse.csr_array((len(columns), 0))
+        # A run that no training row holds has nothing to pass on.
+        runs = self.letter_grams[columns]
+        runs = runs[:, np.flatnonzero((variances > 0) @ runs)]
+        runs.data *= np.repeat(rarity(presence)[columns], np.diff(runs.indptr))
+        runs.data *= np.sqrt(SPELLING_SHARE / ((variances @ runs.power(2)).sum() or 1))
+        return runs
 
     def _own_variances(self, presence: Moments, by_task: list[Moments]) -> Floats:
         """Up to a factor. Rare terms, and those of extreme ratings, may have larger weights."""
         spaced_pairs = self.vocabulary.is_pair & ~self.vocabulary.is_unspaced
         return rarity(presence) ** 2 * relevance(by_task) * np.where(spaced_pairs, PAIR_VARIANCE, 1)
 
-    def _in_any_column(self, terms: Bools) -> Bools | None:
+    def _in_any_column(self, terms: Bools) -> Bools:
         if self.vocabulary.text_columns is None:
-            return None
+            return terms
         return np.bincount(self.vocabulary.wordings, terms)[self.vocabulary.wordings] > 0
 
     def _starter_for(self, languages: list[str]) -> TermWeights | None:
@@ -252,10 +241,7 @@ def _summed_by_wording(presence: Moments, wordings: Ints) -> Moments:
 def _aligned_by_column(lexicons: list[TermWeights], vocabulary: Vocabulary) -> TermWeights:
     aligned = [each.aligned(vocabulary) for each in lexicons]
     own = 0 if vocabulary.text_columns is None else vocabulary.text_columns, np.arange(len(vocabulary))
-    weights, shares = (
-        np.array([each.weights for each in aligned]),
-        np.array([each.shares for each in aligned]),
-    )
+    weights, shares = np.array([(each.weights, each.shares) for each in aligned]).swapaxes(0, 1)
     return TermWeights(vocabulary, weights[own], shares[own])
 
 
@@ -271,9 +257,8 @@ def _is_borne_out(polarities: Floats, presence: Moments) -> bool:
 def seems_fitted_to(lexicons: list[TermWeights], frequencies: Frequencies) -> bool:
     """For a prior that does not record its reviews: whether these, by their common terms, are likely the same."""
     common = frequencies.vocabulary(1, None)
-    is_held = np.concatenate(
-        [common.find(each.vocabulary)[each.vocabulary.is_pair] >= 0 for each in lexicons]
-    )
+    terms = [each.vocabulary for each in lexicons]
+    is_held = np.concatenate([common.find(each)[each.is_pair] >= 0 for each in terms])
     return len(is_held) >= LEAST_PAIRS_COMPARED and is_held.mean() >= PAIRS_HELD_BY_OWN_REVIEWS
 
 

@@ -63,9 +63,8 @@ class UserPrior:
 
     def by_column(self, settings: TextSettings) -> list[TermWeights]:
         """For each text column, or for the one text. A column that the prior lacks gets the mean of its others."""
-        own = [
-            [entry for entry in self.entries if entry.column == name] for name in settings.columns or [None]
-        ]
+        names = settings.columns or [None]
+        own = ([entry for entry in self.entries if entry.column == name] for name in names)
         return [TermWeights.of(entries or self.entries, settings) for entries in own]
 
 
@@ -91,25 +90,14 @@ class TermWeights:
             first, *second = (places.setdefault(word, len(places)) for word in words)
             spellings.update(zip(words, entry.spellings, strict=True))
             rows.append((first, second[0] if second else NO_WORD, entry.negated, entry.weight, entry.share))
-        table = np.array(rows, float).reshape(-1, 5)
-        firsts, seconds, negations = table[:, :3].astype(np.int32).T
-        _, kept, terms = np.unique(
-            pair_keys(2 * firsts + negations, seconds + 1),
-            return_index=True,
-            return_inverse=True,
-        )
-        vocabulary = Vocabulary(
-            list(places),
-            [spellings[word] for word in places],
-            firsts[kept],
-            seconds[kept],
-            negations[kept] == 1,
-            bool(settings.stem),
-        )
-        shares = np.bincount(terms, table[:, 4]).astype(float)
-        return cls(
-            vocabulary, np.bincount(terms, table[:, 3] * (table[:, 4] / shares[terms])).astype(float), shares
-        )
+        table = np.array(rows, float).reshape(-1, 5).T
+        (firsts, seconds, negated), (weights, shares) = table[:3].astype(np.int32), table[3:]
+        keys = pair_keys(2 * firsts + negated, seconds + 1)
+        _, kept, terms = np.unique(keys, return_index=True, return_inverse=True)
+        structure = firsts[kept], seconds[kept], negated[kept] == 1
+        vocabulary = Vocabulary(list(spellings), list(spellings.values()), *structure, bool(settings.stem))
+        totals = np.bincount(terms, shares).astype(float)
+        return cls(vocabulary, np.bincount(terms, weights * (shares / totals[terms])).astype(float), totals)
 
     def aligned(self, vocabulary: Vocabulary) -> TermWeights:
         """Over another vocabulary, with 0 for the terms that this lacks."""
@@ -148,55 +136,32 @@ def starter_entries(language: str) -> list[Entry]:
 
 def _read_entries(path: Path) -> list[Entry]:
     """From lines of a term, a tab and a weight."""
-    entries = []
+    entries, takes = [], "`prior` takes a model, or lines of a term, a tab and a number"
     for number, line in enumerate(read_lines(path)):
-        term, weight, column, *_ = *line.split("\t"), "", ""
+        term, figure, column, *_ = *map(str.strip, line.split("\t")), "", ""
         try:
-            entries.append(
-                _entry(term.strip(), float(weight.replace(",", ".").replace("−", "-")), column.strip())
-            )
+            weight = float(figure.replace(",", ".").replace("−", "-"))
         except ValueError:
-            if number > 0:  # the first line may be a header
-                raise InputError(
-                    f"`prior` takes a model, or lines of a term, a tab and a number, but {path} has {line[:60]!r}."
-                ) from None
+            weight = math.nan
+        if math.isfinite(weight):
+            spellings = tokenise(term.removeprefix(NEGATION_PREFIX))
+            entries.append(Entry(term.startswith(NEGATION_PREFIX), spellings, weight, UNKNOWN_SHARE, column))
+        elif number > 0:  # the first line may be a header
+            raise InputError(f"{takes}, but {path} has {line[:60]!r}.")
     if not entries:
-        raise InputError(
-            f"`prior` takes a model, or lines of a term, a tab and a number, but {path} has none."
-        )
+        raise InputError(f"{takes}, but {path} has none.")
     return entries
 
 
 def _model_entries(model: RatingModel) -> list[Entry]:
     """The weighted terms, averaged over the tasks."""
     vocabulary, weights = model.vocabulary, np.mean([task.weights for task in model.tasks], axis=0)
-    reviews = model.reviews
-    shares = np.maximum(reviews, 0.1) / max(
-        sum(task.n_reviews or 0 for task in model.tasks), reviews.max(), 1
-    )
-    return [
-        Entry(
-            bool(vocabulary.negated[term]),
-            [
-                vocabulary.spellings[word]
-                for word in (vocabulary.first[term], vocabulary.second[term])
-                if word >= 0
-            ],
-            float(weights[term]),
-            float(shares[term]),
-            model.column_names[term].as_py(),
-        )
-        for term in np.flatnonzero(weights)
-    ]
-
-
-def _entry(term: str, weight: float, column: str) -> Entry:
-    if not math.isfinite(weight):
-        raise ValueError("not a weight")
-    return Entry(
-        term.startswith(NEGATION_PREFIX),
-        tokenise(term.removeprefix(NEGATION_PREFIX)),
-        weight,
-        UNKNOWN_SHARE,
-        column,
-    )
+    n_reviews = max(sum(task.n_reviews or 0 for task in model.tasks), model.reviews.max(), 1)
+    shares, columns = np.maximum(model.reviews, 0.1) / n_reviews, model.column_names.to_pylist()
+    entries = []
+    for term in np.flatnonzero(weights):
+        words = vocabulary.first[term], vocabulary.second[term]
+        spellings = [vocabulary.spellings[word] for word in words if word != NO_WORD]
+        negated = bool(vocabulary.negated[term])
+        entries.append(Entry(negated, spellings, float(weights[term]), float(shares[term]), columns[term]))
+    return entries
