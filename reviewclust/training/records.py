@@ -44,7 +44,7 @@ class Run:
     stems: dict[str, str]  # by spelling, for a model that stems: the report's search has no stemmer
     excerpts: Excerpts | None  # None if results may quote no review
     inputs: dict[str, Any]  # see `describe_inputs`
-    scored_rows: pa.Table | None  # see `locate_scored_rows`; None if the reviews came from no file
+    scored_rows: pa.Table | None  # see `locate_scored_rows`
     other_reviews: list[Ints]  # by task, how many hold each of `comparison.other_terms`; if baselines ran
 
 
@@ -111,16 +111,18 @@ def _prior_note(dataset: Dataset) -> str | None:
     return f"{learned}, so the error is measured on the others." if dataset.n_seen_by_prior else None
 
 
-def locate_scored_rows(corpus: Corpus, comparison: Comparison) -> pa.Table:
-    """The file and the row number of each held-out rating, in the order of the corpus."""
+def locate_scored_rows(corpus: Corpus, comparison: Comparison) -> pa.Table | None:
+    """The file and the row number of each held-out rating, in the order of the corpus; if it came from files."""
     rows = np.sort(np.concatenate([task.rows for task in comparison.held_out]))
-    return pa.concat_tables(corpus.parts.map(_locate, corpus.dataset.blocks, rows).gather())
+    tables = corpus.parts.map(_locate, corpus.dataset.blocks, rows).gather()
+    return None if tables[0] is None else pa.concat_tables(tables)
 
 
-def _locate(part: RatedTexts, block: Block, rows: Ints) -> pa.Table:
-    own = to_arrow(
-        rows[(rows >= block.first_row) & (rows < block.first_row + len(part.texts))] - block.first_row
-    )
+def _locate(part: RatedTexts, block: Block, rows: Ints) -> pa.Table | None:
+    if TABLE_COLUMN not in part.columns:
+        return None
+    places = rows - block.first_row
+    own = to_arrow(places[(places >= 0) & (places < len(part.texts))])
     files, numbers = part.columns[TABLE_COLUMN].take(own), part.columns[ROW_COLUMN].take(own)
     return to_table({"file": files.cast(TEXT), "row": numbers})
 

@@ -69,7 +69,7 @@ def train(
             model, findings, sample, corpus, comparison, costed, breakdowns, options.jobs
         )
     inputs = describe_inputs(source, corpus, comparison, model, options)
-    scored = locate_scored_rows(corpus, comparison) if source.files else None
+    scored = locate_scored_rows(corpus, comparison)
     tasks = range(len(model.tasks)) if options.baselines else ()
     other_reviews = [corpus.dataset.reviews(task)[comparison.other_terms.columns] for task in tasks]
     return Run(
