@@ -34,6 +34,7 @@ from reviewclust.text.vocabulary import Vocabulary
 RARE_USES = (12, 30)
 # In fewer reviews, even an ordinary word may happen never to stand in lower case.
 LEAST_REVIEWS_TO_JUDGE_OPENERS = 500
+WORDS_FOR_LANGUAGE = 200
 GERMAN = "de"  # whose nouns all have capitals
 
 # The signs that one use of a word can show, a bit each.
@@ -67,7 +68,8 @@ class NameCounts:
         """The stream must have been read with its lines."""
         spellings, ids = stream.tokens.spellings, stream.tokens.ids
         uses = np.bincount(ids, minlength=len(spellings))
-        commonest = np.argsort(-uses, kind="stable")[:200].tolist()
+        # All that tie for the last place count, since their order depends on what the process has read before.
+        commonest = np.flatnonzero(uses >= np.sort(uses)[-WORDS_FOR_LANGUAGE:][:1]).tolist()
         languages = find_languages({spellings[word]: uses[word] for word in commonest})
         counts = np.zeros((len(spellings), 9), np.int32)
         counts[:, 0] = uses
