@@ -21,7 +21,7 @@ from reviewclust.scratch import replacing
 FORMAT = "reviewclust"
 FORMAT_VERSION = 3
 MODEL_FILE = "model.json"
-_ELEMENTS = {np.floating: float, np.integer: int, np.bool_: bool}
+_DTYPES = {np.floating: np.dtype(float), np.integer: np.dtype(int), np.bool_: np.dtype(bool)}
 
 
 class Options(TypedDict):
@@ -80,18 +80,24 @@ def load_model(path: Path) -> tuple[RatingModel, Findings]:
         if version <= 2:
             plain = from_version2(plain)
         return _as_model(plain)
-    except (InputError, MemoryError):
+    except InputError:
         raise
     except OSError as error:
         raise InputError(
             f"Cannot read the model {file}: {error.strerror}. Give the folder that training wrote."
         ) from error
-    # An upgrade takes its input on trust, so damage may show there as almost any error.
-    except Exception as error:
-        fault = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise InputError(
-            f"{file} is damaged or is not a reviewclust model ({fault}). Restore it, or train again."
-        ) from error
+    except KeyError as error:
+        raise _damaged(file, f"it lacks {error}") from error
+    except (TypeError, AttributeError, IndexError, struct.error) as error:  # in an upgrade or an array
+        raise _damaged(file, "a value is of the wrong kind") from error
+    except (msgspec.MsgspecError, ValueError, OverflowError, RecursionError) as error:
+        raise _damaged(file, str(error)) from error
+
+
+def _damaged(file: Path, fault: str) -> InputError:
+    return InputError(
+        f"{file} is damaged or is not a reviewclust model ({fault}). Restore it, or train again."
+    )
 
 
 def _as_model(plain: dict[str, Any]) -> tuple[RatingModel, Findings]:
@@ -110,12 +116,10 @@ def _as_array(kind: Any, values: Any) -> np.ndarray:
     if values and isinstance(values, list) and isinstance(values[0], list):
         return np.array([_as_array(kind, row) for row in values])
     (scalar,) = get_args(get_args(kind)[1])
-    element = _ELEMENTS[get_origin(scalar) or scalar]
-    values = msgspec.convert(values, list[element])  # type: ignore[valid-type]
-    array: np.ndarray = np.empty(len(values), element)
-    # This takes half the time of NumPy's own ways to read a list.
-    struct.pack_into(f"{len(array)}{array.dtype.char}", array.data, 0, *values)
-    return array
+    dtype = _DTYPES[get_origin(scalar) or scalar]
+    # Packing refuses what is not such a number, as NumPy would not, and is faster. But it takes anything for a truth.
+    values = msgspec.convert(values, list[bool]) if dtype.kind == "b" else values
+    return np.frombuffer(struct.Struct(f"{len(values)}{dtype.char}").pack(*values), dtype).copy()
 
 
 def _check_no_defaults(record: Any, plain: dict[str, Any]) -> None:
