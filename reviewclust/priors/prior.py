@@ -13,10 +13,8 @@ from reviewclust.optim.data.columns import spread
 from reviewclust.optim.data.design import Design
 from reviewclust.optim.data.rows import membership
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.solution import warn_stalled
-from reviewclust.optim.solvers.ridge import RidgeMemory, solve_ridge
+from reviewclust.optim.solvers.ridge import RidgeMemory, conjugate_gradients, solve_ridge
 
-MAX_STEPS = 2000
 # Pros and cons do best with about a quarter, and a title and a body with a half.
 SHARED_BETWEEN_COLUMNS = 1 / 3
 
@@ -120,29 +118,24 @@ class _Effects:
     def likeliest_causes(
         self, design: Design, columns: Ints, alpha: float, start: Floats | None, tolerance: float
     ) -> Floats:
-        """Ridge in the causes, scaled so that each is about equally stiff."""
-        from scipy.sparse.linalg import LinearOperator, cg
-
+        """Ridge in the causes."""
         norms = design.column_norms[columns]
         # All the runs of one word push the same weight, so each counts as if it were all of them.
         by_run = self.runs_transposed @ (norms * self.runs.sum(axis=1))
-        scale = (
+        inverse = 1 / (
             alpha + np.concatenate([self.deviations**2 * norms, by_run, norms @ self.directions**2])
-        ) ** -0.5
-
-        def product(scaled: Floats) -> Floats:
-            causes = scale * scaled
-            pull = design.gram_product(spread(self._to_weights(causes), columns, design.n_features))[columns]
-            return scale * (self._to_causes(pull) + alpha * causes)
-
-        hessian = LinearOperator((len(scale), len(scale)), product, dtype=np.float64)
-        right = scale * self._to_causes(design.correlations[columns])
-        scaled, stalled = cg(
-            hessian, right, None if start is None else start / scale, rtol=tolerance, maxiter=MAX_STEPS
         )
-        if stalled:
-            warn_stalled(f"Ridge regression with a prior had not converged after {MAX_STEPS} steps.")
-        return scale * scaled
+
+        def product(causes: Floats) -> Floats:
+            pull = design.gram_product(spread(self._to_weights(causes), columns, design.n_features))[columns]
+            return self._to_causes(pull) + alpha * causes
+
+        right = self._to_causes(design.correlations[columns])
+        goal = tolerance**2 * float(inverse @ right**2)
+        causes = np.zeros(len(right)) if start is None or not goal else start.astype(np.float64)
+        residual = right - product(causes) if causes.any() else right
+        conjugate_gradients(product, lambda each: inverse * each, causes, residual, goal)
+        return causes
 
     def split(self, causes: Floats) -> tuple[Floats, Floats, Floats]:
         first_run, first_direction = len(self.deviations), len(self.deviations) + self.runs.shape[1]

@@ -1,11 +1,12 @@
 """Fit the curve from a score to the rating, or the surface from two. Give them held-out scores only."""
 
+from functools import cache
+
 import numpy as np
 
-from reviewclust.arrays import Floats, Ints
+from reviewclust.arrays import Floats
+from reviewclust.jit import jit
 from reviewclust.model.curve import Curve, Surface
-from reviewclust.optim.data.design import Design
-from reviewclust.optim.data.rows import SparseRows
 
 KNOTS, CURVES = 13, 5
 MIN_POINTS = 20
@@ -15,7 +16,8 @@ SMOOTHING, ALIKE, EVEN = 8.0, 1.0, 20.0
 
 
 def fit_curve(scores: Floats, ratings: Floats, weights: Floats) -> Curve:
-    return fit_surface(scores, np.zeros(len(scores)), ratings, weights).at(0)
+    surface = fit_surface(scores, np.zeros(len(scores)), ratings, weights)
+    return Curve(surface.scores, surface.ratings[0])
 
 
 def fit_surface(scores: Floats, intensities: Floats, ratings: Floats, weights: Floats) -> Surface:
@@ -25,13 +27,20 @@ def fit_surface(scores: Floats, intensities: Floats, ratings: Floats, weights: F
         return Surface.of(Curve.clipping(lowest, highest))
     knots = _score_knots(scores)
     levels = _intensity_knots(intensities) if intensities.any() else np.zeros(1)
-    matrix = _interpolation(_neighbours(scores, knots), _neighbours(intensities, levels))
-    design = Design(SparseRows(*matrix, len(levels) * KNOTS, ratings - lowest, weights), fit_intercept=False)
+    size = len(levels) * KNOTS
+    gram, right = np.zeros((size, size)), np.zeros(size)
+    along = np.interp(scores, knots, np.arange(KNOTS))
+    across = np.interp(intensities, levels, np.arange(len(levels)))
+    _add_rows(along, across, ratings - lowest, weights, gram, right)
 
     noise = max(1 - np.corrcoef(scores, ratings)[0, 1] ** 2, 1e-3)
-    hessian = design.gram() + noise * _roughness(np.diff(knots) / scores.std(), len(levels))
-    climb = np.kron(np.eye(len(levels)), np.tri(KNOTS))  # from steps to heights
-    steps = non_negative_minimum(climb.T @ hessian @ climb, climb.T @ design.correlations)
+    climb, between_curves = _fixed_matrices(len(levels))
+    hessian = gram + noise * between_curves
+    slope_changes = np.diff(np.diff(np.eye(KNOTS), axis=0) / np.diff(knots)[:, None], axis=0) * scores.std()
+    bends = noise * SMOOTHING / len(levels) * slope_changes.T @ slope_changes
+    for first in range(0, size, KNOTS):
+        hessian[first : first + KNOTS, first : first + KNOTS] += bends
+    steps = non_negative_minimum(climb.T @ hessian @ climb, climb.T @ right)
     heights = lowest + steps.reshape(len(levels), KNOTS).cumsum(axis=1)
     return Surface(knots, levels, np.minimum(heights, highest))
 
@@ -53,30 +62,31 @@ def _quantiles(values: Floats, shares: Floats) -> Floats:
     return np.interp(shares * (len(values) - 1), np.arange(len(values)), np.sort(values))
 
 
-def _neighbours(values: Floats, knots: Floats) -> tuple[Ints, Floats]:
-    """Values × 2: the knots on either side of each value, and their shares in it."""
-    if len(knots) == 1:
-        return np.zeros((len(values), 1), int), np.ones((len(values), 1))
-    places = np.interp(values, knots, np.arange(len(knots)))
-    below = np.minimum(places.astype(int), len(knots) - 2)
-    return np.column_stack([below, below + 1]), np.column_stack([below + 1 - places, places - below])
-
-
-def _interpolation(along: tuple[Ints, Floats], across: tuple[Ints, Floats]) -> tuple[Ints, Ints, Floats]:
-    """As compressed rows, the matrix that takes the surface's heights to each row's rating."""
-    (knots, by_knot), (curves, by_curve) = along, across
-    columns = curves[:, :, None] * KNOTS + knots[:, None, :]
-    shares = (by_curve[:, :, None] * by_knot[:, None, :]).astype(np.float32)
-    starts = np.arange(len(knots) + 1) * columns[0].size
-    return starts.astype(np.uint64), columns.astype(np.uint32).ravel(), shares.ravel()
-
-
-def _roughness(widths: Floats, n_curves: int) -> Floats:
-    """The penalties as a quadratic form in the heights."""
-    slope_changes = np.diff(np.diff(np.eye(KNOTS), axis=0) / widths[:, None], axis=0)
+@cache
+def _fixed_matrices(n_curves: int) -> tuple[Floats, Floats]:
+    """The one that takes steps to heights, and the penalty on the heights for differences between curves."""
     gaps, gap_changes = (np.diff(np.eye(n_curves), order, axis=0) for order in (1, 2))
-    along = np.kron(np.eye(n_curves) / n_curves, SMOOTHING * slope_changes.T @ slope_changes)
-    return along + np.kron(ALIKE * gaps.T @ gaps + EVEN * gap_changes.T @ gap_changes, np.eye(KNOTS))
+    between = ALIKE * gaps.T @ gaps + EVEN * gap_changes.T @ gap_changes
+    return np.kron(np.eye(n_curves), np.tri(KNOTS)), np.kron(between, np.eye(KNOTS))
+
+
+@jit
+def _add_rows(
+    along: Floats, across: Floats, targets: Floats, weights: Floats, gram: Floats, right: Floats
+) -> None:
+    """The normal equations of the heights. A row's place is counted in knots, and it blends those around it."""
+    n_curves = len(right) // KNOTS
+    corners, shares = np.zeros(min(2 * n_curves, 4), np.uint64), np.zeros(4)
+    for row in range(len(targets)):
+        knot, curve = min(int(along[row]), KNOTS - 2), min(int(across[row]), max(n_curves - 2, 0))
+        for i in range(len(corners)):
+            own_knot, own_curve = knot + i % 2, curve + i // 2
+            corners[i] = own_curve * KNOTS + own_knot
+            shares[i] = (1 - abs(along[row] - own_knot)) * (1 - abs(across[row] - own_curve))
+        for i in range(len(corners)):
+            right[corners[i]] += weights[row] * shares[i] * targets[row]
+            for j in range(len(corners)):
+                gram[corners[i], corners[j]] += weights[row] * shares[i] * shares[j]
 
 
 def non_negative_minimum(hessian: Floats, right: Floats) -> Floats:

@@ -154,18 +154,14 @@ class SparseRows:
 
     def group_gram(self, labels: Ints, n_groups: int) -> Floats:
         # Slot 0 collects the columns that are left out.
-        gram = np.zeros((n_groups + 1, n_groups + 1))
         slots = (labels + 1).astype(np.uint32)
-        _add_group_gram(
-            self.starts,
-            self.columns,
-            self.values,
-            self.weight,
-            slots,
-            gram,
-            np.zeros(len(gram)),
-            np.zeros(len(gram), np.uint32),
-        )
+
+        def of_run(rows: SparseRows) -> Floats:
+            gram = np.zeros((n_groups + 1, n_groups + 1))
+            _add_group_gram(rows.starts, rows.columns, rows.values, rows.weight, slots, gram)
+            return gram
+
+        gram = self._sum_over_runs(of_run)
         return (gram + np.tril(gram, -1).T)[1:, 1:]
 
     def product(self, rows: Ints, vector: Floats) -> Floats:
@@ -258,15 +254,9 @@ def _add_gram_product(starts: Ints, columns: Ints, values: Floats, weight: Float
 
 @jit
 def _add_group_gram(
-    starts: Ints,
-    columns: Ints,
-    values: Floats,
-    weight: Floats,
-    slots: Ints,
-    gram: Floats,
-    sums: Floats,
-    present: Ints,
+    starts: Ints, columns: Ints, values: Floats, weight: Floats, slots: Ints, gram: Floats
 ) -> None:
+    sums, present = np.zeros(len(gram)), np.zeros(len(gram), np.uint32)
     for row in range(len(weight)):
         if weight[row] == 0:
             continue

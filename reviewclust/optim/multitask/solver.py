@@ -24,13 +24,13 @@ from reviewclust.optim.multitask.task_kmeans import (
     in_order_of_appearance,
     move_gains,
 )
-from reviewclust.optim.solution import Solution, warn_stalled
+from reviewclust.optim.solution import Solution
+from reviewclust.optim.solvers.ridge import conjugate_gradients
 
 # A trial move costs a solve, so moves get a budget, counted in weights solved for.
 MOVE_BUDGET = 200_000
 MOST_MOVES = 200
 SEARCH_TOLERANCE = 1e-3
-STALLED_STEPS = 5000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,45 +121,39 @@ class _Problem:
 
     def solve(self, labels: Ints, start: Floats | None, tolerance: float) -> MultitaskSolution:
         """The best weights for these clusters, by conjugate gradients."""
-        from scipy.linalg import eigh  # slow to import
-        from scipy.sparse.linalg import LinearOperator, cg
-
         # In this mix of tasks the penalty is diagonal, so a strong pull does not slow the iteration.
-        precision = task_precision(labels, self.pull, self.kinship)
-        rates, mix = eigh(precision, np.diag(self.sizes))
+        precision, roots = task_precision(labels, self.pull, self.kinship), np.sqrt(self.sizes)
+        rates, axes = np.linalg.eigh(precision / np.outer(roots, roots))
         stiffness = np.outer(rates, self.penalty)
         scale = 1 / np.sqrt(made_positive(stiffness + self.column_norms))
         # A rough answer needs only half the bytes, and moving those is much of a step.
         floats: Any = np.float32 if tolerance >= SEARCH_TOLERANCE / 10 else np.float64
-        stiffness, scale, mix = (each.astype(floats) for each in (stiffness * scale**2, scale, mix))
+        stiffness, scale, mix = (
+            each.astype(floats) for each in (stiffness * scale**2, scale, axes / roots[:, None])
+        )
 
-        def product(flat: Floats) -> Floats:
-            point = flat.reshape(scale.shape)
+        def product(point: Floats) -> Floats:
             weights = mix @ (scale * point)
             for row, design in zip(weights, self.designs, strict=True):
                 row[:] = design.gram_product(row)
             found = mix.T @ weights
             found *= scale
             found += np.multiply(stiffness, point, out=weights)
-            return found.ravel()
+            return found
 
-        right = (scale * (mix.T @ self.correlations)).ravel()
-        first = None if start is None else ((mix.T * self.sizes) @ start / scale).ravel().astype(floats)
-        hessian = LinearOperator((scale.size, scale.size), product, dtype=floats)
-        point, stalled = cg(hessian, right.astype(floats), first, rtol=tolerance, maxiter=STALLED_STEPS)
-        point = point.astype(np.float64)
-        if stalled:
-            warn_stalled(f"The tasks' weights had not settled after {stalled} steps. Raise the penalty.")
-        weights = mix @ (scale * point.reshape(scale.shape))
+        right = (scale * (mix.T @ self.correlations)).astype(floats)
+        point, residual = np.zeros_like(right), right.copy()
+        if start is not None and right.any():
+            point[:] = (axes.T * roots) @ start / scale
+            residual -= product(point)
+        conjugate_gradients(product, np.copy, point, residual, tolerance**2 * float(np.vdot(right, right)))
+        weights = (mix @ (scale * point)).astype(np.float64)
         # The penalty's gradient on a task points from its centre to its weights.
         to_centre = np.eye(len(labels)) - precision / (1 + self.pull)
-        centres = to_centre[np.unique(labels, return_index=True)[1]] @ weights
-        objective = self.target_norm + float(point @ (product(point) - 2 * right))
         return MultitaskSolution(
             weights=weights,
-            objective=objective,
-            converged=not stalled,
-            centres=centres,
+            objective=self.target_norm - float(np.sum(point * (right + residual), dtype=np.float64)),
+            centres=to_centre[np.unique(labels, return_index=True)[1]] @ weights,
             labels=labels,
             pull=self.pull,
         )

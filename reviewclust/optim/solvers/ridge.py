@@ -1,4 +1,9 @@
-"""LS: ridge regression by conjugate gradients."""
+"""LS: ridge regression, by the conjugate gradients that every large linear system here is solved with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +17,32 @@ STALLED_STEPS = 5000
 FIRST_STEPS_KEPT = 6
 
 
+def conjugate_gradients(
+    product: Callable[[Floats], Floats],
+    precondition: Callable[[Floats], Floats],
+    point: Floats,
+    residual: Floats,
+    goal: float,
+) -> None:
+    """Solve Hx = b in place, from a `point` and its `residual` r = b − Hx, until rᵀ precondition(r) ≤ `goal`.
+
+    `product` multiplies by H, and `precondition` by something like its inverse.
+    """
+    direction, previous = np.zeros_like(point), 1.0
+    for _ in range(STALLED_STEPS):
+        scaled = precondition(residual)
+        size = float(np.vdot(residual, scaled))
+        if size <= goal:
+            return
+        direction *= size / previous
+        direction += scaled
+        image = product(direction)
+        step, previous = size / float(np.vdot(direction, image)), size
+        point += np.multiply(step, direction, out=scaled)
+        residual -= np.multiply(step, image, out=scaled)
+    warn_stalled(f"Ridge regression had not converged after {STALLED_STEPS} steps. Raise the penalty.")
+
+
 class RidgeMemory:
     """Moves that earlier solves on one design made, with their products by XᵀX, which no penalty changes.
 
@@ -23,27 +54,46 @@ class RidgeMemory:
         self.moves: list[Floats] = []
         self.products: list[Floats] = []
 
-    def copy(self) -> "RidgeMemory":
+    def copy(self) -> RidgeMemory:
         """One that can go on apart from this, and shares its vectors."""
         other = RidgeMemory()
         other.moves, other.products = self.moves[:], self.products[:]
         return other
 
     def add(self, move: Floats, gram_product: Floats) -> None:
-        if length := np.abs(move).max():
+        if length := np.linalg.norm(move):
             self.moves.append((move / length).astype(np.float32))
             self.products.append((gram_product / length).astype(np.float32))
 
-    def basis(self, penalty: Floats) -> tuple[Floats, Floats]:
-        """Rows B that span the moves, and BH, such that BHBᵀ = I for this penalty's Hessian."""
-        moves = np.array(self.moves, np.float64).reshape(-1, len(penalty))
-        products = np.reshape(self.products, moves.shape) + moves * penalty
-        overlaps = moves @ products.T
+    def solve(self, loss: RidgeLoss, residual: Floats, goal: float) -> Floats:
+        """The move that `conjugate_gradients` would make, deflated by the earlier ones."""
+        inverse, shape = 1 / loss.curvature, (len(self.moves), len(residual))
+        moves = np.array(self.moves, np.float32).reshape(shape)
+        images = moves * loss.penalty.astype(np.float32)
+        for image, by_data in zip(images, self.products, strict=True):
+            image += by_data
+        overlaps = (moves @ images.T).astype(np.float64)
         scale = 1 / np.sqrt(np.maximum(overlaps.diagonal(), 1e-300))
-        sizes, mixes = np.linalg.eigh(scale[:, None] * overlaps * scale)
-        distinct = sizes > 1e-4  # a move that the others nearly span adds only rounding error
-        whitening = (mixes[:, distinct] / np.sqrt(sizes[distinct])).T * scale
-        return whitening @ moves, whitening @ products
+        # A move that the others nearly span adds only rounding error.
+        mixing = scale[:, None] * np.linalg.pinv(scale[:, None] * overlaps * scale, 1e-5, True) * scale
+
+        def precondition(residual: Floats) -> Floats:
+            scaled = inverse * residual
+            pulls = moves @ residual.astype(np.float32) - images @ scaled.astype(np.float32)
+            return scaled + (mixing @ pulls).astype(np.float32) @ moves
+
+        def product(direction: Floats) -> Floats:
+            found = loss.design.gram_product(direction)
+            if len(self.moves) < FIRST_STEPS_KEPT:
+                self.add(direction, found)
+            return found + loss.penalty * direction
+
+        mix = (mixing @ (moves @ residual.astype(np.float32))).astype(np.float32)
+        residual = residual - mix @ images
+        move, left = np.zeros(len(residual)), residual.copy()
+        conjugate_gradients(product, precondition, move, left, goal)
+        self.add(move, residual - left - loss.penalty * move)
+        return move + mix @ moves
 
 
 def solve_ridge(
@@ -65,35 +115,10 @@ def solve_ridge(
         return scale * np.linalg.lstsq(system, scale * loss.correlations)[0]
     inverse = 1 / loss.curvature
     # The data set the scale: a strong pull towards the centre would otherwise pass any start as the answer.
-    goal = tolerance**2 * (inverse @ loss.design.correlations**2 or inverse @ loss.correlations**2)
+    goal = tolerance**2 * float(inverse @ loss.design.correlations**2 or inverse @ loss.correlations**2)
     weights = np.array(loss.centre if start is None else start, dtype=np.float64)
     residual = loss.correlations - loss.hessian_product(weights)
-    known, known_products = (memory or RidgeMemory()).basis(loss.penalty)
-    mix = known @ residual
-    weights += mix @ known
-    residual -= mix @ known_products
-
-    direction, previous = np.zeros(len(weights)), 1.0
-    move, move_product = np.zeros((2, len(weights)))
-    for _ in range(STALLED_STEPS):
-        scaled = inverse * residual
-        size = float(residual @ scaled)
-        if size <= goal:
-            break
-        direction, previous = scaled + size / previous * direction, size
-        if len(known):
-            direction -= (known_products @ direction) @ known
-        product = loss.hessian_product(direction)
-        step = size / (direction @ product)
-        weights += step * direction
-        residual -= step * product
-        if memory and len(memory.moves) < FIRST_STEPS_KEPT:
-            memory.add(direction, product - loss.penalty * direction)
-        elif memory:
-            move += step * direction
-            move_product += step * product
-    else:
-        warn_stalled(f"Ridge regression had not converged after {STALLED_STEPS} steps. Raise the penalty.")
     if memory:
-        memory.add(move, move_product - loss.penalty * move)
+        return weights + memory.solve(loss, residual, goal)
+    conjugate_gradients(loss.hessian_product, partial(np.multiply, inverse), weights, residual, goal)
     return weights
