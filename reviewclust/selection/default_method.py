@@ -14,14 +14,14 @@ from reviewclust.optim.default.solver import solve_path
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.multitask.solver import MultitaskSolution, solve_multitask, task_loss
 from reviewclust.optim.solution import Grouping
-from reviewclust.selection.methods import Method, Refit, Setting, group_counts, group_path
+from reviewclust.selection.methods import Method, Refit, Setting, group_counts, group_path, on_grid
 from reviewclust.selection.term_selection import Distillation, LexiconMerit, Usefulness
 from reviewclust.selection.training_set import RIDGE_TOLERANCE, ROUGH_TOLERANCE, TrainingSet
 
 TERM_COUNTS = (20_000, 10_000, 5000, 2500, 1200, 600, 300, 150, 75, 40)
 # Counts below one term for this many reviews are not tried.
 REVIEWS_A_TERM = 40
-ROUNDS = 4
+ROUNDS, FINAL_ROUNDS = 4, 2
 COARSE_GROUPS = 3
 MOST_ENTRIES_REFINED = 10_000_000
 MAX_TASK_CLUSTERS = 4
@@ -29,6 +29,10 @@ MAX_TASK_CLUSTERS = 4
 PULLS = (2.0, 8.0, 40.0)
 # With several centres: that pull, and how alike the centres are.
 PULLS_AND_KINSHIPS = ((16.0, 0.0), (2.0, 0.0), (16.0, 0.75))
+
+
+def _term_counts(n_rows: int) -> list[int]:
+    return [count for count in TERM_COUNTS if count >= min(n_rows // REVIEWS_A_TERM, TERM_COUNTS[0])]
 
 
 @dataclass(frozen=True)
@@ -56,10 +60,15 @@ class Default(Method):
         if chosen.groups:
             return ()
         if self.options.neutral_terms and not chosen.terms:
-            least = min(n_rows // REVIEWS_A_TERM, TERM_COUNTS[0])
-            return tuple(replace(chosen, terms=count) for count in TERM_COUNTS if count >= least)
+            return tuple(replace(chosen, terms=count) for count in _term_counts(n_rows)[:2])
         counts = group_counts(group_path(chosen.alpha, self.options.groups))
         return tuple(replace(chosen, groups=count) for count in counts)
+
+    def neighbours(self, best: Setting, alpha: float, n_rows: int) -> list[Setting]:
+        """Fewer terms are tried only while the fewest so far will do."""
+        if best.groups or not best.terms or self.options.max_terms:
+            return []
+        return [replace(best, terms=count) for count in _term_counts(n_rows) if count < best.terms][:1]
 
     def fit(self, training: TrainingSet, path: Sequence[Setting]) -> Iterator[Floats]:
         """The settings of a path differ in their groups, or else in their terms."""
@@ -159,7 +168,11 @@ class Default(Method):
         for effort in set(rounds.values()):
             alike = [count for count in counts if rounds[count] == effort]
             found.update(
-                zip(alike, solve_path(loss, kept.weights, alike, effort, free_zero=free_zero), strict=True)
+                zip(
+                    alike,
+                    solve_path(loss, on_grid(kept.weights), alike, effort, free_zero=free_zero),
+                    strict=True,
+                )
             )
         return [found[count].weights for count in counts]
 
@@ -169,7 +182,7 @@ class Default(Method):
             return ROUNDS
         if training.support.sum() > MOST_ENTRIES_REFINED:
             return 0
-        return ROUNDS if final else int(count <= COARSE_GROUPS)
+        return FINAL_ROUNDS if final else int(count <= COARSE_GROUPS)
 
 
 @dataclass(frozen=True)
@@ -184,12 +197,12 @@ class ClusteredTasks(Default):
         asked, most = self.options.task_clusters, min(max(self.n_tasks - 1, 2), MAX_TASK_CLUSTERS)
         return [(self._settings(alpha, count)[0],) for count in ([asked] if asked else [1, most])]
 
-    def neighbours(self, best: Setting, alpha: float) -> list[Setting]:
+    def neighbours(self, best: Setting, alpha: float, n_rows: int) -> list[Setting]:
         """Other ways to draw the tasks together; and for several clusters, fewer of them."""
         count = best.task_clusters
         assert count
         if best.groups or best.terms != self.options.max_terms:  # a later stage
-            return []
+            return super().neighbours(best, alpha, n_rows)
         ways = self._settings(alpha, count)
         if self.options.task_clusters:
             return ways
@@ -225,11 +238,14 @@ class ClusteredTasks(Default):
         losses, weights = training.losses(setting.alpha), training.ridge(setting.alpha)
         # A term that no task's reviews hold keeps its prior's centre, and need not slow the search.
         seen = np.flatnonzero(training.support)
+        # Every other way to draw the tasks together starts from the loosest.
+        loosest = replace(key[1], task_clusters=1, task_pull=PULLS[0], task_kinship=0.0)
+        start = weights if key[1] == loosest else self._solve_jointly(training, loosest).weights
         joint = solve_multitask(
             losses if training.support.all() else [loss.restrict(seen) for loss in losses],
             setting.task_clusters,
             setting.task_pull,
-            weights[:, seen],
+            start[:, seen],
             self.options.seed,
             ROUGH_TOLERANCE,
             kinship=setting.task_kinship or 0,

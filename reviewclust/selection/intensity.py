@@ -11,20 +11,20 @@ import numpy as np
 
 from reviewclust.arrays import Floats
 from reviewclust.model.curve import Surface
-from reviewclust.optim.default.pruning import Pruned, prune_in_steps
+from reviewclust.optim.default.pruning import Pruned, best_places
 from reviewclust.optim.default.solver import solve_path
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.solvers.ridge import solve_ridge
 from reviewclust.selection.curve_fitting import fit_surface
 from reviewclust.selection.dataset import HeldOut
 from reviewclust.selection.folds import NOTHING, OuterSplit
-from reviewclust.selection.methods import GROUP_COUNTS, Method, Setting
+from reviewclust.selection.methods import GROUP_COUNTS, Method, Setting, on_grid
 from reviewclust.selection.results import Estimates, IntensityFit
 from reviewclust.selection.term_selection import Usefulness
 from reviewclust.selection.training_set import TrainingSet
 from reviewclust.selection.tuning import Choice, Tuner
 
-# The target is noisy, and solving more exactly than this predicts no better.
+# The target is noisy, and neither solving more exactly than this nor refitting the kept terms predicts better.
 TOLERANCE = 0.08
 # It keeps a term for so many uses of terms in the reviews, within these bounds.
 USES_A_TERM, FEWEST_TERMS, MOST_TERMS = 100, 1000, 20_000
@@ -65,13 +65,13 @@ class IntensityMethod(Method):
             usefulness = Usefulness(training.expected_norms)
             if self.options.neutral_terms:
                 n_terms = int(np.clip(training.support.sum() / USES_A_TERM, FEWEST_TERMS, MOST_TERMS))
-                (kept,) = prune_in_steps(kept, [n_terms], TOLERANCE, usefulness)
-                unrounded[kept.columns] = kept.weights
+                best = best_places(usefulness(kept), n_terms)
+                kept = Pruned(best, loss.restrict(best), unrounded[best])
             if kept.weights.any():
                 assert setting.groups
                 rounding = usefulness.loss_for_grouping(kept) if self.options.term_penalties else kept.loss
                 (grouping,) = solve_path(
-                    rounding, kept.weights, [setting.groups], 0, free_zero=self.options.neutral_terms
+                    rounding, on_grid(kept.weights), [setting.groups], 0, free_zero=self.options.neutral_terms
                 )
                 weights[kept.columns] = grouping.weights
         # The words explain little of the target, so nearly all its variance is noise.

@@ -20,6 +20,7 @@ from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.training_set import RIDGE_TOLERANCE, TrainingSet
 
 GROUP_COUNTS = (2, 3, 5, 7, 10, 15)
+GRID_POINTS = 4000
 IHT_TERMS = 1000
 POOLING_PULL = 1e6
 # Each strength, and the duality gap by which its held-out error has settled. The weakest changes the
@@ -57,7 +58,7 @@ class Method(ABC):
     def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
         """The settings to try, given ridge's best penalty. Those of one path are fitted together."""
 
-    def neighbours(self, best: Setting, alpha: float) -> list[Setting]:
+    def neighbours(self, best: Setting, alpha: float, n_rows: int) -> list[Setting]:
         """For a method whose fits are slow, the settings that are worth trying only while this one is the best."""
         return []
 
@@ -99,6 +100,12 @@ def group_counts(path: Sequence[Setting]) -> list[int]:
     return [setting.groups for setting in path if setting.groups]
 
 
+def on_grid(weights: Floats) -> Floats:
+    """Many weights are rounded finely first: k-means then has far fewer values, and finds as good groups."""
+    step = np.ptp(weights) / GRID_POINTS
+    return np.round(weights / step) * step if len(weights) > GRID_POINTS and step else weights
+
+
 def nearby(alpha: float, *halvings: int) -> list[float]:
     """The penalty, halved so many times; doubled for -1."""
     return [alpha / 2**count for count in halvings]
@@ -117,7 +124,7 @@ class Grouped(Method):
 
     def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterable[Floats]:
         if self.name == "lsk":
-            return (grouping.weights for grouping in kmeans_path(ridge, group_counts(path)))
+            return (grouping.weights for grouping in kmeans_path(on_grid(ridge), group_counts(path)))
         return (
             solve_published(self.name, loss, Clustered(count), ridge, pg_steps=20, cg_steps=10).weights
             for count in group_counts(path)
@@ -128,7 +135,7 @@ class Oscar(Method):
     def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
         return [(Setting(alpha, strength=min(OSCAR_GAPS)),)]
 
-    def neighbours(self, best: Setting, alpha: float) -> list[Setting]:
+    def neighbours(self, best: Setting, alpha: float, n_rows: int) -> list[Setting]:
         assert best.strength
         stronger = min((each for each in OSCAR_GAPS if each > best.strength), default=best.strength)
         # Its norm shrinks too, so less ridge may do.

@@ -114,7 +114,7 @@ class Tuner:
             for outer, settings in tried.items():
                 settings += [setting for path in paths[outer] for setting in path]
                 chosen[outer] = self.choose(method, outer, settings)
-                near = method.neighbours(chosen[outer].setting, alphas[outer])
+                near = method.neighbours(chosen[outer].setting, alphas[outer], self.dataset.n_rows)
                 paths[outer] = [(setting,) for setting in near if setting not in settings]
         return tried, chosen
 

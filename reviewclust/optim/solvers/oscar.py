@@ -51,7 +51,7 @@ def solve_oscar(
         metric = 2 * loss.curvature
         point = weights - gradient / metric
         guess = norm.prox(point, metric, grain)
-        objective, gap = _objective_and_gap(loss, norm, weights, gradient, metric * (point - guess))
+        objective, gap = _objective_and_gap(loss, norm, weights, gradient, metric * (point - guess), grain)
         goal = tolerance * objective + 1e-13 * loss.target_norm
         # A start may be within the gap and yet have none of the zeros and ties that OSCAR is run for.
         if (gap <= goal and (steps or not weights.any())) or steps >= limit:
@@ -111,7 +111,7 @@ def _accelerate(
                 break
             stiffness *= 1.3 * bend / allowed
         trial_gradient = ahead_gradient + change
-        if _objective_and_gap(loss, norm, trial, trial_gradient, -ahead_gradient - force)[1] <= goal:
+        if _objective_and_gap(loss, norm, trial, trial_gradient, -ahead_gradient - force, grain)[1] <= goal:
             return trial, stiffness, step
         progress = trial - weights
         if force @ progress < 0:
@@ -124,18 +124,20 @@ def _accelerate(
 
 
 def _objective_and_gap(
-    loss: RidgeLoss, norm: OscarNorm, weights: Floats, gradient: Floats, dual_point: Floats
+    loss: RidgeLoss, norm: OscarNorm, weights: Floats, gradient: Floats, dual_point: Floats, grain: int
 ) -> tuple[float, float]:
     """`dual_point` has a dual norm of at most 1, and should be near minus the gradient."""
     smooth = max(loss.target_norm + float(weights @ (gradient / 2 - loss.correlations)), 0.0)
     penalty = norm.value(weights)
-    # One dual point is the residual, shrunk until it is feasible.
-    shrink = 1 / max(norm.dual(gradient), 1.0)
-    gap = (1 - shrink) ** 2 * smooth + penalty + shrink * float(gradient @ weights)
-    if loss.penalty.all():
+    gap, has_ridge = np.inf, loss.penalty.all()
+    if has_ridge:
         # A ridge term makes every residual feasible, at a price that is of second order near the optimum.
         miss = gradient + dual_point
-        gap = min(gap, penalty + float(miss @ (miss / loss.penalty) / 4 - dual_point @ weights))
+        gap = penalty + float(miss @ (miss / loss.penalty) / 4 - dual_point @ weights)
+    if grain <= 1 or not has_ridge:
+        # Or the residual is shrunk until it is feasible. That costs a sort, and proves little at shared rates.
+        shrink = 1 / max(norm.dual(gradient), 1.0)
+        gap = min(gap, (1 - shrink) ** 2 * smooth + penalty + shrink * float(gradient @ weights))
     return smooth + penalty, max(gap, 0.0)
 
 
