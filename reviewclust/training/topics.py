@@ -58,15 +58,14 @@ def find_topics(model: RatingModel, sample: Sample, seeds: dict[str, list[str]])
     ratings = sample.ratings[np.arange(len(tasks)), tasks]
     words = Words(sample, Clauses.of(model, sample.matches, tasks))
     sides = sides_of_columns(model.text.columns, words.clauses, ratings)
-    complaints = find_complaints(model, words, sides, ratings)
+    made = find_complaints(model, words, sides, ratings)
+    complaints = [complaint for complaint, _ in made]
     # Complaints may be bare things, and so no words of blame, if there is a column of cons or no language file.
     faults = complaints if words.are_faults_listed and BLAME not in sides else []
     themes = ThemeFinder(words).from_seeds(seeds) if seeds else ThemeFinder(words).discover(faults)
     tags = Tags.of_themes(themes, words.clauses, sides)
     drivers = zip(*(driving_words(words, tags, len(themes), side) for side in (BLAME, PRAISE)), strict=True)
-    homes = themes_of_complaints(
-        Tags.of_complaints(complaints, words.clauses, sides), complaints, tags, themes
-    )
+    homes = themes_of_complaints(made, tags, themes, len(words.clauses))
     return Topics(
         themes, complaints, sides, dict(zip([each.name for each in themes], drivers, strict=True)), homes
     )

@@ -11,11 +11,11 @@ from reviewclust.insights.synonyms.concordance import (
     Collocation,
     Concordance,
     is_negator,
-    join_words,
 )
 from reviewclust.insights.words.forms import first_forms, outline
 from reviewclust.insights.words.whole_words import Spans
 from reviewclust.model.rating_model import Task
+from reviewclust.text.tokens import joined
 
 # These bound the work: how many terms of each kind are looked at, and how many lexemes are kept.
 MOST_WORDS, MOST_PHRASES, MOST_FRAGMENTS, MOST_LEXEMES = 900, 80, 300, 400
@@ -146,7 +146,7 @@ class Candidates:
         if usual.share < LEAST_SHARE and classes.is_vague(self._vocabulary.text_of(term)):
             return None  # as "not… my", which has no usual phrase to explain it
         may_lead = self._is_strong(term, usual.words)
-        return self._candidate(term, join_words(usual.words), usual.words, usual.uses, may_lead, usual.share)
+        return self._candidate(term, joined(usual.words), usual.words, usual.uses, may_lead, usual.share)
 
     def _fragment(self, term: int, usual: Collocation) -> Candidate:
         """Two syllables may straddle two words by chance, as the end of one and the particle after it do."""
@@ -159,7 +159,7 @@ class Candidates:
             words = words[:-1]
         is_whole = len(usual.words) == 1 or (words == usual.words and self._task.is_steady[term])
         may_lead = bool(is_whole and self._is_strong(term, words))
-        text = join_words(words)
+        text = joined(words)
         if len(words) == 1 and len(classes.core(text)) > 1:  # one syllable left may be half of a word
             text = classes.core(text)
         return self._candidate(term, text, words, usual.uses, may_lead, usual.share)

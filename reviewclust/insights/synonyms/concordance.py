@@ -30,13 +30,10 @@ LEAST_REVIEWS = 3  # a phrase is saved with the model, so it must be no one revi
 MOST_WORDS = 4
 # A phrase stands for a term, and a word for a syllable, only if it has this share of the uses.
 LEAST_SHARE = 0.3
-SHARE_FOR_CONTEXT = 0.4  # a further word joins a phrase if it stands by this share of its uses
 MODIFIER_CLOSINGS = 0.3  # how often a modifier may end a clause, over how often any word does
-LEAST_SHARE_FREE = 0.25  # the uses of a word without its particle, over those with it
 # A concession stands this much more often shortly before a "but" than shortly after one, and early in its text.
 NEAR_CONTRAST, LEAST_SURPLUS, LATEST_PLACE = 20, 0.1, 0.42
-# These bound the work.
-MOST_WHOLE_WORDS, USES_FOR_A_SHARE = 600, 150
+MOST_WHOLE_WORDS = 600
 
 
 @dataclass(frozen=True)
@@ -44,14 +41,6 @@ class Collocation:
     words: tuple[str, ...]
     uses: Spans
     share: float  # of the term's uses, those that are worded so
-
-
-def join_words(words: tuple[str, ...]) -> str:
-    text = words[0]
-    for word in words[1:]:
-        is_attached = text.endswith("'") or is_unspaced(text[-1]) or is_unspaced(word)
-        text += word if is_attached else " " + word
-    return text
 
 
 @lru_cache(maxsize=1 << 14)
@@ -122,9 +111,7 @@ class WordClasses:
         for particle, rest in ((word[0], word[1:]), (word[-1], word[:-1])):
             is_listed = particle in self._stop_words and not is_negator(particle)
             # Both parts must also be met on their own.
-            comes_apart = (
-                self.counts.get(particle, 0) > uses and self.counts.get(rest, 0) > LEAST_SHARE_FREE * uses
-            )
+            comes_apart = self.counts.get(particle, 0) > uses and self.counts.get(rest, 0) > 0
             if is_listed and comes_apart and self.is_particle(particle) and not self.is_function_word(rest):
                 return self.core(rest)
         return word
@@ -170,7 +157,6 @@ class Concordance:
 
     def are_concessions(self, uses: list[Spans]) -> Bools:
         """For each word, whether it stands where a critical review grants something: "I was so excited, but"."""
-        uses = [each.thinned(USES_FOR_A_SHARE) for each in uses]
         tokens = self.words.tokens[Spans.joined(uses).first]
         owners = np.repeat(np.arange(len(uses)), [len(each) for each in uses])
         cell = np.searchsorted(self._cell_starts, tokens, side="right")
@@ -247,7 +233,7 @@ class Concordance:
             return None
         # A fragment is explained once its words are whole.
         if not all(map(is_unspaced, self._read(uses))):
-            uses = self._with_context(uses, max(SHARE_FOR_CONTEXT * len(uses), LEAST_SHARE * len(all_uses)))
+            uses = self._with_context(uses, LEAST_SHARE * len(all_uses))
         return Collocation(self._read(uses), uses, len(uses) / len(all_uses))
 
     def _with_context(self, uses: Spans, least: float) -> Spans:

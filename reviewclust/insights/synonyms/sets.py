@@ -80,7 +80,6 @@ def _are_opposed(leads: list[Candidate], n_lowering: int, concordance: Concordan
     # "Excited" lowers a rating by the letdown that follows it, and is itself no complaint.
     is_hope = np.zeros(len(leads), bool)
     is_hope[:n_lowering] = concordance.are_concessions([lead.uses for lead in leads[:n_lowering]])
-    is_hope &= np.array([lead.polarity for lead in leads]) < PLAIN_VERDICT / 2
     opposed = np.not_equal.outer(is_hope, is_hope)
     # Both "tiny" and "huge" are complaints, and nothing in their use tells them apart.
     places = defaultdict(list)

@@ -20,8 +20,8 @@ LEAST_BLAME, DOUBT = 0.78, 2
 # and make up this much of the blame itself; more, if the language file does not know it.
 LEAST_PART, LEAST_PART_IF_UNKNOWN = 0.2, 0.4
 MOST_SHARE_IN_IDIOMS = 0.33
-# A thing is listed as a con if this share of its uses are among the cons, and of those this share in so few tokens.
-LEAST_SHARE_IN_CONS, LEAST_SHARE_ALONE, SHORT_CLAUSE = 0.25, 0.2, 6
+# A thing is listed as a con if this share of its uses among the cons stand in so few tokens.
+LEAST_SHARE_ALONE, SHORT_CLAUSE = 0.2, 6
 # Those who write more cons rate lower, and those who write more pros higher: in standard deviations of both.
 LEAST_COLUMN_EFFECT, LEAST_STANDARD_ERRORS = 0.1, 3
 
@@ -134,4 +134,4 @@ class Blame:
             self._count(in_cons & is_noun & (np.diff(bounds)[own] <= SHORT_CLAUSE)),
         )
         is_often_alone = alone >= np.maximum(LEAST_SHARE_ALONE * cons, 2 * LEAST_REVIEWS)
-        return self.is_unknown & is_often_alone & (cons >= LEAST_SHARE_IN_CONS * self._uses)
+        return self.is_unknown & is_often_alone

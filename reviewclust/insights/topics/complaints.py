@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -35,10 +35,8 @@ NEAREST, MOST_OTHER_WORDS, LEAST_LEAD, LEAST_LEAD_TO_JOIN = 3, 150, 0.12, 0.02
 LEAST_LIKENESS = 0.3
 # "Late" and "delayed" stand in different places, so their company must be this much more alike.
 COMPANY_ALONE, COMPANY_IF_DOUBTFUL = 0.1, 0.25
-LEAST_USES_APART = 30
 # Two known faults need this much more if each is this common, and a part of it however rare they are.
 KNOWN_APART, COMMON_SHARE, LEAST_STANDING = 0.27, 0.015, 0.5
-SAME_QUALITY = 0.08  # "bathroom … small" and "small" need this much less
 WORDINGS_A_NAME, LEAST_SHARE_OF_FIRST = 3, 0.05
 LEAST_SHARE_IN_THEME = 0.25
 
@@ -51,13 +49,13 @@ class SameMeaning:
 
 def find_complaints(
     model: RatingModel, words: Words, column_sides: list[int], ratings: Floats
-) -> list[Topic]:
-    """The costliest in the sample. `ratings` has one for each of its texts, or NaN."""
+) -> list[tuple[Topic, Ints]]:
+    """The costliest in the sample, each with the clauses that make it. `ratings` are by text, or NaN."""
     errors = [task.held_out for task in model.tasks if task.held_out]
     if all(each.mse > (1 - LEAST_EXPLAINED) * each.mse_of_mean for each in errors):
         return []
     blame, least = Blame(words, column_sides), max(LEAST_COMPLAINERS, LEAST_SHARE * words.n_reviews)
-    groups = _group_by_meaning(blame, 2 * least)
+    groups = _group_by_meaning(blame)
     if not groups:
         return []
     vectors, leads = _likeness_to_faults(blame, groups)
@@ -66,24 +64,19 @@ def find_complaints(
     kept = np.flatnonzero(~is_doubtful | is_quality)
     if len(kept) == 0:
         return []
-    found: dict[str, Topic] = {}
+    found: dict[str, tuple[Topic, Ints]] = {}
     for members in _cluster(blame, [groups[each] for each in kept], vectors[kept], is_doubtful[kept]):
         mentions = Mentions.join([groups[each].mentions for each in kept[members]])
         n_reviews = len(np.unique(words.row.rows[words.row.at(mentions.first)]))
         if leads[kept[members]].max() >= LEAST_LEAD and n_reviews >= least:
             complaint = _as_topic(blame, mentions)
-            found.setdefault(complaint.name, complaint)
+            found.setdefault(complaint.name, (complaint, blame.clauses.of_tokens[mentions.first]))
     return _that_cost(list(found.values()), blame, ratings)
 
 
-def _group_by_meaning(blame: Blame, least_apart: float) -> list[SameMeaning]:
-    """The commonest first. A quality of one thing, such as "bathroom … small", is apart only if it is common."""
-    uses = np.bincount(blame.mentions.phrases, minlength=len(blame.wordings))
-    by_meaning = Counter[Meaning]()
-    for wording, count in zip(blame.wordings, uses.tolist(), strict=True):
-        by_meaning[wording.meaning] += count
+def _group_by_meaning(blame: Blame) -> list[SameMeaning]:
+    """The commonest first."""
     meanings = [each.meaning for each in blame.wordings]
-    meanings = [each if by_meaning[each] >= least_apart else replace(each, thing=0) for each in meanings]
     numbers = {meaning: number for number, meaning in enumerate(dict.fromkeys(meanings))}
     places = _places_of_each(
         np.array([numbers[each] for each in meanings], int)[blame.mentions.phrases], len(numbers)
@@ -114,7 +107,6 @@ def _likeness_to_faults(blame: Blame, groups: list[SameMeaning]) -> tuple[Floats
     to_faults = own @ own[[each.meaning.is_listed for each in groups]].T
     to_others = own @ of_others.T * (unknown[:, None] != others)
     leads = _mean_of_nearest(to_faults) - _mean_of_nearest(to_others)
-    leads[(words.is_thing & words.is_spoken_of)[unknown]] = -1
     leads[unknown == 0] = 1
     if not words.are_faults_listed:
         clauses = blame.clauses.of_tokens[np.concatenate([each.mentions.first for each in groups])]
@@ -136,38 +128,30 @@ def _cluster(blame: Blame, groups: list[SameMeaning], vectors: Floats, is_doubtf
     sizes = np.array([len(each.mentions) for each in groups])
     owners = np.repeat(np.arange(len(groups)), sizes)
     holding = company.holding(clauses.of_tokens[mentions.first], owners, len(groups))
-    own_words = words.at[words.row.at(np.concatenate([mentions.first, mentions.end - 1]))]
+    # The thing before a gap is company like any other.
+    has_gap = np.array([GAP in each.phrase for each in blame.wordings])[mentions.phrases]
+    edges = np.concatenate([np.where(has_gap, mentions.end - 1, mentions.first), mentions.end - 1])
+    own_words = words.at[words.row.at(edges)]
     companions = company.vectors(holding, *distinct_pairs(np.tile(owners, 2), own_words))
     by_company = companions @ companions.T
     likeness = np.maximum((by_company + vectors @ vectors.T) / 2, by_company - COMPANY_ALONE)
     likeness = np.where(is_doubtful[:, None] | is_doubtful, by_company - COMPANY_IF_DOUBTFUL, likeness)
 
-    meanings = [replace(each.meaning, thing=0) for each in groups]
-    numbers = np.array([meanings.index(each) for each in meanings])
-    differ, is_known = numbers[:, None] != numbers, np.array([each.kind != Kind.WORD for each in meanings])
+    meanings = [each.meaning for each in groups]
+    is_known = np.array([each.kind != Kind.WORD for each in meanings])
     standing = np.clip(sizes / (COMMON_SHARE * words.n_reviews), LEAST_STANDING, 1) * is_known
     standing = np.minimum.outer(standing, standing)
-    likeness += np.where(differ, -KNOWN_APART * standing, SAME_QUALITY)
+    likeness -= KNOWN_APART * standing
     # Two common faults are one only if people say them in one breath: "thin and sheer", but not "dirty" and
     # "noisy", though both are said of rooms. Rarer ones must not link them by a chain.
     meetings = (holding.T @ holding).toarray()
     by_chance = np.outer(sizes, sizes) / len(np.unique(clauses.sentences[blame.sides == BLAME]))
     are_apart = (likeness < LEAST_LIKENESS) | (meetings <= by_chance)
-    likeness[differ & (standing == 1) & are_apart] = -np.inf
+    likeness[(standing == 1) & are_apart] = -np.inf
     # Opposites keep the same company, and so do the ends of related scales, such as "tight" and "large".
     is_on_scale = np.array([each.kind == Kind.SCALE for each in meanings])
-    likeness[np.outer(is_on_scale, is_on_scale) & differ] = -np.inf
-
-    # "Wait … slow" goes wherever plain "slow" goes, unless it is common and keeps other company.
-    places = np.arange(len(groups))
-    plain = {group.meaning: place for place, group in enumerate(groups)}
-    leaders = np.array([plain.get(meaning, place) for place, meaning in enumerate(meanings)])
-    leaders = np.where(
-        (likeness[places, leaders] < LEAST_LIKENESS) & (sizes >= LEAST_USES_APART), places, leaders
-    )
-    free = np.unique(leaders)
-    clusters = link(likeness[np.ix_(free, free)], LEAST_LIKENESS, len(free), np.sqrt(sizes[free]))
-    return [np.flatnonzero(np.isin(leaders, free[members])).tolist() for members in clusters]
+    likeness[np.outer(is_on_scale, is_on_scale)] = -np.inf
+    return link(likeness, LEAST_LIKENESS, len(groups), np.sqrt(sizes))
 
 
 def _as_topic(blame: Blame, mentions: Mentions) -> Topic:
@@ -238,10 +222,14 @@ def _whole_wording(words: Words, spans: list[tuple[int, int]]) -> tuple[int, int
     return int(first[0]), int(end[0])
 
 
-def _that_cost(complaints: list[Topic], blame: Blame, ratings: Floats) -> list[Topic]:
+def _that_cost(
+    complaints: list[tuple[Topic, Ints]], blame: Blame, ratings: Floats
+) -> list[tuple[Topic, Ints]]:
     kept = ~np.isnan(ratings) & blame.words.sample.is_first_copy
-    tags = Tags.of_complaints(complaints, blame.clauses, blame.column_sides)
-    made = incidence(tags.rows, tags.topics, (len(kept), len(complaints)))[kept].toarray()
+    made = np.zeros((len(kept), len(complaints)))
+    for place, (_, clauses) in enumerate(complaints):
+        made[blame.clauses.rows[clauses], place] = 1
+    made = made[kept]
 
     def costs_beside(*others: Floats) -> Floats:
         design = np.column_stack([made, np.ones(len(made)), *others])
@@ -255,17 +243,15 @@ def _that_cost(complaints: list[Topic], blame: Blame, ratings: Floats) -> list[T
 
 
 def themes_of_complaints(
-    made: Tags, complaints: Sequence[Topic], about: Tags, themes: Sequence[Topic]
+    complaints: Sequence[tuple[Topic, Ints]], about: Tags, themes: Sequence[Topic], n_clauses: int
 ) -> dict[str, str]:
     """By a complaint's name, the theme that its clauses are most often about, if they often are."""
-    n_clauses = max(made.clauses.max(initial=0), about.clauses.max(initial=0)) + 1
-    clauses = incidence(made.topics, made.clauses, (len(complaints), n_clauses))
-    shared = (clauses @ incidence(about.clauses, about.topics, (n_clauses, len(themes)))).toarray()
-    return {
-        complaint.name: themes[own.argmax()].name
-        for complaint, own, total in zip(complaints, shared, clauses.sum(axis=1), strict=True)
-        if own.max(initial=0) > LEAST_SHARE_IN_THEME * total
-    }
+    by_clause, homes = incidence(about.clauses, about.topics, (n_clauses, len(themes))), {}
+    for complaint, clauses in complaints:
+        shares = by_clause[np.unique(clauses)].mean(axis=0)
+        if shares.max(initial=0) > LEAST_SHARE_IN_THEME:
+            homes[complaint.name] = themes[shares.argmax()].name
+    return homes
 
 
 def _places_of_each(numbers: Ints, count: int) -> list[Ints]:

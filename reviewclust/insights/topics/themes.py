@@ -156,8 +156,6 @@ class ThemeFinder:
             eligible[topical] & (best >= least) & (best >= LEAST_LEAD * second) & ~np.isin(topical, members)
         )
         homes = likeness.argmax(axis=1)
-        # A word that is far commoner than its theme, as "looked" is beside "tent", would take the theme over.
-        fits &= words.may_be_thing[topical] | (words.uses[topical] <= holding.sum(axis=0)[homes])
         ranked = np.argsort(-best, kind="stable")
         ranked = ranked[fits[ranked]]
         return [topical[ranked[homes[ranked] == group]][:MOST_ADDED].tolist() for group in range(len(groups))]

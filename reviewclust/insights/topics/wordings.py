@@ -28,7 +28,6 @@ class Meaning:
     kind: Kind
     number: int  # the line of the language file, or else the word
     side: int = 0  # of a scale
-    thing: int = 0  # the word that it is said of, if any
 
     @property
     def is_listed(self) -> bool:
@@ -113,12 +112,8 @@ def candidate_wordings(words: Words, blames: Bools) -> list[FaultWording]:
             if words.is_fault[words.at[tail]] or (words.at[head], words.at[tail]) in judged:
                 pairs.append((head, tail, False))
     for head, tail, has_gap in pairs:
-        word = int(words.at[head])
-        meaning = replace(
-            meaning_of(tail), thing=word if words.is_thing[word] and not words.is_subject[word] else 0
-        )
         phrase = spelled(head, head) + GAP + spelled(tail, tail) if has_gap else spelled(tail, head)
-        found.append(FaultWording(phrase, meaning, has_gap))
+        found.append(FaultWording(phrase, meaning_of(tail), has_gap))
 
     faults = [FaultWording(phrase, meaning, meaning.kind == Kind.FAULT) for phrase, meaning in listed.items()]
     return list({fold(each.phrase): each for each in found + faults}.values())

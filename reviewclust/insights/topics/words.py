@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.insights.sample import Sample
+from reviewclust.insights.words.forms import singulars
 from reviewclust.model.clauses import Clauses
 from reviewclust.model.topics import distinct_pairs
 from reviewclust.text.languages import cues_of, function_words, lists_faults, stop_words
@@ -21,12 +22,11 @@ MOSTLY = 0.6  # a share of a word's uses
 # A stop list that covers less of a text than the first share is not of its language. The commonest words, up to
 # the second share, then pass for function words.
 LEAST_SHARE_LISTED, SHARE_OF_FUNCTION_WORDS = 0.15, 0.4
-_PLURALS, _SHORTEST_SINGULAR = ("s", "es", "x"), 3
 
 # Shares of a word's uses.
 LEAST_AS_THING, LEAST_AS_QUALITY, LEAST_AS_SUBJECT = 0.2, 0.08, 0.05
 # Stop lists hold "room", "length" and "bill". Such a word must show itself a thing more plainly.
-NEARLY_ALWAYS, LEAST_BEFORE_PREDICATE = 0.8, 0.08
+LEAST_BEFORE_PREDICATE = 0.08
 # What is being reviewed is "this hotel" at least this often for each "the hotel".
 LEAST_POINTED_AT, MOST_POINTINGS_BY_CHANCE = 0.18, 3.5
 
@@ -89,11 +89,10 @@ class Words:
         reviews = self._count_reviews(row.ids, len(row.spellings))
         commonest = np.argsort(-reviews, kind="stable")[:MOST_SPELLINGS]
         common = commonest[reviews[commonest] >= LEAST_REVIEWS].tolist()
-        known = {row.meanings[each] for each in common}
+        bases = singulars([row.meanings[each] for each in common], row.commonest_spellings)
         forms: dict[str, list[str]] = {"": [""]}
         numbers, of_spellings = {"": 0}, np.zeros(len(row.spellings), np.int32)
-        for each in common:
-            singular = _singular(row.meanings[each], known)
+        for each, singular in zip(common, bases, strict=True):
             of_spellings[each] = numbers.setdefault(singular, len(numbers))
             forms.setdefault(singular, []).append(row.spellings[each])
         return list(forms.values()), of_spellings
@@ -117,7 +116,6 @@ class Words:
 
         after_article, before_predicate = self.follows(articles), self.follows(among(cues.predicates), -1)
         with_article, with_predicate = self.rate(after_article), self.rate(before_predicate)
-        self.is_spoken_of = with_predicate >= LEAST_BEFORE_PREDICATE / 2  # as in "the carpet was"
         pointed_at = self.rate(self.follows(pointers))
         may_be_thing = self.is_content & ~self.is_quality
         seems_thing = may_be_thing & (with_article + with_predicate + pointed_at >= LEAST_AS_THING)
@@ -132,9 +130,7 @@ class Words:
         self.is_subject = (pointed_at > LEAST_AS_SUBJECT) & (pointed_at > LEAST_POINTED_AT * with_article)
         self.is_subject &= self.is_thing & (pointed_at * self.uses > MOST_POINTINGS_BY_CHANCE)
 
-        is_plainly_thing = (with_article >= NEARLY_ALWAYS) | (
-            (with_article >= LEAST_AS_THING) & (with_predicate >= LEAST_BEFORE_PREDICATE)
-        )
+        is_plainly_thing = (with_article >= LEAST_AS_THING) & (with_predicate >= LEAST_BEFORE_PREDICATE)
         is_stop_word = among(stop_words(languages)) & ~(self.is_thing & is_plainly_thing) & ~self.is_quality
         dates = [form for forms in cues.months + cues.weekdays + cues.numbers for form in forms]
         self.is_vague = among([*cues.vague, *dates]) | np.array(
@@ -159,11 +155,3 @@ class Words:
         if self.are_faults_listed or uses[found].sum() > LEAST_SHARE_LISTED * uses.sum():
             return found
         return found | (np.cumsum(uses) < SHARE_OF_FUNCTION_WORDS * uses.sum())
-
-
-def _singular(word: str, known: Collection[str]) -> str:
-    for ending in _PLURALS:
-        base = word.removesuffix(ending)
-        if base != word and len(base) >= _SHORTEST_SINGULAR and base in known:
-            return base
-    return word

@@ -53,6 +53,19 @@ def first_forms(spellings: Sequence[str], language: Sequence[str]) -> list[int]:
     return firsts
 
 
+def singulars(words: Sequence[str], language: Sequence[str]) -> list[str]:
+    """Each word without its plural ending, if what is left is one of the words too.
+
+    That is the ending which most stems take, or the commonest that has one more letter before it, as "es" has.
+    """
+    swaps = _count_swaps(tuple(language[:WORDS_FOR_ENDINGS]))
+    added = [ending for (none, ending), _ in swaps.most_common() if not none]
+    plurals = added[:1] + [ending for ending in added if ending[1:] == added[0]][:1]
+    known = {word for word in words if len(word) >= SHORTEST_STEM}
+    singular_of = {word + ending: word for ending in reversed(plurals) for word in known}
+    return [singular_of.get(word, word) for word in words]
+
+
 @lru_cache(maxsize=1 << 14)
 def outline(word: str) -> str:
     """The word without accents and repeated letters, which is where most misspellings lie.

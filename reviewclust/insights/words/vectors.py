@@ -16,14 +16,14 @@ from reviewclust.optim.svd import leading_directions
 # The word before, the word after, and any nearby. Words that agree in all three can replace each other.
 WINDOWS = ((-1,), (1,), (-3, -2, -1, 1, 2, 3))
 DIMENSIONS = 100
-# These bound the work. Rarer neighbours, further uses and further rows add little.
-N_NEIGHBOURS, ENOUGH_USES, ROWS_FOR_AXES = 1200, 400, 1500
+# These bound the work. Rarer neighbours and further uses add little.
+N_NEIGHBOURS, ENOUGH_USES = 1200, 400
 
 
 def word_vectors(words: WholeWords, uses: Sequence[Spans]) -> Floats:
     """For each word or phrase, given where it is used, a unit vector; or zeros, if it has no neighbours.
 
-    Neighbours in the same text are counted apart for each of the WINDOWS. The first rows decide the axes.
+    Neighbours in the same text are counted apart for each of the WINDOWS.
     """
     uses = [each.thinned(ENOUGH_USES) for each in uses]
     spans, owners = Spans.joined(uses), np.repeat(np.arange(len(uses)), [len(each) for each in uses])
@@ -65,7 +65,7 @@ def _smoothed(table: sparse.csr_array) -> Floats:
     if table.nnz == 0:
         return np.zeros((table.shape[0], 1), np.float32)
     table.data /= np.repeat(np.sqrt(table.power(2).sum(axis=1)), np.diff(table.indptr))
-    directions, sizes = leading_directions(table[:ROWS_FOR_AXES], DIMENSIONS)
+    directions, sizes = leading_directions(table, DIMENSIONS)
     # Each axis counts by the root of its singular value, or the first few would decide everything.
-    vectors = table @ (table[:ROWS_FOR_AXES].T @ (directions / sizes**1.5).astype(np.float32))
+    vectors = table @ (table.T @ (directions / sizes**1.5).astype(np.float32))
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
