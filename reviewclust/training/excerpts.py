@@ -67,8 +67,9 @@ def choose_excerpts(
     readings: list[Callable[[], Any]] = [
         partial(topic_passages, model, findings, quoter, dict.fromkeys(_subjects(findings))),
         partial(covering_sentences, quoter, wanted, is_major, with_phrases=True),
+        partial(_worst_predicted, model, corpus, comparison, sample),
     ]
-    passages, (sentences, is_shown) = map_in_threads(call, readings, jobs)
+    passages, (sentences, is_shown), misses = map_in_threads(call, readings, jobs)
 
     subjects, missing, term_rows = _standing_out(breakdowns), wanted & ~is_shown, np.zeros(0, int)
     if corpus.totals.text_bytes > SAMPLE_BYTES:
@@ -95,7 +96,7 @@ def choose_excerpts(
         del quoter
     sentences.sort(key=lambda each: each.round)
     passages = {subject: own for subject, own in passages.items() if own}
-    return Excerpts(passages, sentences, filler, _worst_predicted(model, corpus, comparison, sample))
+    return Excerpts(passages, sentences, filler, misses)
 
 
 def _subjects(findings: Findings) -> Iterator[Subject]:

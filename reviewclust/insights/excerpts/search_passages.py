@@ -124,11 +124,10 @@ def _cover(order: Ints, starts: Ints, held: Ints, shown: Ints, needs: Ints) -> B
     """By sentence, whether it is taken: in its turn, it holds something still `shown` less often than it `needs`."""
     is_taken = np.zeros(len(starts) - 1, np.bool_)
     for sentence in order:
-        own = held[starts[sentence] : starts[sentence + 1]]
-        for item in own:
-            if shown[item] < needs[item]:
-                is_taken[sentence] = True
-                for each in own:
-                    shown[each] += 1
-                break
+        own = range(starts[sentence], starts[sentence + 1])
+        for place in own:
+            is_taken[sentence] |= shown[held[place]] < needs[held[place]]
+        if is_taken[sentence]:
+            for place in own:
+                shown[held[place]] += 1
     return is_taken
