@@ -8,7 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from reviewclust.arrow import TEXT
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
 from reviewclust.tables.read.files import File, list_files, unpack
@@ -38,10 +40,15 @@ def count_lines(content: bytes) -> int:
     return int(count)
 
 
-def _is_utf8(content: bytes) -> bool:
+def _as_array(content: bytes) -> pa.Array:
+    """One text, without a copy. Arrow checks and searches it several times as fast as Python, on any thread."""
     ends = pa.py_buffer(np.array([0, len(content)], dtype=np.int64))
+    return pa.Array.from_buffers(TEXT, 1, [None, ends, pa.py_buffer(content)])
+
+
+def _is_utf8(content: bytes) -> bool:
     try:
-        pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(content)]).validate(full=True)
+        _as_array(content).validate(full=True)
     except pa.ArrowInvalid:
         return False
     return True
@@ -189,13 +196,9 @@ class TextFile:
 
 def _without_marks(block: bytes) -> bytes:
     """Files joined end to end have a byte-order mark at each joint."""
-    if BYTE_ORDER_MARK[:1] not in block:
-        return block
-    block = block.removeprefix(BYTE_ORDER_MARK)
-    # Other characters begin with the same byte, though few lines do, and `replace` is slow to find nothing.
-    codes = np.frombuffer(block, np.uint8)
-    before = codes[np.flatnonzero(codes[1:] == BYTE_ORDER_MARK[0])]
-    return block.replace(b"\n" + BYTE_ORDER_MARK, b"\n") if ord("\n") in before else block
+    if pc.match_substring_regex(_as_array(block), "\ufeff")[0].as_py():
+        return block.removeprefix(BYTE_ORDER_MARK).replace(b"\n" + BYTE_ORDER_MARK, b"\n")
+    return block
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:

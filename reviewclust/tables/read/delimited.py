@@ -1,8 +1,10 @@
 """CSV, TSV and their kin, parsed strictly."""
 
 import csv
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby, islice
 from typing import TypeAlias
 
@@ -28,7 +30,6 @@ QUOTING_ADVICE = (
     'Put text in double quotes if it holds a separator or a line break, and write a quote in it as "".'
 )
 
-
 # One row from the strict reader, or many from Arrow.
 Rows: TypeAlias = list[str] | pa.Table
 
@@ -45,22 +46,17 @@ class _RowReader:
 
     def __iter__(self) -> Iterator[tuple[int, Rows]]:
         """The rows below the header, with the line that they start on."""
-        deque(islice(self._lines(), self.dialect.skipped_lines), maxlen=0)
-        deque(islice(self._strict_rows(), self.layout.start), maxlen=0)
+        list(islice(self._lines(), self.dialect.skipped_lines))
+        list(islice(self._strict_rows(), self.layout.start))
         while block := b"".join(self.unread) + next(self.blocks, b""):
             table, end = read_plain_rows(block, self.dialect, self.schema) or (None, 0)
-            self.unread = deque(block[end:].splitlines(keepends=True))
             lines = count_lines(block) - count_lines(block[end:])
-            if table is not None and not self._needs_strict_reading(table, lines):
+            if table is None or self._needs_strict_reading(table, lines):
+                self.unread = deque(block.splitlines(keepends=True))
+                yield from self._strict_rows(until=self.line + len(self.unread))
+            else:
                 yield self.line, table
-                self.line += lines
-                continue
-            self.unread = deque(block.splitlines(keepends=True))
-            last = self.line + lines + (0 if end else len(self.unread))
-            for numbered in self._strict_rows():
-                yield numbered
-                if self.line >= last:
-                    break
+                self.line, self.unread = self.line + lines, deque(block[end:].splitlines(keepends=True))
 
     def _lines(self) -> Iterator[str]:
         while True:
@@ -70,14 +66,14 @@ class _RowReader:
             self.line += 1
             yield self.unread.popleft().decode()
 
-    def _strict_rows(self) -> Iterator[tuple[int, list[str]]]:
-        first = self.line
+    def _strict_rows(self, until: float = math.inf) -> Iterator[tuple[int, list[str]]]:
+        """The rows that start before this line. The last may run on into the next block."""
+        reader = self.dialect.reader(self._lines())
         try:
-            for row in self.dialect.reader(self._lines()):
-                if self.line - first >= SWALLOWED_LINES and _swallowed_rows(row, self.dialect, self.layout):
+            while (first := self.line) < until and (row := next(reader, None)) is not None:
+                if self.line - first >= SWALLOWED_LINES and self._has_swallowed_rows(row):
                     raise csv.Error
                 yield first, row
-                first = self.line
         except csv.Error as error:
             where = f"{self.name}, line {first}"
             if "field limit" in str(error):
@@ -95,15 +91,15 @@ class _RowReader:
         breaks = sum(to_numpy(pc.count_substring(as_text(column), "\n")) for column in table.columns)
         tall = table.filter(to_arrow(np.asarray(breaks) >= SWALLOWED_LINES - 1))
         rows = zip(*(column.to_pylist() for column in tall.columns), strict=True)
-        return any(_swallowed_rows(row, self.dialect, self.layout) for row in rows)
+        return any(map(self._has_swallowed_rows, rows))
 
-
-def _swallowed_rows(row: Sequence[str], dialect: Dialect, layout: Layout) -> bool:
-    lines = [line for line in dialect.separator.join(row).split("\n") if line.strip()]
-    if any(line.count(dialect.separator) != layout.width - 1 for line in lines):
-        return False
-    rows = sum(layout.has_values(line.split(dialect.separator)) for line in lines)
-    return rows >= max(SWALLOWED_LINES, len(lines) / 2)
+    def _has_swallowed_rows(self, row: Sequence[str]) -> bool:
+        """Whether two stray quotes have made one cell of the rows between them."""
+        text = self.dialect.separator.join(row)
+        lines = [line.split(self.dialect.separator) for line in text.split("\n") if line.strip()]
+        if any(len(cells) != self.layout.width for cells in lines):
+            return False
+        return sum(map(self.layout.has_values, lines)) >= max(SWALLOWED_LINES, len(lines) / 2)
 
 
 def _even_rows(reader: _RowReader, layout: Layout) -> Iterator[Rows]:
@@ -180,7 +176,8 @@ def open_delimited(text: TextFile, wanted: Sequence[str]) -> InputTable:
 # Arrow's reader, for the stretches of a file where it gives what the strict reader would.
 # It is many times faster, but passes over stray quotes and cannot mend or name an uneven row.
 
-QUOTE = ord('"')
+# Arrow parses long cells nearly twice as fast once it has seen a part of them.
+PART_BYTES = 1 << 18
 # Arrow needs a separator even for one column. A text that holds this one makes its row uneven.
 UNIT_SEPARATOR = "\x1f"
 
@@ -208,28 +205,29 @@ def read_plain_rows(block: bytes, dialect: Dialect, schema: pa.Schema) -> tuple[
     from pyarrow import csv
 
     separator = UNIT_SEPARATOR if dialect.separator == NO_SEPARATOR else dialect.separator
-    if dialect.backslashes or dialect.spaced or not separator.isascii():
+    # Older releases of Arrow overlook a separator that closely follows a null byte.
+    if dialect.backslashes or dialect.spaced or not separator.isascii() or b"\0" in block:
         return None
     content, end = np.frombuffer(block, np.uint8), len(block)
     if dialect.quoted:
-        quotes = np.flatnonzero(content == QUOTE)
+        quotes = np.flatnonzero(content == ord('"'))
         end = _end_of_rows(block, quotes)
         if not _quotes_enclose_cells(content, quotes[quotes < end], separator):
             return None
     if not 0 < end <= limits.CELL_CHARACTERS:
         return None
-    try:
-        table = csv.read_csv(
-            pa.BufferReader(pa.py_buffer(block).slice(0, end)),
-            csv.ReadOptions(use_threads=False, block_size=end + 1, column_names=schema.names),
-            csv.ParseOptions(
-                delimiter=separator,
-                quote_char='"' if dialect.quoted else False,
-                newlines_in_values=True,
-                ignore_empty_lines=len(schema) > 1,
-            ),
-            csv.ConvertOptions(column_types=schema, check_utf8=False),
-        )
-    except pa.ArrowInvalid:
-        return None
-    return table, end
+    parsing = csv.ParseOptions(
+        delimiter=separator,
+        quote_char='"' if dialect.quoted else False,
+        newlines_in_values=True,
+        ignore_empty_lines=len(schema) > 1,
+    )
+    conversion = csv.ConvertOptions(column_types=schema, check_utf8=False)
+    # In parts, Arrow refuses a row that is longer than one, and drops half of a quoted CRLF that lies across two.
+    for size in (PART_BYTES, end + 1):
+        if ord("\r") not in content[size - 1 : end : size]:
+            reading = csv.ReadOptions(use_threads=False, block_size=size, column_names=schema.names)
+            with suppress(pa.ArrowInvalid):
+                table = csv.read_csv(pa.BufferReader(pa.py_buffer(block)[:end]), reading, parsing, conversion)
+                return table.combine_chunks(), end
+    return None

@@ -82,13 +82,15 @@ def test_one_column(as_csv, save, cells, quoting):
         max_size=30,
     ),
     block=st.sampled_from([1, 7, 40, 10_000]),
+    part=st.integers(5, 40),
 )
-def test_arrow_and_the_block_size_change_nothing(save, header, lines, block):
+def test_arrow_and_the_block_size_change_nothing(save, header, lines, block, part):
     paths = save(header + "\n" + "fine,2\n".replace(",", header[6:7]) * 5 + "".join(lines))
 
     def outcome(module, name, value):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(module, name, value)
+            patch.setattr(delimited, "PART_BYTES", part)
             try:
                 return read_back(paths)
             except InputError as error:
@@ -97,6 +99,13 @@ def test_arrow_and_the_block_size_change_nothing(save, header, lines, block):
     assert outcome(input_table, "BATCH_BYTES", block) == outcome(
         delimited, "read_plain_rows", lambda *_: None
     )
+
+
+@pytest.mark.parametrize("part", range(20, 40))
+def test_a_quoted_line_end_stays_whole_between_the_parts_of_a_block(as_csv, save, monkeypatch, part):
+    monkeypatch.setattr(delimited, "PART_BYTES", part)
+    paths = save(as_csv([("good\r\nsoup", 5)] * 30, lineterminator="\n"))
+    assert read_back(paths) == [{"review": "good\r\nsoup", "rating": "5"}] * 30
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv.gz", "json", "jsonl", "parquet", "xlsx"])
