@@ -1,6 +1,6 @@
 """Writing tables: the extension picks the format, and a file appears only when it is complete.
 
-Each format's class takes a binary stream, is given tables with `write`, and ends with `close`.
+A format is a context manager. It takes a binary stream and the schema, and gives a function that writes a table.
 """
 
 import csv
@@ -11,9 +11,10 @@ import json
 import math
 import sys
 import traceback
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import chain, repeat
 from pathlib import Path
 from typing import IO, Any, Self, TypeAlias
 
@@ -38,6 +39,10 @@ SHEET_INTEGERS = 10**15
 # How many rows become Python objects at a time.
 PYTHON_ROWS = 10_000
 
+Write = Callable[[pa.Table], None]
+# A table, or its columns by name: Arrow or NumPy arrays, or Python values.
+Columns: TypeAlias = pa.Table | Mapping[str, Any]
+
 
 def _defused(column: pa.ChunkedArray | pa.Array) -> pa.Array | pa.ChunkedArray:
     """The column, with an apostrophe before any text that a spreadsheet would run."""
@@ -55,27 +60,23 @@ def _defused(column: pa.ChunkedArray | pa.Array) -> pa.Array | pa.ChunkedArray:
     return pc.if_else(risky, pc.binary_replace_slice(texts, 0, 0, "'"), texts)
 
 
-class DelimitedOutput:
-    def __init__(self, stream: IO[bytes], separator: str, encoding: str = "utf-8-sig") -> None:
-        # Without the byte-order mark, Excel assumes a legacy code page.
-        self._stream, self._separator, self._encoding, self._started = stream, separator, encoding, False
+@contextmanager
+def _delimited(
+    stream: IO[bytes], schema: pa.Schema, separator: str, encoding: str = "utf-8-sig"
+) -> Iterator[Write]:
+    """Without the byte-order mark, Excel assumes a legacy code page."""
+    import pyarrow.csv
 
-    def write(self, table: pa.Table) -> None:
-        import pyarrow.csv
+    def write(table: pa.Table) -> None:
+        safe = pa.Table.from_arrays([_defused(column) for column in table.columns], schema.names)
+        pyarrow.csv.write_csv(safe, stream, options)
 
-        if not self._started:
-            header = io.StringIO()
-            csv.writer(header, delimiter=self._separator).writerow(
-                _defused(strings(table.column_names)).to_pylist()
-            )
-            self._stream.write((header.getvalue().removesuffix("\r\n") + "\n").encode(self._encoding))
-            self._started = True
-        safe = pa.Table.from_arrays([_defused(column) for column in table.columns], table.column_names)
-        options = pyarrow.csv.WriteOptions(include_header=False, batch_size=8192, delimiter=self._separator)
-        pyarrow.csv.write_csv(safe, self._stream, options)
-
-    def close(self) -> None:
-        pass
+    options = pyarrow.csv.WriteOptions(include_header=False, batch_size=8192, delimiter=separator)
+    # Arrow would quote every name.
+    header = io.StringIO()
+    csv.writer(header, delimiter=separator).writerow(_defused(strings(schema.names)).to_pylist())
+    stream.write((header.getvalue().removesuffix("\r\n") + "\n").encode(encoding))
+    yield write
 
 
 def _python_cells(column: pa.ChunkedArray) -> list[Any]:
@@ -103,45 +104,35 @@ def _plain(value: Any) -> Any:
     return value if value is None or isinstance(value, str | int | float) else spell(value)
 
 
-class JsonOutput:
-    def __init__(self, stream: IO[bytes], lines: bool) -> None:
-        self._stream, self._lines, self._started = stream, lines, False
-
-    def write(self, table: pa.Table) -> None:
-        # msgspec writes NaN and infinity as null, since JSON has neither.
-        encoder, names = msgspec.json.Encoder(), unique_names(table.column_names)
-        for rows in table.to_batches(PYTHON_ROWS):
-            columns = map(_json_cells, table.schema, rows.columns)
-            records = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
-            if self._lines:
-                self._stream.write(encoder.encode_lines(records))
-            elif records:
-                self._stream.write(
-                    (b",\n" if self._started else b"[\n") + b",\n".join(map(encoder.encode, records))
-                )
-                self._started = True
-
-    def close(self) -> None:
-        if not self._lines:
-            self._stream.write(b"\n]\n" if self._started else b"[]\n")
+def _records(table: pa.Table) -> Iterator[list[dict[str, Any]]]:
+    """The rows, some at a time. msgspec writes NaN and infinity as null, since JSON has neither."""
+    names = unique_names(table.column_names)
+    for rows in table.to_batches(PYTHON_ROWS):
+        columns = map(_json_cells, table.schema, rows.columns)
+        yield [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-class ParquetOutput:
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream = stream
-        self._writer: Any = None
+@contextmanager
+def _json_lines(stream: IO[bytes], schema: pa.Schema) -> Iterator[Write]:
+    yield lambda table: stream.writelines(map(msgspec.json.Encoder().encode_lines, _records(table)))
 
-    def write(self, table: pa.Table) -> None:
-        import pyarrow.parquet as pq
 
-        table = table.rename_columns(unique_names(table.column_names))
-        self._writer = self._writer or pq.ParquetWriter(self._stream, table.schema)
-        self._writer.write_table(table)
+@contextmanager
+def _json_list(stream: IO[bytes], schema: pa.Schema) -> Iterator[Write]:
+    leads = chain([b"[\n"], repeat(b",\n"))
+    yield lambda table: stream.writelines(
+        next(leads) + b",\n".join(map(msgspec.json.encode, records)) for records in _records(table) if records
+    )
+    stream.write(b"[]\n" if next(leads) == b"[\n" else b"\n]\n")
 
-    def close(self) -> None:
-        if self._writer is None:
-            self.write(pa.table({}))
-        self._writer.close()
+
+@contextmanager
+def _parquet(stream: IO[bytes], schema: pa.Schema) -> Iterator[Write]:
+    import pyarrow.parquet as pq
+
+    names = unique_names(schema.names)
+    with pq.ParquetWriter(stream, pa.schema(map(pa.Field.with_name, schema, names))) as writer:
+        yield lambda table: writer.write_table(table.rename_columns(names))
 
 
 class _ExactFloat(float):
@@ -158,41 +149,30 @@ def _sheet_cells(column: pa.ChunkedArray) -> list[Any]:
     return _python_cells(column)
 
 
-class WorkbookOutput:
-    def __init__(self, stream: IO[bytes]) -> None:
-        import xlsxwriter
+class _Sheet:
+    """A sheet of a workbook, written from its header down."""
 
-        # The stream lies in a scratch folder, which is cleared even after a killed run.
-        options = {"constant_memory": True, "tmpdir": Path(stream.name).parent, "use_zip64": True}
-        self._book = xlsxwriter.Workbook(stream, options)
-        self._bold = self._book.add_format({"bold": True})
+    def __init__(self, book: Any, header: list[str], name: str | None = None) -> None:
+        self._sheet, self._row = book.add_worksheet(name), 0
         self._dates = {
-            dt.date: self._book.add_format({"num_format": "yyyy-mm-dd"}),
-            dt.datetime: self._book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
+            dt.date: book.add_format({"num_format": "yyyy-mm-dd"}),
+            dt.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
         }
-        self._sheet: Any = None
-        self._row = 0
-
-    def start_sheet(self, name: str | None = None) -> None:
-        self._sheet, self._row = self._book.add_worksheet(name), 0
         self._sheet.freeze_panes(1, 0)
+        self._sheet.set_column(0, max(len(header) - 1, 0), 18)
+        bold = book.add_format({"bold": True})
+        for column, text in enumerate(header):
+            self._write_text(column, text, bold)
 
     def write(self, table: pa.Table) -> None:
-        if self._sheet is None:
-            self.start_sheet()
-        if max(self._row, 1) + len(table) > SHEET_ROWS or table.num_columns > SHEET_COLUMNS:
+        if self._row + len(table) >= SHEET_ROWS or table.num_columns > SHEET_COLUMNS:
             raise InputError(
                 f"A sheet holds {SHEET_ROWS:,} rows and {SHEET_COLUMNS:,} columns. Write CSV instead."
             )
-        if not self._row:
-            self._sheet.set_column(0, max(table.num_columns - 1, 0), 18)
-            for column, name in enumerate(table.column_names):
-                self._write_text(column, name, self._bold)
-            self._row = 1
         for row in zip(*map(_sheet_cells, table.columns), strict=True):
+            self._row += 1
             for column, cell in enumerate(row):
                 self._write_cell(column, cell)
-            self._row += 1
 
     def _write_cell(self, column: int, cell: Any) -> None:
         if cell is None or cell == "" or cell != cell:
@@ -221,28 +201,37 @@ class WorkbookOutput:
         else:
             self._sheet.write_string(self._row, column, text, *style)
 
-    def close(self) -> None:
-        from xlsxwriter.exceptions import FileCreateError
 
-        try:
-            self._book.close()
-        except FileCreateError as error:
-            # XlsxWriter leaves its archive open. Dropped later, it would complain of the closed stream.
-            traceback.clear_frames(error.args[0].__traceback__)
-            raise error.args[0] from None
+@contextmanager
+def _workbook(stream: IO[bytes]) -> Iterator[Any]:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    # The stream lies in a scratch folder, which is cleared even after a killed run.
+    options = {"constant_memory": True, "tmpdir": Path(stream.name).parent, "use_zip64": True}
+    try:
+        with Workbook(stream, options) as book:
+            yield book
+    except FileCreateError as error:
+        # XlsxWriter leaves its archive open. Dropped later, it would complain of the closed stream.
+        traceback.clear_frames(error.args[0].__traceback__)
+        raise error.args[0] from None
+
+
+@contextmanager
+def _xlsx(stream: IO[bytes], schema: pa.Schema) -> Iterator[Write]:
+    with _workbook(stream) as book:
+        yield _Sheet(book, schema.names).write
 
 
 TEXT_FORMATS: dict[str, Callable[..., Any]] = {
-    ".csv": partial(DelimitedOutput, separator=","),
-    ".tsv": partial(DelimitedOutput, separator="\t"),
-    ".json": partial(JsonOutput, lines=False),
-    ".jsonl": partial(JsonOutput, lines=True),
-    ".ndjson": partial(JsonOutput, lines=True),
+    ".csv": partial(_delimited, separator=","),
+    ".tsv": partial(_delimited, separator="\t"),
+    ".json": _json_list,
+    ".jsonl": _json_lines,
+    ".ndjson": _json_lines,
 }
-FORMATS: dict[str, Callable[..., Any]] = {**TEXT_FORMATS, ".parquet": ParquetOutput, ".xlsx": WorkbookOutput}
-
-# A table, or its columns by name: Arrow or NumPy arrays, or Python values.
-Columns: TypeAlias = pa.Table | Mapping[str, Any]
+FORMATS: dict[str, Callable[..., Any]] = {**TEXT_FORMATS, ".parquet": _parquet, ".xlsx": _xlsx}
 
 
 class TableWriter:
@@ -262,24 +251,25 @@ class TableWriter:
                 "text formats may add .gz."
             )
         self._format = FORMATS[suffix]
+        self._stack = ExitStack()
+        self._write: Write | None = None
 
     def __enter__(self) -> Self:
-        with ExitStack() as stack:
-            if self.path == STANDARD_STREAM:
-                stack.callback(sys.stdout.buffer.flush)
-                # Other programs would take a byte-order mark for part of the first name.
-                output = self._format(sys.stdout.buffer, encoding="utf-8")
-            else:
-                stream: Any = stack.enter_context(replacing(self.path))
-                if self._zipped:
-                    stream = stack.enter_context(gzip.GzipFile("", "wb", 4, stream, mtime=0))
-                output = self._format(stream)
-            self._output = stack.enter_context(closing(output))
-            self._stack = stack.pop_all()
+        if self.path == STANDARD_STREAM:
+            self._stream: Any = sys.stdout.buffer
+            self._stack.callback(self._stream.flush)
+            # Other programs would take a byte-order mark for part of the first name.
+            self._format = partial(self._format, encoding="utf-8")
+        else:
+            self._stream = self._stack.enter_context(replacing(self.path))
         return self
 
     def write(self, table: pa.Table) -> None:
-        self._output.write(table)
+        if self._write is None:
+            if self._zipped:
+                self._stream = self._stack.enter_context(gzip.GzipFile("", "wb", 4, self._stream, mtime=0))
+            self._write = self._stack.enter_context(self._format(self._stream, table.schema))
+        self._write(table)
 
     def __exit__(self, *failure: Any) -> None:
         self._stack.__exit__(*failure)
@@ -297,7 +287,7 @@ def write_table(path: Path, columns: Columns) -> None:
 
 
 def write_workbook(path: Path, sheets: Mapping[str, Columns]) -> None:
-    with replacing(Path(path)) as stream, closing(WorkbookOutput(stream)) as workbook:
+    with replacing(Path(path)) as stream, _workbook(stream) as book:
         for name, columns in sheets.items():
-            workbook.start_sheet(name)
-            workbook.write(_as_table(columns))
+            table = _as_table(columns)
+            _Sheet(book, table.column_names, name).write(table)
