@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrays import Bools
+from reviewclust.arrays import Bools, Ints
 from reviewclust.arrow import (
     JOINT,
     MASK,
@@ -28,6 +28,7 @@ from reviewclust.errors import InputError
 HOLDS_JSON = {b"reviewclust": b"json"}
 # How R, pandas, databases and spreadsheets write a missing cell. "None" is also an answer, so it is not here.
 MISSING_MARKS = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "(null)", "NaN", "nan", "\\N")
+IS_LETTER_OR_DIGIT = np.array([bytes([code]).isalnum() for code in range(256)])
 EXACT_INTEGERS = 2**53
 ARROW_TYPES = {
     frozenset({bool}): pa.bool_(),
@@ -42,20 +43,19 @@ ARROW_TYPES = {
 NUMPY_TYPES = {pa.bool_(): np.bool_, pa.int64(): np.int64, pa.float64(): np.float64}
 
 
+def odd_starts(texts: pa.Array) -> Ints:
+    """The rows that begin with no ASCII letter or digit. A glance rules out the others far sooner than a search."""
+    codes, offsets = bytes_of(texts)
+    filled = np.flatnonzero(np.diff(offsets))
+    return filled[~IS_LETTER_OR_DIGIT[codes[offsets[filled]]]]
+
+
 def has_text(texts: pa.Array | pa.ChunkedArray) -> Bools:
     """Which texts hold more than spaces and invisible characters. A null holds nothing."""
     texts = as_text(texts)
-    if not len(texts):
-        return np.zeros(0, dtype=bool)
-    # Most texts show it in their first byte, which costs far less than a search.
-    codes, offsets = bytes_of(texts)
-    found = np.diff(offsets) > 0
-    first = codes[offsets[:-1][found]]
-    unsure = found.copy()
-    unsure[found] = (first <= ord(" ")) | (first > ord("~"))
-    if unsure.any():
-        visible = pc.match_substring_regex(texts.filter(to_arrow(unsure)), r"[^\s\p{Z}\p{Cc}\p{Cf}]")
-        found[unsure] = to_numpy(visible)
+    found, odd = np.diff(bytes_of(texts)[1]) > 0, odd_starts(texts)
+    if len(odd):
+        found[odd] = to_numpy(pc.match_substring_regex(texts.take(to_arrow(odd)), r"[^\s\p{Z}\p{Cc}\p{Cf}]"))
     return found
 
 

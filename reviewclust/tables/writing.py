@@ -23,16 +23,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrow import TEXT, bytes_of, strings, to_arrow, to_table
+from reviewclust.arrow import TEXT, strings, to_arrow, to_numpy, to_table
 from reviewclust.errors import InputError
 from reviewclust.scratch import replacing
-from reviewclust.tables.cells import HOLDS_JSON, as_text, python_values, spell, to_array, without_nan
+from reviewclust.tables.cells import (
+    HOLDS_JSON,
+    as_text,
+    odd_starts,
+    python_values,
+    spell,
+    to_array,
+    without_nan,
+)
 from reviewclust.tables.infer.names import unique_names
 from reviewclust.tables.read.files import STANDARD_STREAM
 
 FORMULA_START = r"^([\s\p{Z}]*[=+\-@＝＋－＠]|[\t\r])"
 PLAIN_NUMBER = r"^\s*[+-]?(\d+([.,]\d+)*[.,]?|[.,]\d+)([eE][+-]?\d+)?%?\s*$"
-_IS_LETTER_OR_DIGIT = np.array([bytes([code]).isalnum() for code in range(256)])
 SHEET_ROWS, SHEET_COLUMNS, SHEET_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 # Excel keeps 15 digits.
 SHEET_INTEGERS = 10**15
@@ -49,15 +56,15 @@ def _defused(column: pa.ChunkedArray | pa.Array) -> pa.Array | pa.ChunkedArray:
     if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
         return without_nan(column)
     texts = as_text(column)
-    # A glance at the first byte rules out most texts, far sooner than a search.
-    codes, offsets = bytes_of(texts)
-    filled = np.flatnonzero(np.diff(offsets))
-    suspects = filled[~_IS_LETTER_OR_DIGIT.take(codes.take(offsets.take(filled)))]
-    if not pc.any(pc.match_substring_regex(texts.take(to_arrow(suspects)), FORMULA_START)).as_py():
+    odd = odd_starts(texts)
+    suspects = texts.take(to_arrow(odd))
+    runs = pc.match_substring_regex(suspects, FORMULA_START)
+    if not pc.any(runs).as_py():
         return texts
-    starts = pc.match_substring_regex(texts, FORMULA_START)
-    risky = pc.and_not(starts, pc.match_substring_regex(texts, PLAIN_NUMBER))
-    return pc.if_else(risky, pc.binary_replace_slice(texts, 0, 0, "'"), texts)
+    risky = np.zeros(len(texts), bool)
+    risky[odd] = to_numpy(pc.and_not(runs, pc.match_substring_regex(suspects, PLAIN_NUMBER)))
+    mask = to_arrow(risky)
+    return pc.replace_with_mask(texts, mask, pc.binary_replace_slice(texts.filter(mask), 0, 0, "'"))
 
 
 @contextmanager
