@@ -1,6 +1,8 @@
 """Read users' files, find their columns, and write tables.
 
-Rated reviews come from `reviews`, and ratings from `infer.ratings`. Prediction starts sooner without those.
+`read/` opens a file of any format as an `InputTable`, and `infer/` finds its header, columns and scale. From such
+tables, `batches` streams rows for prediction, and `reviews` gives rated reviews for training. Neither `reviews` nor
+`infer.ratings` is imported here, since prediction starts sooner without them.
 """
 
 from reviewclust.tables.batches import Batch, NoReviews, conform, read_batches, union

@@ -39,6 +39,8 @@ class Batch:
 
 
 def _text_columns(table: InputTable, trained: Sequence[str]) -> list[str]:
+    """The columns of the names that the model was trained on, or else those that training would find."""
+
     def could_be(name: str) -> list[str]:
         columns = matching(table, name)
         # "column 2" was a position in a file without a header, and this file may be arranged otherwise.
@@ -137,9 +139,8 @@ def read_batches(
     `on_notes` hears what was understood and left out, once a table has been read to its end.
     """
     files, left_out = live_files(paths)
-    chosen = _with_text(
-        list(open_tables(files, encoding, text or trained_text)), text, trained_text, left_out
-    )
+    tables = list(open_tables(files, encoding, text or trained_text))
+    chosen = _with_text(tables, text, trained_text, left_out)
     schema, header = union([pa.schema(map(pa.Field.with_name, t.schema, t.header)) for t, _ in chosen])
     for table, columns in chosen:
         key_columns = dict(zip(keys, resolve(table, keys), strict=True))
@@ -147,10 +148,8 @@ def read_batches(
         is_known = bool(text) or all(matching(table, name) for name in trained_text)
         is_bare = len(trained_text) > 1 and not (is_known and len(columns) == len(trained_text))
         if is_bare:
-            differ = (
-                f"The model was trained on {listed(trained_text)}, but {table.name} gives {listed(columns)}"
-            )
-            on_notes([f"{differ}. Each review is read as one text."])
+            differ = f"trained on {listed(trained_text)}, but {table.name} gives {listed(columns)}"
+            on_notes([f"The model was {differ}. Each review is read as one text."])
         batches = table.batches()
         for batch in chain([next(batches, None) or pa.Table.from_batches([], table.schema)], batches):
             texts = review_texts(batch, columns)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
@@ -50,9 +50,10 @@ class Layout:
     def notes(self, name: str) -> list[str]:
         return [] if self.header else [f"{name} has no header row, so its columns are numbered."]
 
-    def left_out(self, name: str) -> list[str]:
-        extra = self.start - bool(self.header)
-        return [f"{name}: left out {counted(extra, 'title, blank or extra header row')}."] if extra else []
+    def left_out(self, name: str, dropped: Mapping[str, int]) -> list[str]:
+        """Notes on the rows above the data, and on those that were `dropped` from among it, by kind."""
+        counts = {"title, blank or extra header row": self.start - bool(self.header), **dropped}
+        return [f"{name}: left out {counted(count, kind)}." for kind, count in counts.items() if count]
 
 
 def filled_columns(row: Row) -> list[int]:
@@ -60,6 +61,7 @@ def filled_columns(row: Row) -> list[int]:
 
 
 def _value_columns(rows: Sequence[Row], share: float) -> list[int]:
+    """The columns in which this share of the filled cells are numbers, dates or ratings."""
     columns = []
     for column, cells in enumerate(zip_longest(*rows, fillvalue="")):
         filled = [cell for cell in cells if not is_missing(cell)]
@@ -77,6 +79,7 @@ def _is_sentence(cell: str, least_words: int) -> bool:
 
 
 def _is_data(row: Row, below: Sequence[Row], values: set[int], known: int) -> bool:
+    """Whether a row is a review, not a header. It has `known` usual names; `values` are the value columns."""
     filled = filled_columns(row)
 
     def is_like_those_below(c: int) -> bool:
@@ -90,9 +93,8 @@ def _is_data(row: Row, below: Sequence[Row], values: set[int], known: int) -> bo
         if any(is_like_those_below(c) for c in filled if c in values):
             return True
         # A phrase above a column of numbers is a survey's prompt, so its neighbours may be long too.
-        if any(len(cell.split()) >= 3 for cell in over_values) and len(row) == len(
-            below[0] if below else row
-        ):
+        is_as_wide = not below or len(row) == len(below[0])
+        if is_as_wide and any(len(cell.split()) >= 3 for cell in over_values):
             return False
     elif not known and any(c < len(row) for c in values):
         return True
@@ -116,21 +118,22 @@ def _find_header(rows: Sequence[Row], width: int, values: set[int], wanted: Sequ
         # One filled cell is a title, unless it stands beside an unnamed index.
         if len(filled) < 2 and not (filled == [1] and width == 2 and known):
             continue
-        if known < 2:
-            if row[0].startswith("# "):
-                continue
-            if not (known and position == 0) and _is_data(row, rows[position + 1 :], values, known):
-                data_above = data_above or 2 * len(filled) > width
-                continue
         if known >= 2:
             # A row of data may spell names, such as "Star" and "comment", but it has its rating too.
             is_rated = data_above and any(is_value(row[c]) for c in filled if c in values)
             displaces = known > best_known and not is_rated
+        elif row[0].startswith("# "):
+            continue
+        elif not (known and position == 0) and _is_data(row, rows[position + 1 :], values, known):
+            data_above = data_above or 2 * len(filled) > width
+            continue
         elif opens_block and blocks == 2 and position <= DETAIL_ROWS and (values or known):
+            # Export details stand in a block of their own, above a blank row.
             displaces = known >= best_known
         elif data_above or best is None:
             displaces = not data_above
         else:
+            # A title or a heading over several columns stands right above a fuller row.
             is_fuller = len(filled) > best_filled if values else len(filled) > 2 * best_filled
             displaces = position == best + 1 and (known, is_fuller) > (best_known, False)
         if displaces:
@@ -180,19 +183,20 @@ def find_layout(rows: Sequence[Row], wanted: Sequence[str]) -> Layout:
         return _one_column_layout(rows, wanted)
     width = Counter(extent for extent in extents if extent > 1).most_common(1)[0][0]
     values = set(_value_columns(rows[-30:], 0.5))
-    is_survey = len(rows) > 1 and _is_second_header(rows[0], rows[1], rows[2:], values)
-    first = last = 0 if is_survey else _find_header(rows, width, values, wanted)
+    first: int | None
     labels: Row = ()
-    if is_survey:
-        last = 1 + any(map(_is_import_row, rows[2:3]))
+    if len(rows) > 1 and _is_second_header(rows[0], rows[1], rows[2:], values):
+        first, start = 0, 2 + any(map(_is_import_row, rows[2:3]))
         labels = () if "Open-Ended Response" in rows[1] or _is_import_row(rows[1]) else rows[1]
-    if first is None or last is None:
+    elif (first := _find_header(rows, width, values, wanted)) is not None:
+        start = first + 1
+    else:
         length = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0][0]
         return Layout([], min(length, max(extents)), 0, sorted(values))
     # A trailing separator makes a column with no name and no cells.
     header = list(rows[first][: max(extents)])
-    below = [column for column in _value_columns(rows[last + 1 :][-30:], 0.7) if column < len(header)]
-    return Layout(header, len(header), last + 1, below, labels)
+    below = [column for column in _value_columns(rows[start:][-30:], 0.7) if column < len(header)]
+    return Layout(header, len(header), start, below, labels)
 
 
 # Rows below the header that are no data: blank rows, repeated headers and totals
@@ -218,66 +222,50 @@ def _is_total(cells: Sequence[str]) -> bool:
 
 
 def _filled_rows(table: pa.Table, header: Sequence[str], dropped: Counter[str]) -> Bools:
-    """The rows that are neither blank nor the header again. The first column usually settles it."""
-    blank = np.ones(len(table), dtype=bool)
-    repeats = np.full(len(table), len(header) == table.num_columns)
-    for position in range(table.num_columns):
-        if not (blank.any() or repeats.any()):
-            break
-        texts = as_text(table[position])
+    """The rows that are neither blank nor the header again. With one column, a blank row is a blank review."""
+    blank = np.full(len(table), table.num_columns > 1)
+    repeats = blank & (len(header) == table.num_columns)
+    for position, texts in enumerate(map(as_text, table.columns)):
         blank &= ~has_text(texts)
         if repeats.any():
             repeats &= to_numpy(pc.equal(texts, strings([header[position]])[0]))
+        if not (blank | repeats).any():  # The first column usually settles it.
+            break
     dropped["repeated header"] += int(repeats.sum())
     return ~(blank | repeats)
 
 
-def _drop_totals(table: pa.Table, kept: Bools, dropped: Counter[str]) -> None:
-    """Totals stand below the last row that holds a sentence among other cells."""
-    for row in np.flatnonzero(kept)[::-1][:FOOTER_ROWS].tolist():
+def data_rows(table: pa.Table, header: Sequence[str], dropped: Counter[str]) -> Bools:
+    """Which rows of a table of text, or of its end, are data. Headers and totals are counted in `dropped`."""
+    kept = _filled_rows(table, header, dropped)
+    # Totals stand below the last row that holds a sentence among other cells.
+    for row in np.flatnonzero(kept)[::-1][:FOOTER_ROWS].tolist() if table.num_columns > 1 else ():
         cells = [cell for column in table.columns if (cell := (column[row].as_py() or "").strip())]
         if len(cells) > 1 and any(len(cell.split()) > 3 for cell in cells):
-            return
+            break
         if _is_total(cells):
             kept[row] = False
             dropped["totals row"] += 1
-
-
-def _notes(name: str, dropped: Counter[str]) -> list[str]:
-    return [f"{name}: left out {counted(count, kind)}." for kind, count in dropped.items() if count]
+    return kept
 
 
 def _only(table: pa.Table, kept: Bools) -> pa.Table:
     return table if kept.all() else table.filter(to_arrow(kept))
 
 
-def data_rows(table: pa.Table, header: Sequence[str], name: str, left_out: list[str]) -> Bools:
-    """Which rows of a whole table of text are data. With one column, a blank row is a blank review."""
-    if table.num_columns == 1:
-        return np.ones(len(table), dtype=bool)
-    dropped: Counter[str] = Counter()
-    kept = _filled_rows(table, header, dropped)
-    _drop_totals(table, kept, dropped)
-    left_out += _notes(name, dropped)
-    return kept
-
-
 def without_surplus(
-    tables: Iterable[pa.Table], header: Sequence[str], name: str, left_out: list[str]
+    tables: Iterable[pa.Table], header: Sequence[str], dropped: Counter[str]
 ) -> Iterator[pa.Table]:
     """The data rows of a table that comes in parts. The last part is held back, since it may end in totals."""
-    dropped: Counter[str] = Counter()
     held = None
     for table in tables:
-        if table.num_columns > 1:
-            table = _only(table, _filled_rows(table, header, dropped))
+        table = _only(table, _filled_rows(table, header, dropped))
         if held is not None and len(table) < FOOTER_ROWS:
             both = pa.concat_tables([held, table])
             body = max(len(both) - FOOTER_ROWS, 0)
             held, table = both[:body], both[body:]
-        if held is not None and len(held):
+        if held:
             yield held
         held = table
-    left_out += _notes(name, dropped)
-    if held is not None and len(held := _only(held, data_rows(held, header, name, left_out))):
+    if held and (held := _only(held, data_rows(held, header, dropped))):
         yield held

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -45,24 +46,19 @@ class Profile:
         cells = Counter(self.cells_at(self.filled_rows))
         return Counter({cell: count for cell, count in cells.items() if not means_no_answer(cell)})
 
-    def _most(self, count: int) -> bool:
-        return 2 * count > self.cells.total()
+    def _if_most(self, parsed: Mapping[str, Rating | None]) -> list[Rating]:
+        ratings = [rating for cell in self.cells.elements() if (rating := parsed.get(cell))]
+        return ratings if 2 * len(ratings) > self.cells.total() else []
 
     @cached_property
     def ratings(self) -> list[Rating]:
         """Empty unless most cells are ratings."""
-        parsed = {cell: parse_rating(cell) for cell in self.cells}
-        ratings = [rating for cell in self.cells.elements() if (rating := parsed[cell])]
-        return ratings if self._most(len(ratings)) else []
+        return self._if_most({cell: parse_rating(cell) for cell in self.cells})
 
     @cached_property
     def loose_ratings(self) -> list[Rating]:
         """Also numbers with the same words in every row, such as "5 bintang", but also "Table 4"."""
-        if self.ratings:
-            return self.ratings
-        numbers = numbers_in(self.cells)
-        ratings = [numbers[cell] for cell in self.cells.elements() if cell in numbers]
-        return ratings if self._most(len(ratings)) else []
+        return self.ratings or self._if_most(numbers_in(self.cells))
 
     @property
     def needs_a_name(self) -> bool:
@@ -75,7 +71,7 @@ class Profile:
     @cached_property
     def is_numeric(self) -> bool:
         numbers = (n for cell, n in self.cells.items() if not cell.strip()[0].isalpha() and is_value(cell))
-        return self._most(sum(numbers))
+        return 2 * sum(numbers) > self.cells.total()
 
     @cached_property
     def prose(self) -> float:

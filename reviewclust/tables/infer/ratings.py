@@ -79,10 +79,10 @@ def check_options(stated: Range | None, order: Order) -> None:
 
 def _scale_words(rows: Counter[str], numbers: Mapping[str, Rating], order: Order) -> Words:
     """The words that stand for ratings in the column. Empty for a scale in numbers."""
+    if order and isinstance(order, Mapping):
+        return dict(order)
     if order:
-        return (
-            dict(order) if isinstance(order, Mapping) else {word: float(n) for n, word in enumerate(order, 1)}
-        )
+        return {word: float(n) for n, word in enumerate(order, 1)}
     words: Counter[str] = Counter()
     for cell in rows.keys() - numbers.keys():
         if word_key(cell) in KNOWN_WORDS:
@@ -134,37 +134,49 @@ def _without_codes(rows: Counter[str], values: Mapping[str, float], where: str) 
     return min(ratings), max(ratings)
 
 
-def _refuse_unreadable(unreadable: Counter[str], rows: Counter[str], stated: bool, where: str) -> None:
+def _commonest(cells: Counter[str]) -> str:
+    return listed([cell for cell, _ in cells.most_common(5)])
+
+
+def _refuse_unreadable(rows: Counter[str], values: Mapping[str, float], stated: bool, where: str) -> None:
     """A stray cell is a slip. One that recurs means something, such as the top of the scale."""
-    many = unreadable.total() > max(1, TOLERATED_SHARE * rows.total())
-    if not many and (stated or max(unreadable.values(), default=0) < 2):
-        return
-    cells = [cell for cell, _ in unreadable.most_common()]
-    remedy = "Write them as numbers, or name another column with `rating`."
-    if many and len(rows) <= 12:
-        remedy = (
-            f"Put {listed(sorted(rows))} in order, worst first, with `rating_order`, "
-            "or name another column with `rating`."
-        )
-    elif not many:
+    unreadable = Counter({cell: n for cell, n in rows.items() if cell not in values})
+    if unreadable.total() > max(1, TOLERATED_SHARE * rows.total()):
+        in_order = f"Put {listed(sorted(rows))} in order, worst first, with `rating_order`"
+        remedy = f"{in_order if len(rows) <= 12 else 'Write them as numbers'}, or name another column with `rating`."
+    elif not stated and max(unreadable.values(), default=0) > 1:
         remedy = "Write them as numbers or, to skip them, state the scale with `rating_range`."
-    raise InputError(
-        f"{where}: {unreadable.total():,} of {rows.total():,} ratings cannot be read, "
-        f"such as {listed(cells[:5])}. {remedy}"
-    )
+    else:
+        return
+    count = f"{unreadable.total():,} of {rows.total():,} ratings"
+    raise InputError(f"{where}: {count} cannot be read, such as {_commonest(unreadable)}. {remedy}")
 
 
 def _describe(name: str, numbers: Mapping[str, Rating], total: float | None, words: Words) -> list[str]:
     if words:
-        return [
-            f"Words in {name!r} were read as {', '.join(f'{word} = {n:g}' for word, n in words.items())}."
-        ]
+        steps = ", ".join(f"{word} = {number:g}" for word, number in words.items())
+        return [f"Words in {name!r} were read as {steps}."]
     totals = sorted({rating.out_of for rating in numbers.values() if rating.out_of})
     if totals and totals != [total]:
-        return [
-            f"Ratings out of {' and '.join(f'{each:g}' for each in totals)} were scaled to be out of {total:g}."
-        ]
+        spelt = " and ".join(f"{each:g}" for each in totals)
+        return [f"Ratings out of {spelt} were scaled to be out of {total:g}."]
     return [f"Ratings in {name!r} are out of {total:g}."] if totals else []
+
+
+def _as_steps(rows: Counter[str], values: Mapping[str, float], words: Words) -> dict[str, float]:
+    """The cells of a scale in words. A number among them must be a step, unless words label only some steps."""
+    steps = {word_key(word): number for word, number in words.items()}
+    is_labelled = max(steps.values()) - min(steps.values()) >= len(steps) or len(steps) == 1
+    numbers = {cell: value for cell, value in values.items() if is_labelled or value in steps.values()}
+    return numbers | {cell: steps[word_key(cell)] for cell in rows if word_key(cell) in steps}
+
+
+def _refuse_outside(outside: Counter[str], n_rows: int, low: float, high: float, where: str) -> None:
+    if outside.total() > max(1, TOLERATED_SHARE * n_rows):
+        raise InputError(
+            f"{where}: {outside.total():,} of {n_rows:,} ratings lie outside {low:g} to {high:g}, such as "
+            f"{_commonest(outside)}. State the right scale with `rating_range`, or correct them."
+        )
 
 
 def find_scale(
@@ -187,16 +199,10 @@ def find_scale(
         cell: value * total / out_of if total and out_of and out_of != total else value
         for cell, (value, out_of) in numbers.items()
     }
-    if words:
-        steps = {word_key(word): number for word, number in words.items()}
-        is_labelled = max(steps.values()) - min(steps.values()) >= len(steps) or len(steps) == 1
-        values = {cell: value for cell, value in values.items() if is_labelled or value in steps.values()}
-        values |= {cell: steps[word_key(cell)] for cell in rows if word_key(cell) in steps}
-    is_stated = bool(stated or (order and not isinstance(order, Mapping)))
-    _refuse_unreadable(
-        Counter({cell: n for cell, n in rows.items() if cell not in values}), rows, bool(stated), where
-    )
+    values = _as_steps(rows, values, words) if words else values
+    _refuse_unreadable(rows, values, bool(stated), where)
 
+    is_stated = bool(stated or (order and not isinstance(order, Mapping)))
     if is_stated:
         low, high = stated or (1, len(order))
     elif words:
@@ -207,16 +213,10 @@ def find_scale(
     outside = Counter({cell: rows[cell] for cell, value in values.items() if not low <= value <= high})
     # Zeros below a stated scale stand for "unrated", however many they are.
     suspect = Counter({cell: n for cell, n in outside.items() if values[cell] or not stated})
-    examples = listed([cell for cell, _ in suspect.most_common(5)])
-    if suspect.total() > max(1, TOLERATED_SHARE * rows.total()):
-        raise InputError(
-            f"{where}: {suspect.total():,} of {rows.total():,} ratings lie outside {low:g} to {high:g}, such as "
-            f"{examples}. State the right scale with `rating_range`, or correct them."
-        )
+    _refuse_outside(suspect, rows.total(), low, high, where)
     if suspect and not stated:
-        notes.append(
-            f"Skipped {counted(suspect.total(), 'row')} where {name!r} holds a code, such as {examples}."
-        )
+        skipped = counted(suspect.total(), "row")
+        notes.append(f"Skipped {skipped} where {name!r} holds a code, such as {_commonest(suspect)}.")
 
     has_zero = 0 in values.values() and not is_stated and not words and high <= 5
     zero_is_unrated = has_zero and not GOODREADS_COLUMNS.isdisjoint(map(name_key, header))

@@ -51,6 +51,7 @@ def _above(values: Sequence[float], rows: Mapping[float, int]) -> Codes:
         if _has_few_steps(scale) and top <= 10 and (1 - share) * total >= 2 * split:
             if beyond[0] > 2 * next(usual for usual in USUAL_TOPS if usual >= top) and (coded or span > 1):
                 return beyond, ()
+            # Every step of a usual scale is there, so a rare value just beyond it is at least doubtful.
             is_whole = scale[0] <= 1 and top in (1, 3, 4, 5, 7, 10) and span <= split - 1
             is_rare = total >= ROWS_TO_SHOW_A_GAP and share < 0.25 and len(beyond) <= MOST_CODES
             if is_whole and is_rare and (coded or gap > 2):

@@ -95,12 +95,15 @@ def _detect_encoding(file: File) -> tuple[str, str]:
 
 
 def _refuse_doubtful(file: File, evidence: bytes, encoding: str, confidence: float) -> None:
-    """One damaged byte rules out the true encoding, and some code page then fits by chance."""
+    """One damaged byte rules out the true encoding, and some code page then fits by chance.
+
+    Reading the file in the encoding that it seems to have had names the line of the damage.
+    """
     as_utf8 = evidence.decode("utf-8", "surrogateescape")
     beyond_ascii = len(as_utf8) - len(as_utf8.encode("ascii", "ignore"))
-    faults = len(re.findall("[\udc80-\udcff]+", as_utf8))
-    sound = beyond_ascii - len(re.findall("[\udc80-\udcff]", as_utf8))
-    if evidence.startswith(BYTE_ORDER_MARK) or sound >= max(faults, beyond_ascii / 3):
+    faults = re.findall("[\udc80-\udcff]+", as_utf8)
+    sound = beyond_ascii - sum(map(len, faults))
+    if evidence.startswith(BYTE_ORDER_MARK) or sound >= max(len(faults), beyond_ascii / 3):
         TextFile(file, "utf-8").check()
     if RARE_CODE_PAGE.match(encoding) and 0 < evidence.decode("cp1252", "replace").count("\ufffd") <= 2:
         TextFile(file, "cp1252").check()

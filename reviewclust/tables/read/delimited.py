@@ -2,7 +2,7 @@
 
 import csv
 import math
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby, islice
@@ -155,18 +155,16 @@ def open_delimited(text: TextFile, wanted: Sequence[str]) -> InputTable:
     dialect, layout = find_dialect(text, wanted)
     names = unique_names(layout.header or [""] * layout.width)
     schema = pa.schema([(name, TEXT) for name in names])
-    form = (
-        f"{SEPARATORS.get(dialect.separator, repr(dialect.separator))}-separated"
-        if layout.width > 1
-        else "one-column"
-    )
+    separator = SEPARATORS.get(dialect.separator, repr(dialect.separator))
+    form = f"{separator}-separated" if layout.width > 1 else "one-column"
     quotes = "" if dialect.quoted else ", with quotes read as plain text"
     note = f"{text.name} is {form} text in {text.encoding_name}{quotes}."
-    left_out = layout.left_out(text.name)
+    left_out = layout.left_out(text.name, {})
 
     def batches() -> Iterator[pa.Table]:
-        rows = _even_rows(_RowReader(text, dialect, layout, schema), layout)
-        return without_surplus(_as_tables(rows, schema), layout.header, text.name, left_out)
+        rows, dropped = _even_rows(_RowReader(text, dialect, layout, schema), layout), Counter[str]()
+        yield from without_surplus(_as_tables(rows, schema), layout.header, dropped)
+        left_out.extend(note for note in layout.left_out(text.name, dropped) if note not in left_out)
 
     labels = dict(zip(names, layout.labels, strict=False))
     notes = [note, *layout.notes(text.name)]

@@ -30,6 +30,7 @@ class Dialect:
     separator: str = NO_SEPARATOR
     quoted: bool = True
     backslashes: bool = False
+    # Whether a space follows each separator, as in `4, "good"`.
     spaced: bool = False
     # 1 if the file begins with Excel's `sep=;` line.
     skipped_lines: int = 0
@@ -96,7 +97,7 @@ def _best_quoting(plain: Dialect, lines: Sequence[str]) -> tuple[Dialect, list[l
     """The quoting under which most rows agree in width, those rows, and the share that agree."""
     split = [line for line in lines[:SAMPLE_ROWS] if plain.separator in line]
     spaced = sum(plain.separator + " " in line for line in split) > 0.9 * len(split)
-    cells = [cell for row in replace(plain, spaced=False).first_rows(lines)[0] for cell in row[1:] if cell]
+    cells = [cell for row in plain.first_rows(lines)[0] for cell in row[1:] if cell]
     plain = replace(plain, spaced=spaced and sum(cell[0] == " " for cell in cells) > 0.9 * len(cells))
     dialects = [plain, replace(plain, quoted=False)]
     if _escapes_instead_of_quoting(lines):
@@ -125,6 +126,7 @@ def _is_table(dialect: Dialect, layout: Layout, rows: int, share: float, known: 
 
 
 def find_dialect(text: TextFile, wanted: Sequence[str]) -> tuple[Dialect, Layout]:
+    """Try each separator on the first lines. If none makes a table of them, the file is one column."""
     lines = _sample(text)
     hint = re.fullmatch(r'"?sep=([^"\r\n])"?[,;\t]*\s*', lines[0], re.IGNORECASE)
     skipped = int(hint is not None)
@@ -133,6 +135,7 @@ def find_dialect(text: TextFile, wanted: Sequence[str]) -> tuple[Dialect, Layout
     layout = find_layout([[line.rstrip("\r\n").strip('"')] for line in lines[:1]], wanted)
     # A lone name on the first line heads one column, unless it is the title of an evident table.
     lone_name = bool(layout.header) and not re.search(r"[,;|\t]", lines[0])
+    # The separator wins that shows most known names, then the most even rows, then a column of values.
     best_rank = (0, 0.0, False)
     for separator in hint[1] if hint else SEPARATORS:
         if not any(separator in line for line in lines):

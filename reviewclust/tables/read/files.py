@@ -12,7 +12,7 @@ import tempfile
 import weakref
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -40,24 +40,58 @@ BLOCK_BYTES = 1 << 16
 MEASURED_BYTES = 20_000_000
 
 
-def _tables_among(names: Sequence[PurePath], opener: Callable[[PurePath], Any]) -> list[PurePath]:
+@dataclass(frozen=True)
+class File:
+    """Bytes that can be read more than once: a file on disk, or one packed inside it."""
+
+    name: str
+    opener: Callable[[], AbstractContextManager[IO[bytes]]]
+    # Set if the bytes are on disk as they are.
+    path: Path | None = None
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        try:
+            with self.opener() as stream:
+                yield stream
+        except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+            raise InputError(
+                f"Cannot read {self.name}: {error}. Check that the file is complete and readable."
+            ) from error
+
+    def head(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(1024)
+
+    def measure(self, check: Callable[[int], None]) -> None:
+        """Pass over the content without keeping it, so that a refusal is quick and costs no memory."""
+        with self.open() as stream:
+            size = 0
+            while block := stream.read(BLOCK_BYTES):
+                check(size := size + len(block))
+
+    def check_whole(self) -> None:
+        self.measure(partial(limits.check_whole, where=self.name))
+
+    def whole(self) -> io.BytesIO:
+        self.check_whole()
+        with self.open() as stream:
+            return io.BytesIO(stream.read())
+
+
+def _on_disk(path: Path) -> File:
+    return File(str(path), lambda: path.open("rb"), path)
+
+
+def _tables_among(members: Mapping[str, File]) -> list[str]:
     """The members of a folder or archive that hold data. Text files count only where nothing else does."""
-
-    def is_model(name: PurePath) -> bool:
-        with opener(name) as stream:
-            return b'"reviewclust"' in stream.read(100)
-
-    models = {name.parent for name in names if name.name == "model.json" and is_model(name)}
-    kept = sorted(name for name in names if name.parent not in models)
-    kept = [name for name in kept if not any(map(CLUTTER.match, name.parts))]
-    return [name for name in kept if TABLE_NAME.search(name.name)] or [
-        name for name in kept if PLAIN_NAME.search(name.name)
-    ]
-
-
-def _folder_tables(folder: Path) -> list[Path]:
-    inside = [file.relative_to(folder) for file in folder.rglob("*") if file.is_file()]
-    return [folder / name for name in _tables_among(inside, lambda name: (folder / name).open("rb"))]
+    names = {PurePath(name): name for name in members}
+    named_as_model = [path for path in names if path.name == "model.json"]
+    models = {path.parent for path in named_as_model if b'"reviewclust"' in members[names[path]].head()[:100]}
+    kept = sorted(path for path in names if path.parent not in models)
+    kept = [path for path in kept if not any(map(CLUTTER.match, path.parts))]
+    tables = [names[path] for path in kept if TABLE_NAME.search(path.name)]
+    return tables or [names[path] for path in kept if PLAIN_NAME.search(path.name)]
 
 
 def _matches(path: Path) -> list[Path]:
@@ -83,7 +117,10 @@ def list_files(paths: Sequence[Path]) -> list[Path]:
         if is_pipe(path) or path.is_file():
             found = [path]
         elif path.is_dir():
-            found = _folder_tables(path)
+            inside = {
+                str(file.relative_to(path)): _on_disk(file) for file in path.rglob("*") if file.is_file()
+            }
+            found = [path / name for name in _tables_among(inside)]
             if not found:
                 raise InputError(f"The folder {path} holds no CSV, TSV, JSON, Parquet or workbook file.")
         elif path.exists():
@@ -138,45 +175,6 @@ class _Reopened(io.RawIOBase):
         return int(count)
 
 
-@dataclass(frozen=True)
-class File:
-    """Bytes that can be read more than once: a file on disk, or one packed inside it."""
-
-    name: str
-    opener: Callable[[], AbstractContextManager[IO[bytes]]]
-    # Set if the bytes are on disk as they are.
-    path: Path | None = None
-
-    @contextmanager
-    def open(self) -> Iterator[IO[bytes]]:
-        try:
-            with self.opener() as stream:
-                yield stream
-        except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
-            raise InputError(
-                f"Cannot read {self.name}: {error}. Check that the file is complete and readable."
-            ) from error
-
-    def head(self) -> bytes:
-        with self.open() as stream:
-            return stream.read(1024)
-
-    def measure(self, check: Callable[[int], None]) -> None:
-        """Pass over the content without keeping it, so that a refusal is quick and costs no memory."""
-        with self.open() as stream:
-            size = 0
-            while block := stream.read(BLOCK_BYTES):
-                check(size := size + len(block))
-
-    def check_whole(self) -> None:
-        self.measure(partial(limits.check_whole, where=self.name))
-
-    def whole(self) -> io.BytesIO:
-        self.check_whole()
-        with self.open() as stream:
-            return io.BytesIO(stream.read())
-
-
 def is_pipe(path: Path) -> bool:
     return path == STANDARD_STREAM or path.is_fifo()
 
@@ -192,51 +190,47 @@ def _copy_of_pipe(path: Path) -> tuple[File, int]:
     return file, copy.tell()
 
 
-def unpack(path: Path) -> list[File]:
-    """The file itself or, if it is compressed or an archive, what it holds."""
-    if is_pipe(path):
-        plain, size = _copy_of_pipe(path)
-    else:
-        plain, size = File(str(path), lambda: path.open("rb"), path), path.stat().st_size
-    check = partial(limits.check_unpacked, packed=size, where=plain.name)
-
-    def decompressed(file: File) -> File:
-        head = file.head()
-        opener = next((opener for magic, opener in COMPRESSIONS.items() if re.match(magic, head)), None)
-        if opener is None:
-            return file
-
-        @contextmanager
-        def open_inner() -> Iterator[IO[bytes]]:
-            with file.opener() as packed, opener(packed) as stream:
-                yield io.BufferedReader(_Capped(stream, check), BLOCK_BYTES)
-
-        inner = File(file.name, open_inner)
-        if size < MEASURED_BYTES:
-            inner.measure(check)
-        return inner
+def _decompressed(file: File, size: int, check: Callable[[int], None]) -> File:
+    """The file as it is, unless it is compressed. `size` is that of the file on disk."""
+    head = file.head()
+    opener = next((opener for magic, opener in COMPRESSIONS.items() if re.match(magic, head)), None)
+    if opener is None:
+        return file
 
     @contextmanager
-    def open_member(name: str) -> Iterator[IO[bytes]]:
-        with plain.opener() as stream, zipfile.ZipFile(stream) as archive:
-            try:
-                member = archive.open(name)
-            except (RuntimeError, NotImplementedError) as error:
-                raise InputError(f"Cannot unpack {path}: {error}. Unpack it yourself.") from error
-            with member:
-                yield member
+    def open_inner() -> Iterator[IO[bytes]]:
+        with file.opener() as packed, opener(packed) as stream:
+            yield io.BufferedReader(_Capped(stream, check), BLOCK_BYTES)
 
-    if not plain.head().startswith((b"PK\3\4", b"PK\5\6")):
-        return [decompressed(plain)]
-    with plain.open() as stream, zipfile.ZipFile(stream) as archive:
-        members = {PurePath(item.filename): item for item in archive.infolist() if not item.is_dir()}
+    inner = File(file.name, open_inner)
+    if size < MEASURED_BYTES:
+        inner.measure(check)
+    return inner
+
+
+@contextmanager
+def _open_member(archive: File, name: str) -> Iterator[IO[bytes]]:
+    with archive.opener() as stream, zipfile.ZipFile(stream) as opened:
+        try:
+            member = opened.open(name)
+        except (RuntimeError, NotImplementedError) as error:
+            raise InputError(f"Cannot unpack {archive.name}: {error}. Unpack it yourself.") from error
+        with member:
+            yield member
+
+
+def unpack(path: Path) -> list[File]:
+    """The file itself or, if it is compressed or an archive, what it holds."""
+    file, size = _copy_of_pipe(path) if is_pipe(path) else (_on_disk(path), path.stat().st_size)
+    check = partial(limits.check_unpacked, packed=size, where=file.name)
+    if not file.head().startswith((b"PK\3\4", b"PK\5\6")):
+        return [_decompressed(file, size, check)]
+    with file.open() as stream, zipfile.ZipFile(stream) as archive:
         if WORKBOOK_PARTS.intersection(archive.namelist()):
-            return [plain]
-    names = _tables_among(list(members), lambda name: open_member(members[name].filename))
-    chosen = [members[name] for name in names]
-    if not chosen:
+            return [file]
+        sizes = {item.filename: item.file_size for item in archive.infolist() if not item.is_dir()}
+    members = {name: File(f"{path}/{name}", partial(_open_member, file, name)) for name in sizes}
+    if not (chosen := _tables_among(members)):
         raise InputError(f"The archive {path} holds no CSV, TSV, JSON, Parquet or workbook file.")
-    check(sum(item.file_size for item in chosen))
-    return [
-        decompressed(File(f"{path}/{item.filename}", partial(open_member, item.filename))) for item in chosen
-    ]
+    check(sum(sizes[name] for name in chosen))
+    return [_decompressed(members[name], size, check) for name in chosen]

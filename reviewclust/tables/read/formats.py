@@ -59,8 +59,8 @@ def _likeliest(tables: list[InputTable], wanted: Sequence[str]) -> list[InputTab
     """The sheets or archive members that hold reviews, as opposed to notes, totals or other lists."""
     ranks = []
     for table in tables:
-        sample, known = table.sample, recognised(table.header, wanted)
-        ranks.append((known >= 2, holds_prose(table.profiles) and known + (sample.num_columns > 1), known))
+        known = recognised(table.header, wanted)
+        ranks.append((known >= 2, holds_prose(table.profiles) and known + (len(table.schema) > 1), known))
     best, chosen, left_out = max(ranks), [], []
     for table, rank in zip(tables, ranks, strict=True):
         if rank == best or (wanted and set(map(name_key, wanted)) <= set(map(name_key, table.header))):
@@ -77,11 +77,9 @@ def not_reviews(name: str) -> str:
 
 def _with_folder_columns(table: InputTable, path: Path) -> InputTable:
     """Spark, Hive and pandas keep a column in the names of folders, such as `country=fr`."""
-    folders = takewhile(bool, (FOLDER_COLUMN.fullmatch(part) for part in reversed(path.parts[:-1])))
-    cells = {unquote(found[1]): unquote(found[2]) for found in list(folders)[::-1] if found}
-    cells = {
-        name: cell.replace(BLANK_FOLDER, "") for name, cell in cells.items() if name not in table.schema.names
-    }
+    found = takewhile(bool, map(FOLDER_COLUMN.fullmatch, reversed(path.parts[:-1])))
+    named = [map(unquote, each.groups()) for each in found if each][::-1]
+    cells = {name: cell.replace(BLANK_FOLDER, "") for name, cell in named if name not in table.schema.names}
     if not cells or not table.header:
         return table
     schema = pa.schema([*table.schema, *((name, TEXT) for name in cells)])

@@ -81,6 +81,7 @@ def _is_keyed(value: Record) -> bool:
 
 
 def _flatten(record: Record, prefix: str = "") -> Record:
+    """Nested keys are joined with dots, as in `review.text`. Reviews under their identifiers become a list."""
     flat: Record = {}
     for key, value in record.items():
         if type(value) is not dict:
@@ -142,8 +143,8 @@ def _parent(key: str) -> str:
     return key[: key.rfind(".") + 1]
 
 
-def _unwrapped(flat: Record, lists: list[str], added: set[str]) -> list[Record]:
-    """The rows of a wrapper's lists, each with the labels that stand above it. Their names join `added`."""
+def _unwrapped(flat: Record, lists: list[str]) -> tuple[list[Record], set[str]]:
+    """The rows of a wrapper's lists, each with the labels that stand above it; and the labels' names."""
     rows = {key: _all_rows(flat[key]) for key in lists}
     own = {name for each in rows.values() for row in each for name in row}
     parents = {key: _parent(key) for key in lists}
@@ -160,45 +161,48 @@ def _unwrapped(flat: Record, lists: list[str], added: set[str]) -> list[Record]:
         """A product's `rating` must not answer to the name of a review's."""
         return f"wrapper.{name}" if name in own or recognised([name], ()) else name
 
-    unwrapped = []
+    unwrapped, added = [], set[str]()
     for key, parent in parents.items():
         fields = {"key": key} if len(lists) > 1 else {}
         fields |= labels[""] | labels[parent]
         fields = {named(name): cell for name, cell in islice(fields.items(), MOST_LABELS)}
         added.update(fields)
         unwrapped += [row | fields for row in rows[key]]
-    return unwrapped
+    return unwrapped, added
 
 
-def _items(document: Any, wrapper_columns: set[str]) -> list[Any]:
-    """The list of reviews in a document, in any of the usual arrangements."""
-    if type(document) is not dict:
-        return document if type(document) is list else [document]
+def _frame_items(document: Record) -> list[Any] | None:
+    """The items of a document that is laid out as pandas writes it, or that has each under its identifier."""
+    if type(document.get("data")) is list:
+        if type(document.get("columns")) is list:
+            return [document["columns"], *document["data"]]
+        if type(document.get("schema")) is dict:
+            return list(document["data"])
     parts = list(document.values())
-    if type(document.get("columns")) is list and type(document.get("data")) is list:
-        return [document["columns"], *document["data"]]
-    if type(document.get("schema")) is dict and type(document.get("data")) is list:
-        return list(document["data"])
-    if (
-        parts
-        and all(type(part) is dict for part in parts)
-        and not any(map(_is_records, _flatten(document).values()))
-    ):
-        if not any(map(_names_text, document)) and not all(key.isdigit() for part in parts for key in part):
-            return [{"key": key} | part for key, part in document.items()]
-        rows = dict.fromkeys(row for part in parts for row in part)
-        if all(type(cell) is not dict for part in parts for cell in part.values()):
-            return [{name: part.get(row) for name, part in document.items()} for row in rows]
-    flat = _flatten(document)
+    if set(map(type, parts)) != {dict} or any(map(_is_records, _flatten(document).values())):
+        return None
+    if not any(map(_names_text, document)) and not all(key.isdigit() for part in parts for key in part):
+        return [{"key": key} | part for key, part in document.items()]
+    if any(type(cell) is dict for part in parts for cell in part.values()):
+        return None
+    rows = dict.fromkeys(chain.from_iterable(parts))
+    return [{name: part.get(row) for name, part in document.items()} for row in rows]
+
+
+def _items(document: Any) -> tuple[list[Any], set[str]]:
+    """The reviews in a document, in any of the usual arrangements, and the columns that a wrapper adds."""
+    if type(document) is not dict:
+        return document if type(document) is list else [document], set()
+    if (items := _frame_items(document)) is not None:
+        return items, set()
+    flat, parts = _flatten(document), list(document.values())
     if lists := [key for key, value in flat.items() if _is_records(value)]:
         with_text = [key for key in lists if any(_has_text(_flatten(item)) for item in flat[key][:100])]
         if with_text or not _has_text(flat):
-            return _unwrapped(
-                flat, with_text or [max(lists, key=lambda key: len(flat[key]))], wrapper_columns
-            )
+            return _unwrapped(flat, with_text or [max(lists, key=lambda key: len(flat[key]))])
     if parts and all(type(part) is list and len(part) == len(parts[0]) for part in parts):
-        return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
-    return [document]
+        return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)], set()
+    return [document], set()
 
 
 def _is_lines(text: TextFile) -> bool:
@@ -259,8 +263,7 @@ def open_json(text: TextFile, wanted: Sequence[str]) -> list[InputTable]:
         return [_record_table(name, runs, f"{name} is JSON Lines in {text.encoding_name}.")]
     text.file.check_whole()
     documents = list(_values(b"".join(text.pieces()).removeprefix(BYTE_ORDER_MARK).decode(), name))
-    wrapper_columns: set[str] = set()
-    items = _items(documents[0], wrapper_columns) if len(documents) == 1 else documents
+    items, wrapper_columns = _items(documents[0] if len(documents) == 1 else documents)
     note = f"{name} is JSON in {text.encoding_name}."
     if items and all(type(item) is list for item in items):
         limits.check_columns(max(map(len, items)), name)

@@ -9,6 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from reviewclust.arrow import TEXT
 from reviewclust.errors import InputError
@@ -22,6 +23,9 @@ ROWS_AT_A_TIME = 512
 # Texts stored as differences cannot be measured before they are read.
 DELTA_ROWS_AT_A_TIME = 32
 VALUE_BYTES = 4
+
+# The metadata of each column in each row group, after the number of the group.
+Chunks = list[tuple[int, Any]]
 
 
 def _flat(table: pa.Table) -> pa.Table:
@@ -53,7 +57,7 @@ def _spell_periods(column: pa.ChunkedArray, frequency: str) -> pa.Array:
     return typed_array([names.get(count) for count in counts], TEXT)
 
 
-def _int96_unit(opened: Callable[..., Any], stored: list[tuple[int, Any]]) -> str:
+def _int96_unit(opened: Callable[..., Any], stored: Chunks) -> str:
     """Nanoseconds, unless a time lies outside the years 1678 to 2261, where they would wrap around."""
     if paths := list({chunk.path_in_schema for _, chunk in stored if chunk.physical_type == "INT96"}):
         with opened(coerce_int96_timestamp_unit="us") as wide, opened() as fine:
@@ -66,43 +70,33 @@ def _int96_unit(opened: Callable[..., Any], stored: list[tuple[int, Any]]) -> st
     return "ns"
 
 
-def _repeated_bytes(parquet: Any, group: int, chunk: Any) -> Iterator[int]:
-    """What a column's dictionary of texts expands to, piece by piece, without expanding it."""
-    # Only one row is decoded where even its dictionary's longest text, in every row, is within the ratio.
-    for rows in (1, 1 << 16):
-        for piece in parquet.iter_batches(rows, [group], [chunk.path_in_schema], use_threads=False):
-            column = piece.column(0)
-            while pa.types.is_nested(column.type):
-                column = column.field(0) if pa.types.is_struct(column.type) else column.values
-            if not pa.types.is_dictionary(column.type):
-                return
-            sizes = pc.binary_length(column.dictionary)
-            if rows > 1:
-                yield pc.sum(sizes.take(column.indices)).as_py() or 0
-            elif (
-                0
-                < (pc.max(sizes).as_py() or 0) * chunk.num_values
-                <= limits.UNPACKED_RATIO * chunk.total_compressed_size
-            ):
-                return
-            else:
-                break
+def _coded_texts(parquet: Any, group: int, chunk: Any, rows: int) -> Iterator[pa.DictionaryArray]:
+    """A column's texts as places in its dictionary, so many rows at a time."""
+    for piece in parquet.iter_batches(rows, [group], [chunk.path_in_schema], use_threads=False):
+        column = piece.column(0)
+        while pa.types.is_nested(column.type):
+            column = column.field(0) if pa.types.is_struct(column.type) else column.values
+        if not pa.types.is_dictionary(column.type):
+            return
+        yield column
 
 
-def _check_size(
-    opened: Callable[..., Any], stored: list[tuple[int, Any]], check: Callable[[int], None]
-) -> None:
+def _check_size(opened: Callable[..., Any], stored: Chunks, check: Callable[[int], None]) -> None:
+    """A text in a dictionary counts for every cell that uses it, and is measured without being copied there."""
     size = sum(max(chunk.total_uncompressed_size, VALUE_BYTES * chunk.num_values) for _, chunk in stored)
     check(size)
-    coded = [
-        (group, c)
-        for group, c in stored
-        if c.physical_type == "BYTE_ARRAY" and c.has_dictionary_page and not _is_delta(c)
-    ]
+    texts = [(group, c) for group, c in stored if c.physical_type == "BYTE_ARRAY" and not _is_delta(c)]
+    coded = [(group, chunk) for group, chunk in texts if chunk.has_dictionary_page]
     with opened(read_dictionary=list({chunk.path_in_schema for _, chunk in coded})) as parquet:
         for group, chunk in coded:
-            for more in _repeated_bytes(parquet, group, chunk):
-                check(size := size + more)
+            # One row shows the dictionary. Usually even its longest text, in every row, is within the ratio.
+            first = next(_coded_texts(parquet, group, chunk, 1), None)
+            longest = pc.max(pc.binary_length(first.dictionary)).as_py() if first is not None else 0
+            if longest and longest * chunk.num_values <= limits.UNPACKED_RATIO * chunk.total_compressed_size:
+                continue
+            for cells in _coded_texts(parquet, group, chunk, 1 << 16):
+                size += pc.sum(pc.binary_length(cells.dictionary).take(cells.indices)).as_py() or 0
+                check(size)
 
 
 def _is_delta(chunk: Any) -> bool:
@@ -110,8 +104,6 @@ def _is_delta(chunk: Any) -> bool:
 
 
 def open_parquet(file: File) -> InputTable:
-    import pyarrow.parquet as pq
-
     content = file.path or file.whole()
     packed = content.stat().st_size if isinstance(content, Path) else content.getbuffer().nbytes
     remedy = "If you trust it, split it or save it as CSV."

@@ -2,6 +2,7 @@
 
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import compress
 from typing import Any
@@ -42,10 +43,10 @@ def grid_table(
     body = grid[layout.start :]
     columns = [[_typed(row[c]) for row in body] for c in used]
     header = layout.header + [""] * (len(used) - len(layout.header))
-    names, left_out = unique_names(header), layout.left_out(name)
+    names, dropped = unique_names(header), Counter[str]()
     texts = pa.Table.from_arrays([typed_array(column, TEXT) for column in columns], names)
     # Types are chosen without the totals, whose labels stand among numbers.
-    kept = data_rows(texts, layout.header, name, left_out).tolist()
+    kept = data_rows(texts, layout.header, dropped).tolist()
     columns = [list(compress(column, kept)) for column in columns]
     schema = pa.schema(map(field_for, names, map(kinds_of, columns)))
 
@@ -53,6 +54,7 @@ def grid_table(
         return typed_batches(zip(*columns, strict=True), schema)
 
     notes, labels = [note, *layout.notes(name)], dict(zip(names, layout.labels, strict=False))
+    left_out = layout.left_out(name, dropped)
     return InputTable(name, header if layout.header else names, schema, batches, notes, left_out, labels)
 
 
