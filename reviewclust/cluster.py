@@ -25,15 +25,10 @@ from reviewclust.optim.data.rows import SparseRows
 from reviewclust.scratch import scratch_folder
 from reviewclust.selection.dataset import Block
 from reviewclust.selection.partitions import InMemory, Partitions
-from reviewclust.tables import (
-    NoReviews,
-    TableWriter,
-    conform,
-    is_pipe,
-    live_files,
-    not_reviews,
-    union,
-)
+from reviewclust.tables import TableWriter
+from reviewclust.tables.batches import NoReviews, conform, union
+from reviewclust.tables.read.files import is_pipe
+from reviewclust.tables.read.formats import live_files, not_reviews
 from reviewclust.tables.reviews import (
     RawReviews,
     ReadingOptions,

@@ -20,7 +20,7 @@ from reviewclust.errors import InputError
 from reviewclust.model.format import MODEL_FILE, is_model_file, model_file
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.tables import STANDARD_STREAM, list_files
-from reviewclust.tables.limits import LINE_CHARACTERS
+from reviewclust.tables.limits import LINE
 from reviewclust.tables.read.files import unpack
 
 SUMMARY, REPORT = "summary.json", "report.html"
@@ -150,7 +150,7 @@ def is_export(file: Path) -> bool:
         return _start_with(_headers(file), "term", "group", "weight")
     is_learned = False
     with file.open(encoding="utf-8") as stream:
-        while line := stream.readline(LINE_CHARACTERS):
+        while line := stream.readline(LINE.most):
             if not _LEXICON_LINE.fullmatch(line.rstrip("\n")):
                 return False
             is_learned |= bool(_LEARNED_WEIGHT.search(line))
@@ -176,7 +176,7 @@ def _headers(file: Path) -> list[list[str]]:
 
         return [sheet.header for sheet in open_sheets(unpack(file)[0], ())] or [[]]
     with (gzip.open if name.endswith(".gz") else open)(file, "rt", encoding="utf-8-sig") as stream:
-        lines = iter(lambda: stream.readline(LINE_CHARACTERS), "")
+        lines = iter(lambda: stream.readline(LINE.most), "")
         first = next((line for line in lines if line.strip() not in ("", "[", "[]")), None)
         if first is None:
             return []

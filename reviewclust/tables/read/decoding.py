@@ -185,9 +185,9 @@ class TextFile:
                 begun, characters = [], 0
             begun.append(piece[end:])
             characters += len(begun[-1].decode("utf-8", "ignore"))
-            if characters > limits.LINE_CHARACTERS:
+            if characters > limits.LINE.most:
                 before = islice(self.pieces(size), count + 1)
-                limits.check_line(characters, f"{self.name}, line {1 + sum(map(count_lines, before))},")
+                raise limits.LINE.refusal(f"{self.name}, line {1 + sum(map(count_lines, before))},")
         if last := _without_marks(b"".join(begun)):
             yield last
 

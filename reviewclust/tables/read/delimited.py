@@ -77,7 +77,7 @@ class _RowReader:
         except csv.Error as error:
             where = f"{self.name}, line {first}"
             if "field limit" in str(error):
-                limits.check_cell(limits.CELL_CHARACTERS + 1, f"{where} (or a quote left open there)")
+                raise limits.CELL.refusal(f"{where} (or a quote left open there)") from error
             raise InputError(
                 f"{where}: a quote is not closed where its cell ends. {QUOTING_ADVICE}"
             ) from error
@@ -212,7 +212,7 @@ def read_plain_rows(block: bytes, dialect: Dialect, schema: pa.Schema) -> tuple[
         end = _end_of_rows(block, quotes)
         if not _quotes_enclose_cells(content, quotes[quotes < end], separator):
             return None
-    if not 0 < end <= limits.CELL_CHARACTERS:
+    if not 0 < end <= limits.CELL.most:
         return None
     parsing = csv.ParseOptions(
         delimiter=separator,

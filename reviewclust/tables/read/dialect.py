@@ -50,7 +50,7 @@ class Dialect:
             yield line
 
     def reader(self, lines: Iterable[str]) -> Any:
-        csv.field_size_limit(limits.CELL_CHARACTERS)
+        csv.field_size_limit(limits.CELL.most)
         return csv.reader(
             self._unpadded(lines) if self.quoted and not self.backslashes else lines,
             delimiter=self.separator,
@@ -143,8 +143,8 @@ def find_dialect(text: TextFile, wanted: Sequence[str]) -> tuple[Dialect, Layout
         dialect, rows, share = _best_quoting(Dialect(separator, skipped_lines=skipped), lines)
         if not share:
             continue
-        limits.check_columns(median_low(map(len, rows)), text.name)
-        found = find_layout([row[: limits.COLUMNS] for row in rows], wanted)
+        limits.COLUMNS.check(median_low(map(len, rows)), text.name)
+        found = find_layout([row[: limits.COLUMNS.most] for row in rows], wanted)
         known = recognised(found.header, wanted)
         is_evident = found.width > 1 and found.header and (known or found.value_columns)
         if lone_name and not is_evident:

@@ -71,7 +71,7 @@ class File:
                 check(size := size + len(block))
 
     def check_whole(self) -> None:
-        self.measure(partial(limits.check_whole, where=self.name))
+        self.measure(partial(limits.WHOLE.check, where=self.name))
 
     def whole(self) -> io.BytesIO:
         self.check_whole()
@@ -222,7 +222,8 @@ def _open_member(archive: File, name: str) -> Iterator[IO[bytes]]:
 def unpack(path: Path) -> list[File]:
     """The file itself or, if it is compressed or an archive, what it holds."""
     file, size = _copy_of_pipe(path) if is_pipe(path) else (_on_disk(path), path.stat().st_size)
-    check = partial(limits.check_unpacked, packed=size, where=file.name)
+    limit = limits.unpacked(size, "If you trust it, unpack it yourself and name the result.")
+    check = partial(limit.check, where=file.name)
     if not file.head().startswith((b"PK\3\4", b"PK\5\6")):
         return [_decompressed(file, size, check)]
     with file.open() as stream, zipfile.ZipFile(stream) as archive:

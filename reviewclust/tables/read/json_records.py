@@ -31,12 +31,6 @@ LONGEST_LABEL, MOST_LABELS = 200, 100
 BATCH_RECORDS, BATCH_CELLS = 5_000, 1_000_000
 
 
-def _check_depth(depth: int, name: str) -> None:
-    limits.check(
-        depth, limits.JSON_DEPTH, name, "levels of JSON nesting", "Save the reviews as flat records."
-    )
-
-
 def _values(content: str, name: str, first_line: int = 1) -> Iterator[Any]:
     """The JSON values that follow one another in the text."""
     position = 0
@@ -44,7 +38,7 @@ def _values(content: str, name: str, first_line: int = 1) -> Iterator[Any]:
         try:
             value, position = DECODER.raw_decode(content, space.end())
         except RecursionError:
-            _check_depth(limits.JSON_DEPTH + 1, name)
+            raise limits.JSON_DEPTH.refusal(name) from None
         except ValueError as error:
             line = first_line + content.rstrip().count("\n", 0, getattr(error, "pos", 0))
             raise InputError(
@@ -53,7 +47,7 @@ def _values(content: str, name: str, first_line: int = 1) -> Iterator[Any]:
             ) from error
         level, depth = [value], 0
         while level := [item for item in level if type(item) in (dict, list)]:
-            _check_depth(depth := depth + 1, name)
+            limits.JSON_DEPTH.check(depth := depth + 1, name)
             level = [inner for item in level for inner in (item.values() if type(item) is dict else item)]
         yield value
 
@@ -62,7 +56,7 @@ def _block_values(block: bytes, name: str, first_line: int) -> list[Any]:
     """The values in some lines of JSON Lines."""
     lines = block.splitlines()
     # Only a line with many brackets can be nested too deeply.
-    if all(line.count(b"{") + line.count(b"[") <= limits.JSON_DEPTH for line in lines):
+    if all(line.count(b"{") + line.count(b"[") <= limits.JSON_DEPTH.most for line in lines):
         # msgspec is faster, but refuses what people's files hold, such as NaN and raw tabs.
         with suppress(msgspec.DecodeError):
             return msgspec.json.Decoder().decode_lines(block)
@@ -212,7 +206,7 @@ def _is_lines(text: TextFile) -> bool:
         start = (start + piece).removeprefix(BYTE_ORDER_MARK).lstrip()
         if count_lines(piece) and count_lines(start.rstrip()):
             break
-        if len(start) > limits.CELL_CHARACTERS:
+        if len(start) > limits.CELL.most:
             return False
     else:
         return False
@@ -229,12 +223,12 @@ def _record_table(name: str, runs: Callable[[], Iterator[list[Any]]], note: str)
     kinds: defaultdict[str, set[type]] = defaultdict(set)
     for rows in map(_all_rows, runs()):
         keys = dict.fromkeys(chain.from_iterable(rows))
-        limits.check_columns(len(keys | kinds), name)
+        limits.COLUMNS.check(len(keys | kinds), name)
         for key in keys:
             column = [row.get(key) for row in rows]
             kinds[key] |= kinds_of(column)
             if str in kinds[key]:
-                limits.check_cell(max((len(cell) for cell in column if type(cell) is str), default=0), name)
+                limits.CELL.check(max((len(cell) for cell in column if type(cell) is str), default=0), name)
     header = [key.encode("utf-8", "replace").decode() for key in kinds]
     schema = pa.schema(map(field_for, unique_names(header), kinds.values()))
 
@@ -266,7 +260,7 @@ def open_json(text: TextFile, wanted: Sequence[str]) -> list[InputTable]:
     items, wrapper_columns = _items(documents[0] if len(documents) == 1 else documents)
     note = f"{name} is JSON in {text.encoding_name}."
     if items and all(type(item) is list for item in items):
-        limits.check_columns(max(map(len, items)), name)
+        limits.COLUMNS.check(max(map(len, items)), name)
         columns = zip_longest(*items)
         grid = [["" if cell is None else cell for cell in row] for row in zip(*columns, strict=True)]
         return list(filter(None, [grid_table(name, grid, wanted, note)]))

@@ -106,8 +106,8 @@ def _is_delta(chunk: Any) -> bool:
 def open_parquet(file: File) -> InputTable:
     content = file.path or file.whole()
     packed = content.stat().st_size if isinstance(content, Path) else content.getbuffer().nbytes
-    remedy = "If you trust it, split it or save it as CSV."
-    check = partial(limits.check_unpacked, packed=packed, where=file.name, remedy=remedy)
+    limit = limits.unpacked(packed, "If you trust it, split it or save it as CSV.")
+    check = partial(limit.check, where=file.name)
 
     @contextmanager
     def opened(**options: Any) -> Iterator[Any]:
@@ -121,7 +121,7 @@ def open_parquet(file: File) -> InputTable:
     with opened() as parquet:
         groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
         stored = [(n, group.column(c)) for n, group in enumerate(groups) for c in range(group.num_columns)]
-        limits.check_columns(parquet.metadata.num_columns, file.name)
+        limits.COLUMNS.check(parquet.metadata.num_columns, file.name)
     _check_size(opened, stored, check)
     unit = _int96_unit(opened, stored)
     with opened(coerce_int96_timestamp_unit=unit) as parquet:
@@ -136,8 +136,8 @@ def open_parquet(file: File) -> InputTable:
                 table = _flat(pa.Table.from_batches(chunk))
                 check(size := size + table.nbytes)
                 for column in table.columns:
-                    if column.nbytes > limits.CELL_CHARACTERS:
-                        limits.check_cell(pc.max(pc.utf8_length(as_text(column))).as_py(), file.name)
+                    if column.nbytes > limits.CELL.most:
+                        limits.CELL.check(pc.max(pc.utf8_length(as_text(column))).as_py(), file.name)
                 yield table.rename_columns(names).replace_schema_metadata()
 
     schema = empty.rename_columns(names).schema

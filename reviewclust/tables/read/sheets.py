@@ -33,7 +33,7 @@ def grid_table(
     used = [c for c in range(len(grid[0]) if grid else 0) if any(row[c] != "" for row in grid)]
     if not used:
         return None
-    limits.check_columns(len(used), name)
+    limits.COLUMNS.check(len(used), name)
     layout = find_layout([[spell(_typed(row[c])) for c in used] for row in grid[:SAMPLE_ROWS]], wanted)
     # A cell merged down several rows shows in each of them.
     for (top, left), (bottom, _) in merged:

@@ -84,7 +84,7 @@ class _OdsMeter:
             self.column += self.columns
             if "office:value-type" in attributes:
                 self.width = max(self.width, self.column)
-                limits.check_sheet(self.row * self.width, self.name)
+                limits.SHEET.check(self.row * self.width, self.name)
                 self.text(attributes.get("office:string-value", ""))
             if attributes.get("office:value-type") == "percentage":
                 rows = range(self.row - self.rows, self.row)
@@ -101,7 +101,7 @@ class _OdsMeter:
 
     def add(self, characters: int) -> None:
         self.size += characters * self.rows * self.columns
-        limits.check_whole(self.size, self.name)
+        limits.WHOLE.check(self.size, self.name)
 
 
 def _elements(archive: zipfile.ZipFile, part: str, path: str) -> list[dict[str, str]]:
@@ -144,12 +144,12 @@ def _scan_xlsx(archive: zipfile.ZipFile, name: str, size: int) -> WorkbookScan:
             while more := stream.read(1 << 20):
                 cells = FILLED_CELL.findall(block := block[-200:] + more)
                 uses = np.fromiter(map(int, SHARED_USE.findall(block)), np.intp)
-                limits.check_whole(size := size + int(shared.take(uses, mode="clip").sum()), name)
+                limits.WHOLE.check(size := size + int(shared.take(uses, mode="clip").sum()), name)
                 letters.update(column for column, _ in cells)
                 height = max([height, *(int(row) for _, row in cells)])
                 found = percent_cell.findall(block) if percent_cell else []
                 shown += [(int(row) - 1, _column_number(column) - 1) for column, row in found]
-        limits.check_sheet(height * max(map(_column_number, letters)), name)
+        limits.SHEET.check(height * max(map(_column_number, letters)), name)
     return scan
 
 
@@ -171,13 +171,13 @@ def _scan_xls(content: BytesIO, name: str) -> WorkbookScan:
         for number in range(book.nsheets):
             sheet = book.sheet_by_index(number)
             # Calamine loads every sheet of an XLS file at once.
-            limits.check_sheet(cells := cells + sheet.nrows * sheet.ncols, name)
+            limits.SHEET.check(cells := cells + sheet.nrows * sheet.ncols, name)
             shown = scan.percentages[sheet.name]
             for row in range(sheet.nrows):
                 size += sum(len(value) for value in sheet.row_values(row) if type(value) is str)
                 columns = range(sheet.row_len(row) if styles else 0)
                 shown += [(row, column) for column in columns if sheet.cell_xf_index(row, column) in styles]
-            limits.check_whole(size, name)
+            limits.WHOLE.check(size, name)
             book.unload_sheet(number)
     except InputError:
         raise
@@ -192,7 +192,7 @@ def scan_workbook(content: BytesIO, name: str) -> WorkbookScan:
         return _scan_xls(content, name)
     with zipfile.ZipFile(content) as archive:
         size = sum(part.file_size for part in archive.infolist())
-        limits.check_whole(size, name)
+        limits.WHOLE.check(size, name)
         if "content.xml" not in archive.namelist():
             return _scan_xlsx(archive, name, size)
         with archive.open("content.xml") as stream:

@@ -52,7 +52,7 @@ def test_workbook_limits(tmp_path, monkeypatch):
     book.save(tmp_path / "r.xlsx")
     with pytest.raises(InputError, match="used range"):
         read_reviews([tmp_path / "r.xlsx"])
-    monkeypatch.setattr(limits, "WHOLE_BYTES", 10_000)
+    monkeypatch.setattr(limits.WHOLE, "most", 10_000)
     with pytest.raises(InputError, match="unpacked bytes"):
         read_reviews([tmp_path / "r.xlsx"])
 
