@@ -1,53 +1,42 @@
 """A bounded sample of the corpus, which is all that most insights need, however large it is."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.arrays import Bools, Floats
 from reviewclust.arrow import to_numpy
-from reviewclust.insights.words.whole_words import WholeWords
-from reviewclust.text.languages import cues_of
 from reviewclust.text.names import Names
-from reviewclust.text.vectorizer import Matches
+from reviewclust.text.stream import Stream
+from reviewclust.text.vectorizer import Matches, Vectorizer
 
 
 @dataclass(frozen=True)
-class Sample:
-    """Rated reviews first, then any unrated ones. No long text in it is a copy of another."""
+class SampledTexts:
+    """Rated reviews first, then any unrated ones. No long text among them is a copy of another."""
 
     texts: pa.Array  # as they came: only a `Quoter` or `names.mask` makes them fit to show
     ratings: Floats  # rows × tasks; NaN where missing
-    matches: Matches  # of all the texts as one stream, with its lines, against the model's whole vocabulary
+    is_first_copy: Bools  # a stock text that stands a thousand times is still one person's wording
+    stream: Stream  # of all the texts, with its lines
     languages: list[str]  # see `text.languages`
     names: Names  # of the whole corpus
 
-    @cached_property
-    def is_first_copy(self) -> Bools:
-        """By row. A stock text that stands a thousand times is still one person's wording."""
-        _, firsts = np.unique(to_numpy(pc.dictionary_encode(self.texts).indices), return_index=True)
-        return np.bincount(firsts, minlength=len(self.texts)) > 0
-
-    @cached_property
-    def words(self) -> WholeWords:
-        particles = list(cues_of(self.languages).particles)
-        return WholeWords.of(self.matches.stream, particles, self.is_first_copy)
+    def matched(self, vectorizer: Vectorizer) -> Sample:
+        return Sample(**vars(self), matches=vectorizer.match(self.stream))
 
 
-class TermUses:
-    """By term, the tokens at which it starts, in order. Only the `wanted` terms have any."""
+@dataclass(frozen=True)
+class Sample(SampledTexts):
+    """With a fitted model's terms."""
 
-    def __init__(self, matches: Matches, wanted: Bools) -> None:
-        wanted = np.append(wanted, False)  # the last entry answers for NO_TERM
-        keys = []
-        for terms in (matches.singles, matches.pairs):
-            tokens = np.flatnonzero(wanted.take(terms))
-            keys.append(terms[tokens].astype(np.int64) << 32 | tokens)
-        self._keys = np.sort(np.concatenate(keys))
-        self._bounds = np.searchsorted(self._keys, np.arange(len(wanted), dtype=np.int64) << 32)
+    matches: Matches
 
-    def __getitem__(self, term: int) -> Ints:
-        return self._keys[self._bounds[term] : self._bounds[term + 1]] & 0xFFFFFFFF
+
+def are_first_copies(texts: pa.Array) -> Bools:
+    _, firsts = np.unique(to_numpy(pc.dictionary_encode(texts).indices), return_index=True)
+    return np.bincount(firsts, minlength=len(texts)) > 0

@@ -12,7 +12,7 @@ from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.jit import jit_if_worthwhile
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.text.roles import Role
-from reviewclust.text.stream import NEGATION_SCOPE
+from reviewclust.text.stream import NEGATION_SCOPE, Stream
 from reviewclust.text.vectorizer import Matches, Uses, length_factor
 
 BLAME, NEITHER, PRAISE = -1, 0, 1
@@ -45,15 +45,12 @@ class Clauses:
         """
         stream = matches.stream
         weights = np.stack([task.weights for task in model.tasks]) if weights is None else weights
-        opens_line = np.zeros(len(stream.roles) + 1, bool)
-        opens_line[stream.tokens.starts] = opens_line[stream.tokens.line_starts] = True
-        of_tokens, bounds, sentences = np.empty((3, len(opens_line)), np.int32)
-        count = _cut(stream.roles, stream.tokens.apply(_is_comma), opens_line, of_tokens, bounds, sentences)
-        of_tokens, bounds, firsts = of_tokens[:-1], bounds[: count + 1].copy(), bounds[:count].copy()
+        of_tokens, bounds, sentences = cut_clauses(stream)
+        firsts = bounds[:-1]
         rows = np.repeat(np.arange(stream.n_texts), np.diff(np.searchsorted(firsts, stream.tokens.starts)))
 
         uses = matches.uses(np.count_nonzero(weights, axis=0) > 0)
-        by_use, scores = np.empty(len(uses.terms)), np.zeros(count)
+        by_use, scores = np.empty(len(uses.terms)), np.zeros(len(firsts))
         _score(uses.terms, uses.tokens, uses.values, of_tokens, choices.take(rows), weights, by_use, scores)
         columns = stream.columns()[firsts]
         typical = length_factor(np.array([model.typical_length]), model.text)
@@ -62,7 +59,7 @@ class Clauses:
             bounds=bounds,
             rows=rows,
             columns=columns,
-            sentences=sentences[:count].copy(),
+            sentences=sentences,
             of_tokens=of_tokens,
             uses=uses,
             by_use=by_use,
@@ -86,21 +83,18 @@ class Clauses:
     def side_of_columns(self, column_sides: Sequence[int]) -> Ints:
         return np.array([*column_sides, NEITHER], np.int8).take(self.columns, mode="clip")
 
-    def are_negated(self, tokens: Ints) -> Bools:
-        """Whether a negator stands shortly before each in its clause, even if the model ignores negation."""
-        roles, firsts = self.matches.stream.roles, self.bounds[self.of_tokens[tokens]]
-        negated = np.zeros(len(tokens), bool)
-        for distance in range(1, NEGATION_SCOPE + 1):
-            negated |= (tokens - distance >= firsts) & (
-                roles.take(tokens - distance, mode="clip") == Role.NEGATOR
-            )
+    @cached_property
+    def is_negated(self) -> Bools:
+        """By token: whether a negator stands shortly before it in its clause, even if the model ignores negation."""
+        negators = np.flatnonzero(self.matches.stream.roles == Role.NEGATOR)
+        after = negators[:, None] + np.arange(1, NEGATION_SCOPE + 1)
+        negated = np.zeros(len(self.of_tokens), bool)
+        negated[after[after < self.bounds[self.of_tokens[negators] + 1, None]]] = True
         return negated
 
     def deny(self, tokens: Ints, column_sides: Sequence[int]) -> Bools:
         """Whether a complaint there is denied, as in "not itchy". In a column of cons, "no training" is one too."""
-        return self.are_negated(tokens) & (
-            self.side_of_columns(column_sides)[self.of_tokens[tokens]] != BLAME
-        )
+        return self.is_negated[tokens] & (self.side_of_columns(column_sides)[self.of_tokens[tokens]] != BLAME)
 
     def sentence_bounds(self, clauses: Ints) -> tuple[Ints, Ints]:
         """The first token of each clause's sentence, and the one after its last."""
@@ -111,6 +105,15 @@ class Clauses:
     @cached_property
     def _sentence_tones(self) -> Floats:
         return np.bincount(self.sentences, self.tones).astype(float)[self.sentences]
+
+
+def cut_clauses(stream: Stream) -> tuple[Ints, Ints, Ints]:
+    """The table's `of_tokens`, `bounds` and `sentences`, which need no model."""
+    opens_line = np.zeros(len(stream.roles) + 1, bool)
+    opens_line[stream.tokens.starts] = opens_line[stream.tokens.line_starts] = True
+    of_tokens, bounds, sentences = np.empty((3, len(opens_line)), np.int32)
+    count = _cut(stream.roles, stream.tokens.apply(_is_comma), opens_line, of_tokens, bounds, sentences)
+    return of_tokens[:-1], bounds[: count + 1].copy(), sentences[:count].copy()
 
 
 _CONTRAST, _FULL_STOP = int(Role.CONTRAST), int(Role.FULL_STOP)

@@ -17,12 +17,13 @@ from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import Partitions
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.stemming import check_language
+from reviewclust.text.vectorizer import Vectorizer
 from reviewclust.threads import map_in_threads
 from reviewclust.training.assembly import assemble
 from reviewclust.training.corpus import Hints, build_corpus, no_usable_words
 from reviewclust.training.excerpts import choose_excerpts
 from reviewclust.training.records import Run, describe_inputs, locate_scored_rows
-from reviewclust.training.sampling import draw_sample
+from reviewclust.training.sampling import read_words
 from reviewclust.training.segments import divide, find_breakdowns
 from reviewclust.training.sources import RatedTexts, Source
 from reviewclust.training.synonyms import find_synonyms
@@ -53,13 +54,15 @@ def train(
     progress("Reading the model")
     if len(comparison.terms.columns) == 0:
         raise no_usable_words(corpus.dataset.min_support)
-    sample = draw_sample(corpus, comparison.terms.vocabulary, text, comparison.languages)
+    words = read_words(corpus, text, comparison.languages)
+    sample = words.sample.matched(Vectorizer(comparison.terms.vocabulary, text))
     model = assemble(corpus, comparison, sample, options, source)
     readings: list[Callable[[], Any]] = [
-        partial(find_synonyms, model, sample, corpus, comparison.terms.columns),
-        partial(find_topics, model, sample, hints.themes if hints else {}),
+        partial(find_synonyms, model, words, sample.matches, corpus, comparison.terms.columns),
+        partial(find_topics, model, words, sample.matches, hints.themes if hints else {}),
     ]
     synonyms, topics = map_in_threads(call, readings, options.jobs)
+    del words, readings
     themes, complaints = cost_topics(model, topics, corpus, comparison)
     findings = Findings(synonyms, themes.topics, complaints.topics, topics.column_sides)
     breakdowns = find_breakdowns(corpus, divisions, themes, complaints)

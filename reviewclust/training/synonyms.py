@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from reviewclust.arrays import Ints
-from reviewclust.insights.sample import Sample
 from reviewclust.insights.synonyms.concordance import Concordance
 from reviewclust.insights.synonyms.sets import find_sets
+from reviewclust.insights.words.kinds import Words
 from reviewclust.model.findings import Phrase, Synonyms, SynonymSet
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.wording import Wordings
@@ -19,25 +19,25 @@ from reviewclust.text.counting import Streams
 from reviewclust.text.phrases import PhraseFinder
 from reviewclust.text.roles import Role
 from reviewclust.text.stream import Stream
+from reviewclust.text.vectorizer import Matches
 from reviewclust.training.corpus import Corpus
 
 MOST_BYTES_SEARCHED = 50_000_000
 
 
-def find_synonyms(model: RatingModel, sample: Sample, corpus: Corpus, columns: Ints) -> list[Synonyms]:
+def find_synonyms(
+    model: RatingModel, words: Words, matches: Matches, corpus: Corpus, columns: Ints
+) -> list[Synonyms]:
     """`columns` gives, for each of the model's terms, its column in the corpus's blocks."""
-    concordance = Concordance(model, sample)
-    found = [
-        find_sets(model, task, concordance, sample.ratings[:, place])
-        for place, task in enumerate(model.tasks)
-    ]
+    concordance = Concordance(model, words, matches)
+    found = [find_sets(concordance, *each) for each in zip(model.tasks, words.sample.ratings.T, strict=True)]
     phrases_by_task = _counted([phrases for _, phrases in found], model, corpus)
     synonyms = []
     for place, (task, (sets, _), phrases) in enumerate(zip(model.tasks, found, phrases_by_task, strict=True)):
         wordings = Wordings(model, task, Synonyms(sets, phrases))
         sets = [replace(each, name=wordings.name(each.terms)) for each in sets]
-        words = concordance.whole_words(task, [phrase.text for phrase in phrases])
-        synonyms.append(Synonyms(_with_reviews(sets, corpus, place, columns), phrases, words))
+        unspaced = concordance.whole_words(task, [phrase.text for phrase in phrases])
+        synonyms.append(Synonyms(_with_reviews(sets, corpus, place, columns), phrases, unspaced))
     return synonyms
 
 

@@ -1,20 +1,18 @@
 """Find a fitted model's themes and complaints in a sample, then count and cost them in all the reviews."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.arrow import release_memory
-from reviewclust.insights.sample import Sample
-from reviewclust.insights.topics.blame import sides_of_columns
-from reviewclust.insights.topics.complaints import find_complaints, themes_of_complaints
-from reviewclust.insights.topics.tagged import Costing, Drivers, Tagged, flags_by_side, impacts_of
-from reviewclust.insights.topics.themes import ThemeFinder, driving_words
-from reviewclust.insights.topics.words import Words
+from reviewclust.insights.indexing import incidence
+from reviewclust.insights.topics.complaints import find_complaints
+from reviewclust.insights.topics.scored import ScoredSample
+from reviewclust.insights.topics.tagged import Costing, Drivers, Tagged, impacts_of
+from reviewclust.insights.topics.themes import discover_themes, driving_words, themes_from_seeds
+from reviewclust.insights.words.kinds import Words
 from reviewclust.model.clauses import BLAME, PRAISE, Clauses
 from reviewclust.model.findings import CostedTopic, Topic
 from reviewclust.model.rating_model import RatingModel
@@ -24,23 +22,25 @@ from reviewclust.selection.folds import NEVER_HELD_OUT, NO_SUBFOLD
 from reviewclust.selection.results import Comparison
 from reviewclust.text.counting import Streams
 from reviewclust.text.stream import Stream
-from reviewclust.text.vectorizer import Vectorizer
+from reviewclust.text.vectorizer import Matches, Vectorizer
 from reviewclust.training.corpus import Corpus
 
 MOST_COMPLAINTS = 50
+LEAST_EXPLAINED = 0.02  # of the ratings' variance. A model that explains less cannot tell blame from praise
+LEAST_SHARE_IN_THEME = 0.25  # of a complaint's clauses, for it to belong there
 # No one rating moves the weight of a term that this many reviews hold.
 ENOUGH_REVIEWS = 30
 
 
 @dataclass(frozen=True)
 class Topics:
-    """What the sample shows, before anything is counted."""
+    """What the sample shows, before anything is counted. Topics are numbered, the themes first."""
 
     themes: list[Topic]
     complaints: list[Topic]
     column_sides: list[int]
-    drivers: dict[str, Drivers]  # by theme
-    homes: dict[str, str]  # by complaint, the theme that it belongs to
+    drivers: dict[int, Drivers]  # by number, of a theme
+    homes: dict[int, str]  # by number, of a complaint: the theme that it belongs to
 
 
 @dataclass(frozen=True)
@@ -51,52 +51,46 @@ class Costed:
     by_task: list[tuple[Tagged, Costing]]
 
 
-def find_topics(model: RatingModel, sample: Sample, seeds: dict[str, list[str]]) -> Topics:
+def find_topics(model: RatingModel, words: Words, matches: Matches, seeds: dict[str, list[str]]) -> Topics:
     """`seeds` are the user's own themes, if any."""
-    # A review of several ratings is read by the weights of the first, and an unrated one by the first task's.
-    tasks = np.argmax(~np.isnan(sample.ratings), axis=1)
-    ratings = sample.ratings[np.arange(len(tasks)), tasks]
-    words = Words(sample, Clauses.of(model, sample.matches, tasks))
-    sides = sides_of_columns(model.text.columns, words.clauses, ratings)
-    made = find_complaints(model, words, sides, ratings)
+    scored, errors = (
+        ScoredSample(model, words, matches),
+        [task.held_out for task in model.tasks if task.held_out],
+    )
+    clauses, sides = scored.clauses, scored.column_sides
+    explains = any(each.mse <= (1 - LEAST_EXPLAINED) * each.mse_of_mean for each in errors)
+    made = find_complaints(scored) if explains else []
     complaints = [complaint for complaint, _ in made]
     # Complaints may be bare things, and so no words of blame, if there is a column of cons or no language file.
     faults = complaints if words.are_faults_listed and BLAME not in sides else []
-    themes = ThemeFinder(words).from_seeds(seeds) if seeds else ThemeFinder(words).discover(faults)
-    tags = Tags.of_themes(themes, words.clauses, sides)
-    drivers = zip(*(driving_words(words, tags, len(themes), side) for side in (BLAME, PRAISE)), strict=True)
-    homes = themes_of_complaints(made, tags, themes, len(words.clauses))
-    return Topics(
-        themes, complaints, sides, dict(zip([each.name for each in themes], drivers, strict=True)), homes
-    )
+    themes = themes_from_seeds(words, clauses, seeds) if seeds else discover_themes(scored, faults)
+
+    tags = Tags.of_themes(themes, clauses, sides)
+    lowering, raising = (driving_words(scored, tags, len(themes), side) for side in (BLAME, PRAISE))
+    is_about, homes = incidence(tags.clauses, tags.topics, (len(clauses), len(themes))), {}
+    for number, (_, own) in enumerate(made, len(themes)):
+        own = np.unique(own)
+        counts = np.bincount(is_about[own].indices)
+        if counts.max(initial=0) > LEAST_SHARE_IN_THEME * len(own):
+            homes[number] = themes[counts.argmax()].name
+    return Topics(themes, complaints, sides, dict(enumerate(zip(lowering, raising, strict=True))), homes)
 
 
 def cost_topics(
     model: RatingModel, topics: Topics, corpus: Corpus, comparison: Comparison
 ) -> tuple[Costed, Costed]:
     """The themes and the complaints."""
-    blocks = corpus.dataset.blocks
     weights = _fair_weights(model, comparison)
     # By subfold. The two negative ones count from the end.
     folds = comparison.folds_of(np.append(np.arange(corpus.dataset.n_subfolds), [NEVER_HELD_OUT, NO_SUBFOLD]))
-    batches = corpus.streams.total(_tag_part, blocks, model, topics, weights, folds)
-    themes, complaints = (
-        [Tagged.join([batch[task][kind] for batch in batches]) for task in range(len(model.tasks))]
-        for kind in (0, 1)
-    )
+    batches = corpus.streams.total(_tag_part, corpus.dataset.blocks, model, topics, weights, folds)
+    by_task = list(map(Tagged.join, zip(*batches, strict=True)))
     del batches
     release_memory()
-    costs = np.min([Costing.of(tagged).costs for tagged in complaints], axis=0)
-    costliest = [place for place in np.argsort(costs, kind="stable")[:MOST_COMPLAINTS] if costs[place] < 0]
-    return (
-        _costed(topics.themes, themes, topics.drivers, {}),
-        _costed(
-            [topics.complaints[place] for place in costliest],
-            [each.of_topics(np.array(costliest, int)) for each in complaints],
-            {},
-            topics.homes,
-        ),
-    )
+    themes, complaints = np.split(np.arange(len(topics.themes + topics.complaints)), [len(topics.themes)])
+    costs = np.min([Costing.of(tagged.of_topics(complaints)).costs for tagged in by_task], axis=0)
+    costliest = np.argsort(costs, kind="stable")[: min(np.count_nonzero(costs < 0), MOST_COMPLAINTS)]
+    return _costed(topics, themes, by_task), _costed(topics, complaints[costliest], by_task)
 
 
 def _fair_weights(model: RatingModel, comparison: Comparison) -> Floats:
@@ -116,60 +110,48 @@ def _tag_part(
     topics: Topics,
     weights: Floats,
     fold_of_subfolds: Ints,
-) -> list[list[tuple[Tagged, Tagged]]]:
-    """By batch and task: the themes and the complaints."""
+) -> list[list[Tagged]]:
+    """By batch and task."""
     n_tasks, is_rated = len(model.tasks), ~np.isnan(block.ratings)
     folds = fold_of_subfolds[block.subfolds] % len(weights)
     vectorizer = Vectorizer(model.vocabulary, model.text, np.count_nonzero(weights, axis=(0, 1)) > 0)
-    # With a `task_column` a row has one task, and one table of clauses serves them all.
-    outputs = (
-        [is_rated.argmax(axis=0)]
-        if model.task_column
-        else [np.full(len(folds), each) for each in range(n_tasks)]
-    )
+    n_themes, n_topics = len(topics.themes), len(topics.themes + topics.complaints)
 
-    def tag(stream: Stream, rows: Ints) -> list[tuple[Tagged, Tagged]]:
+    def flags(matches: Matches, rows: Ints, tasks: Ints | int) -> list[sparse.csr_array]:
+        clauses = Clauses.of(
+            model, matches, folds[rows] * n_tasks + tasks, weights.reshape(-1, weights.shape[2])
+        )
+        made = Tags.of_complaints(topics.complaints, clauses, topics.column_sides)
+        about = Tags.of_themes(topics.themes, clauses, topics.column_sides)
+        tags = Tags.join([about, replace(made, topics=n_themes + made.topics)])
+        sides = (tags, tags.take(tags.sides == BLAME), tags.take(tags.sides == PRAISE))
+        return [incidence(each.rows, each.topics, (len(rows), n_topics)) for each in sides]
+
+    def tag(stream: Stream, rows: Ints) -> list[Tagged]:
         matches, by_task = vectorizer.match(stream), []
-        for output, tasks in enumerate(outputs):
-            choices = folds[rows] * n_tasks + tasks[rows]
-            clauses = Clauses.of(model, matches, choices, weights.reshape(-1, weights.shape[2]))
-            themes = Tags.of_themes(topics.themes, clauses, topics.column_sides)
-            complaints = Tags.of_complaints(topics.complaints, clauses, topics.column_sides)
-            for task in range(n_tasks) if model.task_column else [output]:
-                kept = is_rated[task, rows]
-                own = rows[kept]
-                reviews = (
-                    block.first_row + own,
-                    block.ratings[task, own],
-                    block.rows.weight[own].astype(float),
-                    stream.lengths[kept],
-                    block.clusters[own],
-                )
-                by_task.append(
-                    (
-                        Tagged(*reviews, *flags_by_side(themes, kept, len(topics.themes))),
-                        Tagged(*reviews, *flags_by_side(complaints, kept, len(topics.complaints))),
-                    )
-                )
+        # With a `task_column` a row has one task, and one table of clauses serves them all.
+        for_all = flags(matches, rows, is_rated[:, rows].argmax(axis=0)) if model.task_column else None
+        for task, kept in enumerate(is_rated[:, rows]):
+            own, matrices = rows[kept], (each[kept] for each in for_all or flags(matches, rows, task))
+            reviews = block.first_row + own, block.ratings[task, own], block.rows.weight[own].astype(float)
+            by_task.append(Tagged(*reviews, stream.lengths[kept], block.clusters[own], *matrices))
         return by_task
 
     return list(streams.map_with_rows(tag))
 
 
-def _costed(
-    topics: Sequence[Topic], by_task: list[Tagged], drivers: dict[str, Drivers], homes: dict[str, str]
-) -> Costed:
+def _costed(topics: Topics, chosen: Ints, by_task: list[Tagged]) -> Costed:
+    """The `chosen` are all themes or all complaints, and have a regression of their own."""
+    by_task = [tagged.of_topics(chosen) for tagged in by_task]
     costings = [Costing.of(tagged) for tagged in by_task]
-    words = [drivers.get(topic.name, ([], [])) for topic in topics]
-    impacts = [impacts_of(*each, words) for each in zip(by_task, costings, strict=True)]
     order = np.argsort(np.sum([each.costs for each in costings], axis=0).round(9), kind="stable")
-    costed = [
-        CostedTopic(
-            **vars(topics[place]),
-            impacts=[each[place] for each in impacts],
-            theme=homes.get(topics[place].name),
-        )
-        for place in order
+    pairs = [
+        (each.of_topics(order), own.of_topics(order)) for each, own in zip(by_task, costings, strict=True)
     ]
-    pairs = zip(by_task, costings, strict=True)
-    return Costed(costed, [(tagged.of_topics(order), costing.of_topics(order)) for tagged, costing in pairs])
+    numbers, listed = chosen[order].tolist(), topics.themes + topics.complaints
+    impacts = [impacts_of(*pair, [topics.drivers.get(each, ([], [])) for each in numbers]) for pair in pairs]
+    costed = [
+        CostedTopic(**vars(listed[number]), impacts=own, theme=topics.homes.get(number))
+        for number, *own in zip(numbers, *impacts, strict=True)
+    ]
+    return Costed(costed, pairs)

@@ -3,6 +3,7 @@ import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from reviewclust.insights.synonyms.candidates import same_words
+from reviewclust.insights.words.forms import Endings
 from reviewclust.insights.words.linkage import link
 
 VERBS = "walk talk jump look work call turn pull wash pack cook mark open play"
@@ -28,9 +29,15 @@ LANGUAGE = [verb + ending for verb in VERBS.split() for ending in ("", "ed", "in
 )
 def test_forms_of_a_word_share_a_family(one, other, same):
     first, second = same_words(
-        [(text.split()[-1], text.startswith("not ")) for text in (one, other)], LANGUAGE
+        [(text.split()[-1], text.startswith("not ")) for text in (one, other)], Endings(LANGUAGE)
     )
     assert (first == second) == same
+
+
+def test_plurals_are_learned_from_the_texts():
+    german = "lampe lampen farbe farben hose hosen wohnung wohnungen kosten auto autos"
+    singulars = Endings(german.split()).singulars(german.split())
+    assert " ".join(singulars) == "lampe lampe farbe farbe hose hose wohnung wohnung kosten auto autos"
 
 
 def test_linkage_agrees_with_scipy():

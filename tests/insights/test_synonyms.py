@@ -11,9 +11,10 @@ from reviewclust.model.wording import Wordings
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import InMemory
 from reviewclust.text.settings import TextSettings, plain_counts
+from reviewclust.text.vectorizer import Vectorizer
 from reviewclust.training.corpus import build_corpus
 from reviewclust.training.run import train
-from reviewclust.training.sampling import draw_sample
+from reviewclust.training.sampling import read_words
 from reviewclust.training.sources import RatedTexts, Source
 from reviewclust.training.synonyms import find_synonyms
 
@@ -84,8 +85,9 @@ def set_of(run, word):
 def again(run, model):
     """For the `english` run."""
     corpus = build_corpus(in_parts(*write_reviews(ENGLISH, 900), 2), model.text, run.options)
-    sample = draw_sample(corpus, model.vocabulary, model.text, run.comparison.languages)
-    return find_synonyms(model, sample, corpus, run.comparison.terms.columns)
+    words = read_words(corpus, model.text, run.comparison.languages)
+    matches = words.sample.matched(Vectorizer(model.vocabulary, model.text)).matches
+    return find_synonyms(model, words, matches, corpus, run.comparison.terms.columns)
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from reviewclust.text.stream import read_stream
 
 def read(texts, particles=(), is_evidence=None):
     is_evidence = np.ones(len(texts), bool) if is_evidence is None else is_evidence
-    return WholeWords.of(read_stream(strings(texts), TextSettings(), lines=True), particles, is_evidence)
+    return WholeWords(read_stream(strings(texts), TextSettings(), lines=True), particles, is_evidence)
 
 
 def written(n_texts):

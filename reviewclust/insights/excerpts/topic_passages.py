@@ -162,7 +162,7 @@ class _Mentions:
             return {}
         finder = PhraseFinder(words, self.clauses.matches.settings)
         found = finder.find(self.quoter.stream)
-        found = found.take(~self.clauses.are_negated(found.first))
+        found = found.take(~self.clauses.is_negated[found.first])
         clauses = self.clauses.of_tokens[found.first]
         return {
             word: clauses[found.phrases == each] for word, each in zip(words, finder.numbers, strict=True)

@@ -4,14 +4,14 @@ from collections import defaultdict
 
 import numpy as np
 
-from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.arrays import Floats, Ints
 from reviewclust.insights.synonyms.candidates import Candidate, Candidates, Lexeme, by_worth
-from reviewclust.insights.synonyms.concordance import Concordance, is_negator
+from reviewclust.insights.synonyms.classes import is_negator
+from reviewclust.insights.synonyms.concordance import Concordance
 from reviewclust.insights.words.linkage import link
-from reviewclust.insights.words.vectors import word_vectors
+from reviewclust.insights.words.vectors import unit_rows, word_vectors
 from reviewclust.model.findings import Phrase, SynonymSet
-from reviewclust.model.rating_model import RatingModel, Task
-from reviewclust.optim.data.rows import membership
+from reviewclust.model.rating_model import Task
 from reviewclust.text.tokens import fold
 
 LEAST_LIKENESS = 0.365  # about a cosine; below a third, sets take in words of other meanings
@@ -27,23 +27,25 @@ POLARITY_SHARE = 0.05
 PLAIN_VERDICT = 4  # a polarity in the starter lexicon
 
 
-def find_sets(
-    model: RatingModel, task: Task, concordance: Concordance, ratings: Floats
-) -> tuple[list[SynonymSet], list[Phrase]]:
+def find_sets(concordance: Concordance, task: Task, ratings: Floats) -> tuple[list[SynonymSet], list[Phrase]]:
     """The sets, most telling first, and their members' phrases. Neither is counted yet.
 
     `ratings` are the task's in the sample.
     """
-    z_ratings = _standardised(ratings)
+    model, z_ratings = concordance.model, _standardised(ratings)
     # Praise and blame keep the same company, so only their sign holds them apart.
     sides = [Candidates(concordance, task, sign, z_ratings) for sign in (-1, 1)]
     lowering, raising = (side.lexemes() for side in sides)
-    clusters = sorted(_clusters(lowering, raising, concordance, z_ratings), key=_rank)
-    memberships = [_members(cluster)[:MOST_TERMS] for cluster in clusters]
+    if not lowering + raising:
+        return [], []
+    vectors = _vectors(lowering + raising, concordance)
+    clusters = _cluster(lowering, vectors[: len(lowering)], concordance, z_ratings, lowers=True)
+    clusters += _cluster(raising, vectors[len(lowering) :], concordance, z_ratings, lowers=False)
+    memberships = [_members(cluster)[:MOST_TERMS] for cluster in sorted(clusters, key=_rank)]
     terms = [[member.term for member in members] for members in memberships]
     homes = {term: each for each in terms for term in each}
     for side in sides:
-        for echo, host in side.echoes().items():
+        for echo, host in side.echoes.items():
             if host in homes and len(homes[host]) < MOST_TERMS:
                 homes[host].append(echo)
 
@@ -58,69 +60,50 @@ def find_sets(
     return sets, phrases
 
 
-def _clusters(
-    lowering: list[Lexeme], raising: list[Lexeme], concordance: Concordance, z_ratings: Floats
+def _vectors(lexemes: list[Lexeme], concordance: Concordance) -> Floats:
+    """Forms of a word keep different company, so a lexeme's is the mean of theirs, weighted by their worth."""
+    members = [member for lexeme in lexemes for member in lexeme]
+    vectors = word_vectors(concordance.words.whole, [member.uses for member in members])
+    firsts = np.cumsum([0, *map(len, lexemes[:-1])])
+    return unit_rows(np.add.reduceat(vectors * np.array([[member.worth] for member in members]), firsts))
+
+
+def _cluster(
+    lexemes: list[Lexeme], vectors: Floats, concordance: Concordance, z_ratings: Floats, lowers: bool
 ) -> list[list[Lexeme]]:
-    lexemes = lowering + raising
+    """Of one sign. Likeness is about a cosine."""
     if not lexemes:
         return []
-    likeness = _likeness(lexemes, concordance, z_ratings)
-    likeness[_are_opposed([lexeme[0] for lexeme in lexemes], len(lowering), concordance)] = -np.inf
-    # A word must above all be like those that will name its set.
-    weights = np.sqrt([lexeme[0].worth + 1e-9 for lexeme in lexemes])
-    return [
-        [lexemes[side.start + place] for place in places]
-        for side in (slice(0, len(lowering)), slice(len(lowering), None))
-        for places in link(likeness[side, side], LEAST_LIKENESS, MOST_LEXEMES, weights[side])
-    ]
+    leads, rows = [lexeme[0] for lexeme in lexemes], concordance.words.whole.rows
+    # The extra use keeps a word that was seen once or twice from seeming like any other.
+    uses = np.array([len(lead.uses) for lead in leads]) + 1
+    vectors = vectors * np.sqrt(1 - 1 / uses)[:, None]
+    commonness = np.sqrt(np.minimum([lead.reviews for lead in leads], COMMON_REVIEWS) / COMMON_REVIEWS)
+    mean_ratings = np.array([z_ratings[rows[lead.uses.first]].sum() for lead in leads]) / uses
+    verdicts = np.clip([lead.polarity / PLAIN_VERDICT for lead in leads], 0, 1)
+    likeness = vectors @ vectors.T - COMMON_COST * np.outer(commonness, commonness)
+    likeness -= RATING_GAP_COST * np.abs(np.subtract.outer(mean_ratings, mean_ratings))
+    likeness += POLARITY_SHARE * (
+        np.minimum.outer(verdicts, verdicts) - np.abs(np.subtract.outer(verdicts, verdicts))
+    )
 
-
-def _are_opposed(leads: list[Candidate], n_lowering: int, concordance: Concordance) -> Bools:
-    """Leads × leads: whether two mean the opposite, though both may move the rating the same way."""
-    # "Excited" lowers a rating by the letdown that follows it, and is itself no complaint.
-    is_hope = np.zeros(len(leads), bool)
-    is_hope[:n_lowering] = concordance.are_concessions([lead.uses for lead in leads[:n_lowering]])
-    opposed = np.not_equal.outer(is_hope, is_hope)
+    if lowers:
+        # "Excited" lowers a rating by the letdown that follows it, and is itself no complaint.
+        is_hope = concordance.are_concessions([lead.uses for lead in leads])
+        likeness[np.not_equal.outer(is_hope, is_hope)] = -np.inf
     # Both "tiny" and "huge" are complaints, and nothing in their use tells them apart.
     places = defaultdict(list)
     for place, lead in enumerate(leads):
         for word in () if any(map(is_negator, lead.words)) else lead.words:
             places[fold(word)].append(place)
-    for sides in concordance.classes.opposites:
+    for sides in concordance.words.cues.opposites:
         one, other = ([place for word in side for place in places.get(word, ())] for side in sides)
-        opposed[np.ix_(one, other)] = opposed[np.ix_(other, one)] = True
-    return opposed
-
-
-def _likeness(lexemes: list[Lexeme], concordance: Concordance, z_ratings: Floats) -> Floats:
-    """Lexemes × lexemes, about as a cosine. `z_ratings` are the sample's ratings, standardised."""
-    leads = [lexeme[0] for lexeme in lexemes]
-    # The extra use keeps a word that was seen once or twice from seeming like any other.
-    uses = np.array([len(lead.uses) for lead in leads]) + 1
-    vectors = _vectors(lexemes, concordance) * np.sqrt(1 - 1 / uses)[:, None]
-    commonness = np.sqrt(np.minimum([lead.reviews for lead in leads], COMMON_REVIEWS) / COMMON_REVIEWS)
-    mean_ratings = (
-        np.array([z_ratings[concordance.words.rows[lead.uses.first]].sum() for lead in leads]) / uses
-    )
-    verdicts = np.clip([lead.polarity / PLAIN_VERDICT for lead in leads], 0, 1)
-    return (
-        vectors @ vectors.T
-        - COMMON_COST * np.outer(commonness, commonness)
-        - RATING_GAP_COST * np.abs(np.subtract.outer(mean_ratings, mean_ratings))
-        + POLARITY_SHARE
-        * (np.minimum.outer(verdicts, verdicts) - np.abs(np.subtract.outer(verdicts, verdicts)))
-    )
-
-
-def _vectors(lexemes: list[Lexeme], concordance: Concordance) -> Floats:
-    """Forms of a word keep different company, so a lexeme's is the mean of theirs, weighted by their worth."""
-    members = [member for lexeme in lexemes for member in lexeme]
-    by_member = word_vectors(concordance.words, [member.uses for member in members])
-    owners = np.repeat(np.arange(len(lexemes)), [len(lexeme) for lexeme in lexemes])
-    worth = np.array([member.worth for member in members])
-    vectors = membership(owners, len(lexemes)).T @ (by_member * worth[:, None])
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / np.where(lengths > 0, lengths, 1)
+        likeness[np.ix_(one, other)] = likeness[np.ix_(other, one)] = -np.inf
+    # A word must above all be like those that will name its set.
+    weights = np.sqrt([lead.worth + 1e-9 for lead in leads])
+    return [
+        [lexemes[place] for place in each] for each in link(likeness, LEAST_LIKENESS, MOST_LEXEMES, weights)
+    ]
 
 
 def _standardised(ratings: Floats) -> Floats:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special
 
-from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.arrays import Floats, Ints
+from reviewclust.insights.indexing import incidence
 from reviewclust.model.clauses import BLAME, PRAISE
 from reviewclust.model.findings import Impact
-from reviewclust.model.topics import Tags, distinct_pairs
 from reviewclust.selection.curve_fitting import non_negative_minimum
 
 CONFIDENCE = 0.95
@@ -43,19 +43,6 @@ class Tagged:
 
     def shares(self, flags: sparse.csr_array) -> Floats:
         return self.weights @ flags / self.weights.sum()
-
-
-def flags_by_side(tags: Tags, kept: Bools, n_topics: int) -> list[sparse.csr_array]:
-    """The three matrices of `Tagged`, for the `kept` texts of a batch."""
-    sides = (tags, tags.take(tags.sides == BLAME), tags.take(tags.sides == PRAISE))
-    return [incidence(each.rows, each.topics, (len(kept), n_topics))[kept] for each in sides]
-
-
-def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
-    """1 at each of these places, however often it is given."""
-    rows, columns = distinct_pairs(rows, columns)
-    starts = np.searchsorted(rows, np.arange(shape[0] + 1)).astype(np.int32)
-    return sparse.csr_array((np.ones(len(rows), np.float32), columns.astype(np.int32), starts), shape)
 
 
 @dataclass(frozen=True)

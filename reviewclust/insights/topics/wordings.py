@@ -1,13 +1,14 @@
 """The wordings in a sample that may name a fault: "itchy", "too small", "no elevator", "room … tiny"."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from enum import Enum, auto
+from typing import NamedTuple
 
 import numpy as np
 
 from reviewclust.arrays import Bools, Ints
-from reviewclust.insights.topics.words import LEAST_REVIEWS, MOSTLY, Words
+from reviewclust.insights.topics.scored import ScoredSample
+from reviewclust.insights.words.kinds import LEAST_REVIEWS, MOSTLY
+from reviewclust.model.clauses import BLAME
 from reviewclust.text.phrases import GAP, WIDEST_GAP
 from reviewclust.text.roles import Role
 from reviewclust.text.tokens import fold, joined
@@ -21,8 +22,7 @@ class Kind(Enum):
     WORD = auto()  # any other
 
 
-@dataclass(frozen=True)
-class Meaning:
+class Meaning(NamedTuple):
     """Wordings that surely say the same have the same."""
 
     kind: Kind
@@ -34,102 +34,99 @@ class Meaning:
         return self.kind in (Kind.FAULT, Kind.SCALE)
 
 
-@dataclass(frozen=True)
-class FaultWording:
+class FaultWording(NamedTuple):
     phrase: str
     meaning: Meaning
     # Whether it is a fault on its face, as "dirty", "too small" and "room … small" are. "Small" alone may be none.
-    is_plain: bool
+    is_plain: bool = False
 
 
-def candidate_wordings(words: Words, blames: Bools) -> list[FaultWording]:
+def candidate_wordings(scored: ScoredSample) -> list[FaultWording]:
     """Those of the language file, and those that stand in several of the clauses that blame."""
-    cues, row = words.cues, words.row
+    words, cues, whole = scored.words, scored.words.cues, scored.words.whole
     listed = {each: Meaning(Kind.FAULT, line) for line, own in enumerate(cues.faults) for each in own}
     for line, scale in enumerate(cues.opposites):
         listed |= {word: Meaning(Kind.SCALE, line, side) for side, own in enumerate(scale) for word in own}
 
-    def meaning_of(place: int) -> Meaning:
-        word = int(words.at[place])
-        return next(
-            (listed[form] for form in map(fold, words.forms[word]) if form in listed),
-            Meaning(Kind.WORD, word),
-        )
+    # From here on, a place is one among the words of the clauses that blame.
+    is_evidence, is_negated = (
+        scored.is_evidence.take(words.clause_at),
+        scored.clauses.is_negated[whole.tokens],
+    )
+    blaming = np.flatnonzero((scored.sides == BLAME).take(words.clause_at) & is_evidence)
+    at, ids, clause_at, is_asserted = (
+        words.at[blaming],
+        whole.ids[blaming],
+        words.clause_at[blaming],
+        ~is_negated[blaming],
+    )
+    roles = words.sample.stream.roles[whole.tokens[blaming]]
+    is_filler, is_telling = words.is_filler[at] & (roles == Role.WORD), words.is_telling & ~words.is_subject
+
+    def meaning_at(place: int) -> Meaning:
+        known = (listed[form] for form in map(fold, words.forms[at[place]]) if form in listed)
+        return next(known, Meaning(Kind.WORD, int(at[place])))
 
     def spelled(first: int, last: int) -> str:
-        return joined([row.spellings[each] for each in row.ids[first : last + 1]])
+        return joined([whole.spellings[each] for each in ids[first : last + 1].tolist()])
 
-    def at(kind: Bools) -> Bools:
-        return kind.take(words.at)
+    def runs(opens: Bools, is_between: Bools, closes: Bools, widest: int) -> list[tuple[Ints, Ints]]:
+        """For each width of gap: the first and last places of the runs that lie within a clause."""
+        first, by_width = np.flatnonzero(opens), []
+        for distance in range(1, widest + 2):
+            first = first[first + distance < len(opens)]
+            first = first[clause_at[first + distance] == clause_at[first]]
+            closed = first[closes[first + distance]]
+            by_width.append((closed, closed + distance))
+            first = first[is_between[first + distance]]
+        return by_width
 
-    roles = words.clauses.matches.stream.roles.take(row.tokens)
-    is_blame, is_negator = blames.take(words.clause_at), roles == Role.NEGATOR
-    is_plain = ~words.clauses.are_negated(row.tokens) & words.is_evidence.take(words.clause_at)
-    is_asserted = is_blame & is_plain
-    is_telling, is_filler = words.is_telling & ~words.is_subject, at(words.is_filler) & (roles == Role.WORD)
-    found: list[FaultWording] = []
+    def common_runs(opens: Bools, is_between: Bools, closes: Bools, widest: int) -> list[tuple[int, int]]:
+        return [
+            run
+            for first, last in runs(opens, is_between, closes, widest)
+            for run in _common(ids, first, last)
+        ]
 
-    places = np.flatnonzero(at(is_telling) & is_asserted)
-    found += [
-        FaultWording(spelled(place, place), meaning_of(place), False)
-        for place, _ in _common(row.ids, places, places)
-    ]
+    places = np.flatnonzero(is_telling[at] & is_asserted)
+    found = [FaultWording(spelled(*run), meaning_at(run[0])) for run in _common(ids, places, places)]
 
     # "no lining", "pas de réponse". What is lacking must be good to have, which an accident is not.
-    is_wanted = is_telling & ~words.is_fault & (words.rate(is_asserted) < words.rate(is_plain) * MOSTLY)
-    without_prefix = {
-        word[cut:]: each for word, each in listed.items() for cut in (2, 3) if len(word) > cut + 5
-    }
-    for first, last in _near(words, is_blame & is_negator, at(is_wanted), is_filler, 1):
-        for start, end in _common(row.ids, first, last):
-            # "Not flattering" means what "unflattering" does.
-            meaning = without_prefix.get(fold(spelled(end, end)), Meaning(Kind.LACK, int(words.at[end])))
-            found.append(FaultWording(spelled(start, end), meaning, False))
+    plain_uses = words.uses - words.count(is_negated | ~is_evidence)
+    is_wanted = is_telling & ~words.is_fault & (words.count(blaming[is_asserted]) < MOSTLY * plain_uses)
+    # "Not flattering" means what "unflattering" does.
+    by_root = {word[cut:]: each for word, each in listed.items() for cut in (2, 3) if len(word) > cut + 5}
+    for first, last in common_runs(roles == Role.NEGATOR, is_filler, is_wanted[at], 1):
+        meaning = by_root.get(fold(spelled(last, last)), Meaning(Kind.LACK, int(at[last])))
+        found.append(FaultWording(spelled(first, last), meaning))
 
     # "very small", "too small", "too much fabric"
-    is_excess, is_degree = at(words.among(cues.excess)), at(words.among(cues.degrees))
-    is_graded = at(is_telling & words.is_quality) | at(is_telling) & np.roll(is_degree & ~is_excess, 1)
-    for opens, closes, widest in ((is_degree, at(words.is_on_scale), 0), (is_excess, is_graded, 1)):
-        for first, last in _near(words, is_asserted & opens, closes, is_degree, widest):
-            for start, end in _common(row.ids, first, last):
-                meaning = meaning_of(end)
-                meaning = replace(meaning, kind=Kind.EXCESS) if meaning.kind == Kind.WORD else meaning
-                found.append(FaultWording(spelled(start, end), meaning, bool(is_excess[start])))
+    is_excess, is_degree = words.among(cues.excess)[at], words.among(cues.degrees)[at]
+    is_graded = is_telling[at] & (words.is_quality[at] | np.roll(is_degree & ~is_excess, 1))
+    for opens, closes, widest in ((is_degree, words.is_on_scale[at], 0), (is_excess, is_graded, 1)):
+        for first, last in common_runs(is_asserted & opens, is_degree, closes, widest):
+            meaning = meaning_at(last)
+            meaning = meaning._replace(kind=Kind.EXCESS) if meaning.kind == Kind.WORD else meaning
+            found.append(FaultWording(spelled(first, last), meaning, bool(is_excess[first])))
 
     # "room … small", "runs … small", "bed … uncomfortable"
-    is_head = at(words.is_telling & ~words.is_quality & ~words.is_fault)
-    is_listed = is_asserted & at(words.is_on_scale | words.is_fault)
-    runs = _near(words, is_asserted & is_head, is_listed, is_filler, WIDEST_GAP)
-    heads, tails = map(np.concatenate, zip(*runs, strict=True))
+    is_head = words.is_telling & ~words.is_quality & ~words.is_fault
+    is_tail = is_asserted & (words.is_on_scale | words.is_fault)[at]
+    heads, tails = np.hstack(runs(is_asserted & is_head[at], is_filler, is_tail, WIDEST_GAP))
     # "Feet tall" and "hang to dry" judge nothing, and are never put as "room is small" or "runs very small" are.
-    is_judged = (is_excess | is_degree | at(words.among(cues.predicates)))[tails - 1]
-    pairs = [(*pair, True) for pair in _common(row.ids, heads[is_judged], tails[is_judged], ends_only=True)]
-    judged = {(words.at[head], words.at[tail]) for head, tail, _ in pairs}
+    is_judged = (words.is_degree | words.among(cues.predicates))[at[tails - 1]]
+    judged = set()
+    for head, tail in _common(ids, heads[is_judged], tails[is_judged], ends_only=True):
+        found.append(FaultWording(spelled(head, head) + GAP + spelled(tail, tail), meaning_at(tail), True))
+        judged.add((at[head], at[tail]))
 
     # "small room", "wrong size", "manque de suivi"
-    for tails, heads in _near(words, is_listed, is_head & at(words.is_thing), is_filler, 1):
-        for tail, head in _common(row.ids, tails, heads):
-            if words.is_fault[words.at[tail]] or (words.at[head], words.at[tail]) in judged:
-                pairs.append((head, tail, False))
-    for head, tail, has_gap in pairs:
-        phrase = spelled(head, head) + GAP + spelled(tail, tail) if has_gap else spelled(tail, head)
-        found.append(FaultWording(phrase, meaning_of(tail), has_gap))
+    for tail, head in common_runs(is_tail, is_filler, (is_head & words.is_thing)[at], 1):
+        if words.is_fault[at[tail]] or (at[head], at[tail]) in judged:
+            found.append(FaultWording(spelled(tail, head), meaning_at(tail)))
 
-    faults = [FaultWording(phrase, meaning, meaning.kind == Kind.FAULT) for phrase, meaning in listed.items()]
-    return list({fold(each.phrase): each for each in found + faults}.values())
-
-
-def _near(
-    words: Words, opens: Bools, closes: Bools, is_filler: Bools, widest: int
-) -> Iterator[tuple[Ints, Ints]]:
-    """For each width of gap: the first and last places of runs within a clause that have only filler inside."""
-    first = np.flatnonzero(opens)
-    for distance in range(1, widest + 2):
-        first = first[first + distance < len(opens)]
-        first = first[words.clause_at[first + distance] == words.clause_at[first]]
-        closed = first[closes[first + distance]]
-        yield closed, closed + distance
-        first = first[is_filler[first + distance]]
+    found += [FaultWording(phrase, meaning, meaning.kind == Kind.FAULT) for phrase, meaning in listed.items()]
+    return list({fold(each.phrase): each for each in found}.values())
 
 
 def _common(ids: Ints, first: Ints, last: Ints, ends_only: bool = False) -> list[tuple[int, int]]:

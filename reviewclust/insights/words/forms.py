@@ -18,52 +18,55 @@ WORDS_FOR_ENDINGS = 3000  # rarer ones are often misspelt
 _ACCENT, _REPEAT = re.compile("[\u0300-\u036f]"), re.compile(r"(?<=..)(\D)\1+")
 
 
-def first_forms(spellings: Sequence[str], language: Sequence[str]) -> list[int]:
-    """For each spelling, the place of the first that is a form of the same word; its own, if none is earlier.
+class Endings:
+    """They are learned from the texts' spellings, the commonest first."""
 
-    `language` is the texts' spellings, the commonest first. The endings are learned from it.
-    """
-    swaps = _count_swaps(tuple(language[:WORDS_FOR_ENDINGS]))
-    common = COMMON_SWAP * max(swaps.values(), default=1)
+    def __init__(self, spellings: Sequence[str]) -> None:
+        by_stem = defaultdict(list)
+        for word in sorted(set(map(outline, spellings[:WORDS_FOR_ENDINGS]))):
+            for stem, ending in _cuts(word):
+                if len(stem) > SHORTEST_STEM:  # the shortest are shared by accident
+                    by_stem[stem].append(ending)
+        # For two endings in alphabetical order, how many stems take both.
+        self._swaps = Counter(pair for endings in by_stem.values() for pair in combinations(endings, 2))
+        self._common = COMMON_SWAP * max(self._swaps.values(), default=1)
 
-    def is_swap(stem: str, one: str, other: str) -> bool:
-        # The shortest words differ by a letter from many others: "cars" is a form of "car", but "card" is not.
-        is_short = len(stem) == SHORTEST_STEM and max(len(one), len(other)) == 1
-        return swaps[min(one, other), max(one, other)] >= (
-            common if is_short else LEAST_SWAPS.get(len(stem), 0)
-        )
+    def singulars(self, words: Sequence[str]) -> list[str]:
+        """Each word without its plural ending, if what is left is one of the words too.
 
-    by_outline: dict[str, int] = {}
-    by_stem: dict[str, list[tuple[str, int]]] = defaultdict(list)
-    firsts = []
-    for place, word in enumerate(map(outline, spellings)):
-        kin = (
-            first
-            for stem, ending in _cuts(word)
-            for other, first in by_stem.get(stem, ())
-            if is_swap(stem, ending, other)
-        )
-        if word not in by_outline:
-            by_outline[word] = first = next(kin, place)
+        That is the ending which most stems take, or the commonest with one more letter before it, as "es" has.
+        """
+        added = [ending for (other, ending), _ in self._swaps.most_common() if not other]
+        plurals = added[:1] + [ending for ending in added if ending[1:] == added[0]][:1]
+        known = [word for word in words if len(word) >= SHORTEST_STEM]
+        singular_of = {word + ending: word for ending in reversed(plurals) for word in known}
+        return [singular_of.get(word, word) for word in words]
+
+    def first_forms(self, words: Sequence[str]) -> list[int]:
+        """For each word, the place of the first that is a form of the same; its own, if none is earlier."""
+        firsts: dict[str, int] = {}
+        by_stem: dict[str, list[tuple[str, int]]] = defaultdict(list)
+        for place, word in enumerate(map(outline, words)):
+            if word in firsts:
+                continue
+            kin = (
+                first
+                for stem, ending in _cuts(word)
+                for other, first in by_stem.get(stem, ())
+                if self._are_swapped(stem, ending, other)
+            )
+            firsts[word] = first = next(kin, place)
             for stem, ending in _cuts(word):
                 # By short stems only a word's first form draws others, or likeness would run from word to word.
                 if first == place or len(stem) >= SURE_STEM:
                     by_stem[stem].append((ending, first))
-        firsts.append(by_outline[word])
-    return firsts
+        return [firsts[outline(word)] for word in words]
 
-
-def singulars(words: Sequence[str], language: Sequence[str]) -> list[str]:
-    """Each word without its plural ending, if what is left is one of the words too.
-
-    That is the ending which most stems take, or the commonest that has one more letter before it, as "es" has.
-    """
-    swaps = _count_swaps(tuple(language[:WORDS_FOR_ENDINGS]))
-    added = [ending for (none, ending), _ in swaps.most_common() if not none]
-    plurals = added[:1] + [ending for ending in added if ending[1:] == added[0]][:1]
-    known = {word for word in words if len(word) >= SHORTEST_STEM}
-    singular_of = {word + ending: word for ending in reversed(plurals) for word in known}
-    return [singular_of.get(word, word) for word in words]
+    def _are_swapped(self, stem: str, one: str, other: str) -> bool:
+        # The shortest words differ by a letter from many others: "cars" is a form of "car", but "card" is not.
+        is_short = len(stem) == SHORTEST_STEM and max(len(one), len(other)) == 1
+        least = self._common if is_short else LEAST_SWAPS.get(len(stem), 0)
+        return self._swaps[min(one, other), max(one, other)] >= least
 
 
 @lru_cache(maxsize=1 << 14)
@@ -75,17 +78,6 @@ def outline(word: str) -> str:
     if not word.isascii():
         word = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", word)))
     return _REPEAT.sub(lambda repeat: repeat[1], word)
-
-
-@lru_cache(maxsize=1)
-def _count_swaps(words: tuple[str, ...]) -> Counter[tuple[str, str]]:
-    """For two endings in alphabetical order, how many stems take both."""
-    endings = defaultdict(list)
-    for word in sorted(set(map(outline, words))):
-        for stem, ending in _cuts(word):
-            if len(stem) > SHORTEST_STEM:  # the shortest are shared by accident
-                endings[stem].append(ending)
-    return Counter(pair for each in endings.values() for pair in combinations(each, 2))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -1,71 +1,132 @@
-"""Vectors that lie close together for words which are used alike, from the user's own texts.
+"""Vectors that lie close together for words which are alike, from the user's own texts.
 
-Count each word's neighbours, keep those that stand there more often than chance would have it (positive
-pointwise mutual information, PPMI), and smooth the result by a truncated singular value decomposition.
+Both kinds count which words meet which, and keep the meetings that are commoner than chance would have them
+(positive pointwise mutual information, PPMI). They differ in what a meeting is, and neither can do the other's job:
+
+- `word_vectors` counts next neighbours. Alike are words that can replace each other: "rude" and "arrogant".
+- `Company` counts words of one clause or sentence. Alike are words about the same thing: "late" and "delayed".
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from reviewclust.arrays import Floats, Ints
-from reviewclust.insights.words.whole_words import Spans, WholeWords
+from reviewclust.arrays import Bools, Floats, Ints, ParallelArrays
+from reviewclust.insights.indexing import incidence
+from reviewclust.insights.words.whole_words import WholeWords
 from reviewclust.optim.svd import leading_directions
 
 # The word before, the word after, and any nearby. Words that agree in all three can replace each other.
 WINDOWS = ((-1,), (1,), (-3, -2, -1, 1, 2, 3))
 DIMENSIONS = 100
 # These bound the work. Rarer neighbours and further uses add little.
-N_NEIGHBOURS, ENOUGH_USES = 1200, 400
+MOST_NEIGHBOURS, MOST_COMPANIONS, ENOUGH_USES = 1200, 1500, 400
+# Added to the observed and the expected count of two companions, so that a coincidence or two mean little.
+DOUBT = 2
+USES_FOR_HALF_TRUST = 10
+
+
+@dataclass(frozen=True)
+class Spans(ParallelArrays):
+    """Stretches of `WholeWords`, each from the place `first[i]` to the place `last[i]`."""
+
+    first: Ints
+    last: Ints
+
+    def __len__(self) -> int:
+        return len(self.first)
 
 
 def word_vectors(words: WholeWords, uses: Sequence[Spans]) -> Floats:
-    """For each word or phrase, given where it is used, a unit vector; or zeros, if it has no neighbours.
-
-    Neighbours in the same text are counted apart for each of the WINDOWS.
-    """
-    uses = [each.thinned(ENOUGH_USES) for each in uses]
-    spans, owners = Spans.joined(uses), np.repeat(np.arange(len(uses)), [len(each) for each in uses])
-    neighbours = words.commonest[:N_NEIGHBOURS]
-    ranks = np.full(len(words.spellings), N_NEIGHBOURS, np.int16)
+    """For each word or phrase, given where it is used, a unit vector; or zeros, if it has no neighbours."""
+    uses = [
+        each.take(slice(None, None, len(each) // ENOUGH_USES + 1)) if len(each) > ENOUGH_USES else each
+        for each in uses
+    ]
+    spans, owners = Spans.join(uses), np.repeat(np.arange(len(uses), dtype=np.int32), list(map(len, uses)))
+    neighbours, rows = words.commonest[:MOST_NEIGHBOURS], words.rows.take(spans.first)
+    ranks = np.full(len(words.spellings), -1, np.int32)
     ranks[neighbours] = np.arange(len(neighbours))
     # The power keeps a rare neighbour from looking like a great coincidence.
     chances = words.counts[neighbours] ** 0.75
-    chances /= max(chances.sum(), 1)
 
-    ranks, own_rows = ranks.take(words.ids), words.rows.take(spans.first)
-    offsets = owners.astype(np.int32) * N_NEIGHBOURS
-
-    def meetings(distance: int) -> Ints:
-        """The cell of a table of owners × neighbours for each span that has one at this distance."""
+    def cells_at(distance: int) -> Ints:
+        """In a table of owners × neighbours, for each span that has one at this distance in its text."""
         places = (spans.first if distance < 0 else spans.last) + distance
-        rank = ranks.take(places, mode="clip")
-        is_near = (places >= 0) & (places < len(ranks)) & (words.rows.take(places, mode="clip") == own_rows)
-        return (offsets + rank)[is_near & (rank < N_NEIGHBOURS)]
+        inside = np.clip(places, 0, len(words.ids) - 1)
+        rank = ranks.take(words.ids.take(inside))
+        is_near = (places == inside) & (words.rows.take(inside) == rows) & (rank >= 0)
+        return (owners * MOST_NEIGHBOURS + rank)[is_near]
 
-    cells = {distance: meetings(distance) for window in WINDOWS for distance in window}
-    tables = [
-        _ppmi(np.concatenate([cells[each] for each in window]), len(uses), chances) for window in WINDOWS
-    ]
-    return _smoothed(sparse.hstack(tables, format="csr"))
-
-
-def _ppmi(cells: Ints, n_rows: int, chances: Floats) -> sparse.csr_array:
-    """The log of how much more often than by chance each row meets each neighbour, where that is positive."""
-    cells, counts = np.unique(cells, return_counts=True)
-    rows, columns = np.divmod(cells, N_NEIGHBOURS)
-    logs = np.log(counts / (np.bincount(rows, counts)[rows] * chances[columns]), dtype=np.float32)
-    kept = logs > 0
-    starts = np.searchsorted(rows[kept], np.arange(n_rows + 1)).astype(np.int32)
-    return sparse.csr_array((logs[kept], columns[kept], starts), (n_rows, N_NEIGHBOURS))
-
-
-def _smoothed(table: sparse.csr_array) -> Floats:
+    cells, tables = {distance: cells_at(distance) for distance in set().union(*WINDOWS)}, []
+    for window in WINDOWS:
+        met, counts = np.unique(np.concatenate([cells[each] for each in window]), return_counts=True)
+        meetings = sparse.coo_array((counts, np.divmod(met, MOST_NEIGHBOURS)), (len(uses), MOST_NEIGHBOURS))
+        tables.append(_ppmi(meetings, chances, doubt=0))
+    table = sparse.hstack(tables, format="csr")
     if table.nnz == 0:
-        return np.zeros((table.shape[0], 1), np.float32)
+        return np.zeros((len(uses), 1), np.float32)
+    # A truncated singular value decomposition smooths the table. Each of its axes counts by the root of its
+    # singular value, or the first few would decide everything.
     table.data /= np.repeat(np.sqrt(table.power(2).sum(axis=1)), np.diff(table.indptr))
     directions, sizes = leading_directions(table, DIMENSIONS)
-    # Each axis counts by the root of its singular value, or the first few would decide everything.
-    vectors = table @ (table.T @ (directions / sizes**1.5).astype(np.float32))
+    return unit_rows(table @ (table.T @ (directions / sizes**1.5).astype(np.float32)))
+
+
+class Company:
+    """Which words meet in a context, such as a clause. Only the commonest of the `eligible` are companions."""
+
+    def __init__(self, words: Ints, contexts: Ints, eligible: Bools) -> None:
+        """The first two are by place, and the commonest words have the lowest numbers."""
+        companions = np.flatnonzero(eligible)[:MOST_COMPANIONS]
+        self.numbers = np.full(len(eligible), -1, np.int16)  # by word, among the companions
+        self.numbers[companions] = np.arange(len(companions))
+        numbers, shape = self.numbers.take(words), (int(contexts.max(initial=0)) + 1, len(companions))
+        places = np.flatnonzero(numbers >= 0)
+        self._held = incidence(contexts[places], numbers[places], shape)
+        self._chances = self._held.T @ (np.diff(self._held.indptr) - 1).astype(np.float32)
+
+    def holding(self, contexts: Ints, groups: Ints, n_groups: int) -> sparse.csr_array:
+        """Contexts × groups, given the context of each use of a group's word or phrase."""
+        return incidence(contexts, groups, (self._held.shape[0], n_groups))
+
+    def holding_words(self, words: Ints, groups: Ints, n_groups: int) -> sparse.csr_array:
+        """The same, given each group's words. They must be companions."""
+        return (self._held @ incidence(self.numbers[words], groups, (self._held.shape[1], n_groups))).sign()
+
+    def meetings(self, holding: sparse.csr_array) -> Floats:
+        """Groups × companions: in how many contexts they stand together."""
+        return (holding.T.tocsr() @ self._held).toarray()
+
+    def vectors(self, holding: sparse.csr_array, words: Ints, groups: Ints) -> Floats:
+        """Groups × companions. A row has a length of 1, or less where there are few uses to vouch for it.
+
+        A group's own `words` count as its closest companions, so that words which stand together are alike too.
+        """
+        meetings, numbers = self.meetings(holding), self.numbers[words]
+        own = groups[numbers >= 0], numbers[numbers >= 0]
+        meetings[own] = 0
+        vectors = _ppmi(sparse.coo_array(meetings), self._chances, DOUBT).toarray()
+        vectors[own] = np.maximum(vectors.max(axis=1, initial=0), 1e-3)[own[0]]
+        uses = holding.sum(axis=0)
+        return unit_rows(vectors) * np.sqrt(uses / (uses + USES_FOR_HALF_TRUST))[:, None]
+
+
+def unit_rows(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+
+
+def _ppmi(meetings: sparse.coo_array, chances: Floats, doubt: float) -> sparse.csr_array:
+    """The log of how much more often than by chance each row meets each column, where that is positive.
+
+    With any `doubt`, a count is also taken as one standard error less than it is.
+    """
+    (rows, columns), counts = meetings.coords, meetings.data
+    expected = np.bincount(rows, counts)[rows] * (chances / max(chances.sum(), 1))[columns]
+    ratios = (counts - np.sqrt(counts) + doubt) / (expected + doubt) if doubt else counts / expected
+    kept = np.flatnonzero(ratios > 1)
+    return sparse.csr_array(
+        (np.log(ratios[kept], dtype=np.float32), (rows[kept], columns[kept])), meetings.shape
+    )

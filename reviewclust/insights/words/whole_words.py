@@ -1,10 +1,6 @@
-"""A stream's tokens as whole words, whatever their script."""
+"""A stream's tokens as whole words. In a script without spaces, the syllables that keep together are joined."""
 
-from __future__ import annotations
-
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Collection
 
 import numpy as np
 
@@ -13,128 +9,64 @@ from reviewclust.text.roles import Role
 from reviewclust.text.stream import Stream
 from reviewclust.text.tokens import is_unspaced
 
-
-@dataclass(frozen=True)
-class Spans:
-    """Stretches of running text, each from the word `first[i]` to the word `last[i]`."""
-
-    first: Ints
-    last: Ints
-
-    @classmethod
-    def joined(cls, parts: Sequence[Spans]) -> Spans:
-        none = np.zeros(0, int)
-        firsts, lasts = [part.first for part in parts], [part.last for part in parts]
-        return cls(np.concatenate([none, *firsts]), np.concatenate([none, *lasts]))
-
-    def __len__(self) -> int:
-        return len(self.first)
-
-    def take(self, chosen: Bools | Ints | slice) -> Spans:
-        return Spans(self.first[chosen], self.last[chosen])
-
-    def thinned(self, most: int) -> Spans:
-        """No more than so many, evenly spread."""
-        return self if len(self) <= most else self.take(slice(None, None, len(self) // most + 1))
-
-
-@dataclass(frozen=True)
-class WholeWords:
-    """Word i reads `spellings[ids[i]]`, starts at the stream's token `tokens[i]`, and stands in the text `rows[i]`.
-
-    Spellings come in the order of their first use. The stream's own order depends on what else the process
-    has read, so ties that were broken by it would fall differently from run to run.
-    """
-
-    spellings: list[str]
-    meanings: list[str]  # by spelling, as `Stream.words`
-    ids: Ints
-    tokens: Ints
-    rows: Ints
-    is_content: Bools  # false for marks, numbers, negators, lone syllables and excluded words
-
-    @classmethod
-    def of(cls, stream: Stream, particles: Collection[str], is_evidence: Bools) -> WholeWords:
-        """`particles` are syllables that are part of no word. Others are joined in the texts that are evidence."""
-        spellings, ids, rows = stream.tokens.spellings, stream.tokens.ids, stream.rows()
-        is_content = (stream.roles == Role.WORD) & stream.counted
-        is_syllable = np.array([is_unspaced(spelling) for spelling in spellings], bool)
-        if not is_syllable.any():
-            return cls(spellings, stream.words, ids, np.arange(len(ids)), rows, is_content)._in_order_of_use()
-
-        may_join = is_syllable & np.array([spelling not in particles for spelling in spellings])
-        joins = may_join[ids] & stream.counted & is_evidence[rows]
-        stops = np.zeros(len(ids) + 1, bool)
-        stops[stream.tokens.starts] = stops[stream.tokens.line_starts] = True
-        starts, lengths = find_words(np.where(joins, ids, -1), len(spellings), stops[:-1])
-        joined: list[str] = []
-        new_ids, kept = ids.copy(), np.ones(len(ids), bool)
-        is_word = is_content & ~is_syllable[ids]
-        for length in np.unique(lengths).tolist():
-            places = starts[lengths == length, None] + np.arange(length)
-            # Wrapping around, the sum is a hash.
-            keys = ids[places] @ (len(spellings) | 1) ** np.arange(length, dtype=np.int64)
-            _, examples, kinds = np.unique(keys, return_index=True, return_inverse=True)
-            new_ids[places[:, 0]] = len(spellings) + len(joined) + kinds
-            is_word[places[:, 0]], kept[places[:, 1:]] = is_content[places].all(axis=1), False
-            joined += ["".join(spellings[each] for each in run) for run in ids[places[examples]].tolist()]
-        return cls(
-            spellings + joined,
-            stream.words + joined,
-            new_ids[kept],
-            np.flatnonzero(kept),
-            rows[kept],
-            is_word[kept],
-        )._in_order_of_use()
-
-    @cached_property
-    def counts(self) -> Ints:
-        """By spelling: how often it is used."""
-        return np.bincount(self.ids, minlength=len(self.spellings))
-
-    @cached_property
-    def commonest(self) -> Ints:
-        """The places of the spellings, the commonest first."""
-        return np.argsort(-self.counts, kind="stable")
-
-    @cached_property
-    def commonest_spellings(self) -> list[str]:
-        return [self.spellings[each] for each in self.commonest.tolist()]
-
-    def at(self, tokens: Ints) -> Ints:
-        """The word that each of the stream's tokens is part of."""
-        return self._word_of_token[tokens]
-
-    @cached_property
-    def _word_of_token(self) -> Ints:
-        # The last word may have up to LONGEST_WORD tokens.
-        lengths = np.diff(self.tokens, append=self.tokens[-1:] + LONGEST_WORD)
-        return np.repeat(np.arange(len(self.tokens), dtype=np.int32), lengths)
-
-    def _in_order_of_use(self) -> WholeWords:
-        """A syllable that stands only within words is dropped."""
-        n_words = len(self.ids)
-        first_uses = np.full(len(self.spellings), n_words, np.int32)
-        first_uses[self.ids[::-1]] = np.arange(n_words - 1, -1, -1, dtype=np.int32)
-        order = self.ids[np.sort(first_uses[first_uses < n_words])].tolist()
-        new_ids = np.zeros(len(self.spellings), np.int32)
-        new_ids[order] = np.arange(len(order))
-        return replace(
-            self,
-            spellings=[self.spellings[each] for each in order],
-            meanings=[self.meanings[each] for each in order],
-            ids=new_ids.take(self.ids),
-        )
-
-
-# Find the words of a script that writes no spaces, where a token is about a syllable
-
-LONGEST_WORD = 4
+LONGEST_WORD = 4  # in syllables
 LEAST_USES = 5
 # A word's parts stand together at least this many times as often as chance would have them.
 LEAST_COHESION = 8
 # A whole word has varied neighbours on both sides; a fragment does not. In nats.
 LEAST_FREEDOM = 1.0
+
+
+class WholeWords:
+    """The word at place i reads `spellings[ids[i]]`, starts at the token `tokens[i]`, and is in the text `rows[i]`.
+
+    Spellings come in the order of their first use. The stream's own order depends on what else the process
+    has read, so ties that were broken by it would fall differently from run to run.
+    """
+
+    def __init__(self, stream: Stream, particles: Collection[str], is_evidence: Bools) -> None:
+        """`particles` are syllables that are part of no word. Others are joined in the texts that are evidence."""
+        spellings, ids, self.rows = stream.tokens.spellings, stream.tokens.ids, stream.rows()
+        self.tokens = self.places = np.arange(len(ids))  # the second is by token: the word that it is part of
+        # False for marks, numbers, negators, lone syllables and excluded words.
+        self.is_content = (stream.roles == Role.WORD) & stream.counted
+        is_syllable = np.array(list(map(is_unspaced, spellings)), bool)
+        if is_syllable.any():
+            may_join = is_syllable & np.array([spelling not in particles for spelling in spellings])
+            spellings, ids = self._join(
+                stream, is_syllable, may_join[ids] & stream.counted & is_evidence[self.rows]
+            )
+
+        # A syllable that stands only within words is dropped.
+        first_uses = np.full(len(spellings), len(ids))
+        np.minimum.at(first_uses, ids, np.arange(len(ids)))
+        order = np.argsort(first_uses)
+        self.spellings = [spellings[each] for each in order[first_uses[order] < len(ids)].tolist()]
+        self.ids = np.argsort(order).take(ids)
+        self.counts = np.bincount(self.ids, minlength=len(self.spellings))  # by spelling
+        self.commonest = np.argsort(-self.counts, kind="stable")
+
+    def read(self, first: int, last: int) -> tuple[str, ...]:
+        return tuple(self.spellings[each] for each in self.ids[first : last + 1].tolist())
+
+    def _join(self, stream: Stream, is_syllable: Bools, joins: Bools) -> tuple[list[str], Ints]:
+        """Leave one place for each word of several syllables. Gives the spellings, and each place's."""
+        spellings, ids = list(stream.tokens.spellings), stream.tokens.ids
+        stops = np.zeros(len(ids) + 1, bool)
+        stops[stream.tokens.starts] = stops[stream.tokens.line_starts] = True
+        starts, lengths = find_words(np.where(joins, ids, -1), len(spellings), stops[:-1])
+        new_ids, opens, is_content = ids.copy(), np.ones(len(ids), bool), self.is_content & ~is_syllable[ids]
+        for length in np.unique(lengths).tolist():
+            tokens = starts[lengths == length, None] + np.arange(length)
+            # Wrapping around, the sum is a hash.
+            keys = ids[tokens] @ (len(spellings) | 1) ** np.arange(length, dtype=np.int64)
+            _, examples, kinds = np.unique(keys, return_index=True, return_inverse=True)
+            new_ids[tokens[:, 0]] = len(spellings) + kinds
+            is_content[tokens[:, 0]], opens[tokens[:, 1:]] = self.is_content[tokens].all(axis=1), False
+            spellings += ["".join(spellings[each] for each in run) for run in ids[tokens[examples]].tolist()]
+        self.tokens, self.places = np.flatnonzero(opens), np.cumsum(opens) - 1
+        self.rows, self.is_content = self.rows[opens], is_content[opens]
+        return spellings, new_ids[opens]
 
 
 def find_words(syllables: Ints, n_kinds: int, stops: Bools) -> tuple[Ints, Ints]:
