@@ -51,8 +51,6 @@ def _these_rows(part: RatedTexts, block: Block, rows: Ints) -> Rows:
 
 def _read(parts: list[Rows], corpus: Corpus, settings: TextSettings, languages: list[str]) -> SampledTexts:
     texts = pa.concat_arrays([as_one_array(texts).cast(TEXT) for texts, _ in parts])
-    ratings, stream = (
-        np.concatenate([ratings for _, ratings in parts]),
-        read_stream(texts, settings, lines=True),
-    )
+    ratings = np.concatenate([ratings for _, ratings in parts])
+    stream = read_stream(texts, settings, lines=True)
     return SampledTexts(texts, ratings, are_first_copies(texts), stream, languages, corpus.names)

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from reviewclust.arrays import Ints
+from reviewclust.arrays import Floats, Ints
+from reviewclust.insights.indexing import incidence
 from reviewclust.insights.synonyms.concordance import Concordance
 from reviewclust.insights.synonyms.sets import find_sets
 from reviewclust.insights.words.kinds import Words
@@ -59,12 +60,10 @@ def _counted(by_task: list[list[Phrase]], model: RatingModel, corpus: Corpus) ->
     ]
 
 
-def _count_phrases(streams: Streams, block: Block, texts: list[str], by_column: bool) -> Ints:
+def _count_phrases(streams: Streams, block: Block, texts: list[str], by_column: bool) -> Floats:
     """Text columns × phrases × tasks: how many reviews hold each."""
-    finder, n_columns = (
-        PhraseFinder(texts, streams.settings),
-        len(streams.settings.columns) if by_column else 1,
-    )
+    finder = PhraseFinder(texts, streams.settings)
+    n_columns = len(streams.settings.columns) if by_column else 1
 
     def holders(stream: Stream) -> sparse.csr_array:
         found = finder.find(stream)
@@ -74,12 +73,10 @@ def _count_phrases(streams: Streams, block: Block, texts: list[str], by_column: 
         found = found.take(negates | ~stream.negated[found.first])
         rows = np.searchsorted(stream.tokens.starts, found.first, side="right") - 1
         cells = found.phrases + (len(texts) * stream.columns()[found.first] if by_column else 0)
-        return sparse.csr_array(
-            (np.ones(len(rows), bool), (rows, cells)), (stream.n_texts, n_columns * len(texts))
-        )
+        return incidence(rows, cells, (stream.n_texts, n_columns * len(texts)))
 
     is_rated = ~np.isnan(block.ratings) & (block.rows.weight > 0)
-    counts = sparse.vstack(list(streams.map(holders))).T @ is_rated.T.astype(int)
+    counts = sparse.vstack(list(streams.map(holders))).T @ is_rated.T.astype(float)
     return counts.reshape(n_columns, len(texts), -1)[:, finder.numbers]
 
 

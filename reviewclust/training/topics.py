@@ -53,11 +53,9 @@ class Costed:
 
 def find_topics(model: RatingModel, words: Words, matches: Matches, seeds: dict[str, list[str]]) -> Topics:
     """`seeds` are the user's own themes, if any."""
-    scored, errors = (
-        ScoredSample(model, words, matches),
-        [task.held_out for task in model.tasks if task.held_out],
-    )
+    scored = ScoredSample(model, words, matches)
     clauses, sides = scored.clauses, scored.column_sides
+    errors = [task.held_out for task in model.tasks if task.held_out]
     explains = any(each.mse <= (1 - LEAST_EXPLAINED) * each.mse_of_mean for each in errors)
     made = find_complaints(scored) if explains else []
     complaints = [complaint for complaint, _ in made]
@@ -115,12 +113,11 @@ def _tag_part(
     n_tasks, is_rated = len(model.tasks), ~np.isnan(block.ratings)
     folds = fold_of_subfolds[block.subfolds] % len(weights)
     vectorizer = Vectorizer(model.vocabulary, model.text, np.count_nonzero(weights, axis=(0, 1)) > 0)
+    by_fold_and_task = weights.reshape(-1, weights.shape[2])
     n_themes, n_topics = len(topics.themes), len(topics.themes + topics.complaints)
 
     def flags(matches: Matches, rows: Ints, tasks: Ints | int) -> list[sparse.csr_array]:
-        clauses = Clauses.of(
-            model, matches, folds[rows] * n_tasks + tasks, weights.reshape(-1, weights.shape[2])
-        )
+        clauses = Clauses.of(model, matches, folds[rows] * n_tasks + tasks, by_fold_and_task)
         made = Tags.of_complaints(topics.complaints, clauses, topics.column_sides)
         about = Tags.of_themes(topics.themes, clauses, topics.column_sides)
         tags = Tags.join([about, replace(made, topics=n_themes + made.topics)])
@@ -145,9 +142,7 @@ def _costed(topics: Topics, chosen: Ints, by_task: list[Tagged]) -> Costed:
     by_task = [tagged.of_topics(chosen) for tagged in by_task]
     costings = [Costing.of(tagged) for tagged in by_task]
     order = np.argsort(np.sum([each.costs for each in costings], axis=0).round(9), kind="stable")
-    pairs = [
-        (each.of_topics(order), own.of_topics(order)) for each, own in zip(by_task, costings, strict=True)
-    ]
+    pairs = [(each.of_topics(order), costings[task].of_topics(order)) for task, each in enumerate(by_task)]
     numbers, listed = chosen[order].tolist(), topics.themes + topics.complaints
     impacts = [impacts_of(*pair, [topics.drivers.get(each, ([], [])) for each in numbers]) for pair in pairs]
     costed = [

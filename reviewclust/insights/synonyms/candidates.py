@@ -56,24 +56,17 @@ class Candidates:
         self._concordance, self._classes, self._task = concordance, concordance.classes, task
         self._vocabulary, self._sign, self._z_ratings = concordance.model.vocabulary, sign, sign * z_ratings
         vocabulary, trust = self._vocabulary, task.trust
-        strengths = np.where(
-            concordance.is_eligible & (trust.reviews >= LEAST_REVIEWS), sign * task.weights, 0
-        )
+        is_eligible = concordance.is_eligible & (trust.reviews >= LEAST_REVIEWS)
+        strengths = np.where(is_eligible, sign * task.weights, 0)
         self._worth = strengths * trust.reviews**REVIEWS_POWER * trust.sign_steadiness
         terms = np.flatnonzero(strengths > 0)
         terms = terms[np.argsort(-self._worth[terms], kind="stable")]
-        # The extra entry answers for a word that is no term.
-        self._strengths = strengths = np.append(strengths, 0) / (
-            strengths[terms[:N_LEADING_TERMS]].mean() if len(terms) else 1
-        )
+        leading = strengths[terms[:N_LEADING_TERMS]].mean() if len(terms) else 1
+        self._strengths = strengths = np.append(strengths / leading, 0)  # the last answers for no term
 
         one, other = vocabulary.singles_within()[terms].T
         hosts = np.where(strengths[one] >= strengths[other], one, other)
-        is_echo = (
-            (hosts >= 0)
-            & ~concordance.is_fragment[terms]
-            & (strengths[hosts] >= ECHO_SHARE * strengths[terms])
-        )
+        is_echo = (strengths[hosts] >= ECHO_SHARE * strengths[terms]) & ~concordance.is_fragment[terms]
         reads_well = vocabulary.all_words(~self._classes.function_words) & ~vocabulary.negated
         echoes = np.flatnonzero(is_echo)[np.argsort(~reads_well[terms[is_echo]], kind="stable")]
         # Each pair that only repeats a word, and that word's term. Those that read as a phrase come first.
@@ -82,9 +75,8 @@ class Candidates:
 
     def lexemes(self) -> list[Lexeme]:
         """The other terms, gathered by the word that they turn on. The most telling come first."""
-        telling = (
-            each for each in self._find() if each.may_lead or not all(map(self._classes.is_vague, each.words))
-        )
+        is_vague = self._classes.is_vague
+        telling = [each for each in self._find() if each.may_lead or not all(map(is_vague, each.words))]
         candidates = sorted(telling, key=by_worth)
         firsts = same_words(self._heads(candidates), self._concordance.words.endings)
         lexemes: dict[int, Lexeme] = {}
@@ -135,18 +127,14 @@ class Candidates:
         if usual is None or all(map(self._classes.is_function_word, usual.words)):
             return None
         # The commonest wording need not be the one that earned the term its weight.
-        return (
-            usual
-            if self._z_ratings[self._concordance.words.whole.rows[usual.uses.first]].sum() >= 0
-            else None
-        )
+        rows = self._concordance.words.whole.rows[usual.uses.first]
+        return usual if self._z_ratings[rows].sum() >= 0 else None
 
     def _reads_as_phrase(self, term: int, usual: Collocation) -> bool:
         classes, last = self._classes, usual.words[-1]
         breaks_off = classes.is_function_word(last) and last in classes.modifiers  # as "took a"
-        is_unexplained = usual.share < LEAST_SHARE and classes.is_vague(
-            self._vocabulary.text_of(term)
-        )  # "not… my"
+        # "Not… my" has no usual phrase to explain it.
+        is_unexplained = usual.share < LEAST_SHARE and classes.is_vague(self._vocabulary.text_of(term))
         # A word and a mark would pass for the word alone.
         return len(usual.words) > 1 and not breaks_off and not is_unexplained
 
@@ -172,10 +160,8 @@ class Candidates:
         dangles = polarity <= 0 and text in classes.modifiers
         # A syllable counts only as far as it stands in this word.
         part = share if self._concordance.is_fragment[term] else 1
-        worth, reviews = (
-            self._worth[term] * part * (DANGLING_WORTH if dangles else 1),
-            self._task.trust.reviews[term] * part,
-        )
+        worth = self._worth[term] * part * (DANGLING_WORTH if dangles else 1)
+        reviews = self._task.trust.reviews[term] * part
         # After another negator, as in "n'ai toujours pas", the same words are another term. So they need a count.
         differs = text != self._vocabulary.text_of(term) or any(map(is_negator, words))
         phrase, may_lead = text if differs and share >= LEAST_SHARE else "", is_whole and is_strong
@@ -190,9 +176,7 @@ def same_words(words: list[tuple[str, bool]], endings: Endings) -> list[int]:
         for cut in NEGATING_PREFIXES
         if not negated and len(word) - cut >= SHORTEST_ROOT
     }
-    words = [
-        prefixed.get(outline(word), (word, True)) if negated else (word, False) for word, negated in words
-    ]
+    words = [(negated and prefixed.get(outline(word))) or (word, negated) for word, negated in words]
     firsts = endings.first_forms([word for word, _ in words])
     places: dict[tuple[int, bool], int] = {}
     return [places.setdefault((firsts[place], negated), place) for place, (_, negated) in enumerate(words)]

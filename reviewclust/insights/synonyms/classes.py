@@ -29,10 +29,8 @@ class WordClasses:
         telling = telling_stop_words(vocabulary, languages, weights, reviews)
         is_empty = function_words(vocabulary, languages, telling) | (vocabulary.roles == Role.NEGATOR)
         is_empty |= np.array([word[0].isdigit() for word in vocabulary.spellings], bool)
-        spelling_ratings = np.append(
-            vocabulary.first[model.rating_spellers], vocabulary.second[model.rating_spellers]
-        )
-        is_empty[spelling_ratings[spelling_ratings >= 0]] = True
+        for part in (vocabulary.first[model.rating_spellers], vocabulary.second[model.rating_spellers]):
+            is_empty[part[part >= 0]] = True
         self.function_words = is_empty  # by word of the vocabulary
         self._stop_words = stop_words(languages) - telling
         self._function_words = {
@@ -40,18 +38,16 @@ class WordClasses:
             *vocabulary.labels_of(model.rating_spellers),  # a term such as 五星 reads as one word
             *(word for word in self._stop_words if is_unspaced(word) and len(word) > 1),
         }
-        self._polarities = [
-            starter_lexicon()[each]["polarities"] for each in languages if each in starter_lexicon()
-        ]
+        lexicons = filter(None, map(starter_lexicon().get, languages))
+        self._polarities = [lexicon["polarities"] for lexicon in lexicons]
         self.counts = dict(zip(whole.spellings, whole.counts.tolist(), strict=True))
 
-        closing = whole.ids.compress(np.append(is_barrier[1:] | (whole.rows[1:] != whole.rows[:-1]), True))
-        expected = whole.counts * len(closing) / max(len(whole.ids), 1)
+        # A modifier always needs another word after it, as "very" does, so it seldom ends a clause.
+        closes = np.roll(is_barrier, -1) | (np.diff(whole.rows, append=-1) != 0)
         # The extra closing spares words that were seen too seldom to tell.
-        modifiers = np.flatnonzero(
-            np.bincount(closing, minlength=len(expected)) + 1 < MODIFIER_CLOSINGS * expected
-        )
-        # A modifier always needs another word after it, as "very" does: it seldom ends a clause.
+        closings = np.bincount(whole.ids.compress(closes), minlength=len(whole.counts)) + 1
+        expected = whole.counts * closes.sum() / max(len(closes), 1)
+        modifiers = np.flatnonzero(closings < MODIFIER_CLOSINGS * expected)
         self.modifiers = {whole.spellings[word] for word in modifiers.tolist()}
 
     def is_function_word(self, word: str) -> bool:
@@ -60,9 +56,8 @@ class WordClasses:
 
     def is_vague(self, word: str) -> bool:
         """Whether the word says little alone, as "however" does. Stop lists hold "best" too, which says much."""
-        return word in self._function_words or (
-            self.core(word) in self._stop_words and not self.polarity(word)
-        )
+        is_listed = self.core(word) in self._stop_words
+        return word in self._function_words or (is_listed and not self.polarity(word))
 
     def is_particle(self, word: str) -> bool:
         return word in self._function_words or word in self.modifiers

@@ -38,34 +38,24 @@ class Concordance:
     """The uses of the weighted terms that say something. None of it depends on the task."""
 
     def __init__(self, model: RatingModel, words: Words, matches: Matches) -> None:
-        self.model, self.words, self._whole = model, words, words.whole
-        vocabulary, whole, stream, people = (
-            model.vocabulary,
-            words.whole,
-            matches.stream,
-            words.sample.names.people,
-        )
-        self._stream, self._is_evidence = (
-            stream,
-            np.repeat(words.sample.is_first_copy, np.diff(stream.tokens.starts)),
-        )
+        vocabulary, whole, stream = model.vocabulary, words.whole, matches.stream
+        self.model, self.words, self._whole, self._stream = model, words, whole, stream
+        self._is_evidence = np.repeat(words.sample.is_first_copy, np.diff(stream.tokens.starts))  # by token
         # By place. No phrase holds a mark, an excluded word or a person's name.
+        people = words.sample.names.people
         self._is_barrier = np.array([word in people for word in whole.spellings], bool).take(whole.ids)
         self._is_barrier[whole.places.compress((stream.roles >= Role.PAUSE) | ~stream.counted)] = True
         self.classes = WordClasses(model, words, self._is_barrier)
 
         # By term. One that holds a syllable is judged later, by the words that it stands in.
-        self.is_fragment = ~vocabulary.all_words(
-            ~np.array(list(map(is_unspaced, vocabulary.spellings)), bool)
-        )
-        self.is_eligible = model.is_weighted & (
-            self.is_fragment | ~vocabulary.all_words(self.classes.function_words)
-        )
+        is_syllable = np.array(list(map(is_unspaced, vocabulary.spellings)), bool)
+        self.is_fragment = ~vocabulary.all_words(~is_syllable)
+        says_nothing = vocabulary.all_words(self.classes.function_words)
+        self.is_eligible = model.is_weighted & (self.is_fragment | ~says_nothing)
         self.is_eligible[model.rating_spellers] = False
         is_wanted = np.append(self.is_eligible, False)  # the last entry answers for NO_TERM
-        singles, pairs = (
-            np.flatnonzero(is_wanted[each] & self._is_evidence) for each in (matches.singles, matches.pairs)
-        )
+        singles = np.flatnonzero(is_wanted.take(matches.singles) & self._is_evidence)
+        pairs = np.flatnonzero(is_wanted.take(matches.pairs) & self._is_evidence)
         terms = np.append(matches.singles[singles], matches.pairs[pairs])
         self._tokens = Index(terms, np.append(singles, pairs), len(vocabulary))
         self.collocation = cache(self._collocation)
@@ -102,11 +92,8 @@ class Concordance:
         texts = list(dict.fromkeys(self._unspaced_words + negations))
         if not texts:
             return []
-        matches, spellers, words = (
-            self.model.vectorizer.read(strings(texts)),
-            set(self.model.rating_spellers),
-            [],
-        )
+        matches, words = self.model.vectorizer.read(strings(texts)), []
+        spellers = set(self.model.rating_spellers)
         for text, (start, end) in zip(texts, pairwise(matches.stream.tokens.starts.tolist()), strict=True):
             terms = [*matches.pairs[start:end].tolist(), *matches.singles[start:end].tolist()]
             terms = [term for term in terms if term != NO_TERM]
@@ -146,10 +133,8 @@ class Concordance:
         """The term in whole words, with the context that many of its uses have. None if too few agree."""
         all_uses = self.uses(term)
         # Punctuation at either end of a pair is no part of its wording.
-        first, last = (
-            all_uses.first + self._is_barrier[all_uses.first],
-            all_uses.last - self._is_barrier[all_uses.last],
-        )
+        first, last = all_uses.first, all_uses.last
+        first, last = first + self._is_barrier[first], last - self._is_barrier[last]
         uses = self._commonest(first, last, (first <= last) & (last - first <= MOST_WORDS))
         if not uses:
             return None
@@ -162,12 +147,10 @@ class Concordance:
         """Grow a word at a time. A function word is worth adding only on the way to one that says something."""
         grown, rows = uses, self._whole.rows
         while len(grown) >= least and len(self._read(grown)) < MOST_WORDS:
-            options = [
-                self._commonest(
-                    first, last, (first >= 0) & (last < len(rows)) & (rows[first] == rows[last % len(rows)])
-                )
-                for first, last in ((grown.first - 1, grown.last), (grown.first, grown.last + 1))
-            ]
+            options = []
+            for first, last in ((grown.first - 1, grown.last), (grown.first, grown.last + 1)):
+                is_inside = (first >= 0) & (last < len(rows)) & (rows[first] == rows.take(last, mode="clip"))
+                options.append(self._commonest(first, last, is_inside))
             if max(map(len, options)) < least:
                 break
             grown = max(options, key=len)

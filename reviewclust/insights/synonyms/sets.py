@@ -83,9 +83,8 @@ def _cluster(
     verdicts = np.clip([lead.polarity / PLAIN_VERDICT for lead in leads], 0, 1)
     likeness = vectors @ vectors.T - COMMON_COST * np.outer(commonness, commonness)
     likeness -= RATING_GAP_COST * np.abs(np.subtract.outer(mean_ratings, mean_ratings))
-    likeness += POLARITY_SHARE * (
-        np.minimum.outer(verdicts, verdicts) - np.abs(np.subtract.outer(verdicts, verdicts))
-    )
+    gaps = np.abs(np.subtract.outer(verdicts, verdicts))
+    likeness += POLARITY_SHARE * (np.minimum.outer(verdicts, verdicts) - gaps)
 
     if lowers:
         # "Excited" lowers a rating by the letdown that follows it, and is itself no complaint.
@@ -101,9 +100,8 @@ def _cluster(
         likeness[np.ix_(one, other)] = likeness[np.ix_(other, one)] = -np.inf
     # A word must above all be like those that will name its set.
     weights = np.sqrt([lead.worth + 1e-9 for lead in leads])
-    return [
-        [lexemes[place] for place in each] for each in link(likeness, LEAST_LIKENESS, MOST_LEXEMES, weights)
-    ]
+    clusters = link(likeness, LEAST_LIKENESS, MOST_LEXEMES, weights)
+    return [[lexemes[place] for place in cluster] for cluster in clusters]
 
 
 def _standardised(ratings: Floats) -> Floats:

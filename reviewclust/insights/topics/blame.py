@@ -54,15 +54,14 @@ class Blame:
         idiom_at, of_idioms = np.full(len(clauses.of_tokens), -1, np.int32), found.take(found.phrases >= size)
         idiom_at[of_idioms.first] = idiom_at[of_idioms.end - 1] = of_idioms.phrases
         is_evidence = self.scored.is_evidence[clauses.of_tokens[found.first]]
-        found = found.take(
-            (found.phrases < size) & is_evidence & ~clauses.deny(found.first, self.scored.column_sides)
-        )
+        is_denied = clauses.deny(found.first, self.scored.column_sides)
+        found = found.take((found.phrases < size) & is_evidence & ~is_denied)
 
         idiom = np.maximum(idiom_at[found.first], idiom_at[found.end - 1])
         places, following = whole.places[found.first], whole.places.take(found.end, mode="clip")
         # In a script without spaces, 卡 (lag) is also a syllable of 显卡 (graphics card).
-        sizes = np.diff(whole.tokens, append=len(idiom_at))[places]
-        in_word = (found.end - found.first == 1) & (sizes > 1) & ~words.is_fault[words.at[places]]
+        is_part = (whole.tokens[places] < found.first) | ((following == places) & (found.end < len(idiom_at)))
+        in_word = is_part & (found.end - found.first == 1) & ~words.is_fault[words.at[places]]
         # "Smelled" is no fault in "smelled good".
         is_praised = (words.is_verdict & (self.scored.points > 0))[words.at[following]]
         is_praised &= words.clause_at[following] == words.clause_at[places]
@@ -76,28 +75,20 @@ class Blame:
             if is_praised[mention]:
                 own.add(joined(whole.read(following[mention] - 1, following[mention])))
         # "Didn't work" names no fault where it is so often "didn't work for me".
-        is_literal = np.bincount(found.phrases, idiom >= 0) <= MOST_SHARE_IN_IDIOMS * np.bincount(
-            found.phrases
-        )
-        return found.take(~is_excepted & is_literal[found.phrases])
+        uses, in_idioms = np.bincount(found.phrases), np.bincount(found.phrases, idiom >= 0)
+        return found.take(~is_excepted & (in_idioms <= MOST_SHARE_IN_IDIOMS * uses)[found.phrases])
 
     def _do_blame(self) -> Bools:
         sides, places = self.scored.sides[self._clauses], self.words.whole.places
         blames, praises = self._count(sides == BLAME), self._count(sides == PRAISE)
         # "Carpet" stands in as bad clauses as "filthy" does, but it is not what makes them bad.
-        so_far, first, last = (
-            np.cumsum(self.scored.points_at),
-            places[self._all.first],
-            places[self._all.end - 1],
-        )
-        own_points = self._count(so_far[last] - so_far[first] + self.scored.points_at[first])
+        so_far = np.append(0, np.cumsum(self.scored.points_at))
+        own_points = self._count(so_far[places[self._all.end - 1] + 1] - so_far[places[self._all.first]])
         all_points = np.minimum(self._count(self.clauses.scores[self._clauses]), 0)
         is_cause = own_points < np.where(self.is_unknown, LEAST_PART_IF_UNKNOWN, LEAST_PART) * all_points
-        return np.where(
-            [each.is_plain for each in self.wordings],
-            blames >= LEAST_BLAME_PER_PRAISE * praises,
-            is_cause & (blames >= LEAST_BLAME * (self._uses + DOUBT)),
-        ).astype(bool)
+        mostly_blames = is_cause & (blames >= LEAST_BLAME * (self._uses + DOUBT))
+        is_plain = [each.is_plain for each in self.wordings]
+        return np.where(is_plain, blames >= LEAST_BLAME_PER_PRAISE * praises, mostly_blames)
 
     def _are_cut_short(self) -> Bools:
         """As "no hot" is only the start of "no hot water". The language file's wordings are whole."""
@@ -116,6 +107,5 @@ class Blame:
         is_noun = words.is_topical[word] & (words.is_thing[word] | (ends_clause & ~words.is_quality[word]))
         in_cons = self.clauses.side_of_columns(self.scored.column_sides)[own] == BLAME
         alone = self._count(in_cons & is_noun & (np.diff(bounds)[own] <= SHORT_CLAUSE))
-        return self.is_unknown & (
-            alone >= np.maximum(LEAST_SHARE_ALONE * self._count(in_cons), 2 * LEAST_REVIEWS)
-        )
+        least = np.maximum(LEAST_SHARE_ALONE * self._count(in_cons), 2 * LEAST_REVIEWS)
+        return self.is_unknown & (alone >= least)

@@ -51,14 +51,13 @@ def find_complaints(scored: ScoredSample) -> list[Made]:
     if not groups:
         return []
     by_group, leads = list(groups.values()), leads[is_kept]
+    least = max(LEAST_COMPLAINERS, LEAST_SHARE * words.n_reviews)
     found: dict[str, Made] = {}
     for members in _cluster(blame, groups, vectors[is_kept], is_doubtful=leads < LEAST_LEAD_TO_JOIN):
         mentions = Mentions.join([by_group[each] for each in members])
         clauses = scored.clauses.of_tokens[mentions.first]
         n_reviews = len(np.unique(scored.clauses.rows[clauses]))
-        if leads[members].max() >= LEAST_LEAD and n_reviews >= max(
-            LEAST_COMPLAINERS, LEAST_SHARE * words.n_reviews
-        ):
+        if leads[members].max() >= LEAST_LEAD and n_reviews >= least:
             complaint = _as_topic(blame, mentions)
             found.setdefault(complaint.name, (complaint, clauses))
     return _that_cost(list(found.values()), scored)
@@ -69,11 +68,8 @@ def _group_by_meaning(blame: Blame) -> Groups:
     numbers: dict[Meaning, int] = {}
     of_wordings = np.array([numbers.setdefault(each.meaning, len(numbers)) for each in blame.wordings], int)
     owners = of_wordings[blame.mentions.phrases]
-    meanings, index, sizes = (
-        list(numbers),
-        Index(owners, np.arange(len(owners)), len(numbers)),
-        np.bincount(owners),
-    )
+    meanings, sizes = list(numbers), np.bincount(owners)
+    index = Index(owners, np.arange(len(owners)), len(numbers))
     commonest = np.argsort(-sizes, kind="stable")[:MOST_MEANINGS].tolist()
     return {meanings[each]: blame.mentions.take(index[each]) for each in commonest if sizes[each]}
 
@@ -91,11 +87,8 @@ def _likeness_to_faults(blame: Blame, groups: Groups) -> tuple[Floats, Floats]:
     where the listed faults do. A group that needs no such proof, or can have none, has a lead of 1.
     """
     words, places = blame.words, blame.words.whole.places
-    kinds = (
-        words.is_verdict,
-        words.is_vague & words.is_content,
-        words.is_thing & words.is_telling & ~words.is_fault,
-    )
+    is_bare_thing = words.is_thing & words.is_telling & ~words.is_fault
+    kinds = words.is_verdict, words.is_vague & words.is_content, is_bare_thing
     others = np.concatenate([np.flatnonzero(kind)[:MOST_OTHER_WORDS] for kind in kinds])
     uses = [Spans(places[each.first], places[each.end - 1]) for each in groups.values()]
     uses += [Spans(words.places[word], words.places[word]) for word in others]
@@ -123,17 +116,16 @@ def _seem_faults(blame: Blame, groups: Groups) -> Bools:
     words, rows, (mentions, owners) = blame.words, blame.clauses.rows, _joined(groups)
     own_words, clauses = np.array([each.number for each in groups]), blame.clauses.of_tokens[mentions.first]
     company = Company(words.at, words.clause_at, words.is_topical)
-    meetings = company.meetings(company.holding(clauses, owners, len(groups)))
+    meetings = (company.contexts_of(clauses, owners, len(groups)) @ company.held).toarray()
     meetings *= company.numbers[own_words][:, None] != np.arange(meetings.shape[1])
     is_own = meetings >= np.maximum(LEAST_SHARE_BESIDE * words.uses[company.numbers >= 0], LEAST_REVIEWS)
     has_things = (meetings * is_own).sum(axis=1) >= MOSTLY * np.bincount(owners)
 
     sizes = np.bincount(rows)[rows[clauses]]
     is_end = ((np.diff(rows, prepend=-1) != 0) | (np.diff(rows, append=-1) != 0))[clauses]
-    at_ends, by_chance = (
-        np.bincount(owners, each * (sizes >= LEAST_CLAUSES)) + 1 for each in (is_end, 2 / sizes)
-    )
-    return words.is_topical[own_words] & (has_things | (at_ends < LEAST_AT_ENDS * by_chance))
+    is_long = sizes >= LEAST_CLAUSES
+    at_ends = (np.bincount(owners, is_end * is_long) + 1) / (np.bincount(owners, 2 / sizes * is_long) + 1)
+    return words.is_topical[own_words] & (has_things | (at_ends < LEAST_AT_ENDS))
 
 
 def _cluster(blame: Blame, groups: Groups, vectors: Floats, is_doubtful: Bools) -> list[list[int]]:
@@ -145,12 +137,11 @@ def _cluster(blame: Blame, groups: Groups, vectors: Floats, is_doubtful: Bools) 
     mentions, owners = _joined(groups)
     places = np.flatnonzero((sides != PRAISE).take(words.clause_at))
     company = Company(words.at[places], sentences[words.clause_at[places]], words.is_telling)
-    holding = company.holding(sentences[blame.clauses.of_tokens[mentions.first]], owners, len(groups))
+    contexts = company.contexts_of(sentences[blame.clauses.of_tokens[mentions.first]], owners, len(groups))
     # The thing before a gap is company like any other.
-    edges = np.append(
-        np.where(blame.has_gap[mentions.phrases], mentions.end - 1, mentions.first), mentions.end - 1
-    )
-    companions = company.vectors(holding, words.of_tokens(edges), np.tile(owners, 2))
+    last = mentions.end - 1
+    edges = np.append(np.where(blame.has_gap[mentions.phrases], last, mentions.first), last)
+    companions = company.vectors(contexts, words.of_tokens(edges), np.tile(owners, 2))
     by_company = companions @ companions.T
     likeness = np.maximum((by_company + vectors @ vectors.T) / 2, by_company - COMPANY_ALONE)
     likeness = np.where(is_doubtful[:, None] | is_doubtful, by_company - COMPANY_IF_DOUBTFUL, likeness)
@@ -162,7 +153,7 @@ def _cluster(blame: Blame, groups: Groups, vectors: Floats, is_doubtful: Bools) 
     # Two common faults are one only if people say them in one breath: "thin and sheer", but not "dirty" and
     # "noisy", though both are said of rooms. Rarer ones must not link them by a chain.
     by_chance = np.outer(sizes, sizes) / np.count_nonzero(np.bincount(sentences[sides == BLAME]))
-    are_apart = (likeness < LEAST_LIKENESS) | ((holding.T @ holding).toarray() <= by_chance)
+    are_apart = (likeness < LEAST_LIKENESS) | ((contexts @ contexts.T).toarray() <= by_chance)
     # Opposites keep the same company, and so do the ends of related scales, such as "tight" and "large".
     is_on_scale = np.array([each.kind == Kind.SCALE for each in groups])
     likeness[(are_apart & (standing == 1)) | np.outer(is_on_scale, is_on_scale)] = -np.inf
@@ -199,9 +190,8 @@ def _commonest_wordings(words: Words, mentions: Mentions) -> list[str]:
     for first, end in (_whole_wording(words, each) for each in common):
         # Numbers are no tokens, but nobody wrote "waited minutes".
         as_written = r"\W*".join(re.findall(r"\w+", fold(" ".join(spelled(first, end)))))
-        if end - first == 1 or re.search(
-            as_written, fold(words.sample.texts[whole.rows[whole.places[first]]].as_py())
-        ):
+        text = words.sample.texts[whole.rows[whole.places[first]]]
+        if end - first == 1 or re.search(as_written, fold(text.as_py())):
             own = words.of_tokens(np.arange(first, end))
             by_gist.setdefault(tuple(own[words.is_telling[own]]), joined(spelled(first, end)))
     return list(by_gist.values())
@@ -227,11 +217,8 @@ def _name(words: Words, wordings: list[str]) -> str:
         if first == place and not any(each in wording or wording in each for each in shown):
             shown.append(wording)
     # "Wrong" says more beside "wrong size".
-    longer = [
-        each
-        for each in wordings
-        if any(own in (each if is_unspaced(each) else each.split()) for own in shown)
-    ]
+    parts = {each: each if is_unspaced(each) else each.split() for each in wordings}
+    longer = [each for each in wordings if any(own in parts[each] for own in shown)]
     fullest = sorted((each for each in longer[:WORDINGS_A_NAME] if each not in shown), key=len)[-1:]
     return " · ".join((shown + fullest)[:WORDINGS_A_NAME])
 

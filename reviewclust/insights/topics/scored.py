@@ -22,11 +22,8 @@ class ScoredSample:
         self.words, self.ratings = words, words.sample.ratings[np.arange(len(tasks)), tasks]
         self.clauses = clauses = Clauses.of(model, matches, tasks)
         self.column_sides = _sides_of_columns(model.text.columns, clauses, self.ratings)
-        # These two are by clause.
-        self.sides, self.is_evidence = (
-            clauses.sides(self.column_sides),
-            words.sample.is_first_copy[clauses.rows],
-        )
+        self.sides = clauses.sides(self.column_sides)  # this and the next are by clause
+        self.is_evidence = words.sample.is_first_copy[clauses.rows]
         # What the terms that start in a word add to their review's score: by place, and on average by word.
         self.points_at = np.bincount(words.whole.places[clauses.uses.tokens], clauses.by_use, len(words.at))
         self.points = np.bincount(words.at, self.points_at, len(words)) / np.maximum(words.uses, 1)

@@ -91,9 +91,8 @@ class Costing:
             return plain * (n_holders / (n_holders - 1)) ** 2
 
         def margins(functions: Floats, n_holders: Ints) -> Floats:
-            return special.stdtrit(n_holders - 1, (1 + CONFIDENCE) / 2) * np.sqrt(
-                variances(functions, n_holders)
-            )
+            quantiles = special.stdtrit(n_holders - 1, (1 + CONFIDENCE) / 2)
+            return quantiles * np.sqrt(variances(functions, n_holders))
 
         blame, praise = slice(n_topics), slice(n_topics, None)
         effect_variances = variances(of_effects, holders)

@@ -49,14 +49,13 @@ def discover_themes(scored: ScoredSample, complaints: list[Topic]) -> list[Topic
     least = max(LEAST_LIKENESS, LEAST_SHARE_OF_NEAREST * float(np.median(likeness.max(axis=1))))
     groups = [words.topical[places[members]].tolist() for members in link(likeness, least, len(places))]
 
-    holding = words.company.holding_words(*_members(groups), len(groups))
-    influence, counts = holding.T @ scored.clauses.scores**2, holding.sum(axis=0)
+    contexts = words.company.contexts_of_words(*_members(groups), len(groups))
+    influence, counts = contexts @ scored.clauses.scores**2, contexts.sum(axis=1)
     matters = influence >= LEAST_OPINION * counts * influence.sum() / counts.sum()
-    matters &= [
-        words.reviews[each].sum() >= max(LEAST_REVIEWS, LEAST_SHARE * words.n_reviews) for each in groups
-    ]
+    least_reviews = max(LEAST_REVIEWS, LEAST_SHARE * words.n_reviews)
+    matters &= [words.reviews[group].sum() >= least_reviews for group in groups]
     ranked = np.argsort(-influence, kind="stable")
-    added = _used_alike(words, groups, _likeness_to(words, groups, holding), words.may_be_thing & is_neutral)
+    added = _used_alike(words, groups, _likeness_to(words, groups, contexts), words.may_be_thing & is_neutral)
     themes: list[Topic] = []
     for group in ranked[matters[ranked]][:MOST_THEMES].tolist():
         members = sorted(groups[group] + added[group])
@@ -86,19 +85,17 @@ def themes_from_seeds(words: Words, clauses: Clauses, seeds: dict[str, list[str]
                 f"No review holds {theme.phrases[0]!r}, the only phrase of the theme {theme.name!r}. "
                 f'If those are several words, put commas between them: "{theme.name}: {", ".join(parts)}".'
             )
-    groups = _with_forms(
-        words, [[known[key] for key in map(meaning, each.phrases) if key in known] for each in themes]
-    )
-    likeness = _likeness_to(words, groups, words.company.holding(tags.clauses, tags.topics, len(themes)))
+    groups = [[known[key] for key in map(meaning, each.phrases) if key in known] for each in themes]
+    groups = _with_forms(words, groups)
+    likeness = _likeness_to(words, groups, words.company.contexts_of(tags.clauses, tags.topics, len(themes)))
     # "Clean" is so much commoner than "dirty" that their theme as a whole is nothing like "stain".
     for place, group in enumerate(groups):
         to_each = words.vectors @ words.vectors[np.isin(words.topical, group)].T
         likeness[:, place] = np.maximum(likeness[:, place], to_each.max(axis=1, initial=0))
     given, found = {meaning(phrase) for theme in themes for phrase in theme.phrases}, []
-    for theme, own, alike in zip(
-        themes, groups, _used_alike(words, groups, likeness, words.is_topical), strict=True
-    ):
-        members = dict.fromkeys(own + alike * (AND_ALIKE in seeds[theme.name]))
+    alike = _used_alike(words, groups, likeness, words.is_topical)
+    for theme, own, more in zip(themes, groups, alike, strict=True):
+        members = dict.fromkeys(own + more * (AND_ALIKE in seeds[theme.name]))
         added = [form for word in members for form in words.forms[word] if meaning(form) not in given]
         found.append(Topic(theme.name, theme.phrases + added, added, []))
     return found
@@ -110,26 +107,19 @@ def driving_words(scored: ScoredSample, tags: Tags, n_themes: int, side: int) ->
     # In a clause about two themes, a word may be said of the other.
     n_topics = np.diff(incidence(tags.clauses, tags.topics, (len(clauses), n_themes)).indptr)
     tags = tags.take((tags.sides == side) & (n_topics[tags.clauses] == 1))
-    theme_of_clauses, is_passed_over = np.full(len(clauses), -1), clauses.is_negated.copy()
-    theme_of_clauses[tags.clauses], is_passed_over[tags.first] = tags.topics, True
+    is_passed_over = clauses.is_negated.copy()
+    is_passed_over[tags.first] = True
     is_judging = np.where(words.is_fault, side == BLAME, words.is_quality)
     eligible = words.is_telling & is_judging if words.are_faults_listed else words.is_topical
     places = np.flatnonzero(eligible.take(words.at))
     places = places[scored.is_evidence[words.clause_at[places]] & ~is_passed_over[words.whole.tokens[places]]]
     anywhere = np.bincount(words.at[places], side * scored.points_at[places], len(words))
-
-    places = places[theme_of_clauses[words.clause_at[places]] >= 0]
-    cells, size = (
-        theme_of_clauses[words.clause_at[places]] * len(words) + words.at[places],
-        n_themes * len(words),
-    )
-    uses = np.diff(incidence(cells, words.clause_at[places], (size, len(clauses))).indptr).reshape(
-        -1, len(words)
-    )
-    points = np.bincount(cells, side * scored.points_at[places], size).reshape(-1, len(words))
+    cells, shape = (words.clause_at[places], words.at[places]), (len(clauses), len(words))
+    by_theme = incidence(tags.topics, tags.clauses, (n_themes, len(clauses)))
+    uses = (by_theme @ incidence(*cells, shape)).toarray()
+    points = (by_theme @ sparse.csr_array((side * scored.points_at[places], cells), shape)).toarray()
     # "Comfortable" praises clauses about anything. Only what a word does beyond that is the theme's.
-    sizes = np.bincount(theme_of_clauses[theme_of_clauses >= 0], minlength=n_themes)
-    shares = sizes / np.maximum(np.count_nonzero(np.sign(clauses.scores) == side), 1)
+    shares = by_theme.sum(axis=1) / max(int(np.count_nonzero(np.sign(clauses.scores) == side)), 1)
     points = (points - np.outer(shares, anywhere)) * (anywhere > 0) * (uses >= LEAST_DRIVING_USES)
     strong = [np.flatnonzero(own > LEAST_OF_FIRST_DRIVER * max(own.max(), 0)) for own in points]
     return [
@@ -156,15 +146,13 @@ def _with_forms(words: Words, groups: list[list[int]]) -> list[list[int]]:
     firsts = words.endings.first_forms([words.forms[word][0] for word in [*own, *others]])
     family = dict(zip([*own, *others], firsts, strict=True))
     wanted = [{family[word] for word in group} for group in groups]
-    return [
-        group + [word for word in others if family[word] in kin]
-        for group, kin in zip(groups, wanted, strict=True)
-    ]
+    kin = [[word for word in others if family[word] in each] for each in wanted]
+    return [group + more for group, more in zip(groups, kin, strict=True)]
 
 
-def _likeness_to(words: Words, groups: list[list[int]], holding: sparse.csr_array) -> Floats:
+def _likeness_to(words: Words, groups: list[list[int]], contexts: sparse.csr_array) -> Floats:
     """Topical words × groups, each as a whole."""
-    return words.vectors @ words.company.vectors(holding, *_members(groups)).T
+    return words.vectors @ words.company.vectors(contexts, *_members(groups)).T
 
 
 def _used_alike(words: Words, groups: list[list[int]], likeness: Floats, eligible: Bools) -> list[list[int]]:
@@ -173,11 +161,8 @@ def _used_alike(words: Words, groups: list[list[int]], likeness: Floats, eligibl
     # The extra column is a runner-up for a lone theme.
     second, best = np.sort(np.pad(likeness, ((0, 0), (0, 1))), axis=1)[:, -2:].T
     least = np.where((words.may_be_thing | words.is_quality)[topical], LEAST_TO_JOIN, LEAST_FOR_OTHERS)
-    fits = (
-        eligible[topical]
-        & (best >= np.maximum(least, LEAST_LEAD * second))
-        & ~np.isin(topical, _members(groups)[0])
-    )
+    is_free = eligible[topical] & ~np.isin(topical, _members(groups)[0])
+    fits = is_free & (best >= least) & (best >= LEAST_LEAD * second)
     ranked = np.argsort(-best, kind="stable")
     ranked = ranked[fits[ranked]]
     return [topical[ranked[homes[ranked] == group]][:MOST_ADDED].tolist() for group in range(len(groups))]

@@ -48,18 +48,19 @@ def candidate_wordings(scored: ScoredSample) -> list[FaultWording]:
     for line, scale in enumerate(cues.opposites):
         listed |= {word: Meaning(Kind.SCALE, line, side) for side, own in enumerate(scale) for word in own}
 
-    # From here on, a place is one among the words of the clauses that blame.
-    is_evidence, is_negated = (
-        scored.is_evidence.take(words.clause_at),
-        scored.clauses.is_negated[whole.tokens],
-    )
+    is_evidence = scored.is_evidence.take(words.clause_at)
+    is_denied = scored.clauses.is_negated.take(whole.tokens)
     blaming = np.flatnonzero((scored.sides == BLAME).take(words.clause_at) & is_evidence)
-    at, ids, clause_at, is_asserted = (
-        words.at[blaming],
-        whole.ids[blaming],
-        words.clause_at[blaming],
-        ~is_negated[blaming],
-    )
+    asserted, passed_over = blaming[~is_denied[blaming]], np.flatnonzero(is_denied | ~is_evidence)
+
+    def mostly_blames(numbers_at: Ints, uses: Ints) -> Bools:
+        """By word or by spelling."""
+        plain_uses = uses - np.bincount(numbers_at[passed_over], minlength=len(uses))
+        return np.bincount(numbers_at[asserted], minlength=len(uses)) >= MOSTLY * plain_uses
+
+    # From here on, a place is one among the words of the clauses that blame.
+    at, ids, clause_at = words.at[blaming], whole.ids[blaming], words.clause_at[blaming]
+    is_asserted = ~is_denied[blaming]
     roles = words.sample.stream.roles[whole.tokens[blaming]]
     is_filler, is_telling = words.is_filler[at] & (roles == Role.WORD), words.is_telling & ~words.is_subject
 
@@ -82,18 +83,16 @@ def candidate_wordings(scored: ScoredSample) -> list[FaultWording]:
         return by_width
 
     def common_runs(opens: Bools, is_between: Bools, closes: Bools, widest: int) -> list[tuple[int, int]]:
-        return [
-            run
-            for first, last in runs(opens, is_between, closes, widest)
-            for run in _common(ids, first, last)
-        ]
+        by_width = runs(opens, is_between, closes, widest)
+        return [run for first, last in by_width for run in _common(ids, first, last)]
 
-    places = np.flatnonzero(is_telling[at] & is_asserted)
+    # "itchy". A word that often stands in other clauses needs no further test, unless it may be listed as a con.
+    may_blame = mostly_blames(whole.ids, whole.counts) | (BLAME in scored.column_sides)
+    places = np.flatnonzero(is_telling[at] & is_asserted & may_blame[ids])
     found = [FaultWording(spelled(*run), meaning_at(run[0])) for run in _common(ids, places, places)]
 
     # "no lining", "pas de réponse". What is lacking must be good to have, which an accident is not.
-    plain_uses = words.uses - words.count(is_negated | ~is_evidence)
-    is_wanted = is_telling & ~words.is_fault & (words.count(blaming[is_asserted]) < MOSTLY * plain_uses)
+    is_wanted = is_telling & ~words.is_fault & ~mostly_blames(words.at, words.uses)
     # "Not flattering" means what "unflattering" does.
     by_root = {word[cut:]: each for word, each in listed.items() for cut in (2, 3) if len(word) > cut + 5}
     for first, last in common_runs(roles == Role.NEGATOR, is_filler, is_wanted[at], 1):

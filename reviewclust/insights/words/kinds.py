@@ -39,16 +39,15 @@ class Words:
 
     def __init__(self, sample: SampledTexts) -> None:
         self.sample, self.cues = sample, cues_of(sample.languages)
-        self.are_faults_listed, self.n_reviews = (
-            lists_faults(sample.languages),
-            int(sample.is_first_copy.sum()),
-        )
+        self.are_faults_listed = lists_faults(sample.languages)
+        self.n_reviews = int(sample.is_first_copy.sum())
         self.whole = whole = WholeWords(sample.stream, self.cues.particles, sample.is_first_copy)
         self.endings = Endings([whole.spellings[each] for each in whole.commonest.tolist()])
         self.forms, self.at = self._gather_forms()  # a word's forms are its spellings, the commonest first
         self._numbers = {fold(form): word for word, forms in enumerate(self.forms) for form in forms}
-        self.clause_at = cut_clauses(sample.stream)[0].take(whole.tokens)
-        self.uses, self.reviews = self.count(slice(None)), self._count_reviews(self.at, len(self))
+        self.clause_at = cut_clauses(sample.stream)[0].take(whole.tokens).astype(np.intp)
+        self.uses = np.bincount(self.at, minlength=len(self))
+        self.reviews = self._count_reviews(self.at, len(self))
         self._sort_into_kinds()
 
         # Themes are made of the `topical` words, by their `vectors`.
@@ -56,7 +55,7 @@ class Words:
         is_common = (self.reviews >= LEAST_REVIEWS_IN_THEME) & (self.company.numbers >= 0)
         self.topical = np.flatnonzero(self.is_topical & is_common)
         each = self.topical, np.arange(len(self.topical))
-        self.vectors = self.company.vectors(self.company.holding_words(*each, len(self.topical)), *each)
+        self.vectors = self.company.vectors(self.company.contexts_of_words(*each, len(self.topical)), *each)
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -66,10 +65,6 @@ class Words:
         found = np.zeros(len(self), bool)
         found[[self._numbers[spelling] for spelling in spellings if spelling in self._numbers]] = True
         return found
-
-    def count(self, places: Ints | Bools | slice) -> Ints:
-        """A word's uses at these places."""
-        return np.bincount(self.at[places], minlength=len(self))
 
     def of_tokens(self, tokens: Ints) -> Ints:
         return self.at[self.whole.places.take(tokens, mode="clip")]
@@ -96,20 +91,18 @@ class Words:
     def _sort_into_kinds(self) -> None:
         cues, among = self.cues, self.among
         articles, pointers, predicates = map(among, (cues.articles, cues.pointers, cues.predicates))
-        self.is_degree, self.is_verdict = (
-            among(cues.degrees + cues.excess),
-            among(cues.verdicts + cues.sequels),
-        )
+        self.is_degree = among(cues.degrees + cues.excess)
+        self.is_verdict = among(cues.verdicts + cues.sequels)
         self.is_fault, self.is_on_scale = among(chain(*cues.faults)), among(chain(*chain(*cues.opposites)))
         is_listed, opens_phrase = self.is_fault | self.is_on_scale, articles | pointers | self.is_degree
-        as_content = self.uses - self.count(~self.whole.is_content)
+        as_content = self.uses - np.bincount(self.at.compress(~self.whole.is_content), minlength=len(self))
         self.is_filler = self._are_function_words(self.uses * (as_content > 0)) | opens_phrase | predicates
         # In a script without spaces, a lone syllable is a word only if the language file knows it.
         self.is_content = ((2 * as_content > self.uses) & ~self.is_filler | is_listed) & ~opens_phrase
         self.is_content[0] = False
 
         places = np.flatnonzero((self.is_content | self.is_verdict).take(self.at))
-        two_before, before, own, after = (self.at.take(places + step, mode="wrap") for step in (-2, -1, 0, 1))
+        two_before, before, own, after = (self.at.take(places + step, mode="clip") for step in (-2, -1, 0, 1))
         self.places = Index(own, places, len(self))  # of the verdicts and the words of content
 
         def share(uses: Bools) -> Floats:
@@ -126,10 +119,9 @@ class Words:
         as_thing = may_be_thing * share(ends_phrase | predicates[after])
         self.is_thing, self.may_be_thing = as_thing >= LEAST_AS_THING, as_thing >= LEAST_AS_THING / 2
         # What is reviewed, such as "dress" or "hotel".
-        self.is_subject = self.is_thing & (pointed_at > LEAST_POINTED_AT * with_article)
-        self.is_subject &= (pointed_at > LEAST_AS_SUBJECT) & (
-            pointed_at * self.uses > MOST_POINTINGS_BY_CHANCE
-        )
+        least = np.maximum(LEAST_POINTED_AT * with_article, LEAST_AS_SUBJECT)
+        self.is_subject = self.is_thing & (pointed_at > least)
+        self.is_subject &= pointed_at * self.uses > MOST_POINTINGS_BY_CHANCE
 
         is_possessive = np.array([forms[0].endswith("'s") for forms in self.forms])
         self.is_vague = among(chain(cues.vague, *cues.months, *cues.weekdays, *cues.numbers)) | is_possessive

@@ -38,13 +38,15 @@ class Spans(ParallelArrays):
     def __len__(self) -> int:
         return len(self.first)
 
+    def thinned(self) -> "Spans":
+        """No more than are enough, evenly spread."""
+        step = len(self) // ENOUGH_USES + 1
+        return self if len(self) <= ENOUGH_USES else self.take(slice(None, None, step))
+
 
 def word_vectors(words: WholeWords, uses: Sequence[Spans]) -> Floats:
     """For each word or phrase, given where it is used, a unit vector; or zeros, if it has no neighbours."""
-    uses = [
-        each.take(slice(None, None, len(each) // ENOUGH_USES + 1)) if len(each) > ENOUGH_USES else each
-        for each in uses
-    ]
+    uses = [each.thinned() for each in uses]
     spans, owners = Spans.join(uses), np.repeat(np.arange(len(uses), dtype=np.int32), list(map(len, uses)))
     neighbours, rows = words.commonest[:MOST_NEIGHBOURS], words.rows.take(spans.first)
     ranks = np.full(len(words.spellings), -1, np.int32)
@@ -85,32 +87,30 @@ class Company:
         self.numbers[companions] = np.arange(len(companions))
         numbers, shape = self.numbers.take(words), (int(contexts.max(initial=0)) + 1, len(companions))
         places = np.flatnonzero(numbers >= 0)
-        self._held = incidence(contexts[places], numbers[places], shape)
-        self._chances = self._held.T @ (np.diff(self._held.indptr) - 1).astype(np.float32)
+        self.held = incidence(contexts[places], numbers[places], shape)  # contexts × companions
+        self._chances = self.held.T @ (np.diff(self.held.indptr) - 1).astype(np.float32)
 
-    def holding(self, contexts: Ints, groups: Ints, n_groups: int) -> sparse.csr_array:
-        """Contexts × groups, given the context of each use of a group's word or phrase."""
-        return incidence(contexts, groups, (self._held.shape[0], n_groups))
+    def contexts_of(self, contexts: Ints, groups: Ints, n_groups: int) -> sparse.csr_array:
+        """Groups × contexts, given the context of each use of a group's word or phrase."""
+        return incidence(groups, contexts, (n_groups, self.held.shape[0]))
 
-    def holding_words(self, words: Ints, groups: Ints, n_groups: int) -> sparse.csr_array:
+    def contexts_of_words(self, words: Ints, groups: Ints, n_groups: int) -> sparse.csr_array:
         """The same, given each group's words. They must be companions."""
-        return (self._held @ incidence(self.numbers[words], groups, (self._held.shape[1], n_groups))).sign()
+        found = incidence(groups, self.numbers[words], (n_groups, self.held.shape[1])) @ self.held.T
+        found.data[:] = 1
+        return found
 
-    def meetings(self, holding: sparse.csr_array) -> Floats:
-        """Groups × companions: in how many contexts they stand together."""
-        return (holding.T.tocsr() @ self._held).toarray()
-
-    def vectors(self, holding: sparse.csr_array, words: Ints, groups: Ints) -> Floats:
+    def vectors(self, contexts: sparse.csr_array, words: Ints, groups: Ints) -> Floats:
         """Groups × companions. A row has a length of 1, or less where there are few uses to vouch for it.
 
         A group's own `words` count as its closest companions, so that words which stand together are alike too.
         """
-        meetings, numbers = self.meetings(holding), self.numbers[words]
-        own = groups[numbers >= 0], numbers[numbers >= 0]
-        meetings[own] = 0
-        vectors = _ppmi(sparse.coo_array(meetings), self._chances, DOUBT).toarray()
-        vectors[own] = np.maximum(vectors.max(axis=1, initial=0), 1e-3)[own[0]]
-        uses = holding.sum(axis=0)
+        meetings, numbers = (contexts @ self.held).tocoo(), self.numbers[words]
+        is_own = np.zeros(meetings.shape, bool)
+        is_own[groups[numbers >= 0], numbers[numbers >= 0]] = True
+        meetings.data *= ~is_own[meetings.coords]
+        vectors, uses = _ppmi(meetings, self._chances, DOUBT).toarray(), contexts.sum(axis=1)
+        np.copyto(vectors, vectors.max(axis=1, initial=1e-3, keepdims=True), where=is_own)
         return unit_rows(vectors) * np.sqrt(uses / (uses + USES_FOR_HALF_TRUST))[:, None]
 
 
@@ -127,6 +127,5 @@ def _ppmi(meetings: sparse.coo_array, chances: Floats, doubt: float) -> sparse.c
     expected = np.bincount(rows, counts)[rows] * (chances / max(chances.sum(), 1))[columns]
     ratios = (counts - np.sqrt(counts) + doubt) / (expected + doubt) if doubt else counts / expected
     kept = np.flatnonzero(ratios > 1)
-    return sparse.csr_array(
-        (np.log(ratios[kept], dtype=np.float32), (rows[kept], columns[kept])), meetings.shape
-    )
+    logs = np.log(ratios[kept], dtype=np.float32)
+    return sparse.csr_array((logs, (rows[kept], columns[kept])), meetings.shape)

@@ -33,9 +33,8 @@ class WholeWords:
         is_syllable = np.array(list(map(is_unspaced, spellings)), bool)
         if is_syllable.any():
             may_join = is_syllable & np.array([spelling not in particles for spelling in spellings])
-            spellings, ids = self._join(
-                stream, is_syllable, may_join[ids] & stream.counted & is_evidence[self.rows]
-            )
+            joins = may_join[ids] & stream.counted & is_evidence[self.rows]
+            spellings, ids = self._join(stream, is_syllable, joins)
 
         # A syllable that stands only within words is dropped.
         first_uses = np.full(len(spellings), len(ids))
