@@ -13,7 +13,8 @@ from reviewclust.arrays import Floats, Ints
 from reviewclust.errors import InputError
 from reviewclust.estimators.base import GroupedRegressor
 from reviewclust.estimators.validation import TrainingRows, non_negative, one_of, seed_of, whole_number
-from reviewclust.optim.default.solver import ROUNDS, solve_auto, solve_path
+from reviewclust.optim.default.descent import solve_path
+from reviewclust.optim.default.solver import ROUNDS, solve_auto
 from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.projections.constraints import (
     Bands,

@@ -22,7 +22,7 @@ from reviewclust.estimators.validation import (
     whole_number,
 )
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.multitask.solver import solve_multitask
+from reviewclust.optim.multitask import solve_multitask
 
 TARGET_RULES: dict[str, Any] = {"ensure_2d": False, "dtype": np.float64, "ensure_all_finite": "allow-nan"}
 

@@ -31,6 +31,9 @@ class HeldOut:
     def mean(self, values: Floats) -> float:
         return float(np.average(values, weights=self.weights))
 
+    def error(self, predictions: Floats) -> float:
+        return self.mean((predictions - self.ratings) ** 2)
+
     def __add__(self, other: HeldOut) -> HeldOut:
         return HeldOut(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
 

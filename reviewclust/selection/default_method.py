@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import groupby
 
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.data.columns import spread
+from reviewclust.optim.default.descent import solve_path
 from reviewclust.optim.default.pruning import Merit, Narrowing, Pruned, prune_in_steps, same_loss, steps_down
-from reviewclust.optim.default.solver import solve_path
-from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.multitask.solver import MultitaskSolution, solve_multitask, task_loss
-from reviewclust.optim.solution import Grouping
-from reviewclust.selection.methods import Method, Refit, Setting, group_counts, group_path, on_grid
+from reviewclust.optim.multitask import MultitaskSolution, solve_multitask, task_loss
+from reviewclust.selection.dataset import Dataset
+from reviewclust.selection.methods import Method, Setting, Stage, by_setting, counts_of, on_grid
+from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.term_selection import Distillation, LexiconMerit, Usefulness
 from reviewclust.selection.training_set import RIDGE_TOLERANCE, ROUGH_TOLERANCE, TrainingSet
 
@@ -31,218 +33,152 @@ PULLS = (2.0, 8.0, 40.0)
 PULLS_AND_KINSHIPS = ((16.0, 0.0), (2.0, 0.0), (16.0, 0.75))
 
 
-def _term_counts(n_rows: int) -> list[int]:
-    return [count for count in TERM_COUNTS if count >= min(n_rows // REVIEWS_A_TERM, TERM_COUNTS[0])]
-
-
-@dataclass(frozen=True)
-class Ungrouped:
-    """By task, a loss and its minimiser, before any term is dropped."""
-
-    losses: list[RidgeLoss]
-    weights: Floats
-    task_clusters: Ints
-
-    def of_task(self, task: int) -> Pruned:
-        return Pruned(np.arange(self.weights.shape[1]), self.losses[task], self.weights[task])
-
-
-@dataclass(frozen=True)
 class Default(Method):
-    # What one stage of the tuning keeps for the next. By training set, task and setting: columns and weights.
-    _pruned: dict[tuple[TrainingSet, int, Setting], tuple[Ints, Floats]] = field(default_factory=dict)
-    _lexicon_merits: dict[TrainingSet, LexiconMerit] = field(default_factory=dict)
+    def __init__(self, name: str, options: TrainingOptions, dataset: Dataset) -> None:
+        super().__init__(name, options, dataset)
+        # What one stage of the tuning keeps for the next. By training set, setting and task: columns and weights.
+        self._pruned: dict[tuple[TrainingSet, Setting, int], tuple[Ints, Floats]] = {}
+        # Reading every word takes longer than a fit, and all tasks and settings ask the same.
+        self._lexicon_merit = cache(LexiconMerit.of)
 
-    def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
-        return [(Setting(alpha, terms=self.options.max_terms),)]
+    def stages(self) -> list[Stage]:
+        if self.options.neutral_terms and not self.options.max_terms:
+            return [self.candidates, self.term_counts, self.group_counts]
+        return [self.candidates, self.group_counts]
 
-    def next_path(self, chosen: Setting, n_rows: int) -> tuple[Setting, ...]:
-        if chosen.groups:
-            return ()
-        if self.options.neutral_terms and not chosen.terms:
-            return tuple(replace(chosen, terms=count) for count in _term_counts(n_rows)[:2])
-        counts = group_counts(group_path(chosen.alpha, self.options.groups))
-        return tuple(replace(chosen, groups=count) for count in counts)
+    def candidates(self, start: Setting, best: Setting | None) -> list[Setting]:
+        return [replace(start, terms=self.options.max_terms)]
 
-    def neighbours(self, best: Setting, alpha: float, n_rows: int) -> list[Setting]:
+    def term_counts(self, start: Setting, best: Setting | None) -> list[Setting]:
         """Fewer terms are tried only while the fewest so far will do."""
-        if best.groups or not best.terms or self.options.max_terms:
-            return []
-        return [replace(best, terms=count) for count in _term_counts(n_rows) if count < best.terms][:1]
+        least = min(self.dataset.n_rows // REVIEWS_A_TERM, TERM_COUNTS[0])
+        settings = [replace(start, terms=count) for count in TERM_COUNTS if count >= least]
+        return settings[: 2 + (settings.index(best) if best else 0)]
 
-    def fit(self, training: TrainingSet, path: Sequence[Setting]) -> Iterator[Floats]:
-        """The settings of a path differ in their groups, or else in their terms."""
-        start = self.ungrouped(training, path[0])
-        tasks = [self._fit_task(training, start, task, path) for task in range(self.n_tasks)]
-        return (np.array(weights) for weights in zip(*tasks, strict=True))
+    def fit(self, training: TrainingSet, path: Sequence[Setting]) -> Iterable[Floats]:
+        tasks, setting = [], replace(path[0], groups=None)
+        for task, full in enumerate(self.with_every_term(training, setting)):
+            kept = self._kept(training, setting, task, full)
+            found = self._group(training, kept, path) if path[0].groups else [kept.weights]
+            tasks.append([spread(weights, kept.columns, len(training.columns)) for weights in found])
+        return by_setting(tasks)
 
-    def refit(self, training: TrainingSet, setting: Setting) -> Refit:
-        start = self.ungrouped(training, setting)
-        weights, unrounded = np.zeros(start.weights.shape), start.weights.copy()
-        for task in range(self.n_tasks):
-            kept = self._kept(training, start, task, setting)
-            weights[task, kept.columns] = self._group(training, kept, [setting], final=True)[0]
-            unrounded[task, kept.columns] = kept.weights
-        return Refit(weights, start.task_clusters, unrounded)
+    def unrounded(self, training: TrainingSet, setting: Setting) -> Floats:
+        """The weights before they were grouped; for a term that was dropped, before any was."""
+        weights, setting = [], replace(setting, groups=None)
+        for task, full in enumerate(self.with_every_term(training, setting)):
+            kept = self._kept(training, setting, task, full)
+            weights.append(full.weights.copy())
+            weights[task][kept.columns] = kept.weights
+        return np.array(weights)
 
-    def before_grouping(self, training: TrainingSet, setting: Setting) -> Floats:
-        """Tasks × terms, for a setting that has been fitted."""
-        width, setting = len(training.columns), replace(setting, groups=None)
-        if width == 0:
-            return np.zeros((self.n_tasks, 0))
-        if not setting.terms:
-            return self.ungrouped(training, setting).weights
-        pruned = (self._pruned[training, task, setting] for task in range(self.n_tasks))
-        return np.array([spread(weights, columns, width) for columns, weights in pruned])
+    def with_every_term(self, training: TrainingSet, setting: Setting) -> list[Pruned]:
+        """By task, the loss and its minimiser before any term is dropped."""
+        return list(map(Pruned.whole, training.losses(setting.alpha), training.ridge(setting.alpha)))
 
-    def ungrouped(self, training: TrainingSet, setting: Setting) -> Ungrouped:
-        return Ungrouped(
-            training.losses(setting.alpha), training.ridge(setting.alpha), np.zeros(self.n_tasks, int)
-        )
+    def task_clusters(self, training: TrainingSet, setting: Setting) -> Ints:
+        return np.zeros(self.dataset.n_tasks, int)
 
-    def _fit_task(
-        self, training: TrainingSet, start: Ungrouped, task: int, path: Sequence[Setting]
-    ) -> list[Floats]:
-        width = len(training.columns)
-        if path[0].groups:
-            kept = self._kept(training, start, task, path[0])
-            return [spread(weights, kept.columns, width) for weights in self._group(training, kept, path)]
-        if not path[0].terms:
-            return [start.weights[task]]
-        self._prune(training, start, task, path[-1])
-        found = (self._pruned[training, task, setting] for setting in path)
-        return [spread(weights, columns, width) for columns, weights in found]
-
-    def _kept(self, training: TrainingSet, start: Ungrouped, task: int, setting: Setting) -> Pruned:
-        full, setting = start.of_task(task), replace(setting, groups=None)
-        if not setting.terms:
+    def _kept(self, training: TrainingSet, setting: Setting, task: int, full: Pruned) -> Pruned:
+        """The task's `full` model, pruned to the setting's number of terms."""
+        goal, options = setting.terms, self.options
+        if not goal:
             return full
-        if (training, task, setting) not in self._pruned:
-            return self._prune(training, start, task, setting)
-        columns, weights = self._pruned[training, task, setting]
-        return Pruned(columns, self._narrowing(training, full)(full, columns), weights)
+        merit: Merit = Usefulness(training.expected_norms)
+        narrow: Narrowing = same_loss
+        # Where tuning chooses the number of terms, so little is lost that either refit does as well.
+        if options.max_terms and options.term_penalties:
+            narrow = Distillation(full, training.expected_norms).loss
+        if (training, setting, task) in self._pruned:
+            columns, weights = self._pruned[training, setting, task]
+            return Pruned(columns, narrow(full, columns), weights)
 
-    def _prune(self, training: TrainingSet, start: Ungrouped, task: int, setting: Setting) -> Pruned:
-        """Down to the setting's number of terms, remembering the columns and weights on the way."""
-        goal, kept = setting.terms or 0, start.of_task(task)
-        sizes, tolerance = [count for count in TERM_COUNTS if count >= goal], ROUGH_TOLERANCE
-        if self.options.max_terms:
+        if options.max_terms:
+            merit = self._lexicon_merit(training, goal) if options.neutral_terms else merit
             # A refit can turn a pair into a repeat, so the last size comes twice.
             sizes = [*steps_down(len(training.columns), goal)[:-1], goal, goal]
-            tolerance = RIDGE_TOLERANCE
-        steps = prune_in_steps(kept, sizes, tolerance, self._merit(training), self._narrowing(training, kept))
-        for size, kept in zip(sizes, steps, strict=True):
-            if size == goal or not self.options.max_terms:
-                self._pruned[training, task, replace(setting, terms=size)] = kept.columns, kept.weights
+            kept = prune_in_steps(full, sizes, RIDGE_TOLERANCE, merit, narrow)
+        else:
+            more = min((count for count in TERM_COUNTS if count > goal), default=None)
+            before = self._kept(training, replace(setting, terms=more), task, full)
+            kept = prune_in_steps(before, [goal], ROUGH_TOLERANCE, merit, narrow)
+        self._pruned[training, setting, task] = kept.columns, kept.weights
         return kept
 
-    def _merit(self, training: TrainingSet) -> Merit:
-        if not (self.options.max_terms and self.options.neutral_terms):
-            return Usefulness(training.expected_norms)
-        # Reading every word takes longer than a fit, and all tasks and settings ask the same.
-        if training not in self._lexicon_merits:
-            self._lexicon_merits[training] = LexiconMerit.of(training, self.options.max_terms)
-        return self._lexicon_merits[training]
-
-    def _narrowing(self, training: TrainingSet, full: Pruned) -> Narrowing:
-        # Where tuning chooses the number of terms, so little is lost that either refit does as well.
-        if self.options.max_terms and self.options.term_penalties:
-            return Distillation(full, training.expected_norms).loss
-        return same_loss
-
-    def _group(
-        self, training: TrainingSet, kept: Pruned, path: Sequence[Setting], final: bool = False
-    ) -> list[Floats]:
+    def _group(self, training: TrainingSet, kept: Pruned, path: Sequence[Setting]) -> list[Floats]:
         if len(kept.columns) == 0:
             return [kept.weights] * len(path)
         # Where the terms were not counted out by the user, more of them may turn neutral rather than take a level.
         free_zero = bool(path[0].terms) and not self.options.max_terms
-        loss = (
-            Usefulness(training.expected_norms).loss_for_grouping(kept)
-            if self.options.term_penalties
-            else kept.loss
-        )
-        counts = group_counts(path)
-        rounds = {count: self._rounds(training, count, final) for count in counts}
-        found: dict[int, Grouping] = {}
-        for effort in set(rounds.values()):
-            alike = [count for count in counts if rounds[count] == effort]
-            found.update(
-                zip(
-                    alike,
-                    solve_path(loss, on_grid(kept.weights), alike, effort, free_zero=free_zero),
-                    strict=True,
-                )
-            )
-        return [found[count].weights for count in counts]
+        loss, weights = kept.loss, on_grid(kept.weights)
+        if self.options.term_penalties:
+            loss = Usefulness(training.expected_norms).loss_for_grouping(kept)
+        return [
+            grouping.weights
+            for rounds, counts in groupby(counts_of(path), lambda count: self._rounds(training, count))
+            for grouping in solve_path(loss, weights, list(counts), rounds, free_zero=free_zero)
+        ]
 
-    def _rounds(self, training: TrainingSet, count: int, final: bool) -> int:
+    def _rounds(self, training: TrainingSet, count: int) -> int:
         """Descent after the rounding pays where the terms or the groups are few, and a little in the final fit."""
         if self.options.max_terms or count == self.options.groups:
             return ROUNDS
         if training.support.sum() > MOST_ENTRIES_REFINED:
             return 0
-        return FINAL_ROUNDS if final else int(count <= COARSE_GROUPS)
+        return int(count <= COARSE_GROUPS) if training.left_out else FINAL_ROUNDS
 
 
-@dataclass(frozen=True)
 class ClusteredTasks(Default):
     """The product's own model of several tasks: draw them towards centres, then group each one's weights."""
 
-    # Later stages start from these again, and the search for clusters is most of the work.
-    _joint: dict[tuple[TrainingSet, Setting], MultitaskSolution] = field(default_factory=dict)
+    def __init__(self, name: str, options: TrainingOptions, dataset: Dataset) -> None:
+        super().__init__(name, options, dataset)
+        # Later stages start from these again, and the search for clusters is most of the work.
+        self._joint: dict[tuple[TrainingSet, Setting], MultitaskSolution] = {}
 
-    def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
-        # Too many clusters cost little, while too few would hide that there are any. So the search starts high.
-        asked, most = self.options.task_clusters, min(max(self.n_tasks - 1, 2), MAX_TASK_CLUSTERS)
-        return [(self._settings(alpha, count)[0],) for count in ([asked] if asked else [1, most])]
+    def candidates(self, start: Setting, best: Setting | None) -> list[Setting]:
+        """After the first few: other ways to draw the tasks together, and for several clusters, fewer of them."""
 
-    def neighbours(self, best: Setting, alpha: float, n_rows: int) -> list[Setting]:
-        """Other ways to draw the tasks together; and for several clusters, fewer of them."""
-        count = best.task_clusters
-        assert count
-        if best.groups or best.terms != self.options.max_terms:  # a later stage
-            return super().neighbours(best, alpha, n_rows)
-        ways = self._settings(alpha, count)
-        if self.options.task_clusters:
-            return ways
-        if count == 1:
+        def ways(count: int) -> list[Setting]:
+            return [
+                Setting(start.alpha, None, self.options.max_terms, None, count, pull, kinship)
+                for pull, kinship in ([(pull, 0.0) for pull in PULLS] if count == 1 else PULLS_AND_KINSHIPS)
+            ]
+
+        if asked := self.options.task_clusters:
+            return ways(asked) if best else ways(asked)[:1]
+        if not (best and best.task_clusters):
+            # Too many clusters cost little, while too few would hide that there are any. So the search starts high.
+            return [ways(1)[0], ways(min(max(self.dataset.n_tasks - 1, 2), MAX_TASK_CLUSTERS))[0]]
+        if best.task_clusters == 1:
             # Where the tasks are much alike, one may still stand apart.
-            return ways[:2] if best == ways[0] else [*ways, self._settings(alpha, 2)[-1]]
-        fewer = [replace(best, task_clusters=each) for each in range(2, count)]
-        return ways + fewer + self._settings(alpha, 1)[:2]
+            return ways(1)[:2] if best == ways(1)[0] else [*ways(1), ways(2)[-1]]
+        fewer = [replace(best, task_clusters=count) for count in range(2, best.task_clusters)]
+        return ways(best.task_clusters) + fewer + ways(1)[:2]
 
-    def _settings(self, alpha: float, count: int) -> list[Setting]:
-        ways = [(pull, 0.0) for pull in PULLS] if count == 1 else PULLS_AND_KINSHIPS
-        setting = Setting(alpha, terms=self.options.max_terms, task_clusters=count)
-        return [replace(setting, task_pull=pull, task_kinship=kinship) for pull, kinship in ways]
+    def with_every_term(self, training: TrainingSet, setting: Setting) -> list[Pruned]:
+        joint = self._solve_jointly(training, setting)
+        return [
+            Pruned.whole(task_loss(loss, joint, task), joint.weights[task].astype(np.float64))
+            for task, loss in enumerate(training.losses(setting.alpha))
+        ]
 
-    def prepare_refit(self, training: TrainingSet, setting: Setting) -> None:
-        training.ridge(setting.alpha)
-        if setting.terms != self.options.max_terms or setting.groups:  # the clusters have been chosen
-            self._solve_jointly(training, setting)
-
-    def ungrouped(self, training: TrainingSet, setting: Setting) -> Ungrouped:
-        joint, losses = self._solve_jointly(training, setting), training.losses(setting.alpha)
-        return Ungrouped(
-            [task_loss(loss, joint, task) for task, loss in enumerate(losses)],
-            joint.weights.astype(np.float64),
-            joint.labels,
-        )
+    def task_clusters(self, training: TrainingSet, setting: Setting) -> Ints:
+        return self._solve_jointly(training, setting).labels
 
     def _solve_jointly(self, training: TrainingSet, setting: Setting) -> MultitaskSolution:
-        key = training, replace(setting, terms=None, groups=None)
-        if key in self._joint:
-            return self._joint[key]
+        setting = replace(setting, terms=None, groups=None)
+        if (training, setting) in self._joint:
+            return self._joint[training, setting]
         assert setting.task_clusters and setting.task_pull
         losses, weights = training.losses(setting.alpha), training.ridge(setting.alpha)
-        # A term that no task's reviews hold keeps its prior's centre, and need not slow the search.
-        seen = np.flatnonzero(training.support)
         # Every other way to draw the tasks together starts from the loosest.
-        loosest = replace(key[1], task_clusters=1, task_pull=PULLS[0], task_kinship=0.0)
-        start = weights if key[1] == loosest else self._solve_jointly(training, loosest).weights
+        loosest = replace(setting, task_clusters=1, task_pull=PULLS[0], task_kinship=0.0)
+        start = weights if setting == loosest else self._solve_jointly(training, loosest).weights
+        # A term that no task's reviews hold keeps its prior's centre, and need not slow the search.
+        seen = slice(None) if training.support.all() else np.flatnonzero(training.support)
         joint = solve_multitask(
-            losses if training.support.all() else [loss.restrict(seen) for loss in losses],
+            losses if isinstance(seen, slice) else [loss.restrict(seen) for loss in losses],
             setting.task_clusters,
             setting.task_pull,
             start[:, seen],
@@ -250,7 +186,10 @@ class ClusteredTasks(Default):
             ROUGH_TOLERANCE,
             kinship=setting.task_kinship or 0,
         )
-        weights[:, seen] = joint.weights
-        centres = np.array([spread(centre, seen, weights.shape[1]) for centre in joint.centres], np.float32)
-        self._joint[key] = replace(joint, weights=weights.astype(np.float32), centres=centres)
-        return self._joint[key]
+        weights, centres = (
+            weights.astype(np.float32),
+            np.zeros((len(joint.centres), start.shape[1]), np.float32),
+        )
+        weights[:, seen], centres[:, seen] = joint.weights, joint.centres
+        self._joint[training, setting] = replace(joint, weights=weights, centres=centres)
+        return self._joint[training, setting]

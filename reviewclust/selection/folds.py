@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import heapq
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +20,7 @@ ENOUGH_TUNING_ROWS = 900
 
 Subfolds = frozenset[int]
 NOTHING: Subfolds = frozenset()
+Split = tuple[Subfolds, int]  # the subfolds that a fit leaves out, and the one of them that it is scored on
 
 
 @dataclass(frozen=True)
@@ -119,25 +119,23 @@ def _balance(sizes: Ints, tasks: Ints, n_subfolds: int, rng: np.random.Generator
     return subfolds
 
 
-class InnerSplit(NamedTuple):
-    """A trial fit without the subfolds `left_out`, scored on one of them."""
-
-    left_out: Subfolds
-    scored_on: int
-
-
 @dataclass(frozen=True)
 class OuterSplit:
     """One model: the subfolds that it never sees, and the splits that choose its settings and its curve."""
 
     held_out: Subfolds
     left_out: Subfolds  # by its fit: the same, or the whole of a single held-out part
-    inner: tuple[InnerSplit, ...]
+    inner: tuple[Split, ...]
 
     @property
     def fits(self) -> list[Subfolds]:
         """What each fit that this model needs leaves out."""
-        return [self.left_out, *(split.left_out for split in self.inner)]
+        return [self.left_out, *(left_out for left_out, _ in self.inner)]
+
+    @property
+    def own(self) -> list[Split]:
+        """Those that measure the model."""
+        return [(self.left_out, subfold) for subfold in sorted(self.held_out)]
 
 
 def nested_splits(
@@ -156,10 +154,9 @@ def nested_splits(
     for fold, held_out in enumerate(folds):
         left_out = part if one_part else held_out
         others = sorted(part - held_out) if one_part else _tuned_on(fold, held_out, n_subfolds, n_rows)
-        inner = tuple(InnerSplit(left_out | {other}, other) for other in others)
+        inner = tuple((left_out | {other}, other) for other in others)
         outers.append(OuterSplit(held_out, left_out, inner))
-    own_fits = (InnerSplit(outer.left_out, subfold) for outer in outers for subfold in sorted(outer.held_out))
-    return outers, OuterSplit(NOTHING, NOTHING, tuple(own_fits))
+    return outers, OuterSplit(NOTHING, NOTHING, tuple(split for outer in outers for split in outer.own))
 
 
 def _tuned_on(fold: int, held_out: Subfolds, n_subfolds: int, n_rows: int) -> list[int]:

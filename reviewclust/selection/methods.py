@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reviewclust.arrays import Floats, Ints
+from reviewclust.arrays import Floats
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.multitask.solver import solve_multitask
+from reviewclust.optim.multitask import solve_multitask
 from reviewclust.optim.projections.constraints import Clustered
 from reviewclust.optim.projections.kmeans import kmeans_path
 from reviewclust.optim.solvers.hard_threshold import solve_hard_threshold
 from reviewclust.optim.solvers.oscar import solve_oscar, vanishing_strength
 from reviewclust.optim.solvers.published import solve_published
+from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.training_set import RIDGE_TOLERANCE, TrainingSet
 
@@ -39,64 +39,43 @@ class Setting:
     task_kinship: float | None = None
 
 
-@dataclass(frozen=True)
-class Refit:
-    """A method fitted to every row. Arrays are tasks × terms."""
-
-    weights: Floats
-    task_clusters: Ints
-    unrounded: Floats | None = None  # the product's own weights before they were grouped
+# A stage of tuning names the settings worth trying, given the one it starts from and its best so far, if any.
+Stage = Callable[[Setting, Setting | None], list[Setting]]
 
 
-@dataclass(frozen=True)
-class Method(ABC):
-    name: str
-    options: TrainingOptions
-    n_tasks: int
+class Method:
+    """Ridge regression, unless a subclass says otherwise. Weights are tasks × the training set's terms."""
 
-    @abstractmethod
-    def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
-        """The settings to try, given ridge's best penalty. Those of one path are fitted together."""
+    def __init__(self, name: str, options: TrainingOptions, dataset: Dataset) -> None:
+        self.name, self.options, self.dataset = name, options, dataset
 
-    def neighbours(self, best: Setting, alpha: float, n_rows: int) -> list[Setting]:
-        """For a method whose fits are slow, the settings that are worth trying only while this one is the best."""
-        return []
+    def stages(self) -> list[Stage]:
+        """The first starts from ridge's best penalty, and each other from the choice of the one before."""
+        return [self.candidates]
 
-    def next_path(self, chosen: Setting, n_rows: int) -> tuple[Setting, ...]:
-        """For a method tuned in stages, the settings to try once this one is chosen. Empty after the last."""
-        return ()
+    def candidates(self, start: Setting, best: Setting | None) -> list[Setting]:
+        return [start]
 
-    def fit(self, training: TrainingSet, path: Sequence[Setting]) -> Iterator[Floats]:
-        """Tasks × terms for each setting. Unless a method says otherwise, tasks are fitted apart."""
-        alpha = path[0].alpha
-        tasks = [
-            self.fit_task(*task, path)
-            for task in zip(training.losses(alpha), training.ridge(alpha), strict=True)
-        ]
-        return (np.array(weights) for weights in zip(*tasks, strict=True))
+    def group_counts(self, start: Setting, best: Setting | None) -> list[Setting]:
+        """Every count is fitted even if the user fixed one, for the report's plot."""
+        counts = sorted({*GROUP_COUNTS, self.options.groups or GROUP_COUNTS[0]})
+        return [replace(start, groups=count) for count in counts]
+
+    def fit(self, training: TrainingSet, path: Sequence[Setting]) -> Iterable[Floats]:
+        """The weights of each setting. Those of a path differ only in their groups."""
+        return [training.ridge(path[0].alpha)]
 
     def intercepts(self, training: TrainingSet, weights: Floats) -> Floats:
-        return np.array(
-            [design.intercept(row) for design, row in zip(training.designs, weights, strict=True)]
-        )
-
-    def prepare_refit(self, training: TrainingSet, setting: Setting) -> None:
-        """The part of the fit to all rows that can be done beside the folds' fits, before the last choice."""
-        training.ridge(setting.alpha)
-
-    def refit(self, training: TrainingSet, setting: Setting) -> Refit:
-        return Refit(next(self.fit(training, [setting])), np.zeros(self.n_tasks, int))
-
-    def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterable[Floats]:
-        return [ridge]
+        tasks = zip(training.designs, weights, strict=True)
+        return np.array([design.intercept(own) for design, own in tasks])
 
 
-def group_path(alpha: float, asked: int | None) -> tuple[Setting, ...]:
-    """Every count is fitted even if the user fixed one, for the report's plot."""
-    return tuple(Setting(alpha, count) for count in sorted({*GROUP_COUNTS, asked or GROUP_COUNTS[0]}))
+def by_setting(tasks: Iterable[Iterable[Floats]]) -> Iterable[Floats]:
+    """From each task's weights at every setting, to each setting's weights in every task."""
+    return map(np.array, zip(*tasks, strict=True))
 
 
-def group_counts(path: Sequence[Setting]) -> list[int]:
+def counts_of(path: Sequence[Setting]) -> list[int]:
     return [setting.groups for setting in path if setting.groups]
 
 
@@ -106,71 +85,65 @@ def on_grid(weights: Floats) -> Floats:
     return np.round(weights / step) * step if len(weights) > GRID_POINTS and step else weights
 
 
-def nearby(alpha: float, *halvings: int) -> list[float]:
-    """The penalty, halved so many times; doubled for -1."""
-    return [alpha / 2**count for count in halvings]
-
-
-class Ridge(Method):
-    def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
-        return [(Setting(alpha),)]
+def _ridges(training: TrainingSet, alpha: float) -> Iterable[tuple[RidgeLoss, Floats]]:
+    """By task, the loss and its minimiser."""
+    return zip(training.losses(alpha), training.ridge(alpha), strict=True)
 
 
 class Grouped(Method):
     """LSK, PG, CG or CGPG, by name."""
 
-    def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
-        return [group_path(alpha, self.options.groups)]
+    def stages(self) -> list[Stage]:
+        return [self.group_counts]
 
-    def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterable[Floats]:
+    def fit(self, training: TrainingSet, path: Sequence[Setting]) -> Iterable[Floats]:
+        return by_setting(self._fit_task(*task, counts_of(path)) for task in _ridges(training, path[0].alpha))
+
+    def _fit_task(self, loss: RidgeLoss, ridge: Floats, counts: list[int]) -> Iterable[Floats]:
         if self.name == "lsk":
-            return (grouping.weights for grouping in kmeans_path(on_grid(ridge), group_counts(path)))
+            return (grouping.weights for grouping in kmeans_path(on_grid(ridge), counts))
         return (
             solve_published(self.name, loss, Clustered(count), ridge, pg_steps=20, cg_steps=10).weights
-            for count in group_counts(path)
+            for count in counts
         )
 
 
 class Oscar(Method):
-    def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
-        return [(Setting(alpha, strength=min(OSCAR_GAPS)),)]
-
-    def neighbours(self, best: Setting, alpha: float, n_rows: int) -> list[Setting]:
-        assert best.strength
+    def candidates(self, start: Setting, best: Setting | None) -> list[Setting]:
+        """Fits are slow, so a strength is tried only while the one below it is the best."""
+        if not (best and best.strength):
+            return [replace(start, strength=min(OSCAR_GAPS))]
         stronger = min((each for each in OSCAR_GAPS if each > best.strength), default=best.strength)
         # Its norm shrinks too, so less ridge may do.
-        return [Setting(each, strength=stronger) for each in nearby(alpha, 0, 1)]
+        return [Setting(start.alpha * factor, strength=stronger) for factor in (1, 0.5)]
 
-    def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterable[Floats]:
-        strength = path[0].strength
-        assert strength
-        # The largest weight is penalised twice as hard as the smallest.
-        l2 = 1 / len(ridge)
-        l1 = vanishing_strength(loss, 1, l2) * strength
-        return [
-            solve_oscar(loss, l1, l1 * l2, ridge, tolerance=OSCAR_GAPS[strength], exact_ties=False).weights
-        ]
+    def fit(self, training: TrainingSet, path: Sequence[Setting]) -> Iterable[Floats]:
+        strength, tasks = path[0].strength or 0, []
+        for loss, ridge in _ridges(training, path[0].alpha):
+            l2 = 1 / len(ridge)  # the largest weight is penalised twice as hard as the smallest
+            l1, gap = vanishing_strength(loss, 1, l2) * strength, OSCAR_GAPS[strength]
+            tasks.append(solve_oscar(loss, l1, l1 * l2, ridge, tolerance=gap, exact_ties=False).weights)
+        return [np.array(tasks)]
 
 
 class HardThreshold(Method):
-    def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
-        return [(Setting(each),) for each in nearby(alpha, -1, 0)]
+    def candidates(self, start: Setting, best: Setting | None) -> list[Setting]:
+        return [Setting(start.alpha * factor) for factor in (2, 1)]
 
-    def fit_task(self, loss: RidgeLoss, ridge: Floats, path: Sequence[Setting]) -> Iterable[Floats]:
-        return [
-            solve_hard_threshold(
-                loss, self.options.max_terms or IHT_TERMS, ridge, tolerance=RIDGE_TOLERANCE
-            ).weights
-        ]
+    def fit(self, training: TrainingSet, path: Sequence[Setting]) -> Iterable[Floats]:
+        size = self.options.max_terms or IHT_TERMS
+        return by_setting(
+            [solve_hard_threshold(loss, size, ridge, tolerance=RIDGE_TOLERANCE).weights]
+            for loss, ridge in _ridges(training, path[0].alpha)
+        )
 
 
 class PooledRidge(Method):
     """One weight vector for all tasks; each keeps its own intercept and curve."""
 
-    def paths(self, alpha: float) -> list[tuple[Setting, ...]]:
-        return [(Setting(each),) for each in nearby(alpha, -1, 0, 1)]
+    def candidates(self, start: Setting, best: Setting | None) -> list[Setting]:
+        return [Setting(start.alpha * factor) for factor in (2, 1, 0.5)]
 
-    def fit(self, training: TrainingSet, path: Sequence[Setting]) -> Iterator[Floats]:
-        yield solve_multitask(
-            training.losses(path[0].alpha), 1, POOLING_PULL, tolerance=RIDGE_TOLERANCE
-        ).weights
+    def fit(self, training: TrainingSet, path: Sequence[Setting]) -> Iterable[Floats]:
+        losses = training.losses(path[0].alpha)
+        return [solve_multitask(losses, 1, POOLING_PULL, tolerance=RIDGE_TOLERANCE).weights]

@@ -30,7 +30,6 @@ class FinalFit:
     intercepts: Floats
     surfaces: list[Surface]
     typical_intensities: Floats  # by task, of the reviews whose predicted rating is near the mean
-    task_clusters: Ints
     tuning_predictions: list[Floats]  # by task, what its surface makes of the held-out scores
 
     @property
@@ -74,6 +73,9 @@ class IntensityFit:
     intercept: float
     estimates: Estimates
 
+    def take(self, terms: Bools) -> "IntensityFit":
+        return IntensityFit(self.weights[terms], self.intercept, self.estimates.take(terms))
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -83,6 +85,7 @@ class Comparison:
     terms: Terms  # the model's
     other_terms: Terms  # those that the reviews lack, and that at most a baseline gives a weight
     ridge_weights: Floats  # tasks × terms
+    task_clusters: Ints  # by task
     estimates: list[Estimates]  # by task
     intensity: IntensityFit | None  # None if it was not wanted, or paid in no task
     fold_weights: Floats  # folds × tasks × terms: the model's weights, ungrouped, as fitted without each fold

@@ -28,17 +28,15 @@ class TrainingSet:
 
     def __init__(self, dataset: Dataset, left_out: Subfolds, options: TrainingOptions) -> None:
         background, support = dataset.background_without(left_out), dataset.support(left_out)
+        self.left_out = left_out
         self.vocabulary = background.vocabulary  # of all the dataset's columns
         self.languages = languages_of(self.vocabulary, support * (support >= dataset.min_support))
         origins = background.origins(support >= dataset.min_support, self.languages)
         columns = np.flatnonzero(origins != NOT_ADMITTED)
         if options.max_vocabulary:
             columns = columns[best_places(support[columns], options.max_vocabulary)]
-        self.columns, self.origins, self.support = (
-            columns,
-            origins[columns],
-            support[columns].astype(np.float32),
-        )
+        self.columns, self.origins = columns, origins[columns]
+        self.support = support[columns].astype(np.float32)
 
         def view(task: int | None) -> ColumnView:
             return ColumnView(
@@ -98,31 +96,34 @@ class TrainingSet:
         """Tasks × terms: the minimisers of `losses`."""
         return np.array([posterior.weights for posterior in self._solve(alpha)], np.float64)
 
+    def widen(self, weights: Floats) -> Floats:
+        """From tasks × `columns` to tasks × all the dataset's columns."""
+        return np.array([spread(own, self.columns, len(self.vocabulary)) for own in weights])
+
     def _solve(self, alpha: float) -> list[Posterior]:
         """Always warm-started along the path from the first penalty, so that the answer never depends on who asked."""
-        if alpha not in self._posteriors and self._unseen:
-            self._posteriors[alpha] = [
+        if alpha in self._posteriors:
+            return self._posteriors[alpha]
+        if self._unseen:
+            found = [
                 self.prior.solve_with_seen_rows(design, unseen, alpha, RIDGE_TOLERANCE)
                 for design, unseen in zip(self.designs, self._unseen, strict=True)
             ]
-        elif alpha not in self._posteriors:
-            starts: list[Posterior] | list[None] = [None] * len(self.designs)
-            if self.starts_from:
-                starts = [
-                    self._carried_over(self.starts_from, weights) for weights in self.starts_from.ridge(alpha)
-                ]
-            elif alpha > self.first_alpha:
-                starts = self._solve(max(each for each in ALPHAS if each < alpha))
-            elif alpha < self.first_alpha:
-                starts = self._solve(min(each for each in ALPHAS if each > alpha))
+        else:
             # Remembering the solver's moves takes room, which several tasks would multiply.
-            remember = len(starts) == 1 and not self.starts_from
-            self._posteriors[alpha] = [
+            remember = len(self.designs) == 1 and not self.starts_from
+            found = [
                 self.prior.solve(design, alpha, start, self._tolerance, remember=remember)
-                for design, start in zip(self.designs, starts, strict=True)
+                for design, start in zip(self.designs, self._starts(alpha), strict=True)
             ]
-        return self._posteriors[alpha]
+        return self._posteriors.setdefault(alpha, found)
 
-    def _carried_over(self, other: TrainingSet, weights: Floats) -> Posterior:
-        own = spread(weights, other.columns, len(self.vocabulary))[self.columns]
-        return Posterior(own, np.zeros(len(own)), np.zeros(0))
+    def _starts(self, alpha: float) -> list[Posterior] | list[None]:
+        if other := self.starts_from:
+            carried_over = other.widen(other.ridge(alpha))[:, self.columns]
+            return [Posterior(own, np.zeros(len(own)), np.zeros(0)) for own in carried_over]
+        if alpha > self.first_alpha:
+            return self._solve(max(each for each in ALPHAS if each < alpha))
+        if alpha < self.first_alpha:
+            return self._solve(min(each for each in ALPHAS if each > alpha))
+        return [None] * len(self.designs)

@@ -101,7 +101,7 @@ def _task(place: int, name: str, corpus: Corpus, comparison: Comparison, usage: 
     )
     return Task(
         name=name,
-        cluster=1 + int(fit.task_clusters[place]),
+        cluster=1 + int(comparison.task_clusters[place]),
         intercept=float(fit.intercepts[place]),
         levels=levels,
         groups=groups,

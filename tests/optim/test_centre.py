@@ -6,7 +6,7 @@ import pytest
 from reviewclust.optim.data.design import Design
 from reviewclust.optim.default.solver import solve_auto
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.multitask.solver import solve_multitask, task_loss
+from reviewclust.optim.multitask import solve_multitask, task_loss
 from reviewclust.optim.projections.constraints import Bands, BoundedSizes, Clustered, SparseClustered
 from reviewclust.optim.solvers.hard_threshold import solve_hard_threshold
 from reviewclust.optim.solvers.oscar import solve_oscar

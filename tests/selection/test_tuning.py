@@ -22,4 +22,4 @@ def test_the_search_among_neighbours_reaches_the_planted_clusters_of_tasks(clust
     texts = as_texts(" ".join(WORDS[word] for word in row) for row in uses)
     options = TrainingOptions(baselines=(), priors=False, curve=False, neutral_terms=False, folds=3)
     corpus = build_corpus(InMemory([RatedTexts(texts, ratings)]), TextSettings(pairs=False), options)
-    assert compare(corpus.dataset, options, print).fit.task_clusters.tolist() == clusters
+    assert compare(corpus.dataset, options, print).task_clusters.tolist() == clusters

@@ -1,5 +1,6 @@
-"""The default solver. Start at `solver`.
+"""The default solver.
 
-`descent` serves any size, `sized_descent` keeps to bounds and bands, and `pruning` to few non-zero weights.
-With few features, `search` also tries other starts, by `expectation_propagation` and `dense_descent`.
+The text model needs only `descent`, which serves any size, and `pruning`, which keeps to few non-zero weights.
+The estimators start at `solver`. It adds `sized_descent`, for bounds and bands; and with few features `search`,
+which tries other starts by `expectation_propagation` and polishes each by `dense_descent`.
 """

@@ -15,10 +15,13 @@ FIRST_DAMPING = 7.0
 LEAST_GAIN = 0.25  # as a share of what the moves would gain one at a time
 
 
-def descend_path(
+def solve_path(
     loss: RidgeLoss, ridge: Floats, group_counts: Sequence[int], rounds: int, *, free_zero: bool = False
 ) -> list[Grouping]:
-    """One grouping for each count, each from k-means on the ridge weights."""
+    """One grouping for each count: k-means on the loss's minimiser `ridge`, and then `rounds` of descent.
+
+    With `free_zero`, zero is a level that does not count as a group, and its features are LEFT_OUT.
+    """
     # A small rounding error costs its curvature, so k-means is weighted by that. With two or three levels the
     # errors are large, and that start is a trap: heavily penalised features near zero take the levels. Three
     # levels are weighted by the data alone; two, which can set only one tail apart, start as LSK does.

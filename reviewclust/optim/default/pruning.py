@@ -1,16 +1,12 @@
 """Choose a few features by backward elimination."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from reviewclust.arrays import Floats, Ints
-from reviewclust.optim.data.columns import spread
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.solution import LEFT_OUT, Grouping
 from reviewclust.optim.solvers.ridge import solve_ridge
 
 
@@ -20,6 +16,10 @@ class Pruned(NamedTuple):
     columns: Ints
     loss: RidgeLoss
     weights: Floats
+
+    @classmethod
+    def whole(cls, loss: RidgeLoss, weights: Floats) -> "Pruned":
+        return cls(np.arange(len(weights)), loss, weights)
 
 
 # What each column is worth. One whose merit is not positive is always dropped.
@@ -36,10 +36,8 @@ def same_loss(kept: Pruned, places: Ints) -> RidgeLoss:
     return kept.loss.restrict(places)
 
 
-def prune(loss: RidgeLoss, ridge_weights: Floats, max_nonzero: int, tolerance: float) -> Pruned:
-    full = Pruned(np.arange(len(ridge_weights)), loss, ridge_weights)
-    steps = prune_in_steps(full, steps_down(len(ridge_weights), max_nonzero), tolerance)
-    return deque(chain([full], steps), maxlen=1)[0]  # each step holds a copy of its columns
+def prune(loss: RidgeLoss, ridge: Floats, max_nonzero: int, tolerance: float) -> Pruned:
+    return prune_in_steps(Pruned.whole(loss, ridge), steps_down(len(ridge), max_nonzero), tolerance)
 
 
 def steps_down(size: int, goal: int) -> list[int]:
@@ -57,14 +55,14 @@ def prune_in_steps(
     tolerance: float,
     merit: Merit = cost_of_dropping,
     narrow: Narrowing = same_loss,
-) -> Iterator[Pruned]:
+) -> Pruned:
     """For each of the falling sizes, drop the columns of least merit and refit the rest."""
     for size in sizes:
         best = best_places(merit(kept), size)
         if len(best) < len(kept.columns):
             loss = narrow(kept, best)
             kept = Pruned(kept.columns[best], loss, solve_ridge(loss, kept.weights[best], tolerance))
-        yield kept
+    return kept
 
 
 def best_places(merits: Floats, size: int) -> Ints:
@@ -73,8 +71,3 @@ def best_places(merits: Floats, size: int) -> Ints:
     best = np.flatnonzero(merits > max(first_dropped, 0))
     # Rather than keep nothing, break a tie for the first place.
     return best if len(best) or first_dropped <= 0 else np.flatnonzero(merits == first_dropped)[:size]
-
-
-def widen(grouping: Grouping, columns: Ints, n_features: int) -> Grouping:
-    """A grouping of the columns kept as one of all features, with the rest left out."""
-    return Grouping(spread(grouping.labels, columns, n_features, LEFT_OUT), grouping.levels)

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from reviewclust.optim.data.design import Design
-from reviewclust.optim.default.solver import solve_path
+from reviewclust.optim.default.descent import solve_path
+from reviewclust.optim.default.solver import solve_auto
 from reviewclust.optim.loss import RidgeLoss
+from reviewclust.optim.projections.constraints import SparseClustered
 from reviewclust.optim.solution import LEFT_OUT
 from reviewclust.optim.solvers.ridge import solve_ridge
 
@@ -15,11 +17,15 @@ def planted(truth, penalty=0.01):
     return loss, solve_ridge(loss)
 
 
-@pytest.mark.parametrize("options", [{"free_zero": True}, {"max_nonzero": 30}])
+@pytest.mark.parametrize("pruned", [False, True])
 @pytest.mark.parametrize("levels", [(-2, 3), (1, 3), (-3, -1)])
-def test_zero_does_not_count_as_a_group(levels, options):
+def test_zero_does_not_count_as_a_group(levels, pruned):
     truth = np.repeat([levels[0], 0.0, levels[1]], [8, 24, 8])
-    (found,) = solve_path(*planted(truth), [2], rounds=1, **options)
+    loss, ridge = planted(truth)
+    if pruned:
+        found = solve_auto(loss, SparseClustered(2, 30)).grouping
+    else:
+        (found,) = solve_path(loss, ridge, [2], rounds=1, free_zero=True)
     assert np.array_equal(found.labels == LEFT_OUT, truth == 0)
     assert found.levels == pytest.approx(levels, abs=0.01)
 

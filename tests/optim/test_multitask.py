@@ -7,8 +7,7 @@ from scipy.linalg import block_diag
 
 from reviewclust.optim.data.design import Design
 from reviewclust.optim.loss import RidgeLoss
-from reviewclust.optim.multitask.solver import solve_multitask, task_loss, task_precision
-from reviewclust.optim.multitask.task_kmeans import cluster_vectors
+from reviewclust.optim.multitask import cluster_vectors, solve_multitask, task_loss, task_precision
 from reviewclust.optim.solvers.ridge import solve_ridge
 
 

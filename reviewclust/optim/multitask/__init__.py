@@ -1,1 +1,0 @@
-"""Related regressions, drawn towards a few shared centres."""
