@@ -21,7 +21,10 @@ MATRIX_RULES: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np
 
 
 class MatrixRegressor(RegressorMixin, BaseEstimator):
-    """One or more linear models on a dense or sparse matrix."""
+    """One or more linear models on a dense or sparse matrix.
+
+    Subclasses are dataclasses of their parameters, and leave `repr` and equality to scikit-learn.
+    """
 
     coef_: Floats
     intercept_: Any
