@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from reviewclust.arrays import Floats, Ints
-from reviewclust.jit import jit
+from reviewclust.arrays import Floats
 from reviewclust.optim.projections.kmeans import EPSILON, Layer, trace_cuts
 from reviewclust.optim.solution import LEFT_OUT, Grouping
 
@@ -70,50 +69,14 @@ def best_runs(values: Floats, masses: Floats, n_runs: int, least: int, most: int
     centred = values - shares @ values
     mass, total = np.append(0, np.cumsum(shares)), np.append(0, np.cumsum(shares * centred))
     ordered = bool((np.diff(values) >= 0).all())
-    starts = np.zeros((min(n_runs, size // least) + 1, size + 1), np.int32)
-    previous, whole = np.append(0, np.full(size, -np.inf)), [-np.inf]
-    for count in range(1, len(starts)):
-        gains = np.full(size + 1, -np.inf)
-        ends = count * least, min(count * most, size)
-        _add_run(mass, total, previous, *ends, least, most, ordered, gains, starts[count])
-        previous = gains
-        whole.append(gains[-1])
+    layers, whole = [Layer.origin()], [-np.inf]
+    for count in range(1, min(n_runs, size // least) + 1):
+        last = min(count * most, size)
+        layers.append(layers[-1].extend(mass, total, count * least, last, range(least, most + 1), ordered))
+        whole.append(layers[-1].gains[-1] if last == size else -np.inf)
     # The fewest runs that are best up to rounding, so that equal values are not split for nothing.
     count = int(np.argmax(np.array(whole) >= max(whole) * (1 - 64 * EPSILON)))
-    cuts = [size]
-    for layer in starts[count:0:-1]:
-        cuts.insert(0, int(layer[cuts[0]]))
+    cuts = trace_cuts(layers[: count + 1], size)
     labels, firsts = np.repeat(np.arange(count), np.diff(cuts)), values[cuts[:-1]]
     excess = np.bincount(labels, shares * (values - firsts[labels]))
     return Grouping(labels, firsts + excess / np.bincount(labels, shares))
-
-
-@jit
-def _add_run(
-    mass: Floats,
-    total: Floats,
-    previous: Floats,
-    first: int,
-    last: int,
-    least: int,
-    most: int,
-    ordered: bool,
-    gains: Floats,
-    starts: Ints,
-) -> None:
-    reached = np.flatnonzero(previous > -np.inf)
-    pending = [(first, last, reached[0], reached[-1])]
-    while pending:
-        first, last, low, high = pending.pop()
-        if first > last:
-            continue
-        end = (first + last) // 2
-        best, best_start = -np.inf, low
-        for start in range(max(low, end - most), min(high, end - least) + 1):
-            gain = previous[start] + (total[end] - total[start]) ** 2 / (mass[end] - mass[start])
-            if gain > best:
-                best, best_start = gain, start
-        gains[end], starts[end] = best, best_start
-        # Only in sorted values does the best start never fall as the end rises.
-        pending.append((first, end - 1, low, best_start if ordered else high))
-        pending.append((end + 1, last, best_start if ordered else low, high))

@@ -18,6 +18,7 @@ from reviewclust.optim.solution import Grouping
 
 EPSILON = float(np.finfo(np.float64).eps)
 LOW_BITS = 2**63 - 1
+ANY_LENGTH = range(1, 2**32)
 
 
 def kmeans_1d(values: Floats, n_groups: int, weights: Floats | None = None) -> Grouping:
@@ -139,12 +140,23 @@ class Layer:
     def origin(cls, gain: float = 0.0) -> Layer:
         return cls(0, np.array([gain]), np.zeros(1, np.uint32))
 
-    def extend(self, masses: Floats, sums: Floats, first: int, last: int) -> Layer:
-        """Add a run that ends at a cut from `first` > `self.first` to `last`, given running Σw and Σwx."""
-        size, shift = last - first + 1, self.first
-        gains, starts = np.empty(size), np.empty(size, np.uint32)
-        keys = np.empty(len(self.gains), np.int64)
-        _fill_layer(masses[shift:], sums[shift:], self.gains, first - shift, gains, starts, keys)
+    def extend(
+        self,
+        masses: Floats,
+        sums: Floats,
+        first: int,
+        last: int,
+        lengths: range = ANY_LENGTH,
+        ordered: bool = True,
+    ) -> Layer:
+        """Add a run that ends at a cut from `first` > `self.first` to `last`, given running Σw and Σwx.
+
+        It has one of these `lengths`. Unless the values are `ordered`, every start must be tried.
+        """
+        shift = self.first
+        gains, starts = np.empty(last - first + 1), np.empty(last - first + 1, np.uint32)
+        bounds = lengths[0], lengths[-1], ordered
+        _fill_layer(masses[shift:], sums[shift:], self.gains, first - shift, bounds, gains, starts)
         return Layer(first, gains, starts + np.uint32(shift))
 
 
@@ -158,10 +170,12 @@ def trace_cuts(layers: list[Layer], end: int) -> Ints:
 
 @jit
 def _fill_layer(
-    masses: Floats, sums: Floats, previous: Floats, first: int, gains: Floats, starts: Ints, keys: Ints
+    masses: Floats, sums: Floats, previous: Floats, first: int, bounds: tuple, gains: Floats, starts: Ints
 ) -> None:
-    # The best start never falls as the end rises, so ends solved at a wider stride bound those between.
-    size = len(gains)
+    # In sorted values the best start never falls as the end rises.
+    # So ends solved at a wider stride bound those between.
+    least, most, ordered = bounds
+    size, keys = len(gains), np.empty(len(previous), np.int64)
     stride = 1
     while 2 * stride <= size:
         stride *= 2
@@ -169,9 +183,9 @@ def _fill_layer(
         for slot in range(stride - 1, size, 2 * stride):
             end = first + slot
             end_sum, end_mass = sums[end], masses[end]
-            low = np.uint64(starts[slot - stride] if slot >= stride else 0)
-            high = starts[slot + stride] if slot + stride < size else len(previous) - 1
-            stop = np.uint64(high + 1 if high < end else end)
+            left = np.int64(starts[slot - stride]) if ordered and slot >= stride else 0
+            right = np.int64(starts[slot + stride]) if ordered and slot + stride < size else len(previous) - 1
+            low, stop = np.uint64(max(left, end - most)), np.uint64(min(right, end - least) + 1)
             if stop - low > 32:
                 # A maximum vectorises over integers but not floats, so compare the gains' ordered bits.
                 top = -LOW_BITS

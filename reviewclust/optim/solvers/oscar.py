@@ -168,14 +168,11 @@ class OscarNorm:
         With a `grain`, up to that many neighbours in rank share their mean rate, and are not tied. That is
         far quicker, and m(point − w) still has a dual norm of at most 1.
         """
-        size = len(point)
         pulls = np.abs(point) * metric
         if not self.l2:
             return np.sign(point) * np.maximum(pulls - self.l1, 0) / metric
-        magnitudes = np.zeros(size)
-        scratch = np.empty((size + 1, 2), np.int64), np.empty(size, np.uint32), np.empty((size + 1, 2))
-        order = np.arange(size, dtype=np.uint32)
-        _split_levels(pulls, metric, self.rates[0], self.l2, grain, magnitudes, order, *scratch)
+        magnitudes = np.zeros(len(point))
+        _split_levels(pulls, metric, self.rates[0], self.l2, grain, magnitudes)
         return np.sign(point) * magnitudes
 
 
@@ -186,27 +183,18 @@ def descending(vector: Floats) -> Floats:
 
 @jit
 def _split_levels(
-    pulls: Floats,
-    metric: Floats,
-    top_rate: float,
-    l2: float,
-    grain: int,
-    magnitudes: Floats,
-    order: Ints,
-    pending: Ints,
-    buckets: Ints,
-    tallies: Floats,
+    pulls: Floats, metric: Floats, top_rate: float, l2: float, grain: int, magnitudes: Floats
 ) -> None:
     """Try one level for a block of ranks; split off the entries that gain by rising above it, and repeat.
 
     Those are the entries whose pull at that level most exceeds the rates they would pay. Rates are
     evenly spaced, so a tally by bucket finds them without a sort. The first level tried is zero.
     """
-    pending[0, 0], pending[0, 1] = 0, len(pulls)
-    waiting, at_zero = 1, True
-    while waiting:
-        waiting -= 1
-        first, stop = pending[waiting, 0], pending[waiting, 1]
+    order, buckets = np.arange(len(pulls), dtype=np.uint32), np.empty(len(pulls), np.uint32)
+    tallies = np.empty((len(pulls) + 1, 2))
+    pending, at_zero = [(0, len(pulls))], True
+    while pending:
+        first, stop = pending.pop()
         size, rate, level = stop - first, top_rate - l2 * first, 0.0
         block = order[first:stop]
         mean_rate = rate - l2 * (size - 1) / 2
@@ -241,11 +229,9 @@ def _split_levels(
             for i in range(size):
                 block[i], block[front] = block[front], block[i]
                 front += buckets[i] <= last
-            pending[waiting, 0], pending[waiting, 1] = first, first + rising
-            waiting += 1
+            pending.append((first, first + rising))
             if not at_zero:
-                pending[waiting, 0], pending[waiting, 1] = first + rising, stop
-                waiting += 1
+                pending.append((first + rising, stop))
         elif level > 0:
             for i in range(size):
                 magnitudes[block[i]] = level

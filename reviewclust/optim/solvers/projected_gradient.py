@@ -1,12 +1,9 @@
 """PG: projected gradient with backtracking."""
 
-from __future__ import annotations
-
-from typing import Protocol
-
 import numpy as np
 
 from reviewclust.arrays import Floats
+from reviewclust.optim.loss import RidgeLoss
 from reviewclust.optim.projections.constraints import Constraint
 from reviewclust.optim.solution import Solution, warn_stalled
 
@@ -14,16 +11,8 @@ MAX_HALVINGS = 60
 STALLED_STEPS = 500
 
 
-class Loss(Protocol):
-    @property
-    def curvature(self) -> Floats:
-        """Half the Hessian's diagonal, positive. It sets only the size of the first step."""
-
-    def value_and_gradient(self, weights: Floats) -> tuple[float, Floats]: ...
-
-
 def projected_gradient(
-    loss: Loss,
+    loss: RidgeLoss,
     constraint: Constraint,
     start: Floats,
     *,
