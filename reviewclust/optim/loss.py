@@ -27,10 +27,14 @@ class RidgeLoss:
 
     def __init__(self, design: Design, penalty: float | Floats, centre: Floats | None = None) -> None:
         self.design = design
-        self.penalty: Floats = np.full(design.n_features, penalty, dtype=np.float64)
-        self.centre: Floats = np.full(design.n_features, 0 if centre is None else centre, dtype=np.float64)
-        self.correlations: Floats = design.correlations + self.penalty * self.centre
-        self.target_norm = design.target_norm + float(self.penalty @ self.centre**2)
+        self.penalty = np.ascontiguousarray(np.broadcast_to(penalty, design.n_features), np.float64)
+        self.centre = np.broadcast_to(
+            np.asarray(0 if centre is None else centre, np.float64), design.n_features
+        )
+        self.correlations, self.target_norm = design.correlations, design.target_norm
+        if self.centre.any():
+            self.correlations = self.correlations + self.penalty * self.centre
+            self.target_norm += float(self.penalty @ self.centre**2)
 
     @cached_property
     def curvature(self) -> Floats:
@@ -48,9 +52,8 @@ class RidgeLoss:
         return self.design.gram_product(vector) + self.penalty * vector
 
     def value_and_gradient(self, weights: Floats) -> tuple[float, Floats]:
-        correlations = self.correlations
-        slope = self.hessian_product(weights) - correlations
-        return self.target_norm + float(weights @ (slope - correlations)), 2 * slope
+        slope = self.hessian_product(weights) - self.correlations
+        return self.target_norm + float(weights @ (slope - self.correlations)), 2 * slope
 
     def value(self, weights: Floats) -> float:
         return self.value_and_gradient(weights)[0]

@@ -52,22 +52,22 @@ def solve_multitask(
     A `pull` of 0 gives separate ridges, and a large one gives each cluster one vector. `kinship`, from 0 to
     below 1, is how alike the centres are expected to be. One cluster and a large pull give the pooled ridge.
     """
-    origins = np.array([loss.centre for loss in losses])
+    origins, problem = np.array([loss.centre for loss in losses]), _Problem(losses, pull, kinship)
     first = None if start is None else start - origins
-    found = _search(_Problem(losses, pull, kinship), min(n_clusters, len(losses)), first, seed, tolerance)
+    if 1 < n_clusters < len(losses):
+        found = _search(problem, n_clusters, first, seed, tolerance)
+    else:
+        found = problem.solve(np.arange(len(losses)) % n_clusters, first, tolerance)
     return replace(found, weights=found.weights + origins)
 
 
 def _search(
     problem: _Problem, n_clusters: int, start: Floats | None, seed: int, tolerance: float
 ) -> MultitaskSolution:
-    n_tasks = len(problem.designs)
-    if n_clusters in (1, n_tasks):
-        return problem.solve(np.arange(n_tasks) % n_clusters, start, tolerance)
     rough = max(tolerance, SEARCH_TOLERANCE)
     # Tasks with few rows are shrunk most, so k-means on separate ridges can sort tasks by size.
     # The directions in which tasks leave a common centre do not have that fault.
-    common = problem.solve(np.zeros(n_tasks, np.int64), start, 10 * rough)
+    common = problem.solve(np.zeros(len(problem.designs), np.int64), start, 10 * rough)
     departures = problem.gram(common.weights - common.centres)
     lengths = np.sqrt(departures.diagonal()) + 1e-150
     cosines = departures / np.outer(lengths, lengths)

@@ -68,7 +68,7 @@ class Prior:
         remember: bool = False,
     ) -> Posterior:
         if self.runs.shape[1] + self.directions.shape[1] == 0 or not design.column_norms.any():
-            nothing = np.zeros(len(self.variance))
+            nothing = np.broadcast_to(0.0, len(self.variance))  # takes no room
             memory = (
                 None if not remember else start.memory.copy() if start and start.memory else RidgeMemory()
             )

@@ -85,14 +85,15 @@ class Block:
         rows = self._scored_rows(task, subfold)
         return HeldOut(self.first_row + rows, self.ratings[task, rows], self.rows.weight[rows])
 
-    def scores(self, subfolds: list[int], weights: Floats) -> list[list[list[Floats]]]:
-        """In a list of this one part: by subfold, then by task."""
-        return [
-            [
-                [self.rows.product(self._scored_rows(task, subfold), own) for task, own in enumerate(weights)]
-                for subfold in subfolds
+    def scores(self, subfolds: Subfolds, weights: Floats) -> list[Scores]:
+        """In a list of this one part, without intercepts."""
+
+        def by_task(subfold: int) -> list[Floats]:
+            return [
+                self.rows.product(self._scored_rows(task, subfold), own) for task, own in enumerate(weights)
             ]
-        ]
+
+        return [{subfold: by_task(subfold) for subfold in subfolds}]
 
     def _scored_rows(self, task: int, subfold: int) -> Ints:
         return np.flatnonzero((self.subfolds == subfold) & self.scored & ~np.isnan(self.ratings[task]))
@@ -155,12 +156,11 @@ class Dataset:
 
     def scores(self, left_out: Subfolds, weights: Floats, intercepts: Floats) -> Scores:
         """Of the held-out rows, for tasks × features of weights. On a cluster this is one round trip."""
-        subfolds = sorted(left_out)
-        parts = self.blocks.total(Block.scores, subfolds, weights)
+        parts = self.blocks.total(Block.scores, left_out, weights)
         return {
             subfold: [
-                np.concatenate([part[place][task] for part in parts]) + intercept
+                np.concatenate([part[subfold][task] for part in parts]) + intercept
                 for task, intercept in enumerate(intercepts)
             ]
-            for place, subfold in enumerate(subfolds)
+            for subfold in left_out
         }

@@ -6,7 +6,7 @@ from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
-from itertools import pairwise
+from operator import iadd
 from typing import Any, Protocol
 
 import numpy as np
@@ -110,88 +110,59 @@ class SparseRows:
         return cls(X.indptr.astype(np.uint64), columns, X.data, X.shape[1], y, weight)
 
     def moments(self) -> Moments:
-        def of_run(rows: SparseRows) -> Floats:
-            sums = np.zeros((rows.n_features, 3))
-            _add_moments(rows.starts, rows.columns, rows.values, rows.weight, rows.y, sums)
-            return sums
-
-        y, weight, sums = self.y, self.weight, self._sum_over_runs(of_run)
-        return Moments(weight.sum(), float(weight @ y), float(weight @ y**2), *np.ascontiguousarray(sums.T))
+        y, weight = self.y, self.weight
+        sums = self._sum_over_rows(_add_moments, np.zeros((self.n_features, 3)), y)
+        return Moments(weight.sum(), float(weight @ y), float(weight @ y**2), *sums.T)
 
     def count_holders(self) -> Floats:
         """By column, the weight of the rows that have an entry in it."""
-
-        def of_run(rows: SparseRows) -> Floats:
-            counts = np.zeros(rows.n_features)
-            _add_holders(rows.starts, rows.columns, rows.weight, counts)
-            return counts
-
-        return self._sum_over_runs(of_run)
+        return self._sum_over_rows(_add_holders, np.zeros(self.n_features))
 
     def gram_product(self, vector: Floats) -> Floats:
-        def of_run(rows: SparseRows) -> Floats:
-            # With each entry of the product beside the vector's, reading the one brings the other into the cache.
-            both = np.zeros(2 * rows.n_features)
-            both[::2] = vector
-            _add_gram_product(rows.starts, rows.columns, rows.values, rows.weight, both)
-            return both[1::2]
-
-        return self._sum_over_runs(of_run)
-
-    def _sum_over_runs(self, function: Callable[[SparseRows], Floats]) -> Floats:
-        """The runs depend on the matrix alone, so that the number of threads changes no digit."""
-        if self.jobs is None:
-            return function(self)
-        n_runs = 2 ** bisect(ENTRIES_FOR_MORE_RUNS, len(self.values))
-        borders = np.linspace(0, len(self.y), n_runs + 1).astype(int)
-        runs = [
-            replace(
-                self, starts=self.starts[first : end + 1], y=self.y[first:end], weight=self.weight[first:end]
-            )
-            for first, end in pairwise(borders)
-        ]
-        return reduce(np.add, map_in_threads(function, runs, self.jobs if n_runs > 1 else 1))
+        # With each entry of the product beside the vector's, reading the one brings the other into the cache.
+        both = np.zeros(2 * self.n_features)
+        both[::2] = vector
+        return self._sum_over_rows(_add_gram_product, both)[1::2]
 
     def group_gram(self, labels: Ints, n_groups: int) -> Floats:
-        # Slot 0 collects the columns that are left out.
-        slots = (labels + 1).astype(np.uint32)
-
-        def of_run(rows: SparseRows) -> Floats:
-            gram = np.zeros((n_groups + 1, n_groups + 1))
-            _add_group_gram(rows.starts, rows.columns, rows.values, rows.weight, slots, gram)
-            return gram
-
-        gram = self._sum_over_runs(of_run)
+        slots = (labels + 1).astype(np.uint32)  # slot 0 collects the columns that are left out
+        gram = self._sum_over_rows(_add_group_gram, np.zeros((n_groups + 1, n_groups + 1)), slots)
         return (gram + np.tril(gram, -1).T)[1:, 1:]
+
+    def _sum_over_rows(self, kernel: Callable[..., None], sums: Floats, *arguments: Any) -> Floats:
+        """Have a kernel add to `sums` each row that has weight, in runs of rows if threads share the pass.
+
+        The runs depend on the matrix alone, so that the number of threads changes no digit.
+        """
+        n_runs = 1 if self.jobs is None else 2 ** bisect(ENTRIES_FOR_MORE_RUNS, len(self.values))
+        runs = np.array_split(np.flatnonzero(self.weight), n_runs)
+
+        def of_run(rows: Ints) -> Floats:
+            own = sums if n_runs == 1 else sums.copy()
+            kernel(self.starts, self.columns, self.values, self.weight, rows, own, *arguments)
+            return own
+
+        return reduce(iadd, map_in_threads(of_run, runs, self.jobs if self.jobs and n_runs > 1 else 1))
 
     def product(self, rows: Ints, vector: Floats) -> Floats:
         """These rows of X times a vector."""
-        product = np.zeros(len(rows))
-        _add_product(
-            self.starts, self.columns, self.values, rows, np.require(vector, np.float64, ["C", "W"]), product
-        )
-        return product
+        vector = np.require(vector, np.float64, ["C", "W"])
+        return _product(self.starts, self.columns, self.values, rows, vector)
 
     def presence(self) -> SparseRows:
         """The same rows with every stored value set to 1."""
         return replace(self, values=np.broadcast_to(np.float32(1), self.values.shape))
 
     def restrict(self, columns: Ints) -> SparseRows:
-        rows = np.flatnonzero(self.weight)
+        rows, width = np.flatnonzero(self.weight), len(columns)
         position = np.full(self.n_features, -1, np.int32)
-        position[columns] = np.arange(len(columns))
+        position[columns] = np.arange(width)
         # Pages past the entries kept are never touched, so the spare room costs no memory.
         room = int(np.diff(self.starts)[rows].sum()) + 1
-        kept = (
-            np.zeros(len(rows) + 1, np.uint64),
-            np.empty(room, np.uint32),
-            np.empty(room, self.values.dtype),
-        )
-        _copy_entries(self.starts, self.columns, self.values, rows, position, *kept)
-        end = kept[0][-1]
-        return SparseRows(
-            kept[0], kept[1][:end], kept[2][:end], len(columns), self.y[rows], self.weight[rows], self.jobs
-        )
+        columns, values = np.empty(room, np.uint32), np.empty(room, self.values.dtype)
+        starts = _copy_entries(self.starts, self.columns, self.values, rows, position, columns, values)
+        kept = starts, columns[: starts[-1]], values[: starts[-1]]
+        return SparseRows(*kept, width, self.y[rows], self.weight[rows], self.jobs)
 
 
 def membership(labels: Ints, n_groups: int) -> sparse.csr_array:
@@ -202,11 +173,9 @@ def membership(labels: Ints, n_groups: int) -> sparse.csr_array:
 
 @jit
 def _add_moments(
-    starts: Ints, columns: Ints, values: Floats, weight: Floats, y: Floats, sums: Floats
+    starts: Ints, columns: Ints, values: Floats, weight: Floats, rows: Ints, sums: Floats, y: Floats
 ) -> None:
-    for row in range(len(weight)):
-        if weight[row] == 0:
-            continue
+    for row in rows:
         own_weight, target = weight[row], y[row]
         for entry in range(starts[row], starts[row + 1]):
             column, value = columns[entry], values[entry]
@@ -217,33 +186,31 @@ def _add_moments(
 
 
 @jit
-def _add_holders(starts: Ints, columns: Ints, weight: Floats, counts: Floats) -> None:
-    for row in range(len(weight)):
+def _add_holders(starts: Ints, columns: Ints, _: Floats, weight: Floats, rows: Ints, counts: Floats) -> None:
+    for row in rows:
         own_weight = weight[row]
-        if own_weight == 0:
-            continue
         for entry in range(starts[row], starts[row + 1]):
             counts[columns[entry]] += own_weight
 
 
 @jit
-def _add_product(
-    starts: Ints, columns: Ints, values: Floats, rows: Ints, vector: Floats, product: Floats
-) -> None:
+def _product(starts: Ints, columns: Ints, values: Floats, rows: Ints, vector: Floats) -> Floats:
+    product = np.zeros(len(rows))
     for i in range(len(rows)):
         score = 0.0
         for entry in range(starts[rows[i]], starts[rows[i] + 1]):
             score += values[entry] * vector[columns[entry]]
-        product[i] += score
+        product[i] = score
+    return product
 
 
 @jit
-def _add_gram_product(starts: Ints, columns: Ints, values: Floats, weight: Floats, both: Floats) -> None:
+def _add_gram_product(
+    starts: Ints, columns: Ints, values: Floats, weight: Floats, rows: Ints, both: Floats
+) -> None:
     # Both products in one pass, while the row is in cache.
     two = np.uint64(2)
-    for row in range(len(weight)):
-        if weight[row] == 0:
-            continue
+    for row in rows:
         score = 0.0
         for entry in range(starts[row], starts[row + 1]):
             score += values[entry] * both[two * columns[entry]]
@@ -254,12 +221,10 @@ def _add_gram_product(starts: Ints, columns: Ints, values: Floats, weight: Float
 
 @jit
 def _add_group_gram(
-    starts: Ints, columns: Ints, values: Floats, weight: Floats, slots: Ints, gram: Floats
+    starts: Ints, columns: Ints, values: Floats, weight: Floats, rows: Ints, gram: Floats, slots: Ints
 ) -> None:
     sums, present = np.zeros(len(gram)), np.zeros(len(gram), np.uint32)
-    for row in range(len(weight)):
-        if weight[row] == 0:
-            continue
+    for row in rows:
         for entry in range(starts[row], starts[row + 1]):
             sums[slots[columns[entry]]] += values[entry]
         count = 0
@@ -281,14 +246,14 @@ def _copy_entries(
     values: Floats,
     rows: Ints,
     position: Ints,
-    new_starts: Ints,
-    new_columns: Ints,
-    new_values: Floats,
-) -> None:
-    end = 0
+    to_columns: Ints,
+    to_values: Floats,
+) -> Ints:
+    new_starts, end = np.zeros(len(rows) + 1, np.uint64), 0
     for i in range(len(rows)):
         for entry in range(starts[rows[i]], starts[rows[i] + 1]):
-            new_columns[end] = position[columns[entry]]
-            new_values[end] = values[entry]
+            to_columns[end] = position[columns[entry]]
+            to_values[end] = values[entry]
             end += position[columns[entry]] >= 0
         new_starts[i + 1] = end
+    return new_starts
