@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -29,9 +30,16 @@ TYPICAL_SHARE = 0.2
 Progress = Callable[[str], None]
 
 
+class _Trial(NamedTuple):
+    """A method that has been tuned, measured on the folds, and fitted to all rows."""
+
+    tuner: Tuner
+    result: Result
+    weights: Floats
+
+
 def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> Comparison:
-    ours, *baselines = _methods(options, dataset)
-    assert isinstance(ours, Default)
+    methods, trials = _methods(options, dataset), []
     # Threads share the one matrix, and the kernels release the GIL; BLAS must not add threads of its own.
     with threadpool_limits(1):
         progress("Choosing the penalty")
@@ -41,50 +49,46 @@ def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> C
         second = SecondScore(cv, alphas)
         shared_seconds = time.perf_counter() - start
 
-        trials = []
-        for method in (ours, *baselines):
+        for method in methods:
             progress(f"Cross-validating {method.name}")
             start, tuner = time.perf_counter(), Tuner(cv, method)
             tuner.tune(alphas)
-            if method is ours:
+            if method.name == OURS:
                 second.decide(tuner)
-            setting = tuner.choose(cv.final, options.groups).setting
-            (weights,), result = cv.side_by_side(
-                partial(tuner.fit, NOTHING, [setting]), partial(_cross_validate, tuner, second)
-            )
-            trials.append(
-                (tuner, weights, replace(result, seconds=shared_seconds + time.perf_counter() - start))
-            )
+            final_fit = partial(tuner.fit, NOTHING, [tuner.choose(cv.final).setting])
+            (weights,), result = cv.beside(final_fit, partial(_cross_validate, tuner, second))
+            seconds = shared_seconds + time.perf_counter() - start
+            trials.append(_Trial(tuner, replace(result, seconds=seconds), weights))
+        return _hand_over(trials, second)
 
-        (own, own_weights, _), all_rows, intensity = trials[0], cv.training_sets[NOTHING], second.final_fit
-        # A term that the reviews lack is kept only for its weight.
-        is_kept = (
-            (all_rows.origins == 0)
-            | own_weights.any(axis=0)
-            | (intensity.weights != 0 if intensity else False)
-        )
-        results = {
-            result.method: replace(result, fit=_final_fit(tuner, second, weights, is_kept))
-            for tuner, weights, result in trials
-        }
-        setting = own.choose(cv.final, options.groups).setting
-        clusters = ours.task_clusters(all_rows, setting)
-        fold_weights = _fold_weights(own, all_rows.columns[is_kept])
-        return Comparison(
-            results=results | {"mean": _result("mean", cv, _mean_predictions(cv))},
-            held_out=cv.tuning_rows[cv.final],
-            languages=all_rows.languages,
-            terms=_terms(all_rows, is_kept),
-            other_terms=_terms(all_rows, ~is_kept),
-            ridge_weights=all_rows.ridge(alphas[cv.final])[:, is_kept],
-            task_clusters=clusters,
-            estimates=[
-                each.take(is_kept) for each in _estimates(own, ours.unrounded(all_rows, setting), clusters)
-            ],
-            intensity=intensity.take(is_kept) if intensity else None,
-            fold_weights=np.array(list(fold_weights.values())),
-            subfolds_left_out=list(fold_weights),
-        )
+
+def _hand_over(trials: list[_Trial], second: SecondScore) -> Comparison:
+    own, cv, intensity = trials[0].tuner, second.cv, second.final_fit
+    assert isinstance(own.method, Default)
+    all_rows, setting = cv.training_sets[NOTHING], own.choose(cv.final).setting
+    # A term that the reviews lack is kept only for its weight.
+    is_kept = (all_rows.origins == 0) | trials[0].weights.any(axis=0)
+    if intensity:
+        is_kept |= intensity.weights != 0
+    results = {
+        each.result.method: replace(each.result, fit=_final_fit(each, second, is_kept)) for each in trials
+    }
+    clusters = own.method.task_clusters(all_rows, setting)
+    estimates = _estimates(own, own.method.unrounded(all_rows, setting), clusters)
+    fold_weights = _fold_weights(own, all_rows.columns[is_kept])
+    return Comparison(
+        results=results | {"mean": _result("mean", cv, _mean_predictions(cv))},
+        held_out=cv.tuning_rows[cv.final],
+        languages=all_rows.languages,
+        terms=_terms(all_rows, is_kept),
+        other_terms=_terms(all_rows, ~is_kept),
+        ridge_weights=all_rows.ridge(setting.alpha)[:, is_kept],
+        task_clusters=clusters,
+        estimates=[each.take(is_kept) for each in estimates],
+        intensity=intensity.take(is_kept) if intensity else None,
+        fold_weights=np.array(list(fold_weights.values())),
+        subfolds_left_out=list(fold_weights),
+    )
 
 
 def _methods(options: TrainingOptions, dataset: Dataset) -> list[Method]:
@@ -103,19 +107,15 @@ def _methods(options: TrainingOptions, dataset: Dataset) -> list[Method]:
 
 def _cross_validate(tuner: Tuner, second: SecondScore) -> Result:
     """Each fold is predicted by its own model: at the groups asked for or chosen, and at every other count."""
-    cv = tuner.cv
-    asked, counts = cv.options.groups, counts_of(tuner.tried[cv.final])
-    choices = {groups: {fold: tuner.choose(fold, groups) for fold in cv.folds} for groups in (asked, *counts)}
-    tuner.run(
-        (fold.left_out, choices[groups][fold].setting) for groups in (*counts, asked) for fold in cv.folds
-    )
-    results = {
-        groups: _result(
-            tuner.method.name, cv, [second.predict(tuner, fold, each[fold], fold.own) for fold in cv.folds]
-        )
-        for groups, each in choices.items()
-    }
-    return replace(results[asked], mse_by_groups={count: results[count].mse for count in counts})
+    cv, counts = tuner.cv, counts_of(tuner.tried[tuner.cv.final])
+    choices = {groups: {fold: tuner.choose(fold, groups) for fold in cv.folds} for groups in (*counts, None)}
+    tuner.run((fold.left_out, each[fold].setting) for each in choices.values() for fold in cv.folds)
+
+    def measure(groups: int | None) -> Result:
+        predictions = [second.predict(tuner, fold, each, fold.own) for fold, each in choices[groups].items()]
+        return _result(tuner.method.name, cv, predictions)
+
+    return replace(measure(None), mse_by_groups={count: measure(count).mse for count in counts})
 
 
 def _mean_predictions(cv: CrossValidation) -> list[list[Floats]]:
@@ -158,9 +158,9 @@ def _fold_weights(tuner: Tuner, columns: Ints) -> dict[frozenset[int], Floats]:
 # The fit to all rows
 
 
-def _final_fit(tuner: Tuner, second: SecondScore, weights: Floats, is_kept: Bools) -> FinalFit:
-    cv, typical = tuner.cv, []
-    choice = tuner.choose(cv.final, cv.options.groups)
+def _final_fit(trial: _Trial, second: SecondScore, is_kept: Bools) -> FinalFit:
+    (tuner, _, weights), cv = trial, second.cv
+    choice, typical = tuner.choose(cv.final), []
     predictions = second.predict(tuner, cv.final, choice, cv.final.inner)
     surfaces, intensities = second.surfaces(tuner, cv.final, choice), second.scores(cv.final, cv.final.inner)
     for task, rows in enumerate(cv.tuning_rows[cv.final]):
@@ -187,7 +187,7 @@ def _terms(training: TrainingSet, wanted: Bools) -> Terms:
 
 def _estimates(tuner: Tuner, unrounded: Floats, clusters: Ints) -> list[Estimates]:
     cv = tuner.cv
-    all_rows, setting = cv.training_sets[NOTHING], tuner.choose(cv.final, cv.options.groups).setting
+    all_rows, setting = cv.training_sets[NOTHING], tuner.choose(cv.final).setting
     norms = np.array([design.column_norms for design in all_rows.designs])
     penalties = setting.alpha / (all_rows.prior.variance + all_rows.prior.shared_variance)
     own_variance = 1 / penalties / (1 + (setting.task_pull or 0))

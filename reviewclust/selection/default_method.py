@@ -141,7 +141,13 @@ class ClusteredTasks(Default):
 
         def ways(count: int) -> list[Setting]:
             return [
-                Setting(start.alpha, None, self.options.max_terms, None, count, pull, kinship)
+                replace(
+                    start,
+                    terms=self.options.max_terms,
+                    task_clusters=count,
+                    task_pull=pull,
+                    task_kinship=kinship,
+                )
                 for pull, kinship in ([(pull, 0.0) for pull in PULLS] if count == 1 else PULLS_AND_KINSHIPS)
             ]
 

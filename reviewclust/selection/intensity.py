@@ -83,7 +83,7 @@ class SecondScore:
         self.final_fit: IntensityFit | None = None
         if cv.options.intensity:
             needed = [(fit, each) for outer, each in self._settings.items() for fit in outer.fits if fit]
-            self.final_fit, _ = cv.side_by_side(
+            self.final_fit, _ = cv.beside(
                 partial(method.fit_once, cv.training_sets[NOTHING], self._settings[cv.final]),
                 partial(self._fits.run, needed),
             )
@@ -91,7 +91,7 @@ class SecondScore:
     def decide(self, tuner: Tuner) -> None:
         """Keep it for the models and tasks in which it lowers this method's error on their own tuning rows."""
         for outer in self.cv.outers if self.cv.options.intensity else ():
-            choice = tuner.choose(outer, self.cv.options.groups)
+            choice = tuner.choose(outer)
             scores, intensities = tuner.scores(outer.inner, choice.setting), self.scores(outer, outer.inner)
             for task, rows in enumerate(self.cv.tuning_rows[outer]):
                 surface = fit_surface(scores[task], intensities[task], rows.ratings, rows.weights)

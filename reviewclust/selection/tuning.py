@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from operator import call
 from typing import Any
@@ -19,7 +20,7 @@ from reviewclust.selection.methods import Method, Setting
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import add_up
 from reviewclust.selection.training_set import ALPHAS, TrainingSet
-from reviewclust.threads import map_in_threads
+from reviewclust.threads import count_threads, map_in_threads
 
 # The error that simplicity may cost, as a share of the best. Together they make about 1%.
 SLACK_FOR_TERMS, SLACK_FOR_GROUPS = 0.005, 0.003
@@ -67,9 +68,13 @@ class CrossValidation:
         jobs = 1 if self.dataset.shares_out_rows else self.options.jobs
         return list(map_in_threads(function, left_outs, jobs, ahead=len(left_outs)))
 
-    def side_by_side(self, *jobs: Callable[[], Any]) -> list[Any]:
-        """For a fit to all rows, which would otherwise leave the other threads idle."""
-        return list(map_in_threads(call, jobs, self.options.jobs))
+    def beside(self, final_fit: Callable[[], Any], other_work: Callable[[], Any]) -> tuple[Any, Any]:
+        """Both results. Run alone, a fit to all rows would leave the other threads idle."""
+        if count_threads(self.options.jobs) == 1:
+            return final_fit(), other_work()
+        with ThreadPoolExecutor(1) as pool:
+            fitting, result = pool.submit(final_fit), other_work()
+            return fitting.result(), result
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,8 +145,9 @@ class Tuner:
     def choose(self, outer: OuterSplit, groups: int | None = None) -> Choice:
         """The simplest setting whose error is practically the best, also of the stage before.
 
-        If the settings have groups, and a number of `groups` is given, it has that many.
+        Among settings with groups, it has the number of `groups` that is given here, or else by the user.
         """
+        groups = groups or self.cv.options.groups
         settings = [each for each in self.tried[outer] if not groups or each.groups in (groups, None)]
         most_groups = max((self.cv.dataset.n_rows / REVIEWS_A_GROUP_SQUARED) ** 0.5, ALWAYS_ALLOWED_GROUPS)
         allowed = [each for each in settings if (each.groups or 0) <= most_groups] or settings

@@ -111,26 +111,23 @@ class SparseRows:
 
     def moments(self) -> Moments:
         y, weight = self.y, self.weight
-        sums = self._sum_over_rows(_add_moments, np.zeros((self.n_features, 3)), y)
+        sums = self._sum_over_rows(_moments, y, self.n_features)
         return Moments(weight.sum(), float(weight @ y), float(weight @ y**2), *sums.T)
 
     def count_holders(self) -> Floats:
         """By column, the weight of the rows that have an entry in it."""
-        return self._sum_over_rows(_add_holders, np.zeros(self.n_features))
+        return self._sum_over_rows(_holders, self.n_features)
 
     def gram_product(self, vector: Floats) -> Floats:
-        # With each entry of the product beside the vector's, reading the one brings the other into the cache.
-        both = np.zeros(2 * self.n_features)
-        both[::2] = vector
-        return self._sum_over_rows(_add_gram_product, both)[1::2]
+        return self._sum_over_rows(_gram_product, _for_kernel(vector))
 
     def group_gram(self, labels: Ints, n_groups: int) -> Floats:
         slots = (labels + 1).astype(np.uint32)  # slot 0 collects the columns that are left out
-        gram = self._sum_over_rows(_add_group_gram, np.zeros((n_groups + 1, n_groups + 1)), slots)
+        gram = self._sum_over_rows(_group_gram, slots, n_groups + 1)
         return (gram + np.tril(gram, -1).T)[1:, 1:]
 
-    def _sum_over_rows(self, kernel: Callable[..., None], sums: Floats, *arguments: Any) -> Floats:
-        """Have a kernel add to `sums` each row that has weight, in runs of rows if threads share the pass.
+    def _sum_over_rows(self, kernel: Callable[..., Floats], *arguments: Any) -> Floats:
+        """Run a kernel on the rows that have weight, in several runs if threads share the pass.
 
         The runs depend on the matrix alone, so that the number of threads changes no digit.
         """
@@ -138,16 +135,13 @@ class SparseRows:
         runs = np.array_split(np.flatnonzero(self.weight), n_runs)
 
         def of_run(rows: Ints) -> Floats:
-            own = sums if n_runs == 1 else sums.copy()
-            kernel(self.starts, self.columns, self.values, self.weight, rows, own, *arguments)
-            return own
+            return kernel(self.starts, self.columns, self.values, self.weight, rows, *arguments)
 
         return reduce(iadd, map_in_threads(of_run, runs, self.jobs if self.jobs and n_runs > 1 else 1))
 
     def product(self, rows: Ints, vector: Floats) -> Floats:
         """These rows of X times a vector."""
-        vector = np.require(vector, np.float64, ["C", "W"])
-        return _product(self.starts, self.columns, self.values, rows, vector)
+        return _product(self.starts, self.columns, self.values, rows, _for_kernel(vector))
 
     def presence(self) -> SparseRows:
         """The same rows with every stored value set to 1."""
@@ -171,10 +165,16 @@ def membership(labels: Ints, n_groups: int) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(members)), (members, labels[members])), (len(labels), n_groups))
 
 
+def _for_kernel(vector: Floats) -> Floats:
+    """In one layout, so that a kernel is compiled once."""
+    return np.require(vector, np.float64, ["C", "W"])
+
+
 @jit
-def _add_moments(
-    starts: Ints, columns: Ints, values: Floats, weight: Floats, rows: Ints, sums: Floats, y: Floats
-) -> None:
+def _moments(
+    starts: Ints, columns: Ints, values: Floats, weight: Floats, rows: Ints, y: Floats, width: int
+) -> Floats:
+    sums = np.zeros((width, 3))
     for row in rows:
         own_weight, target = weight[row], y[row]
         for entry in range(starts[row], starts[row + 1]):
@@ -183,14 +183,17 @@ def _add_moments(
             sums[column, 0] += weighted
             sums[column, 1] += weighted * value
             sums[column, 2] += weighted * target
+    return sums
 
 
 @jit
-def _add_holders(starts: Ints, columns: Ints, _: Floats, weight: Floats, rows: Ints, counts: Floats) -> None:
+def _holders(starts: Ints, columns: Ints, _: Floats, weight: Floats, rows: Ints, width: int) -> Floats:
+    counts = np.zeros(width)
     for row in rows:
         own_weight = weight[row]
         for entry in range(starts[row], starts[row + 1]):
             counts[columns[entry]] += own_weight
+    return counts
 
 
 @jit
@@ -205,25 +208,28 @@ def _product(starts: Ints, columns: Ints, values: Floats, rows: Ints, vector: Fl
 
 
 @jit
-def _add_gram_product(
-    starts: Ints, columns: Ints, values: Floats, weight: Floats, rows: Ints, both: Floats
-) -> None:
-    # Both products in one pass, while the row is in cache.
-    two = np.uint64(2)
-    for row in rows:
+def _gram_product(
+    starts: Ints, columns: Ints, values: Floats, weight: Floats, rows: Ints, vector: Floats
+) -> Floats:
+    # With each entry of the product beside the vector's, reading the one brings the other into the cache.
+    both, two = np.empty(2 * len(vector)), np.uint64(2)
+    for column in range(len(vector)):
+        both[2 * column], both[2 * column + 1] = vector[column], 0
+    for row in rows:  # both products in one pass, while the row is in cache
         score = 0.0
         for entry in range(starts[row], starts[row + 1]):
             score += values[entry] * both[two * columns[entry]]
         score *= weight[row]
         for entry in range(starts[row], starts[row + 1]):
             both[two * columns[entry] + ONE] += score * values[entry]
+    return both[1::2]
 
 
 @jit
-def _add_group_gram(
-    starts: Ints, columns: Ints, values: Floats, weight: Floats, rows: Ints, gram: Floats, slots: Ints
-) -> None:
-    sums, present = np.zeros(len(gram)), np.zeros(len(gram), np.uint32)
+def _group_gram(
+    starts: Ints, columns: Ints, values: Floats, weight: Floats, rows: Ints, slots: Ints, size: int
+) -> Floats:
+    gram, sums, present = np.zeros((size, size)), np.zeros(size), np.zeros(size, np.uint32)
     for row in rows:
         for entry in range(starts[row], starts[row + 1]):
             sums[slots[columns[entry]]] += values[entry]
@@ -237,6 +243,7 @@ def _add_group_gram(
                 gram[present[i], present[j]] += weighted * sums[present[j]]
         for i in range(count):
             sums[present[i]] = 0
+    return gram
 
 
 @jit
