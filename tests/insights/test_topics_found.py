@@ -100,6 +100,11 @@ def test_verdicts_names_and_the_product_itself_are_no_themes(english):
     assert not phrases & {"awful", "terrible", "coat", "parka", "acme", "the", "is", "aunt"}
 
 
+def test_a_thing_on_the_stop_list_can_be_in_a_theme():
+    sentences = {"The|price fee bill|rose doubled soared|twice sharply overnight": -2} | ENGLISH
+    assert "bill" in theme_with(fit(write_reviews(sentences, 400)[0]).findings, "price").phrases
+
+
 def test_a_theme_that_is_worse_in_one_segment_stands_out(english):
     run = english[2]
     north = segments_table(run.model, run.breakdowns, THEME).to_pandas().query("segment == 'north'")

@@ -27,6 +27,7 @@ MOSTLY = 0.6  # a share of a word's uses
 LEAST_SHARE_LISTED, SHARE_OF_FUNCTION_WORDS = 0.15, 0.4
 # Shares of a word's uses: as in "the X", "very X", "this X" and "X was".
 LEAST_AS_THING, LEAST_AS_QUALITY, LEAST_AS_SUBJECT, LEAST_BEFORE_PREDICATE = 0.2, 0.08, 0.05, 0.08
+NEARLY_ALWAYS = 0.8
 # What is being reviewed is "this hotel" at least this often for each "the hotel".
 LEAST_POINTED_AT, MOST_POINTINGS_BY_CHANCE = 0.18, 3.5
 
@@ -126,8 +127,9 @@ class Words:
         is_possessive = np.array([forms[0].endswith("'s") for forms in self.forms])
         self.is_vague = among(chain(cues.vague, *cues.months, *cues.weekdays, *cues.numbers)) | is_possessive
         is_idle = (self.is_vague | among(self.sample.names.proper)) & ~is_listed
-        # Stop lists hold "room" and "length". Such a word must show itself a thing more plainly.
+        # Stop lists hold "room", "length" and "bill". Such a word must show itself a thing more plainly.
         is_plainly_thing = (with_article >= LEAST_AS_THING) & (with_predicate >= LEAST_BEFORE_PREDICATE)
+        is_plainly_thing |= with_article >= NEARLY_ALWAYS
         is_stop_word = among(stop_words(self.sample.languages)) & ~(self.is_thing & is_plainly_thing)
         # These may be part of a complaint, and the next of a theme.
         self.is_telling = self.is_content & ~self.is_verdict & ~is_idle
