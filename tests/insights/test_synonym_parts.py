@@ -34,10 +34,19 @@ def test_forms_of_a_word_share_a_family(one, other, same):
     assert (first == second) == same
 
 
-def test_plurals_are_learned_from_the_texts():
-    german = "lampe lampen farbe farben hose hosen wohnung wohnungen kosten auto autos"
-    singulars = Endings(german.split()).singulars(german.split())
-    assert " ".join(singulars) == "lampe lampe farbe farbe hose hose wohnung wohnung kosten auto autos"
+@pytest.mark.parametrize(
+    ("plurals", "others"),
+    [
+        ("lampe+n farbe+n hose+n tasche+n wohnung+en lieferung+en zeitung+en", "auto+s"),
+        ("room+s door+s lift+s tile+s hour+s beach+es lunch+es bench+es", "room+'s door+'s lift+'s tile+'s"),
+        ("", "every+one"),
+    ],
+)
+def test_plurals_are_learned_from_the_texts(plurals, others):
+    pairs = [each.split("+") for each in f"{plurals} {others}".split()]
+    words = [stem + ending for stem, ending in pairs] + [stem for stem, _ in pairs]
+    expected = [each.split("+")[0] for each in plurals.split()] + others.replace("+", "").split()
+    assert Endings(words).singulars(words)[: len(pairs)] == expected
 
 
 def test_linkage_agrees_with_scipy():

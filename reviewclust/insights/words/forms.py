@@ -36,7 +36,8 @@ class Endings:
 
         That is the ending which most stems take, or the commonest with one more letter before it, as "es" has.
         """
-        added = [ending for (other, ending), _ in self._swaps.most_common() if not other]
+        common = [pair for pair, stems in self._swaps.most_common() if stems >= min(LEAST_SWAPS.values())]
+        added = [ending for other, ending in common if not other and "'" not in ending]
         plurals = added[:1] + [ending for ending in added if ending[1:] == added[0]][:1]
         known = [word for word in words if len(word) >= SHORTEST_STEM]
         singular_of = {word + ending: word for ending in reversed(plurals) for word in known}
