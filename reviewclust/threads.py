@@ -41,6 +41,15 @@ def map_in_threads(
         pool.shutdown(cancel_futures=True)
 
 
+def beside(background: Callable[[], Item], work: Callable[[], Result], jobs: int) -> tuple[Item, Result]:
+    """Both results. `background` gets a thread of its own, to use the time that `work` leaves cores idle."""
+    if count_threads(jobs) == 1:
+        return background(), work()
+    with ThreadPoolExecutor(1) as pool:
+        pending, result = pool.submit(background), work()
+        return pending.result(), result
+
+
 _fork_lock = Lock()
 _busy_threads: list[int] = []
 

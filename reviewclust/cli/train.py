@@ -55,6 +55,7 @@ def run_training(chosen: Mapping[str, Any], command: str) -> None:
             reading = {name: chosen[name] for name in READING_OPTIONS} | {"keys": keys.names}
             reviews = _read(files, reading, chosen["scheduler"], cluster)
             parts, source = prepare(reviews, [_encodable(str(file)) for file in files], keys, options.jobs)
+            del reviews  # if rows were left out, it holds a second copy of the texts
             unrated = _read_unrated(unrated_files, source, chosen["encoding"], notes)
         _show_source(source)
         say_notes(dict.fromkeys(note for note in notes if note not in source.notes))

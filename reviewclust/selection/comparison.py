@@ -9,7 +9,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.errors import InputError
@@ -23,6 +22,7 @@ from reviewclust.selection.partitions import add_up
 from reviewclust.selection.results import Comparison, Estimates, FinalFit, Result, Terms
 from reviewclust.selection.training_set import TrainingSet
 from reviewclust.selection.tuning import CrossValidation, Tuner, choose_alphas
+from reviewclust.threads import beside
 
 # A typical review is among this share whose predictions are nearest to the mean rating.
 TYPICAL_SHARE = 0.2
@@ -40,26 +40,24 @@ class _Trial(NamedTuple):
 
 def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> Comparison:
     methods, trials = _methods(options, dataset), []
-    # Threads share the one matrix, and the kernels release the GIL; BLAS must not add threads of its own.
-    with threadpool_limits(1):
-        progress("Choosing the penalty")
-        start = time.perf_counter()
-        cv = CrossValidation(dataset, options)
-        alphas = choose_alphas(cv)
-        second = SecondScore(cv, alphas)
-        shared_seconds = time.perf_counter() - start
+    progress("Choosing the penalty")
+    start = time.perf_counter()
+    cv = CrossValidation(dataset, options)
+    alphas = choose_alphas(cv)
+    second = SecondScore(cv, alphas)
+    shared_seconds = time.perf_counter() - start
 
-        for method in methods:
-            progress(f"Cross-validating {method.name}")
-            start, tuner = time.perf_counter(), Tuner(cv, method)
-            tuner.tune(alphas)
-            if method.name == OURS:
-                second.decide(tuner)
-            final_fit = partial(tuner.fit, NOTHING, [tuner.choose(cv.final).setting])
-            (weights,), result = cv.beside(final_fit, partial(_cross_validate, tuner, second))
-            seconds = shared_seconds + time.perf_counter() - start
-            trials.append(_Trial(tuner, replace(result, seconds=seconds), weights))
-        return _hand_over(trials, second)
+    for method in methods:
+        progress(f"Cross-validating {method.name}")
+        start, tuner = time.perf_counter(), Tuner(cv, method)
+        tuner.tune(alphas)
+        if method.name == OURS:
+            second.decide(tuner)
+        final_fit = partial(tuner.fit, NOTHING, [tuner.choose(cv.final).setting])
+        fitted, result = beside(final_fit, partial(_cross_validate, tuner, second), options.jobs)
+        seconds = shared_seconds + time.perf_counter() - start
+        trials.append(_Trial(tuner, replace(result, seconds=seconds), *fitted))
+    return _hand_over(trials, second)
 
 
 def _hand_over(trials: list[_Trial], second: SecondScore) -> Comparison:

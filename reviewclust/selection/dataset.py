@@ -14,6 +14,7 @@ from reviewclust.optim.data.rows import Moments, Rows, SparseRows
 from reviewclust.priors.background import Background
 from reviewclust.selection.folds import NO_SUBFOLD, NOTHING, Subfolds
 from reviewclust.selection.partitions import PartitionedRows, Partitions
+from reviewclust.text.languages import languages_of
 
 Scores = dict[int, list[Floats]]  # by subfold, then by task
 # Which models may use the user's prior. With "everywhere", the rows that it has seen stand in no fold.
@@ -146,6 +147,10 @@ class Dataset:
     def support(self, left_out: Subfolds, task: int | None = None) -> Floats:
         """How many training reviews hold each term, with the copies of a review counting as one."""
         return self.blocks.total(Block.count_holders, left_out, task, False).round(6)
+
+    def languages(self, support: Floats) -> list[str]:
+        """Those of the training reviews that have this `support`."""
+        return languages_of(self.background.vocabulary, support * (support >= self.min_support))
 
     def reviews(self, task: int) -> Ints:
         """How many of a task's rows hold each term."""

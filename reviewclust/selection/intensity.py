@@ -23,6 +23,7 @@ from reviewclust.selection.results import Estimates, IntensityFit
 from reviewclust.selection.term_selection import Usefulness
 from reviewclust.selection.training_set import TrainingSet
 from reviewclust.selection.tuning import Choice, CrossValidation, Tuner
+from reviewclust.threads import beside
 
 # The target is noisy, and neither solving more exactly than this nor refitting the kept terms predicts better.
 TOLERANCE = 0.08
@@ -83,9 +84,10 @@ class SecondScore:
         self.final_fit: IntensityFit | None = None
         if cv.options.intensity:
             needed = [(fit, each) for outer, each in self._settings.items() for fit in outer.fits if fit]
-            self.final_fit, _ = cv.beside(
+            self.final_fit, _ = beside(
                 partial(method.fit_once, cv.training_sets[NOTHING], self._settings[cv.final]),
                 partial(self._fits.run, needed),
+                cv.options.jobs,
             )
 
     def decide(self, tuner: Tuner) -> None:

@@ -14,7 +14,6 @@ from reviewclust.priors.prior import Posterior
 from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.folds import Subfolds
 from reviewclust.selection.options import TrainingOptions
-from reviewclust.text.languages import languages_of
 
 # Priors are scaled so that the same path suits every corpus and every kind of feature.
 ALPHAS = (64.0, 16.0, 8.0, 4.0, 2.0, 1.0, 0.5, 0.25, 2.0**-3, 2.0**-4, 2.0**-6, 2.0**-8, 2.0**-10)
@@ -30,7 +29,7 @@ class TrainingSet:
         background, support = dataset.background_without(left_out), dataset.support(left_out)
         self.left_out = left_out
         self.vocabulary = background.vocabulary  # of all the dataset's columns
-        self.languages = languages_of(self.vocabulary, support * (support >= dataset.min_support))
+        self.languages = dataset.languages(support)
         origins = background.origins(support >= dataset.min_support, self.languages)
         columns = np.flatnonzero(origins != NOT_ADMITTED)
         if options.max_vocabulary:

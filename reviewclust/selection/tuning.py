@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from operator import call
 from typing import Any
@@ -20,7 +19,7 @@ from reviewclust.selection.methods import Method, Setting
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.selection.partitions import add_up
 from reviewclust.selection.training_set import ALPHAS, TrainingSet
-from reviewclust.threads import count_threads, map_in_threads
+from reviewclust.threads import map_in_threads
 
 # The error that simplicity may cost, as a share of the best. Together they make about 1%.
 SLACK_FOR_TERMS, SLACK_FOR_GROUPS = 0.005, 0.003
@@ -67,14 +66,6 @@ class CrossValidation:
     def for_each(self, function: Callable[[Subfolds], Any], left_outs: list[Subfolds]) -> list[Any]:
         jobs = 1 if self.dataset.shares_out_rows else self.options.jobs
         return list(map_in_threads(function, left_outs, jobs, ahead=len(left_outs)))
-
-    def beside(self, final_fit: Callable[[], Any], other_work: Callable[[], Any]) -> tuple[Any, Any]:
-        """Both results. Run alone, a fit to all rows would leave the other threads idle."""
-        if count_threads(self.options.jobs) == 1:
-            return final_fit(), other_work()
-        with ThreadPoolExecutor(1) as pool:
-            fitting, result = pool.submit(final_fit), other_work()
-            return fitting.result(), result
 
 
 @dataclass(frozen=True, eq=False)

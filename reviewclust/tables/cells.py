@@ -52,6 +52,8 @@ def odd_starts(texts: pa.Array) -> Ints:
 
 def has_text(texts: pa.Array | pa.ChunkedArray) -> Bools:
     """Which texts hold more than spaces and invisible characters. A null holds nothing."""
+    if isinstance(texts, pa.ChunkedArray) and texts.num_chunks > 1:  # joining them would copy the corpus
+        return np.concatenate([has_text(chunk) for chunk in texts.chunks])
     texts = as_text(texts)
     found, odd = np.diff(bytes_of(texts)[1]) > 0, odd_starts(texts)
     if len(odd):

@@ -26,7 +26,8 @@ def batches(texts: Texts) -> Iterator[pa.Array]:
     if len(texts) > 1:
         sizes = np.cumsum(to_numpy(pc.binary_length(texts)) + BATCH_BYTES // BATCH_ROWS + 2)
         total = int(sizes[-1])
-        even_size = total // (total // BATCH_BYTES + 1) + 1
+        # Two threads need as long for three batches as for four.
+        even_size = total // (2 * (total // (2 * BATCH_BYTES) + 1) if total > BATCH_BYTES else 1) + 1
         bounds = np.flatnonzero(np.diff(sizes // even_size)) + 1
     for start, end in pairwise([0, *bounds, len(texts)]):
         batch = texts[start:end]

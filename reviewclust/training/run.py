@@ -1,10 +1,9 @@
 """From rated texts to a model, and the record of how it compares."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from operator import call
-from typing import Any
+
+from threadpoolctl import threadpool_limits
 
 from reviewclust.arrow import release_memory
 from reviewclust.errors import InputError
@@ -18,7 +17,7 @@ from reviewclust.selection.partitions import Partitions
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.stemming import check_language
 from reviewclust.text.vectorizer import Vectorizer
-from reviewclust.threads import map_in_threads
+from reviewclust.threads import beside
 from reviewclust.training.assembly import assemble
 from reviewclust.training.corpus import Hints, build_corpus, no_usable_words
 from reviewclust.training.excerpts import choose_excerpts
@@ -48,21 +47,22 @@ def train(
     _check_tasks(corpus.dataset, source)
     # A column that cannot be divided is refused before the long work.
     divisions = [divide(corpus, column) for column in dict.fromkeys(source.segment_columns)]
-    comparison = compare(corpus.dataset, options, progress)
+    fit = partial(compare, corpus.dataset, options, progress)
+    with threadpool_limits(1):  # our own threads fill the cores, so BLAS must not add any
+        words, comparison = beside(partial(read_words, corpus, text), fit, options.jobs)
 
     release_memory()
     progress("Reading the model")
     if len(comparison.terms.columns) == 0:
         raise no_usable_words(corpus.dataset.min_support)
-    words = read_words(corpus, text, comparison.languages)
     sample = words.sample.matched(Vectorizer(comparison.terms.vocabulary, text))
     model = assemble(corpus, comparison, sample, options, source)
-    readings: list[Callable[[], Any]] = [
+    synonyms, topics = beside(
         partial(find_synonyms, model, words, sample.matches, corpus, comparison.terms.columns),
         partial(find_topics, model, words, sample.matches, hints.themes if hints else {}),
-    ]
-    synonyms, topics = map_in_threads(call, readings, options.jobs)
-    del words, readings
+        options.jobs,
+    )
+    del words
     themes, complaints = cost_topics(model, topics, corpus, comparison)
     findings = Findings(synonyms, themes.topics, complaints.topics, topics.column_sides)
     breakdowns = find_breakdowns(corpus, divisions, themes, complaints)

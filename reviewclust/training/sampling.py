@@ -8,6 +8,7 @@ from reviewclust.arrow import TEXT, as_one_array, to_arrow
 from reviewclust.insights.sample import Sample, SampledTexts, are_first_copies
 from reviewclust.insights.words.kinds import Words
 from reviewclust.selection.dataset import Block
+from reviewclust.selection.folds import NOTHING
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.stream import read_stream
 from reviewclust.text.texts import Texts
@@ -20,7 +21,7 @@ SAMPLE_BYTES = 8_000_000
 Rows = tuple[Texts, Floats]  # and their ratings
 
 
-def read_words(corpus: Corpus, settings: TextSettings, languages: list[str]) -> Words:
+def read_words(corpus: Corpus, settings: TextSettings) -> Words:
     """The sample, and all that can be known of its words without a fitted model.
 
     Rated reviews come first; unrated ones fill the room that is left.
@@ -30,6 +31,7 @@ def read_words(corpus: Corpus, settings: TextSettings, languages: list[str]) -> 
     share = (SAMPLE_BYTES - totals.text_bytes) / (unrated.nbytes + 1)
     unrated = unrated.filter(to_arrow(even_sample(np.arange(len(unrated)), share)))
     parts.append((unrated, np.full((len(unrated), totals.n_tasks), np.nan)))
+    languages = corpus.dataset.languages(corpus.dataset.support(NOTHING))
     return Words(_read(parts, corpus, settings, languages))
 
 

@@ -85,7 +85,7 @@ def set_of(run, word):
 def again(run, model):
     """For the `english` run."""
     corpus = build_corpus(in_parts(*write_reviews(ENGLISH, 900), 2), model.text, run.options)
-    words = read_words(corpus, model.text, run.comparison.languages)
+    words = read_words(corpus, model.text)
     matches = words.sample.matched(Vectorizer(model.vocabulary, model.text)).matches
     return find_synonyms(model, words, matches, corpus, run.comparison.terms.columns)
 

@@ -37,10 +37,9 @@ def find_languages(uses: Mapping[str, float]) -> list[str]:
     """Given how much each spelling is used, the languages that explain most of it, the main one first."""
     left = {spelling: count for spelling, count in uses.items() if count and spelling[0].isalpha()}
     least, found = LEAST_SHARE_OF_TEXT * sum(left.values()), []
+    used = {name: words.intersection(left) for name, words in _signs().items()}
     while left:
-        explained = {
-            name: sum(left[word] for word in words.intersection(left)) for name, words in _signs().items()
-        }
+        explained = {name: sum(left.get(word, 0) for word in words) for name, words in used.items()}
         best = max(explained, key=explained.__getitem__)
         if explained[best] <= least:
             break
