@@ -15,7 +15,7 @@ from reviewclust.errors import InputError
 from reviewclust.tables import limits
 from reviewclust.tables.read.files import File, list_files, unpack
 
-BLOCK_BYTES = 1 << 21
+BLOCK_BYTES, FIRST_BYTES = 1 << 21, 1 << 20
 EVIDENCE_BLOCK = 1 << 12
 EVIDENCE_BYTES = 1 << 16
 # With fewer bytes beyond ASCII, or less confidence, chardet's choice among code pages is a guess.
@@ -139,7 +139,8 @@ class TextFile:
         offset = 0
         with self.file.open() as stream:
             try:
-                while raw := stream.read(size) + stream.readline(size):
+                # The first pieces are small, so that the work on a small file is shared among threads too.
+                while raw := stream.read(min(size, max(FIRST_BYTES, offset // 2))) + stream.readline(size):
                     # Decoding costs as much as parsing, and most pieces need none.
                     is_ready = _is_utf8(raw) if is_utf8 else codec == "cp1252" and raw.isascii()
                     if is_ready and not decoder.getstate()[0]:
