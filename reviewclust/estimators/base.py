@@ -23,7 +23,7 @@ MATRIX_RULES: dict[str, Any] = {"accept_sparse": "csr", "dtype": [np.float64, np
 class MatrixRegressor(RegressorMixin, BaseEstimator):
     """One or more linear models on a dense or sparse matrix.
 
-    Subclasses are dataclasses of their parameters, and leave `repr` and equality to scikit-learn.
+    No estimator may be a dataclass: Dask copies and hashes those by their fields, and so loses what was fitted.
     """
 
     coef_: Floats

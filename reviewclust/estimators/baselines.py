@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass
-
 from numpy.typing import ArrayLike
 
 from reviewclust.estimators.base import GroupedRegressor, LinearRegressor
@@ -16,7 +14,6 @@ from reviewclust.optim.solvers.oscar import solve_oscar
 from reviewclust.optim.solvers.ridge import solve_ridge
 
 
-@dataclass(repr=False, eq=False)
 class RidgeKMeansRegressor(GroupedRegressor):
     """Ridge regression, then exact k-means on its weights. Only the intercept is refitted.
 
@@ -27,9 +24,10 @@ class RidgeKMeansRegressor(GroupedRegressor):
     `ClusteredRegressor`.
     """
 
-    n_groups: int = 5
-    alpha: float | ArrayLike = 1.0
-    fit_intercept: bool = True
+    def __init__(self, n_groups: int = 5, alpha: float | ArrayLike = 1.0, fit_intercept: bool = True) -> None:
+        self.n_groups = n_groups
+        self.alpha = alpha
+        self.fit_intercept = fit_intercept
 
     def _solve(self, loss: RidgeLoss) -> Solution:
         groups, ridge = Clustered(whole_number("n_groups", self.n_groups)), solve_ridge(loss)
@@ -40,7 +38,6 @@ class RidgeKMeansRegressor(GroupedRegressor):
         return min(published, weighted, key=lambda solution: solution.objective)
 
 
-@dataclass(repr=False, eq=False)
 class OscarRegressor(LinearRegressor):
     """Minimise ‖y − Xw − b‖² + l1 Σ|wᵢ| + l2 Σ_{i<j} max(|wᵢ|, |wⱼ|) + Σⱼ αⱼwⱼ².
 
@@ -61,13 +58,22 @@ class OscarRegressor(LinearRegressor):
     n_iter_ : the gradient steps taken.
     """
 
-    l1: float = 1.0
-    l2: float = 0.01
-    alpha: float | ArrayLike = 0.0
-    fit_intercept: bool = True
-    _: KW_ONLY
-    tol: float = 1e-6
-    max_iter: int = 20_000
+    def __init__(
+        self,
+        l1: float = 1.0,
+        l2: float = 0.01,
+        alpha: float | ArrayLike = 0.0,
+        fit_intercept: bool = True,
+        *,
+        tol: float = 1e-6,
+        max_iter: int = 20_000,
+    ) -> None:
+        self.l1 = l1
+        self.l2 = l2
+        self.alpha = alpha
+        self.fit_intercept = fit_intercept
+        self.tol = tol
+        self.max_iter = max_iter
 
     def _solve(self, loss: RidgeLoss) -> Solution:
         solution = solve_oscar(
@@ -86,16 +92,18 @@ class OscarRegressor(LinearRegressor):
         return solution
 
 
-@dataclass(repr=False, eq=False)
 class HardThresholdRegressor(LinearRegressor):
     """Minimise ‖y − Xw − b‖² + Σⱼ αⱼwⱼ² over weights of which at most `max_nonzero` are not zero.
 
     `alpha`, `fit_intercept`, `coef_`, `intercept_` and `objective_` are as in `ClusteredRegressor`.
     """
 
-    max_nonzero: int = 10
-    alpha: float | ArrayLike = 1.0
-    fit_intercept: bool = True
+    def __init__(
+        self, max_nonzero: int = 10, alpha: float | ArrayLike = 1.0, fit_intercept: bool = True
+    ) -> None:
+        self.max_nonzero = max_nonzero
+        self.alpha = alpha
+        self.fit_intercept = fit_intercept
 
     def _solve(self, loss: RidgeLoss) -> Solution:
         return solve_hard_threshold(loss, whole_number("max_nonzero", self.max_nonzero))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -33,7 +32,6 @@ MAX_BAND_TRIALS = 2 * 10**9
 RELATIVE_ALPHAS = np.geomspace(1e2, 1e-4, 13)
 
 
-@dataclass(repr=False, eq=False)
 class ClusteredRegressor(GroupedRegressor):
     """Minimise ‖y − Xw − b‖² + Σⱼ αⱼwⱼ² over weights with at most `n_groups` distinct values.
 
@@ -60,16 +58,28 @@ class ClusteredRegressor(GroupedRegressor):
     dual_gap_ : how far the convex relaxation may be from its optimum. None unless "cg" or "cgpg".
     """
 
-    n_groups: int = 5
-    alpha: float | ArrayLike = 1.0
-    fit_intercept: bool = True
-    solver: str = "auto"
-    random_state: Any = None
-    _: KW_ONLY
-    max_nonzero: int | None = None
-    min_group_size: int | None = None
-    max_group_size: int | None = None
-    contiguous: bool = False
+    def __init__(
+        self,
+        n_groups: int = 5,
+        alpha: float | ArrayLike = 1.0,
+        fit_intercept: bool = True,
+        solver: str = "auto",
+        random_state: Any = None,
+        *,
+        max_nonzero: int | None = None,
+        min_group_size: int | None = None,
+        max_group_size: int | None = None,
+        contiguous: bool = False,
+    ) -> None:
+        self.n_groups = n_groups
+        self.alpha = alpha
+        self.fit_intercept = fit_intercept
+        self.solver = solver
+        self.random_state = random_state
+        self.max_nonzero = max_nonzero
+        self.min_group_size = min_group_size
+        self.max_group_size = max_group_size
+        self.contiguous = contiguous
 
     def _constraint(self) -> GroupingConstraint:
         n_groups = whole_number("n_groups", self.n_groups)
@@ -120,7 +130,6 @@ class ClusteredRegressor(GroupedRegressor):
         return solution
 
 
-@dataclass(repr=False, eq=False)
 class ClusteredRegressorCV(GroupedRegressor):
     """`ClusteredRegressor`, with `alpha` and `n_groups` chosen by cross-validation and refitted on all rows.
 
@@ -142,14 +151,24 @@ class ClusteredRegressorCV(GroupedRegressor):
     coef_, intercept_, levels_, labels_, objective_ : as in `ClusteredRegressor`.
     """
 
-    n_groups: int | ArrayLike = 15
-    alphas: ArrayLike | None = None
-    fit_intercept: bool = True
-    _: KW_ONLY
-    cv: Any = 5
-    slack: float = 0.01
-    n_jobs: int | None = None
-    random_state: Any = None
+    def __init__(
+        self,
+        n_groups: int | ArrayLike = 15,
+        alphas: ArrayLike | None = None,
+        fit_intercept: bool = True,
+        *,
+        cv: Any = 5,
+        slack: float = 0.01,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_groups = n_groups
+        self.alphas = alphas
+        self.fit_intercept = fit_intercept
+        self.cv = cv
+        self.slack = slack
+        self.n_jobs = n_jobs
+        self.random_state = random_state
 
     def fit(
         self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None, groups: ArrayLike | None = None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -28,7 +27,6 @@ from reviewclust.optim.multitask import solve_multitask
 TARGET_RULES: dict[str, Any] = {"ensure_2d": False, "dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
-@dataclass(repr=False, eq=False)
 class ClusteredMultiTaskRegressor(MultiOutputMixin, MatrixRegressor):
     """One ridge regression for each column of y, drawn towards `n_clusters` centres. NaN is a missing target.
 
@@ -49,13 +47,22 @@ class ClusteredMultiTaskRegressor(MultiOutputMixin, MatrixRegressor):
     objective_ : the objective reached.
     """
 
-    n_clusters: int = 2
-    alpha: float | ArrayLike = 1.0
-    pull: float = 10.0
-    fit_intercept: bool = True
-    _: KW_ONLY
-    kinship: float = 0.5
-    random_state: Any = None
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        alpha: float | ArrayLike = 1.0,
+        pull: float = 10.0,
+        fit_intercept: bool = True,
+        *,
+        kinship: float = 0.5,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.alpha = alpha
+        self.pull = pull
+        self.fit_intercept = fit_intercept
+        self.kinship = kinship
+        self.random_state = random_state
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit each task on the rows where its target is known."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +14,6 @@ from reviewclust.estimators.validation import non_negative_each, one_of, row_wei
 from reviewclust.optim.solvers.sample_clusters import SampleProblem, solve_sample_clusters
 
 
-@dataclass(repr=False, eq=False)
 class SampleClusteredRegressor(MatrixRegressor):
     """Fit `n_clusters` linear predictors, and give each training sample the one that fits it best.
 
@@ -36,13 +34,22 @@ class SampleClusteredRegressor(MatrixRegressor):
     objective_ : the objective reached.
     """
 
-    n_clusters: int = 2
-    alpha: float | ArrayLike = 1.0
-    fit_intercept: bool = True
-    solver: str = "pg"
-    _: KW_ONLY
-    n_init: int = 10
-    random_state: Any = None
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        alpha: float | ArrayLike = 1.0,
+        fit_intercept: bool = True,
+        solver: str = "pg",
+        *,
+        n_init: int = 10,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.alpha = alpha
+        self.fit_intercept = fit_intercept
+        self.solver = solver
+        self.n_init = n_init
+        self.random_state = random_state
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to a dense or sparse matrix. A sample weight of k counts its row k times."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -46,7 +46,6 @@ from reviewclust.training.sources import RatedTexts, Source
 FilePath = str | PathLike[str]
 
 
-@dataclass(repr=False, eq=False)
 class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
     """Predict ratings from texts with a handful of shared weights. It tunes itself by cross-validation.
 
@@ -55,38 +54,71 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
     `complaint_segments_`, `groups_` and `comparison_` hold the tables that the command writes.
     """
 
-    n_groups: int | None = None
-    max_terms: int | None = None
-    _: KW_ONLY
-    text: str | Sequence[str] = ()
-    rating_range: tuple[float, float] | None = None
-    rating_order: Sequence[str] = ()
-    task_by: str | None = None
-    task_clusters: int | None = None
-    themes: FilePath | Mapping[str, Sequence[str]] | None = None
-    by: str | Sequence[str] = ()
-    prior: FilePath | ReviewRegressor | None = None
-    stem: str | None = None
-    exclude: Sequence[str] | PathLike[str] = ()
-    pairs: bool = True
-    negation: bool = True
-    punctuation: bool = True
-    damping: bool = True
-    length_scaling: bool = True
-    term_penalties: bool = True
-    curve: bool = True
-    intensity: bool = True
-    by_column: bool = True
-    priors: bool = True
-    neutral_terms: bool = True
-    plain: bool = False
-    min_reviews: int | None = None
-    baselines: Sequence[str] = ()
-    folds: int | None = None
-    random_state: int | np.random.RandomState | None = 0
-    n_jobs: int | None = -1
-    model_: RatingModel = field(init=False)
-    findings_: Findings = field(init=False)
+    model_: RatingModel
+    findings_: Findings
+
+    def __init__(
+        self,
+        n_groups: int | None = None,
+        max_terms: int | None = None,
+        *,
+        text: str | Sequence[str] = (),
+        rating_range: tuple[float, float] | None = None,
+        rating_order: Sequence[str] = (),
+        task_by: str | None = None,
+        task_clusters: int | None = None,
+        themes: FilePath | Mapping[str, Sequence[str]] | None = None,
+        by: str | Sequence[str] = (),
+        prior: FilePath | ReviewRegressor | None = None,
+        stem: str | None = None,
+        exclude: Sequence[str] | PathLike[str] = (),
+        pairs: bool = True,
+        negation: bool = True,
+        punctuation: bool = True,
+        damping: bool = True,
+        length_scaling: bool = True,
+        term_penalties: bool = True,
+        curve: bool = True,
+        intensity: bool = True,
+        by_column: bool = True,
+        priors: bool = True,
+        neutral_terms: bool = True,
+        plain: bool = False,
+        min_reviews: int | None = None,
+        baselines: Sequence[str] = (),
+        folds: int | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.n_groups = n_groups
+        self.max_terms = max_terms
+        self.text = text
+        self.rating_range = rating_range
+        self.rating_order = rating_order
+        self.task_by = task_by
+        self.task_clusters = task_clusters
+        self.themes = themes
+        self.by = by
+        self.prior = prior
+        self.stem = stem
+        self.exclude = exclude
+        self.pairs = pairs
+        self.negation = negation
+        self.punctuation = punctuation
+        self.damping = damping
+        self.length_scaling = length_scaling
+        self.term_penalties = term_penalties
+        self.curve = curve
+        self.intensity = intensity
+        self.by_column = by_column
+        self.priors = priors
+        self.neutral_terms = neutral_terms
+        self.plain = plain
+        self.min_reviews = min_reviews
+        self.baselines = baselines
+        self.folds = folds
+        self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def fit(
         self,
