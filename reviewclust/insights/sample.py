@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrays import Bools, Floats
+from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import to_numpy
 from reviewclust.text.names import Names
 from reviewclust.text.stream import Stream
@@ -25,6 +25,15 @@ class SampledTexts:
     stream: Stream  # of all the texts, with its lines
     languages: list[str]  # see `text.languages`
     names: Names  # of the whole corpus
+
+    @property
+    def first_tasks(self) -> Ints:
+        """By row, the first task that it is rated for; 0 if it is unrated."""
+        return np.argmax(~np.isnan(self.ratings), axis=1)
+
+    def ratings_in(self, tasks: Ints) -> Floats:
+        """Each row's rating in the task that is given for it."""
+        return self.ratings[np.arange(len(tasks)), tasks]
 
     def matched(self, vectorizer: Vectorizer) -> Sample:
         return Sample(**vars(self), matches=vectorizer.match(self.stream))

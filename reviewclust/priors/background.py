@@ -132,9 +132,8 @@ class Background:
             "starter lexicon": starter.weights != 0 if starter else False,
             "unrated texts": self.cooccurrence.holders > 0 if self.cooccurrence else False,
         }
-        return np.select(list(reasons.values()), list(map(ORIGINS.index, reasons)), NOT_ADMITTED).astype(
-            np.int8
-        )
+        origins = np.select(list(reasons.values()), list(map(ORIGINS.index, reasons)), NOT_ADMITTED)
+        return origins.astype(np.int8)
 
     def prior(
         self,

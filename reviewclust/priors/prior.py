@@ -67,16 +67,15 @@ class Prior:
         tolerance: float,
         remember: bool = False,
     ) -> Posterior:
+        """With no shared parts this is plain ridge, which can `remember` its moves for the next penalty."""
         if self.runs.shape[1] + self.directions.shape[1] == 0 or not design.column_norms.any():
             nothing = np.broadcast_to(0.0, len(self.variance))  # takes no room
-            memory = (
-                None if not remember else start.memory.copy() if start and start.memory else RidgeMemory()
-            )
+            memory = None
+            if remember:
+                memory = start.memory.copy() if start and start.memory else RidgeMemory()
             first = None if start is None or memory else start.weights.astype(np.float64)
-            weights = solve_ridge(self.loss(design, alpha, nothing), first, tolerance, memory=memory).astype(
-                np.float32
-            )
-            return Posterior(weights, nothing, nothing[:0], memory)
+            weights = solve_ridge(self.loss(design, alpha, nothing), first, tolerance, memory=memory)
+            return Posterior(weights.astype(np.float32), nothing, nothing[:0], memory)
         # Terms that the rows lack take no part in the solve, and then get their part of the centre.
         seen = np.flatnonzero(design.column_norms)
         runs = self.runs[seen]

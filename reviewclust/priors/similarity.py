@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,10 +9,10 @@ from scipy import sparse
 
 from reviewclust.arrays import Floats, Ints
 from reviewclust.optim.svd import leading_directions
+from reviewclust.text.tokens import without_accents
 from reviewclust.text.vocabulary import Vocabulary
 
 GRAM_LENGTHS = (3, 4, 5)
-_ACCENTS = re.compile("[\u0300-\u036f]")
 N_TOPICS = 60
 TEXTS_A_TOPIC = 10
 # A term's company counts as if it had also stood in this many ordinary texts.
@@ -28,18 +26,13 @@ def letter_grams(words: list[str]) -> sparse.csr_array:
     starts = [0]
     for word in words:
         if len(word) > 2 and word[0].isalpha():
-            marked = f"<{_without_accents(word)}>"
+            marked = f"<{without_accents(word)}>"
             grams = (marked[at : at + size] for size in GRAM_LENGTHS for at in range(len(marked) - size + 1))
             columns += [places.setdefault(gram, len(places)) for gram in dict.fromkeys(grams)]
         starts.append(len(columns))
     sizes = np.diff(starts)
     values = np.repeat(1 / np.sqrt(np.maximum(sizes, 1)), sizes)
     return sparse.csr_array((values, np.array(columns, np.int32), starts), (len(words), len(places)))
-
-
-def _without_accents(word: str) -> str:
-    """People often leave them out."""
-    return word if word.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", word))
 
 
 def letter_grams_of_terms(vocabulary: Vocabulary) -> sparse.csr_array:

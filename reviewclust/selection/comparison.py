@@ -14,7 +14,7 @@ from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.errors import InputError
 from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.default_method import ClusteredTasks, Default
-from reviewclust.selection.folds import NOTHING
+from reviewclust.selection.folds import NOTHING, Subfolds
 from reviewclust.selection.intensity import SecondScore
 from reviewclust.selection.methods import Grouped, HardThreshold, Method, Oscar, PooledRidge, counts_of
 from reviewclust.selection.options import OURS, TrainingOptions
@@ -39,6 +39,7 @@ class _Trial(NamedTuple):
 
 
 def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> Comparison:
+    """The product's own method goes first, since it decides for all whether the second score is used."""
     methods, trials = _methods(options, dataset), []
     progress("Choosing the penalty")
     start = time.perf_counter()
@@ -61,6 +62,7 @@ def compare(dataset: Dataset, options: TrainingOptions, progress: Progress) -> C
 
 
 def _hand_over(trials: list[_Trial], second: SecondScore) -> Comparison:
+    """Keep only plain arrays, cut down to the terms that the model needs."""
     own, cv, intensity = trials[0].tuner, second.cv, second.final_fit
     assert isinstance(own.method, Default)
     all_rows, setting = cv.training_sets[NOTHING], own.choose(cv.final).setting
@@ -144,7 +146,7 @@ def _result(method: str, cv: CrossValidation, predictions: Sequence[Sequence[Flo
     )
 
 
-def _fold_weights(tuner: Tuner, columns: Ints) -> dict[frozenset[int], Floats]:
+def _fold_weights(tuner: Tuner, columns: Ints) -> dict[Subfolds, Floats]:
     """By the subfolds that a fit leaves out, its weights before grouping."""
     found = {}
     for left_out, fold in {fold.left_out: fold for fold in tuner.cv.folds}.items():
@@ -184,6 +186,7 @@ def _terms(training: TrainingSet, wanted: Bools) -> Terms:
 
 
 def _estimates(tuner: Tuner, unrounded: Floats, clusters: Ints) -> list[Estimates]:
+    """By task, what `insights.trust` needs to say how steady each weight is."""
     cv = tuner.cv
     all_rows, setting = cv.training_sets[NOTHING], tuner.choose(cv.final).setting
     norms = np.array([design.column_norms for design in all_rows.designs])

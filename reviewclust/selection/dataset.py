@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.model.fingerprints import Fingerprints
 from reviewclust.optim.data.design import Design
 from reviewclust.optim.data.rows import Moments, Rows, SparseRows
 from reviewclust.priors.background import Background
@@ -19,6 +20,20 @@ from reviewclust.text.languages import languages_of
 Scores = dict[int, list[Floats]]  # by subfold, then by task
 # Which models may use the user's prior. With "everywhere", the rows that it has seen stand in no fold.
 PriorUse = Literal["everywhere", "final model", "nowhere"]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What was settled for all rows at once: how they are held out, and which are copies or known to the prior."""
+
+    n_folds: int
+    n_subfolds: int
+    one_part: bool  # whether the folds are slices of a single held-out part
+    n_copies: int  # rows that repeat another
+    n_outside_folds: int
+    n_seen_by_prior: int
+    prior_use: PriorUse | None  # None if the user gave no prior
+    learned_from: Fingerprints  # of these reviews, and of the prior's if it is used
 
 
 @dataclass(frozen=True)
@@ -102,17 +117,15 @@ class Block:
 
 @dataclass(frozen=True)
 class Dataset:
+    """All that fitting may know of the corpus. Each sum over rows is made where its block is."""
+
     blocks: Partitions[Block]
     background: Background
+    plan: Plan
     n_rows: int
     n_tasks: int
-    n_folds: int
-    n_subfolds: int
-    one_part: bool  # whether the folds are slices of a single held-out part
     shares_out_rows: bool  # whether each pass over the rows uses all threads, so that fits need not
-    min_support: int
-    prior_use: PriorUse | None  # None if the user gave no prior
-    n_seen_by_prior: int
+    min_support: int  # the reviews that must hold a term
 
     @property
     def n_features(self) -> int:
@@ -120,7 +133,7 @@ class Dataset:
 
     def background_without(self, left_out: Subfolds) -> Background:
         """What a model that leaves out these subfolds may know."""
-        is_barred = left_out and self.prior_use == "final model"
+        is_barred = left_out and self.plan.prior_use == "final model"
         return replace(self.background, earlier=None) if is_barred else self.background
 
     def unseen_rows(self, task: int) -> Rows:

@@ -34,6 +34,8 @@ PULLS_AND_KINSHIPS = ((16.0, 0.0), (2.0, 0.0), (16.0, 0.75))
 
 
 class Default(Method):
+    """Each stage simplifies the choice of the one before."""
+
     def __init__(self, name: str, options: TrainingOptions, dataset: Dataset) -> None:
         super().__init__(name, options, dataset)
         # What one stage of the tuning keeps for the next. By training set, setting and task: columns and weights.
@@ -140,16 +142,9 @@ class ClusteredTasks(Default):
         """After the first few: other ways to draw the tasks together, and for several clusters, fewer of them."""
 
         def ways(count: int) -> list[Setting]:
-            return [
-                replace(
-                    start,
-                    terms=self.options.max_terms,
-                    task_clusters=count,
-                    task_pull=pull,
-                    task_kinship=kinship,
-                )
-                for pull, kinship in ([(pull, 0.0) for pull in PULLS] if count == 1 else PULLS_AND_KINSHIPS)
-            ]
+            base = replace(start, terms=self.options.max_terms, task_clusters=count)
+            pairs = [(pull, 0.0) for pull in PULLS] if count == 1 else PULLS_AND_KINSHIPS
+            return [replace(base, task_pull=pull, task_kinship=kinship) for pull, kinship in pairs]
 
         if asked := self.options.task_clusters:
             return ways(asked) if best else ways(asked)[:1]
@@ -192,10 +187,8 @@ class ClusteredTasks(Default):
             ROUGH_TOLERANCE,
             kinship=setting.task_kinship or 0,
         )
-        weights, centres = (
-            weights.astype(np.float32),
-            np.zeros((len(joint.centres), start.shape[1]), np.float32),
-        )
+        weights = weights.astype(np.float32)
+        centres = np.zeros((len(joint.centres), start.shape[1]), np.float32)
         weights[:, seen], centres[:, seen] = joint.weights, joint.centres
         self._joint[training, setting] = replace(joint, weights=weights, centres=centres)
         return self._joint[training, setting]

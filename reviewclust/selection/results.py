@@ -7,6 +7,7 @@ import numpy as np
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.model.curve import Surface
 from reviewclust.selection.dataset import HeldOut
+from reviewclust.selection.folds import Subfolds
 from reviewclust.selection.methods import Setting
 from reviewclust.selection.options import OURS
 from reviewclust.text.vocabulary import Vocabulary
@@ -14,9 +15,11 @@ from reviewclust.text.vocabulary import Vocabulary
 
 @dataclass(frozen=True)
 class Terms:
+    """Some of the terms that all the rows together admit."""
+
     vocabulary: Vocabulary
     columns: Ints  # of the dataset's matrix, which also has those that only a fold admitted
-    origins: Ints
+    origins: Ints  # places in ORIGINS; 0 for a term that the reviews themselves admit
     support: Floats  # reviews that hold the term, with copies counting as one
 
 
@@ -89,7 +92,7 @@ class Comparison:
     estimates: list[Estimates]  # by task
     intensity: IntensityFit | None  # None if it was not wanted, or paid in no task
     fold_weights: Floats  # folds × tasks × terms: the model's weights, ungrouped, as fitted without each fold
-    subfolds_left_out: list[frozenset[int]]  # by each of those fits
+    subfolds_left_out: list[Subfolds]  # by each of those fits
 
     @property
     def fit(self) -> FinalFit:
@@ -97,10 +100,3 @@ class Comparison:
         fit = self.results[OURS].fit
         assert fit is not None
         return fit
-
-    def folds_of(self, subfolds: Ints) -> Ints:
-        """For rows in these subfolds, the place in `fold_weights` of the fit that left them out, or -1."""
-        folds = np.full(len(subfolds), -1)
-        for fold, left_out in enumerate(self.subfolds_left_out):
-            folds[np.isin(subfolds, list(left_out))] = fold
-        return folds

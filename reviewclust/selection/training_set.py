@@ -63,13 +63,13 @@ class TrainingSet:
                 view(None), moments=dataset.extremeness(left_out, self.designs).take(columns)
             )
         self._unseen: list[Design] = []
-        if self.prior.n_earlier and dataset.n_seen_by_prior and not left_out:
+        if self.prior.n_earlier and dataset.plan.n_seen_by_prior and not left_out:
             unseen = map(dataset.unseen_rows, range(dataset.n_tasks))
             self._unseen = [Design(ColumnView(rows, columns, dataset.n_features)) for rows in unseen]
         # Large corpora mostly want a larger penalty, and each step towards it costs a solve in every fold.
         self.first_alpha = 4.0 if dataset.n_rows > 30_000 else 2.0
         self.starts_from: TrainingSet | None = None  # one with nearly the same rows, whose answers are close
-        self._tolerance = ROUGH_TOLERANCE if dataset.one_part or dataset.n_tasks > 1 else RIDGE_TOLERANCE
+        self._tolerance = ROUGH_TOLERANCE if dataset.plan.one_part or dataset.n_tasks > 1 else RIDGE_TOLERANCE
         self._posteriors: dict[float, list[Posterior]] = {}
 
     @property

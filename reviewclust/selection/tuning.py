@@ -35,19 +35,18 @@ class CrossValidation:
 
     def __init__(self, dataset: Dataset, options: TrainingOptions) -> None:
         self.dataset, self.options = dataset, options
-        self.folds, self.final = nested_splits(
-            dataset.n_folds, dataset.n_subfolds, dataset.n_rows, dataset.one_part
-        )
+        plan = dataset.plan
+        self.folds, self.final = nested_splits(plan.n_folds, plan.n_subfolds, dataset.n_rows, plan.one_part)
         self.outers = [*self.folds, self.final]
         self._held_out = [
-            [dataset.held_out(task, subfold) for subfold in range(dataset.n_subfolds)]
+            [dataset.held_out(task, subfold) for subfold in range(plan.n_subfolds)]
             for task in range(dataset.n_tasks)
         ]
         self.tuning_rows = {outer: self.rows(outer.inner) for outer in self.outers}
         left_outs = list(dict.fromkeys(left_out for outer in self.outers for left_out in outer.fits))
         built = self.for_each(lambda left_out: TrainingSet(dataset, left_out, options), left_outs)
         self.training_sets: dict[Subfolds, TrainingSet] = dict(zip(left_outs, built, strict=True))
-        if dataset.one_part:
+        if plan.one_part:
             self.training_sets[NOTHING].starts_from = self.training_sets[self.folds[0].left_out]
 
     def rows(self, splits: Sequence[Split]) -> list[HeldOut]:
@@ -201,7 +200,7 @@ def choose_alphas(cv: CrossValidation) -> dict[OuterSplit, float]:
                 if errors[outer][alpha] < errors[outer][best[outer]] * worth_a_step:
                     best[outer] = alpha
             walking = [outer for outer in walking if best[outer] == alpha]
-    if not cv.dataset.one_part:  # half a step gains a large corpus nothing, and costs another solve
+    if not cv.dataset.plan.one_part:  # half a step gains a large corpus nothing, and costs another solve
         best = {outer: _refined(alpha, errors[outer]) for outer, alpha in best.items()}
     _solve_ridges(cv, best)
     return best
@@ -214,7 +213,7 @@ def _solve_ridges(cv: CrossValidation, alphas: dict[OuterSplit, float]) -> None:
         for alpha in {alpha for outer, alpha in alphas.items() if left_out in outer.fits}:
             cv.training_sets[left_out].ridge(alpha)
 
-    if not cv.dataset.one_part:  # where the threads share each solve anyway
+    if not cv.dataset.plan.one_part:  # where the threads share each solve anyway
         cv.for_each(solve, sorted(cv.training_sets, key=len))
 
 

@@ -42,6 +42,7 @@ IS_SYLLABLE = regex.compile(_UNSPACED, regex.V1)
 SAME_LETTER = str.maketrans("ıیک", "iيك") | dict.fromkeys(
     [*range(0x064B, 0x0653), 0x0670, *range(0x0591, 0x05BE), 0x05C1, 0x05C2]
 )
+_ACCENTS = dict.fromkeys(range(0x300, 0x370))
 
 
 @cache
@@ -67,6 +68,11 @@ def fold(spelling: str) -> str:
     if spelling.isascii():
         return spelling
     return unicodedata.normalize("NFC", spelling.casefold().translate(SAME_LETTER))
+
+
+def without_accents(word: str) -> str:
+    """People often leave them out. The result is decomposed (NFD), which also splits Korean syllables."""
+    return word if word.isascii() else unicodedata.normalize("NFD", word).translate(_ACCENTS)
 
 
 def is_unspaced(word: str) -> bool:

@@ -44,7 +44,7 @@ def assemble(
     firm = is_lent | (terms.support >= corpus.dataset.min_support + 1)
     known = np.bincount(vocabulary.first, firm, len(vocabulary.words)) > 0
     scale = source.scale or (corpus.totals.low, corpus.totals.high)
-    column_lengths = _typical_column_lengths(sample.matches.stream)
+    column_lengths = _typical_column_lengths(sample.stream)
     return RatingModel(
         text=sample.matches.settings,
         options={name: value for name, value in asdict(options).items() if name not in ("baselines", "jobs")},
@@ -54,13 +54,13 @@ def assemble(
         tasks=tasks,
         intensity=_intensity(comparison, corpus.dataset.min_support),
         scale=scale,
-        typical_length=max(column_lengths or [max(int(np.median(sample.matches.stream.lengths)), 1)]),
+        typical_length=max(column_lengths or [max(int(np.median(sample.stream.lengths)), 1)]),
         column_lengths=column_lengths,
         readability=LanguageCheck.fit(sample.matches, rated, known, *everyday_words(sample.languages)),
         text_columns=list(source.text_columns),
         rating_columns=list(source.rating_columns),
         rating_words=source.rating_words,
-        learned_from=corpus.learned_from,
+        learned_from=corpus.dataset.plan.learned_from,
         prior_borrowed=corpus.prior_borrowed,
         task_column=source.task_column,
     )

@@ -11,7 +11,6 @@ import pyarrow as pa
 from reviewclust.arrays import Bools, Ints
 from reviewclust.arrow import TEXT, as_one_array, release_memory, strings, to_arrow
 from reviewclust.errors import InputError
-from reviewclust.model.fingerprints import Fingerprints
 from reviewclust.optim.data.rows import SparseRows
 from reviewclust.priors.background import PriorSources, seems_fitted_to
 from reviewclust.priors.lexicons import UserPrior
@@ -26,7 +25,7 @@ from reviewclust.text.settings import TextSettings
 from reviewclust.text.texts import Texts
 from reviewclust.text.vectorizer import Vectorizer
 from reviewclust.text.vocabulary import Vocabulary
-from reviewclust.training.rows import RowKeys, RowPlan
+from reviewclust.training.rows import RowKeys, RowRoles
 from reviewclust.training.sources import RatedTexts, Totals
 
 MIN_REVIEWS = 3
@@ -49,15 +48,14 @@ class Hints:
 
 @dataclass(frozen=True)
 class Corpus:
+    """The dataset, and the texts behind it, which only findings and passages need."""
+
     dataset: Dataset  # its vocabulary holds every term that some set of training rows could admit
     parts: Partitions[RatedTexts]
     streams: Partitions[Streams]
     unrated: Streams  # a bounded sample, without copies
     totals: Totals
     names: Names
-    n_copies: int  # rows that repeat another
-    n_outside_folds: int
-    learned_from: Fingerprints
     prior_borrowed: bool  # from the starter lexicon
 
 
@@ -91,6 +89,7 @@ class FirstPass:
 def build_corpus(
     parts: Partitions[RatedTexts], text: TextSettings, options: TrainingOptions, hints: Hints | None = None
 ) -> Corpus:
+    """Read the texts twice: first to choose the vocabulary and the folds, then to make the matrix."""
     hints = hints or Hints()
     totals = parts.total(Totals.of)
     totals.check(options.folds or DEFAULT_FOLDS)
@@ -100,26 +99,22 @@ def build_corpus(
     streams = parts.map(_read, text, jobs)
     first_pass = parts.map(FirstPass.of, streams)
     keys = first_pass.map(attrgetter("keys")).merge(RowKeys.join)
-    plan = keys.map(RowPlan.of, options, hints.earlier.learned_from if hints.earlier else None)
-    outline = plan.map(RowPlan.outline).gather()[0]
+    roles = keys.map(RowRoles.of, options, hints.earlier.learned_from if hints.earlier else None)
+    (plan,) = roles.map(attrgetter("plan")).gather()
     unrated = _sample_unrated(parts, totals, hints, keys, text, options.jobs)
 
-    frequencies = (
-        first_pass.map(attrgetter("frequencies"))
-        .merge(Frequencies.merge)
-        .map(Frequencies.common, min_support)
-        .gather()[0]
-    )
+    # The vocabulary is the common terms and those of the priors, less people's names.
+    counted = first_pass.map(attrgetter("frequencies")).merge(Frequencies.merge)
+    (frequencies,) = counted.map(Frequencies.common, min_support).gather()
     if not frequencies.has_words():
         raise no_usable_words(min_support)
     in_rated = first_pass.map(attrgetter("name_counts")).merge(NameCounts.merge).gather()
     name_counts = NameCounts.merge([*in_rated, *unrated.map(NameCounts.of)])
     names = name_counts.names(totals.n_rows + len(unrated.texts))
-    prior_use = outline.prior_use
     earlier = hints.earlier.by_column(text) if hints.earlier else []
-    if earlier and not outline.learned_from.complete and seems_fitted_to(earlier, frequencies):
-        prior_use = "nowhere"
-    earlier = [] if prior_use == "nowhere" else earlier
+    if earlier and not plan.learned_from.complete and seems_fitted_to(earlier, frequencies):
+        plan = replace(plan, prior_use="nowhere")
+    earlier = [] if plan.prior_use == "nowhere" else earlier
     sources = PriorSources.gather(frequencies, earlier, unrated, min_support, options.priors)
     if granted := [Frequencies.granting(each, min_support) for each in sources.vocabularies()]:
         frequencies = Frequencies.merge([frequencies, *granted])
@@ -132,34 +127,13 @@ def build_corpus(
         vocabulary = vocabulary.in_each_column(len(text.columns))
 
     first_rows = InMemory(np.cumsum([0, *totals.part_sizes[:-1]]).tolist())
-    del first_pass, keys, in_rated, name_counts  # the matrix needs their room
+    del first_pass, keys, counted, in_rated, name_counts  # the matrix needs their room
     release_memory()
-    blocks = parts.map(_block, streams, vocabulary, plan, first_rows, totals, jobs)
-    dataset = Dataset(
-        blocks=blocks,
-        background=sources.background(vocabulary),
-        n_rows=totals.n_rows,
-        n_tasks=totals.n_tasks,
-        n_folds=outline.n_folds,
-        n_subfolds=outline.n_subfolds,
-        one_part=outline.one_part,
-        shares_out_rows=outline.one_part and jobs != 1,
-        min_support=min_support,
-        prior_use=prior_use,
-        n_seen_by_prior=outline.n_seen_by_prior,
-    )
-    return Corpus(
-        dataset,
-        parts,
-        streams,
-        unrated,
-        totals,
-        names,
-        outline.n_copies,
-        outline.n_outside_folds,
-        outline.learned_from,
-        bool(hints.earlier and hints.earlier.borrowed),
-    )
+    blocks = parts.map(_block, streams, vocabulary, roles, first_rows, totals, jobs)
+    background, shares_out_rows = sources.background(vocabulary), plan.one_part and jobs != 1
+    dataset = Dataset(blocks, background, plan, totals.n_rows, totals.n_tasks, shares_out_rows, min_support)
+    prior_borrowed = bool(hints.earlier and hints.earlier.borrowed)
+    return Corpus(dataset, parts, streams, unrated, totals, names, prior_borrowed)
 
 
 def no_usable_words(min_support: int) -> InputError:
@@ -210,24 +184,24 @@ def _block(
     part: RatedTexts,
     streams: Streams,
     vocabulary: Vocabulary,
-    plan: RowPlan,
+    roles: RowRoles,
     first_row: int,
     totals: Totals,
     jobs: int,
 ) -> Block:
     own = np.arange(first_row, first_row + len(part.texts))
     # The user's weights average 1, so that the same penalties suit them at any scale.
-    weights = plan.copies.weights[own] * part.row_weights * (totals.n_rows / totals.row_weight)
+    weights = roles.weights[own] * part.row_weights * (totals.n_rows / totals.row_weight)
     features = streams.features(Vectorizer(vocabulary, streams.settings))
     rows = SparseRows.of(features, np.nanmean(part.ratings, axis=1), weights)
     return Block(
-        rows=replace(rows, jobs=jobs) if plan.folds.one_part else rows,
+        rows=replace(rows, jobs=jobs) if roles.plan.one_part else rows,
         ratings=np.ascontiguousarray(part.ratings.T),
-        support=plan.copies.support[own],
-        is_original=plan.copies.originals[own] == own,
-        clusters=plan.clusters[own],
-        subfolds=plan.folds.subfolds[own],
-        seen_by_prior=plan.seen[own],
-        scored=even_sample(own, MAX_SCORED_ROWS / np.count_nonzero(plan.folds.subfolds >= 0)),
+        support=roles.support[own],
+        is_original=roles.is_original[own],
+        clusters=roles.clusters[own],
+        subfolds=roles.subfolds[own],
+        seen_by_prior=roles.seen_by_prior[own],
+        scored=even_sample(own, MAX_SCORED_ROWS / np.count_nonzero(roles.subfolds >= 0)),
         first_row=first_row,
     )

@@ -14,7 +14,7 @@ from reviewclust.model.accuracy import COVERAGE, Outcomes, measure, two_valued_f
 from reviewclust.model.findings import Findings
 from reviewclust.model.lexicon import rounded_effects
 from reviewclust.model.rating_model import RatingModel, Task, levels_and_groups
-from reviewclust.selection.dataset import Block, Dataset
+from reviewclust.selection.dataset import Block, Dataset, Plan
 from reviewclust.selection.options import OURS, TrainingOptions
 from reviewclust.selection.results import Comparison
 from reviewclust.text.languages import lists_faults
@@ -52,7 +52,7 @@ def describe_inputs(
     source: Source, corpus: Corpus, comparison: Comparison, model: RatingModel, options: TrainingOptions
 ) -> dict[str, Any]:
     """What was read and how it was used, as the summary tells it."""
-    dataset = corpus.dataset
+    dataset, plan = corpus.dataset, corpus.dataset.plan
     return {
         "files": list(source.files),
         "text_columns": list(source.text_columns),
@@ -65,16 +65,16 @@ def describe_inputs(
         "rows_used": corpus.totals.n_rows,
         "unrated_texts_used": len(corpus.unrated.texts),
         "prior_terms_in_reviews": _count_prior_terms(dataset, comparison),
-        "prior_used": dataset.prior_use,
-        "prior_note": _prior_note(dataset),
-        "rows_seen_by_prior": dataset.n_seen_by_prior,
+        "prior_used": plan.prior_use,
+        "prior_note": _prior_note(plan, dataset.n_rows),
+        "rows_seen_by_prior": plan.n_seen_by_prior,
         "unrated_texts_shaped_weights": dataset.background.cooccurrence is not None,
         "languages": comparison.languages,
         "language_note": None if lists_faults(comparison.languages) else NO_LIST_OF_FAULTS,
         "rows_skipped": source.rows_skipped,
-        "repeated_texts": corpus.n_copies,
-        "rows_outside_cross_validation": corpus.n_outside_folds,
-        "one_held_out_part": dataset.one_part,
+        "repeated_texts": plan.n_copies,
+        "rows_outside_cross_validation": plan.n_outside_folds,
+        "one_held_out_part": plan.one_part,
         "ratings_scored": sum(len(task.rows) for task in comparison.held_out),
         "rating_mean": corpus.totals.rating_mean,
         "rating_scale": list(model.scale),
@@ -82,7 +82,7 @@ def describe_inputs(
         "settings": {
             **asdict(options),
             **model.text.choices(),
-            "folds": dataset.n_folds,
+            "folds": plan.n_folds,
             "min_reviews": dataset.min_support,
         },
     }
@@ -96,19 +96,17 @@ def _count_prior_terms(dataset: Dataset, comparison: Comparison) -> int | None:
     return sum(int(np.count_nonzero(earlier.weights[terms.columns] * terms.support)) for terms in both)
 
 
-def _prior_note(dataset: Dataset) -> str | None:
+def _prior_note(plan: Plan, n_rows: int) -> str | None:
     """Why the user's `prior` was not used for every row, if it was not."""
-    learned = f"The prior learned from {dataset.n_seen_by_prior:,} of these {dataset.n_rows:,} reviews"
-    if dataset.prior_use == "nowhere" and not dataset.n_seen_by_prior:
+    learned = f"The prior learned from {plan.n_seen_by_prior:,} of these {n_rows:,} reviews"
+    if plan.prior_use == "nowhere" and not plan.n_seen_by_prior:
         return "These reviews hold nearly all the prior's terms, so it probably learned from them. It was not used."
-    if dataset.prior_use == "nowhere":
+    if plan.prior_use == "nowhere":
         return f"{learned}, so it could not be tested on others, or has little to add. It was not used."
-    if dataset.prior_use == "final model":
-        reason = (
-            learned if dataset.n_seen_by_prior else "The prior may have learned from some of these reviews"
-        )
+    if plan.prior_use == "final model":
+        reason = learned if plan.n_seen_by_prior else "The prior may have learned from some of these reviews"
         return f"{reason}, so the error is measured without it. Only the final model uses it."
-    return f"{learned}, so the error is measured on the others." if dataset.n_seen_by_prior else None
+    return f"{learned}, so the error is measured on the others." if plan.n_seen_by_prior else None
 
 
 def locate_scored_rows(corpus: Corpus, comparison: Comparison) -> pa.Table | None:

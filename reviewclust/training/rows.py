@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.compute as pc
@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import to_numpy
 from reviewclust.model.fingerprints import Fingerprints
-from reviewclust.selection.dataset import PriorUse
-from reviewclust.selection.folds import NO_SUBFOLD, Folds, assign_folds
+from reviewclust.selection.dataset import Plan, PriorUse
+from reviewclust.selection.folds import NO_SUBFOLD, assign_folds
 from reviewclust.selection.options import TrainingOptions
 from reviewclust.text.copies import Sketches, find_originals
 from reviewclust.training.sources import RatedTexts
@@ -63,92 +63,67 @@ class RowKeys:
 
 
 @dataclass(frozen=True)
-class Copies:
-    """Arrays are by row."""
+class RowRoles:
+    """How each row takes part in training. The arrays are shared out among the partitions, as parts of `Block`."""
 
-    originals: Ints  # the same row for all copies of a review
+    plan: Plan
     weights: Floats  # in fitting and in the reported error
-    support: Floats  # the part of a review that the row counts as, towards admitting a term
-
-    @property
-    def count(self) -> int:
-        return int((self.originals != np.arange(len(self.originals))).sum())
-
-
-@dataclass(frozen=True)
-class PlanOutline:
-    """What the rest of training needs of a `RowPlan`, which stays where it was made."""
-
-    n_folds: int
-    n_subfolds: int
-    one_part: bool
-    n_copies: int
-    n_outside_folds: int
-    n_seen_by_prior: int
-    prior_use: PriorUse | None
-    learned_from: Fingerprints
-
-
-@dataclass(frozen=True)
-class RowPlan:
-    """How each row takes part in training."""
-
-    copies: Copies
-    folds: Folds
-    clusters: Ints  # the same number for rows that are not independent: of one `fold_by` key, or else copies
-    seen: Bools  # by the user's prior
-    prior_use: PriorUse | None
-    learned_from: Fingerprints
+    support: Floats
+    is_original: Bools
+    clusters: Ints
+    subfolds: Ints
+    seen_by_prior: Bools
 
     @classmethod
-    def of(cls, rows: RowKeys, options: TrainingOptions, prior: Fingerprints | None) -> RowPlan:
+    def of(cls, rows: RowKeys, options: TrainingOptions, prior: Fingerprints | None) -> RowRoles:
         """`prior` has the reviews that the user's prior learned from, if there is one."""
         originals, keys = find_originals(rows.sketches), rows.fold_keys
         if keys is not None:
             # Reviews with no key have nothing in common, so each goes its own way.
             keys = np.where(keys == NO_KEY, NO_KEY - originals, keys)
-        plan = cls(
-            weigh_copies(rows.sketches, originals, rows.tasks, rows.ratings),
-            assign_folds(originals, keys, options.folds, options.seed, rows.tasks),
-            np.unique(originals if keys is None else keys, return_inverse=True)[1].astype(np.int32),
-            seen=np.zeros(len(originals), bool),
-            prior_use=None,
-            learned_from=Fingerprints.of(rows.sketches, originals),
+        folds = assign_folds(originals, keys, options.folds, options.seed, rows.tasks)
+        clusters = np.unique(originals if keys is None else keys, return_inverse=True)[1].astype(np.int32)
+        is_original = originals == np.arange(len(originals))
+        prior_use, seen = _use_of_prior(prior, rows, originals, folds.subfolds)
+        subfolds = np.where(seen, NO_SUBFOLD, folds.subfolds) if prior_use == "everywhere" else folds.subfolds
+        learned_from = Fingerprints.of(rows.sketches, originals)
+        plan = Plan(
+            n_folds=folds.n_folds,
+            n_subfolds=folds.n_subfolds,
+            one_part=folds.one_part,
+            n_copies=int((~is_original).sum()),
+            n_outside_folds=int((subfolds == NO_SUBFOLD).sum()),
+            n_seen_by_prior=int(seen.sum()),
+            prior_use=prior_use,
+            learned_from=learned_from if prior is None or prior_use == "nowhere" else prior | learned_from,
         )
-        return plan if prior is None else plan._with_prior(rows, prior)
-
-    def outline(self) -> PlanOutline:
-        return PlanOutline(
-            self.folds.n_folds,
-            self.folds.n_subfolds,
-            self.folds.one_part,
-            self.copies.count,
-            int((self.folds.subfolds == NO_SUBFOLD).sum()),
-            int(self.seen.sum()),
-            self.prior_use,
-            self.learned_from,
-        )
-
-    def _with_prior(self, rows: RowKeys, prior: Fingerprints) -> RowPlan:
-        """No row is scored with the help of a prior that learned from it, or may have."""
-        originals, folds = self.copies.originals, self.folds
-        resemblance = prior.compare(rows.sketches)
-        seen = np.isin(originals, originals[prior.seen(resemblance)])
-        n_unseen = np.bincount(rows.tasks, ~seen)[rows.tasks[seen]]
-        # A prior that is mostly these very reviews would count them twice, and add little else.
-        if 2 * len(np.unique(originals[seen])) > prior.n_reviews or (n_unseen < LEAST_UNSEEN_ROWS).any():
-            return replace(self, seen=seen, prior_use="nowhere")
-        plan = replace(self, seen=seen, prior_use="final model", learned_from=prior | self.learned_from)
-        # The folds can use the prior by leaving its rows out, if each keeps most of its own in every task.
-        cells = np.unique(np.column_stack([folds.subfolds, rows.tasks]), axis=0, return_inverse=True)[1]
-        if not prior.finds_all(resemblance) or (2 * np.bincount(cells, seen) > np.bincount(cells)).any():
-            return plan
-        subfolds = np.where(seen, NO_SUBFOLD, folds.subfolds)
-        return replace(plan, folds=replace(folds, subfolds=subfolds), prior_use="everywhere")
+        weights, support = weigh_copies(rows.sketches, originals, rows.tasks, rows.ratings)
+        return cls(plan, weights, support, is_original, clusters, subfolds, seen)
 
 
-def weigh_copies(sketches: Sketches, originals: Ints, tasks: Ints, ratings: Floats) -> Copies:
-    """A review and its copies weigh as one in each task. Equal short texts are separate reviews, up to a point."""
+def _use_of_prior(
+    prior: Fingerprints | None, rows: RowKeys, originals: Ints, subfolds: Ints
+) -> tuple[PriorUse | None, Bools]:
+    """And by row, whether the prior learned from it. No row is scored with the help of one that did, or may have."""
+    if prior is None:
+        return None, np.zeros(len(originals), bool)
+    resemblance = prior.compare(rows.sketches)
+    seen = np.isin(originals, originals[prior.seen(resemblance)])
+    n_unseen = np.bincount(rows.tasks, ~seen)[rows.tasks[seen]]
+    # A prior that is mostly these very reviews would count them twice, and add little else.
+    if 2 * len(np.unique(originals[seen])) > prior.n_reviews or (n_unseen < LEAST_UNSEEN_ROWS).any():
+        return "nowhere", seen
+    # The folds can use the prior by leaving its rows out, if each keeps most of its own in every task.
+    cells = np.unique(np.column_stack([subfolds, rows.tasks]), axis=0, return_inverse=True)[1]
+    keeps_most = (2 * np.bincount(cells, seen) <= np.bincount(cells)).all()
+    return "everywhere" if keeps_most and prior.finds_all(resemblance) else "final model", seen
+
+
+def weigh_copies(sketches: Sketches, originals: Ints, tasks: Ints, ratings: Floats) -> tuple[Floats, Floats]:
+    """Each row's weight, and its `Block.support`.
+
+    A review and its copies weigh as one in each task. Equal short texts are separate reviews, up to a point.
+    """
     short = sketches.is_short
     # A placeholder that stands thousands of times is one guess, and must not decide the error or the tuning.
     most_repeats = max(LEAST_REPEATS_COUNTED, np.sqrt(len(tasks)))
@@ -158,9 +133,7 @@ def weigh_copies(sketches: Sketches, originals: Ints, tasks: Ints, ratings: Floa
     opinions = np.unique(originals + len(originals) * values.astype(np.int64), return_inverse=True)[1]
     weights = np.where(short, np.minimum(most_repeats / _sizes(texts, tasks), 1), 1 / _sizes(opinions, tasks))
     repeats, part = _sizes(texts, 0), np.where(sketches.lengths <= SURELY_COINCIDES, 1, PART_OF_A_REVIEW)
-    return Copies(
-        originals, weights, np.where(short, (1 + (repeats - 1) * part) / repeats, 1 / _sizes(originals, 0))
-    )
+    return weights, np.where(short, (1 + (repeats - 1) * part) / repeats, 1 / _sizes(originals, 0))
 
 
 def _sizes(kinds: Ints, tasks: Ints | int) -> Ints:

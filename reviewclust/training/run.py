@@ -38,6 +38,7 @@ def train(
     excerpts: bool = False,
     progress: Progress = lambda _: None,
 ) -> Run:
+    """Without `excerpts`, the run holds no review's text. docs/architecture.md has a table of these steps."""
     if text.stem is not None:
         check_language(text.stem)
     if options.by_column and len(source.text_columns) > 1:
@@ -75,22 +76,12 @@ def train(
     scored = locate_scored_rows(corpus, comparison)
     tasks = range(len(model.tasks)) if options.baselines else ()
     other_reviews = [corpus.dataset.reviews(task)[comparison.other_terms.columns] for task in tasks]
-    return Run(
-        model,
-        findings,
-        comparison,
-        options,
-        breakdowns,
-        _stems(sample),
-        quoted,
-        inputs,
-        scored,
-        other_reviews,
-    )
+    stems = _stems(sample)
+    return Run(model, findings, comparison, options, breakdowns, stems, quoted, inputs, scored, other_reviews)
 
 
 def _stems(sample: Sample) -> dict[str, str]:
-    stream, known = sample.matches.stream, sample.matches.vocabulary.word_places
+    stream, known = sample.stream, sample.matches.vocabulary.word_places
     pairs = sorted(zip(stream.tokens.spellings, stream.words, strict=True)) if stream.language else ()
     return {
         spelling: word for spelling, word in pairs if word in known and spelling not in sample.names.people
@@ -99,7 +90,7 @@ def _stems(sample: Sample) -> dict[str, str]:
 
 def _check_tasks(dataset: Dataset, source: Source) -> None:
     for task, name in enumerate(source.task_names):
-        if any(len(dataset.held_out(task, subfold).rows) == 0 for subfold in range(dataset.n_subfolds)):
+        if any(len(dataset.held_out(task, each).rows) == 0 for each in range(dataset.plan.n_subfolds)):
             remedy = "Choose another `fold_by` column" if source.fold_column else "Leave it out"
             raise InputError(
                 f"{name!r} has too few ratings to stand in every fold. {remedy}, or lower `folds`."

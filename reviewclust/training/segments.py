@@ -6,7 +6,6 @@ Most runs have no such column, so the code for it is imported only where it is u
 import numpy as np
 import pyarrow as pa
 
-from reviewclust.arrays import Floats
 from reviewclust.insights.segments.records import COMPLAINT, THEME, Breakdown, Division
 from reviewclust.tables import as_text
 from reviewclust.training.corpus import Corpus
@@ -35,12 +34,8 @@ def find_breakdowns(
         names = {place: complaints.topics[place].name for place in listed.tolist()}
         own = TaskTopics(COMPLAINT, names, tagged.of_topics(listed), costing.of_topics(listed))
         tasks.append((own, TaskTopics(THEME, theme_names, *of_themes)))
-    weights = np.concatenate(corpus.parts.map(_row_weights).gather())
+    weights = np.concatenate(corpus.parts.map(getattr, "row_weights").gather())
     return break_down(divisions, tasks, weights / weights.mean())  # on the scale of the tagged reviews'
-
-
-def _row_weights(part: RatedTexts) -> Floats:
-    return part.row_weights
 
 
 def _cells(part: RatedTexts, column: str) -> pa.Array:

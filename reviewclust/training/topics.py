@@ -18,7 +18,7 @@ from reviewclust.model.findings import CostedTopic, Topic
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.model.topics import Tags
 from reviewclust.selection.dataset import Block
-from reviewclust.selection.folds import NEVER_HELD_OUT, NO_SUBFOLD
+from reviewclust.selection.folds import Subfolds
 from reviewclust.selection.results import Comparison
 from reviewclust.text.counting import Streams
 from reviewclust.text.stream import Stream
@@ -78,10 +78,8 @@ def cost_topics(
     model: RatingModel, topics: Topics, corpus: Corpus, comparison: Comparison
 ) -> tuple[Costed, Costed]:
     """The themes and the complaints."""
-    weights = _fair_weights(model, comparison)
-    # By subfold. The two negative ones count from the end.
-    folds = comparison.folds_of(np.append(np.arange(corpus.dataset.n_subfolds), [NEVER_HELD_OUT, NO_SUBFOLD]))
-    batches = corpus.streams.total(_tag_part, corpus.dataset.blocks, model, topics, weights, folds)
+    weights, left_outs = _fair_weights(model, comparison), comparison.subfolds_left_out
+    batches = corpus.streams.total(_tag_part, corpus.dataset.blocks, model, topics, weights, left_outs)
     by_task = list(map(Tagged.join, zip(*batches, strict=True)))
     del batches
     release_memory()
@@ -107,11 +105,13 @@ def _tag_part(
     model: RatingModel,
     topics: Topics,
     weights: Floats,
-    fold_of_subfolds: Ints,
+    left_outs: list[Subfolds],
 ) -> list[list[Tagged]]:
-    """By batch and task."""
+    """By batch and task. `weights` are the `_fair_weights`, and all but the last left out these subfolds."""
     n_tasks, is_rated = len(model.tasks), ~np.isnan(block.ratings)
-    folds = fold_of_subfolds[block.subfolds] % len(weights)
+    folds = np.full(len(block.subfolds), len(left_outs))
+    for fold, left_out in enumerate(left_outs):
+        folds[np.isin(block.subfolds, list(left_out))] = fold
     vectorizer = Vectorizer(model.vocabulary, model.text, np.count_nonzero(weights, axis=(0, 1)) > 0)
     by_fold_and_task = weights.reshape(-1, weights.shape[2])
     n_themes, n_topics = len(topics.themes), len(topics.themes + topics.complaints)

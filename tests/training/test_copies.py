@@ -48,11 +48,12 @@ def test_a_sketch_does_not_depend_on_its_batch():
 def test_equal_short_texts_are_separate_reviews_until_they_are_a_placeholder():
     texts = ["great"] * 4 + ["no comment was left"] * 900 + prose(1) * 3
     sketches = sketch(texts)
-    copies = weigh_copies(sketches, find_originals(sketches), np.zeros(len(texts), int), np.ones(len(texts)))
-    assert copies.count == 2
-    totals = [part.sum() for part in np.split(copies.weights, [4, 904])]
+    originals = find_originals(sketches)
+    weights, support = weigh_copies(sketches, originals, np.zeros(len(texts), int), np.ones(len(texts)))
+    assert len(texts) - len(set(originals)) == 2
+    totals = [part.sum() for part in np.split(weights, [4, 904])]
     assert totals == pytest.approx([4, len(texts) ** 0.5, 1])
-    assert [part.sum() for part in np.split(copies.support, [4, 904])][::2] == pytest.approx([4, 1])
+    assert [part.sum() for part in np.split(support, [4, 904])][::2] == pytest.approx([4, 1])
 
 
 def test_one_word_reviews_are_told_apart(fit):

@@ -35,7 +35,7 @@ def build(texts, ratings, options):
 def test_a_folds_ratings_change_none_of_its_predictions(sample, options, n_tasks):
     texts, ratings = sample.review[:150], np.tile(sample.rating.to_numpy(float)[:150, None], n_tasks)
     dataset = build(texts, ratings, options).dataset
-    fold = dataset.blocks.gather()[0].subfolds % dataset.n_folds == 0
+    fold = dataset.blocks.gather()[0].subfolds % dataset.plan.n_folds == 0
     changed = np.where(fold[:, None], np.random.default_rng(0).integers(-5, 20, ratings.shape), ratings)
     before, after = (
         compare(build(texts, each, options).dataset, options, print) for each in (ratings, changed)
@@ -127,7 +127,7 @@ def test_one_held_out_part_is_as_honest_with_any_number_of_threads(sample, monke
 
     subfolds, before = run(ratings, 1)
     assert len(before.held_out[0].rows) == pytest.approx(200, abs=10)
-    assert (before.folds_of(subfolds) == np.where(subfolds >= 0, 0, -1)).all()
+    assert before.subfolds_left_out == [set(subfolds[subfolds >= 0])]
     _, after = run(np.where(subfolds[:, None] == 0, 6 - ratings, ratings), 2)
     size = np.count_nonzero(subfolds == 0)
     for method, result in before.results.items():

@@ -17,8 +17,7 @@ class Quoter:
     """A stretch of a sample's tokens goes from `first` up to `end`, within one review."""
 
     def __init__(self, sample: Sample) -> None:
-        self.sample, self.stream = sample, sample.matches.stream
-        self.tasks = np.argmax(~np.isnan(sample.ratings), axis=1)  # by row, the first that it is rated for
+        self.sample, self.stream = sample, sample.stream
         names = np.flatnonzero(sample.names.find(sample.matches))
         breaks = np.flatnonzero(self.stream.roles == Role.BREAK)
         self._masked = np.sort(np.append(names, breaks))

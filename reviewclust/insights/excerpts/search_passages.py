@@ -40,11 +40,8 @@ def terms_to_show(model: RatingModel, languages: list[str]) -> tuple[Bools, Bool
     is_filler = function_words(vocabulary, languages) & (is_common | (vocabulary.roles >= Role.PAUSE))
     is_finding = np.any([task.is_steady for task in model.tasks], axis=0) & (reviews > 0)
     wanted = ((reviews >= LEAST_REVIEWS) | is_finding) & ~vocabulary.all_words(is_filler)
-    return (
-        wanted,
-        wanted & (model.is_scored | ~vocabulary.is_pair),
-        list(compress(vocabulary.words, is_filler)),
-    )
+    is_major = wanted & (model.is_scored | ~vocabulary.is_pair)
+    return wanted, is_major, list(compress(vocabulary.words, is_filler))
 
 
 def covering_sentences(
@@ -54,8 +51,8 @@ def covering_sentences(
     sample, stream, matches = quoter.sample, quoter.stream, quoter.sample.matches
     bounds = _sentence_bounds(quoter)
     first, end = bounds[:-1], bounds[1:]
-    rows, tasks = quoter.rows_of(first), quoter.tasks
-    ratings = sample.ratings[np.arange(len(tasks)), tasks]
+    rows, tasks = quoter.rows_of(first), sample.first_tasks
+    ratings = sample.ratings_in(tasks)
 
     sentences = np.repeat(np.arange(len(first), dtype=np.int32), end - first)
     is_whole = stream.at_partner(sentences) == sentences

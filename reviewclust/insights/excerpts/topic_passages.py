@@ -49,7 +49,7 @@ def topic_passages(
     # With a `task_column` a row has one task, and one table of clauses serves them all.
     tasks = sorted({subject.task for subject in subjects})
     for together in [tasks] if model.task_column and tasks else [[task] for task in tasks]:
-        by_row = quoter.tasks if model.task_column else np.full(len(sample.texts), together[0])
+        by_row = sample.first_tasks if model.task_column else np.full(len(sample.texts), together[0])
         clauses = Clauses.of(model, sample.matches, by_row)
         for kind, tags in (
             (COMPLAINT, Tags.of_complaints(findings.complaints, clauses, sides)),
@@ -69,7 +69,7 @@ class _Mentions:
         self, model: RatingModel, quoter: Quoter, clauses: Clauses, kind: str, tags: Tags, tasks: Ints
     ) -> None:
         """`tasks` says by row whose rating counts."""
-        ratings = quoter.sample.ratings[np.arange(len(tasks)), tasks]
+        ratings = quoter.sample.ratings_in(tasks)
         tags = tags.take((~np.isnan(ratings) & quoter.sample.is_first_copy)[tags.rows] & (tags.sides != 0))
         self.quoter, self.clauses, self.tags = quoter, clauses, tags
         self.ratings, self.tasks = ratings[tags.rows], tasks[tags.rows]
@@ -130,9 +130,8 @@ class _Mentions:
     def _turns(self, lists: Ints, *ranking: Floats | Ints) -> Floats:
         """When each one's turn comes. A list's wordings take turns, and a common one gets more of them."""
         ids, tags = self.quoter.stream.tokens.ids, self.tags
-        wordings = np.unique(ids[tags.first].astype(np.int64) << 32 | ids[tags.end - 1], return_inverse=True)[
-            1
-        ]
+        first_and_last = ids[tags.first].astype(np.int64) << 32 | ids[tags.end - 1]
+        wordings = np.unique(first_and_last, return_inverse=True)[1]
         keys = lists.astype(np.int64) << 32 | wordings
         order = np.lexsort((*ranking, keys))
         firsts, ends = (np.searchsorted(keys[order], keys[order], side) for side in ("left", "right"))

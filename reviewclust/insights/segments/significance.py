@@ -93,10 +93,8 @@ class Contrast:
         of_groups = _gathering(groups * n_strata + strata[rows], rows, (n_groups * n_strata, len(strata)))
         of_all = _gathering(strata, np.arange(len(strata)), (n_strata, len(strata)))
         values = sparse.hstack([np.c_[self.weights, self.squares], _scaled(flags, self.weights)], "csr")
-        own, whole = (
-            (of_groups @ values).toarray().reshape(n_groups, n_strata, -1),
-            (of_all @ values).toarray(),
-        )
+        own = (of_groups @ values).toarray().reshape(n_groups, n_strata, -1)
+        whole = (of_all @ values).toarray()
         # Each of these is sides × groups × strata × topics, or one column for all topics.
         weights, squares, flagged = np.split(np.array([own, whole - own]), [1, 2], axis=3)
         # Each side counts at a length as far as the other side is there too.

@@ -18,8 +18,8 @@ LEAST_COLUMN_EFFECT, LEAST_STANDARD_ERRORS = 0.1, 3
 class ScoredSample:
     def __init__(self, model: RatingModel, words: Words, matches: Matches) -> None:
         # A review of several ratings is read by the weights of the first, and an unrated one by the first task's.
-        tasks = np.argmax(~np.isnan(words.sample.ratings), axis=1)
-        self.words, self.ratings = words, words.sample.ratings[np.arange(len(tasks)), tasks]
+        tasks = words.sample.first_tasks
+        self.words, self.ratings = words, words.sample.ratings_in(tasks)
         self.clauses = clauses = Clauses.of(model, matches, tasks)
         self.column_sides = _sides_of_columns(model.text.columns, clauses, self.ratings)
         self.sides = clauses.sides(self.column_sides)  # this and the next are by clause

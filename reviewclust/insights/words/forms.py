@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import combinations
 
+from reviewclust.text.tokens import without_accents
+
 SHORTEST_STEM, LONGEST_ENDING = 3, 5
 # By the length of a shared stem, how many stems must take both endings. "thin" and "thing" share too little
 # for so odd a swap; "disappointed" and "disappointment" share so much that any will do.
@@ -15,7 +17,7 @@ COMMON_SWAP = 1 / 3  # of the commonest, which as a rule is the plural
 SURE_STEM = max(LEAST_SWAPS)
 WORDS_FOR_ENDINGS = 3000  # rarer ones are often misspelt
 
-_ACCENT, _REPEAT = re.compile("[\u0300-\u036f]"), re.compile(r"(?<=..)(\D)\1+")
+_REPEAT = re.compile(r"(?<=..)(\D)\1+")
 
 
 class Endings:
@@ -76,9 +78,7 @@ def outline(word: str) -> str:
 
     Its first three letters stay, or "good" would be "god".
     """
-    if not word.isascii():
-        word = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", word)))
-    return _REPEAT.sub(lambda repeat: repeat[1], word)
+    return _REPEAT.sub(lambda repeat: repeat[1], unicodedata.normalize("NFC", without_accents(word)))
 
 
 @lru_cache(maxsize=1 << 14)

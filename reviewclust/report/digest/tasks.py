@@ -21,14 +21,12 @@ SEGMENT_CELLS = 36_000  # each a segment's figures for one topic, of all breakdo
 
 
 class TaskView:
+    """The templates read its attributes, and the page's script its `lists`."""
+
     def __init__(self, run: Run, place: int) -> None:
         task, findings, results = run.model.tasks[place], run.findings, run.comparison.results
-        self.place, self.name, self.n_reviews, self.rating_mean = (
-            place,
-            task.name,
-            task.n_reviews,
-            task.rating_mean,
-        )
+        self.place, self.name = place, task.name
+        self.n_reviews, self.rating_mean = task.n_reviews, task.rating_mean
         self.n_weighted, self.n_groups = int(np.count_nonzero(task.groups)), len(task.levels)
 
         error, rows = task.held_out, run.comparison.held_out[place]

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+from reviewclust.insights.segments.records import THEME
 from reviewclust.model.clauses import BLAME, PRAISE
 from reviewclust.model.findings import CostedTopic, Findings, Impact
 from reviewclust.model.topic_tables import complaints_of
 from reviewclust.report.templating import shorten
-from reviewclust.training.excerpts import THEME, Excerpts, Subject
+from reviewclust.training.excerpts import Excerpts, Subject
 
 MOST_THEMES, MOST_PHRASES = 50, 40
 

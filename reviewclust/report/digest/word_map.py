@@ -36,9 +36,8 @@ def word_map(lists: TermLists) -> list[WordMap]:
     intensity = model.intensity_of(task)
     # A word that hedges has little effect either way, so its intensity alone need be steady.
     has_intensity = intensity.groups != NEUTRAL_GROUP
-    is_shown = np.where(has_intensity, intensity.steadiness >= STEADY, task.is_steady) & (
-        task.trust.reviews > 0
-    )
+    is_shown = np.where(has_intensity, intensity.steadiness >= STEADY, task.is_steady)
+    is_shown &= task.trust.reviews > 0
     is_shown[model.rating_spellers] = False
     # Where terms are syllables, many are only parts of words.
     whole_words = {word.text for word in lists.synonyms.words}
@@ -46,10 +45,8 @@ def word_map(lists: TermLists) -> list[WordMap]:
         is_shown[term] = vocabulary.text_of(term) in whole_words
     if not (is_shown & has_intensity).any():
         return []
-    terms, cells = (
-        np.flatnonzero(is_shown & vocabulary.all_words(vocabulary.roles < Role.PAUSE)),
-        defaultdict(list),
-    )
+    terms = np.flatnonzero(is_shown & vocabulary.all_words(vocabulary.roles < Role.PAUSE))
+    cells = defaultdict(list)
     # Single words read best, but where terms are syllables it takes two. Of each, the commonest lead.
     reads_badly = (vocabulary.is_pair != vocabulary.is_unspaced)[terms]
     for term in terms[np.argsort(reads_badly, kind="stable")].tolist():
