@@ -13,7 +13,7 @@ import pyarrow as pa
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import to_arrow
 from reviewclust.errors import InputError
-from reviewclust.jobs.new_ratings import cells_of, column_named, rating_columns, read_ratings
+from reviewclust.jobs.new_ratings import cells_in, rating_columns, read_ratings
 from reviewclust.jobs.predict import (
     ScoringOptions,
     batches_for,
@@ -28,7 +28,8 @@ from reviewclust.model.findings import Findings
 from reviewclust.model.fingerprints import Resemblance
 from reviewclust.model.prediction import Predictions, predict_batches
 from reviewclust.model.rating_model import RatingModel
-from reviewclust.tables import STANDARD_STREAM, Batch, has_text
+from reviewclust.tables import Batch, has_text
+from reviewclust.tables.infer.columns import resolve
 from reviewclust.tables.infer.ratings import parse_numbers
 from reviewclust.text.copies import Sketches
 from reviewclust.text.names import NameCounts
@@ -87,7 +88,7 @@ class _Scored:
         batch: Batch,
     ) -> None:
         self.written = has_text(batch.texts)
-        self.cells = {name: cells_of(batch, name) for name in columns}
+        self.cells = {name: cells_in(batch, name) for name in columns}
         streams = (read_stream(each, model.text, lines=True) for each in batches(batch.texts))
         self.name_counts = list(map(NameCounts.of, streams))
         self.unseen = Counter[str]()
@@ -119,12 +120,11 @@ def evaluate_files(
     read = batches_for(model, files, options, notes)
     first = next(read)
     first = next((batch for batch in chain([first], read) if len(batch.texts)), first)
-    where = "Standard input" if files[0] == STANDARD_STREAM else str(files[0])
     if first.is_bare and findings.need_columns:
         findings = replace(findings, complaints=[])
         notes.append("Complaints are not counted, since this model knows them by their column.")
-    names = rating_columns(model, first, options.rating, where)
-    weight = [column_named(first, options.weight, where)] if options.weight else []
+    names = rating_columns(model, first, options.rating)
+    weight = resolve(first.source, [options.weight]) if options.weight else []
     parts: list[_Scored] = []
     score = partial(_Scored, model, findings, options, [*names, *weight])
     for part in map_ahead(score, chain([first], read), options.jobs):
@@ -136,7 +136,7 @@ def evaluate_files(
     names = names if any(has_text(cells[name]).any() for name in names) else []
     if options.explain and not names:
         raise InputError(
-            f"{where} has no ratings, which `out` needs to list the rows by. Give `rating`, or predict."
+            f"{first.source.name} has no ratings, which `out` needs to list the rows by. Give `rating`, or predict."
         )
     ratings = np.full(found.ratings.shape, np.nan)
     for output, name in enumerate(names):

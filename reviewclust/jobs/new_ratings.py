@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import pyarrow as pa
 
@@ -9,21 +10,18 @@ from reviewclust.errors import InputError
 from reviewclust.model.rating_model import RatingModel
 from reviewclust.tables import Batch, as_text
 from reviewclust.tables.infer.columns import NoSuchColumn, find_rating, matching, resolve
-from reviewclust.tables.infer.names import unique_names
 from reviewclust.tables.infer.ratings import ParsedRatings, parse_ratings
-from reviewclust.tables.input_table import InputTable
 
 # A model's scale may be only the span that training saw. New ratings may pass it by this share.
 SLACK = 0.15
 
 
-def rating_columns(model: RatingModel, batch: Batch, asked: Sequence[str], where: str) -> list[str]:
+def rating_columns(model: RatingModel, batch: Batch, asked: Sequence[str]) -> list[str]:
     """A column for each of the model's outputs: as asked, or as in training, or else one named as a rating.
 
     Empty if the reviews are unrated.
     """
-    table = _as_input(batch.table, where)
-    n_outputs = 1 if model.task_column else len(model.tasks)
+    table, n_outputs = batch.source, 1 if model.task_column else len(model.tasks)
     if asked and len(asked) != n_outputs:
         names = ", ".join(task.name for task in model.tasks[:n_outputs])
         raise InputError(
@@ -43,21 +41,12 @@ def rating_columns(model: RatingModel, batch: Batch, asked: Sequence[str], where
         return []
 
 
-def column_named(batch: Batch, name: str, where: str) -> str:
-    return resolve(_as_input(batch.table, where), [name])[0]
-
-
-def cells_of(batch: Batch, column: str) -> pa.Array:
+def cells_in(batch: Batch, column: str) -> pa.Array:
     """Files that are read together may spell a name differently. Each fills only its own column."""
-    everything = _as_input(batch.table, "")
-    filled = [place for place, cells in enumerate(batch.table.columns) if cells.null_count < len(cells)]
-    own = _as_input(everything.sample.select(filled), "")
-    return as_text(everything.sample[next(iter(matching(own, column)), column)])
-
-
-def _as_input(table: pa.Table, where: str) -> InputTable:
-    named = table.rename_columns(unique_names(table.column_names))
-    return InputTable(where, table.column_names, named.schema, lambda: iter([named]), [])
+    table = batch.table.rename_columns(batch.source.schema.names)
+    filled = [field for field in table.schema if table[field.name].null_count < len(table)]
+    own = matching(replace(batch.source, schema=pa.schema(filled)), column)
+    return as_text(table[own[0] if own else column])
 
 
 def read_ratings(

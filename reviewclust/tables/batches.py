@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -32,6 +33,7 @@ class NoReviews(InputError):
 class Batch:
     # Every batch of a call has the same schema. Names are as typed, so they may be blank or repeated.
     table: pa.Table
+    source: InputTable  # the whole table that it is from, with the same columns
     texts: pa.Array
     keys: dict[str, pa.Array]
     text_columns: list[str]
@@ -101,6 +103,10 @@ def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
     return pa.Table.from_arrays([column(field) for field in schema], schema=schema)
 
 
+def _conformed(table: InputTable, schema: pa.Schema) -> Iterator[pa.Table]:
+    return (conform(batch, schema) for batch in table.batches())
+
+
 def _with_text(
     tables: Sequence[InputTable], text: Sequence[str], trained: Sequence[str], left_out: list[str]
 ) -> list[tuple[InputTable, list[str]]]:
@@ -150,11 +156,13 @@ def read_batches(
         if is_bare:
             differ = f"trained on {listed(trained_text)}, but {table.name} gives {listed(columns)}"
             on_notes([f"The model was {differ}. Each review is read as one text."])
+        source = InputTable(table.name, header, schema, partial(_conformed, table, schema), [])
         batches = table.batches()
         for batch in chain([next(batches, None) or pa.Table.from_batches([], table.schema)], batches):
             texts = review_texts(batch, columns)
             yield Batch(
                 table=conform(batch, schema).rename_columns(header),
+                source=source,
                 texts=as_bare(texts, len(trained_text)) if is_bare else texts,
                 keys={key: as_text(batch[name]) for key, name in key_columns.items()},
                 text_columns=columns,

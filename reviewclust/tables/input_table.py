@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
@@ -33,8 +34,9 @@ class InputTable:
 
     @cached_property
     def sample(self) -> pa.Table:
-        """The first batch."""
-        return next(self.batches(), None) or pa.Table.from_batches([], self.schema)
+        """The first megabytes. A file's first batches are small, and if it is sorted, they show one rating only."""
+        first = islice(chunks(self.batches(), lambda batch: batch.nbytes), 2)
+        return pa.concat_tables(list(chain.from_iterable(first)) or [pa.Table.from_batches([], self.schema)])
 
     @cached_property
     def profiles(self) -> list[Profile]:

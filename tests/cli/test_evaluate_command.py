@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from reviewclust import ReviewRegressor
+from reviewclust.tables.read import decoding
 
 
 @pytest.fixture(scope="module")
@@ -92,6 +93,12 @@ def test_ratings_are_read_on_the_models_scale(evaluate, new):
     assert "outside 1 to 5" in evaluate(new.assign(rating=2 * new.rating))
     assert "--rating" in evaluate(new[["review", "meal"]])["reason"]
     assert "No row can be compared" in evaluate(new[:0], "--rating", "rating")
+
+
+def test_the_ratings_of_a_sorted_file_are_found_though_its_first_batch_is_small(evaluate, new, monkeypatch):
+    monkeypatch.setattr(decoding, "FIRST_BYTES", 200)
+    table = new[["review"]].assign(label=new.rating).sort_values("label")
+    assert evaluate(table)["rating_columns"] == ["label"]
 
 
 @pytest.mark.parametrize("others", [["guests"], ["guests", "visits"]])

@@ -6,6 +6,7 @@ import pytest
 
 from reviewclust.errors import InputError
 from reviewclust.tables import read_batches
+from reviewclust.tables.read import decoding
 from reviewclust.tables.reviews import read_reviews
 
 
@@ -114,3 +115,9 @@ def test_each_list_gets_the_fields_above_it(rows, save):
         save(json.dumps({"tent": items[:15], "stove": items[15:]}), "a.json"), keys=["key"]
     )
     assert reviews.keys["key"].to_pylist() == ["tent"] * 15 + ["stove"] * 25
+
+
+def test_a_sorted_file_is_judged_by_more_than_its_small_first_batches(as_csv, save, monkeypatch):
+    monkeypatch.setattr(decoding, "FIRST_BYTES", 200)
+    cells = [(f"The soup number {n} was served to us", n // 200) for n in range(400)]
+    assert read_reviews(save(as_csv(cells, ("text", "label")))).source.rating_columns == ["label"]
