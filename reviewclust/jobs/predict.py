@@ -50,13 +50,13 @@ class ScoringSummary:
     notes: tuple[str, ...] = ()
 
     def __add__(self, other: ScoringSummary) -> ScoringSummary:
-        texts = tuple(dict.fromkeys(self.text_columns + other.text_columns))
         return ScoringSummary(
             self.rows + other.rows,
             self.unscored + other.unscored,
             self.unreadable + other.unreadable,
-            texts,
+            tuple(dict.fromkeys(self.text_columns + other.text_columns)),
             other.added_columns,
+            self.notes + other.notes,
         )
 
 

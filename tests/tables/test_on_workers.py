@@ -36,10 +36,11 @@ def test_a_cluster_reads_as_one_machine_does(client, as_csv, save, pairs, files)
 def test_a_cluster_predicts_files_with_different_columns(client, command, trained, save, tmp_path):
     paths = (
         save("", "a.csv")
-        + save("id,review\n007,good soup\n", "b.csv")
+        + save("id,review\n007,good soup\nid,review\n", "b.csv")
         + save("review,shop\nbad,A\n", "c.csv")
     )
     for name, options in {"local": [], "remote": ["--scheduler", client.scheduler.address]}.items():
         done = command("predict", trained, *paths, "--out", tmp_path / f"{name}.csv", *options)
         assert done.status == 0, done.err
+        assert "b.csv: left out 1 repeated header" in done.out and "c.csv is comma-separated" in done.out
     assert (tmp_path / "remote.csv").read_bytes() == (tmp_path / "local.csv").read_bytes()
