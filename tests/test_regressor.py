@@ -213,6 +213,18 @@ def test_a_task_column_without_a_name_is_saved_and_found_again(sample, tmp_path)
     assert (ReviewRegressor.load(tmp_path).predict(X) == model.predict(X, tasks=X[:, 1])).all()
 
 
+def test_a_model_of_stems_can_be_pickled_after_it_has_predicted(few):
+    model = quick(stem="english", plain=True).fit(few.review, few.rating)
+    predicted = model.predict(few.review)
+    assert (pickle.loads(pickle.dumps(model)).predict(few.review) == predicted).all()
+
+
+def test_a_truth_value_is_no_number(few):
+    """A model's file could not be opened with one."""
+    with pytest.raises(InputError, match="`random_state` must be a whole number"):
+        quick(random_state=True).fit(few.review, few.rating)
+
+
 def test_load_restores_the_options(few, tmp_path):
     words = ("Dire", "Meh", "Fine", "Neat", "Wow")
     options = {

@@ -44,9 +44,8 @@ class TrainingOptions:
         }
         for name, (low, high) in bounds.items():
             value = getattr(self, name)
-            if value is not None and not (
-                isinstance(value, Integral) and low <= int(value) <= (high or int(value))
-            ):
+            is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+            if value is not None and not (is_whole and low <= value <= (high or value)):
                 allowed = f"from {low} to {high}" if high else f"of {low} or more"
                 raise InputError(
                     f"`{_PYTHON_NAMES.get(name, name)}` must be a whole number {allowed}, not {value!r}."

@@ -1,6 +1,9 @@
 """Snowball stems."""
 
+from functools import lru_cache
+
 from reviewclust.errors import InputError
+from reviewclust.text.tokens import fold
 
 
 def check_language(language: str) -> None:
@@ -12,8 +15,10 @@ def check_language(language: str) -> None:
         )
 
 
-def stem(word: str, language: str | None) -> str:
-    if language is None or not word[0].isalpha():
+@lru_cache(1 << 18)
+def stem(language: str, spelling: str) -> str:
+    word = fold(spelling)
+    if not word[0].isalpha():
         return word
     from nltk.stem.snowball import SnowballStemmer
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -131,7 +131,7 @@ def stream_of(tokens: Tokens, settings: TextSettings) -> Stream:
 @cache
 def word_finder(language: str | None) -> Callable[[str], str]:
     """Gives what a spelling counts as: itself, folded, and stemmed if there is a language."""
-    return lru_cache(1 << 18)(lambda spelling: stem(fold(spelling), language)) if language else fold
+    return partial(stem, language) if language else fold  # a model holds it, so it must pickle
 
 
 def words_of(phrase: str, settings: TextSettings) -> list[str]:
