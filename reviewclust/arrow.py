@@ -67,11 +67,9 @@ def places_in(texts: pa.Array | pa.ChunkedArray, names: Sequence[str]) -> NDArra
 def as_one_array(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(values, pa.ChunkedArray):
         return values
-    return (
-        values.chunk(0)
-        if values.num_chunks == 1
-        else pa.concat_arrays([pa.nulls(0, values.type), *values.chunks])
-    )
+    if values.num_chunks == 1:
+        return values.chunk(0)
+    return pa.concat_arrays([pa.nulls(0, values.type), *values.chunks])
 
 
 def _bits(mask: NDArray[np.bool_]) -> pa.Buffer:

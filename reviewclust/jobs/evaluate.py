@@ -13,12 +13,12 @@ import pyarrow as pa
 from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import to_arrow
 from reviewclust.errors import InputError
-from reviewclust.jobs.new_ratings import cells_in, rating_columns, read_ratings
+from reviewclust.jobs.new_ratings import cells_in, parse_as_trained, rating_columns
 from reviewclust.jobs.predict import (
     ScoringOptions,
     batches_for,
     by_output,
-    map_ahead,
+    map_batches,
     prediction_columns,
     with_columns,
 )
@@ -127,7 +127,7 @@ def evaluate_files(
     weight = resolve(first.source, [options.weight]) if options.weight else []
     parts: list[_Scored] = []
     score = partial(_Scored, model, findings, options, [*names, *weight])
-    for part in map_ahead(score, chain([first], read), options.jobs):
+    for part in map_batches(score, chain([first], read), options.jobs):
         parts.append(part)
         on_rows(len(part.written))
 
@@ -141,7 +141,7 @@ def evaluate_files(
     ratings = np.full(found.ratings.shape, np.nan)
     for output, name in enumerate(names):
         own = cells[name].filter(to_arrow(written)).to_pylist()
-        parsed = read_ratings(model, own, name, options.rating_range, options.rating_order)
+        parsed = parse_as_trained(model, own, name, options.rating_range, options.rating_order)
         ratings[written, output] = parsed.ratings
         notes += parsed.notes
     weights = parse_numbers(cells[weight[0]]) if weight else np.ones(len(written))

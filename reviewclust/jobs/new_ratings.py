@@ -49,7 +49,7 @@ def cells_in(batch: Batch, column: str) -> pa.Array:
     return as_text(table[own[0] if own else column])
 
 
-def read_ratings(
+def parse_as_trained(
     model: RatingModel,
     cells: Sequence[object],
     name: str,

@@ -22,7 +22,7 @@ from reviewclust.tables import Batch, has_text, read_batches
 from reviewclust.threads import count_threads, map_in_threads
 
 # Each batch in flight holds memory, and beyond this many the one reading thread is the limit.
-MAX_THREADS, BATCHES_AHEAD = 3, 1
+MAX_THREADS = 3
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def score_files(
     notes: list[str] = []
     batches = batches_for(model, files, options, notes)
     total = ScoringSummary()
-    for table, summary in map_ahead(partial(_score_batch, model, findings, options), batches, options.jobs):
+    for table, summary in map_batches(partial(_score_batch, model, findings, options), batches, options.jobs):
         write(table)
         total += summary
     return replace(total, notes=tuple(dict.fromkeys(notes)))
@@ -91,8 +91,8 @@ def batches_for(
     )
 
 
-def map_ahead(function: Callable[[Batch], Any], batches: Iterable[Batch], jobs: int) -> Iterator[Any]:
-    return map_in_threads(function, batches, min(count_threads(jobs), MAX_THREADS), BATCHES_AHEAD)
+def map_batches(function: Callable[[Batch], Any], batches: Iterable[Batch], jobs: int) -> Iterator[Any]:
+    return map_in_threads(function, batches, min(count_threads(jobs), MAX_THREADS))
 
 
 def _score_batch(

@@ -109,8 +109,7 @@ class Clauses:
 
 def cut_clauses(stream: Stream) -> tuple[Ints, Ints, Ints]:
     """The table's `of_tokens`, `bounds` and `sentences`, which need no model."""
-    opens_line = np.zeros(len(stream.roles) + 1, bool)
-    opens_line[stream.tokens.starts] = opens_line[stream.tokens.line_starts] = True
+    opens_line = stream.tokens.opens_line()
     of_tokens, bounds, sentences = np.empty((3, len(opens_line)), np.int32)
     count = _cut(stream.roles, stream.tokens.apply(_is_comma), opens_line, of_tokens, bounds, sentences)
     return of_tokens[:-1], bounds[: count + 1].copy(), sentences[:count].copy()

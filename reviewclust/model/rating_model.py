@@ -1,4 +1,4 @@
-"""A fitted text model."""
+"""The fitted model. A text's terms add up to a score and an intensity, which a task's surface takes to a rating."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from reviewclust.arrays import Bools, Floats, Ints
+from reviewclust.arrow import strings, to_arrow
 from reviewclust.errors import InputError
 from reviewclust.model.curve import Curve, Surface
 from reviewclust.model.fingerprints import Fingerprints
@@ -180,7 +181,9 @@ class RatingModel:
     @cached_property
     def column_names(self) -> pa.Array:
         """By term: the text column in which it counts; blank if it counts in all."""
-        return self.vocabulary.column_names(self.text.columns)
+        columns = self.vocabulary.text_columns
+        places = np.zeros(len(self.vocabulary), int) if columns is None else columns
+        return strings(self.text.columns or [""]).take(to_arrow(places))
 
     def labels_of(self, terms: Ints | Sequence[int]) -> list[str]:
         """For a list that has no room for a column of columns: "long hours [cons]"."""

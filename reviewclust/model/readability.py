@@ -82,10 +82,8 @@ class LanguageCheck:
 
     @cached_property
     def _listed_vote(self) -> Callable[[str], int]:
-        votes = dict.fromkeys(self.foreign_words, FOREIGN_VOTE) | dict.fromkeys(
-            self.shared_words, SHARED_VOTE
-        )
-        return partial(_look_up, votes)
+        foreign = dict.fromkeys(self.foreign_words, FOREIGN_VOTE)
+        return partial(_look_up, foreign | dict.fromkeys(self.shared_words, SHARED_VOTE))
 
 
 def _look_up(votes: dict[str, int], spelling: str) -> int:

@@ -34,15 +34,7 @@ def complaints_of(findings: Findings, task: int) -> list[tuple[CostedTopic, Impa
 def themes_table(model: RatingModel, findings: Findings) -> pa.Table:
     """One row per task and theme, from the costliest."""
     rows = [
-        vars(impact)
-        | {
-            "theme": theme.name,
-            "terms": "; ".join(theme.phrases),
-            "added": "; ".join(theme.added),
-            "lowered_by": "; ".join(impact.lowered_by),
-            "raised_by": "; ".join(impact.raised_by),
-            "task": task.name,
-        }
+        {**_cells(theme, impact), "theme": theme.name, "task": task.name}
         for place, task in enumerate(model.tasks)
         for theme, impact in costliest_first(findings.themes, place)
     ]
@@ -52,17 +44,16 @@ def themes_table(model: RatingModel, findings: Findings) -> pa.Table:
 def complaints_table(model: RatingModel, findings: Findings) -> pa.Table:
     """One row per task and complaint, from the costliest."""
     rows = [
-        vars(impact)
-        | {
-            "complaint": each.name,
-            "terms": "; ".join(each.phrases),
-            "theme": each.theme or "",
-            "task": task.name,
-        }
+        {**_cells(each, impact), "complaint": each.name, "theme": each.theme or "", "task": task.name}
         for place, task in enumerate(model.tasks)
         for each, impact in complaints_of(findings, place)
     ]
     return table_of(model, rows, _COMPLAINT_COLUMNS)
+
+
+def _cells(topic: CostedTopic, impact: Impact) -> dict[str, Any]:
+    cells = vars(impact) | {"terms": topic.phrases, "added": topic.added}
+    return {name: "; ".join(cell) if isinstance(cell, list) else cell for name, cell in cells.items()}
 
 
 def table_of(model: RatingModel, rows: Sequence[Mapping[str, Any]], kinds: Mapping[str, type]) -> pa.Table:

@@ -12,6 +12,7 @@ import pyarrow as pa
 from reviewclust.arrays import Bools, Floats, Ints, ParallelArrays
 from reviewclust.model.clauses import BLAME, PRAISE, Clauses
 from reviewclust.model.findings import Findings, Topic
+from reviewclust.text.key_table import pair_keys
 from reviewclust.text.phrases import PhraseFinder
 from reviewclust.text.settings import TextSettings
 
@@ -48,10 +49,8 @@ class Tags(ParallelArrays):
         """Only those that are made: not in a clause of praise, and not denied as in "not itchy"."""
         exceptions = Topic("", sorted({phrase for each in complaints for phrase in each.exceptions}), [], [])
         tags = cls.of_themes([*complaints, exceptions], clauses, column_sides)
-        is_excepted, excepted = (
-            np.zeros(len(clauses.of_tokens), bool),
-            tags.take(tags.topics == len(complaints)),
-        )
+        excepted = tags.take(tags.topics == len(complaints))
+        is_excepted = np.zeros(len(clauses.of_tokens), bool)
         is_excepted[excepted.first] = is_excepted[excepted.end - 1] = True
         tags = tags.take(~is_excepted[tags.first] & ~is_excepted[tags.end - 1])
         is_denied = clauses.deny(tags.first, column_sides)
@@ -97,9 +96,8 @@ def list_complaints(findings: Findings, clauses: Clauses, tasks: Ints) -> tuple[
     names, n_tasks = [each.name for each in findings.complaints], len(findings.synonyms)
     # The extra row answers for the task -1.
     costs = np.zeros((n_tasks + 1, len(names)))
-    costs[:-1] = np.reshape(
-        [[impact.cost for impact in each.impacts] for each in findings.complaints], (-1, n_tasks)
-    ).T
+    for place, complaint in enumerate(findings.complaints):
+        costs[:-1, place] = [impact.cost for impact in complaint.impacts]
     tags = Tags.of_complaints(findings.complaints, clauses, findings.column_sides)
     tags = tags.take(costs[tasks[tags.rows], tags.topics] < 0)
     # Of several mentions of one complaint, the harshest is the best evidence.
@@ -115,16 +113,14 @@ def list_complaints(findings: Findings, clauses: Clauses, tasks: Ints) -> tuple[
 def passages(clauses: Clauses, tags: Tags) -> pa.Array:
     """The sentence of each mention, or of a long one the part around it. Nothing is masked yet."""
     first, end = clauses.sentence_bounds(tags.clauses)
-    first, end = (
-        np.maximum(first, tags.first - MOST_TOKENS_AROUND),
-        np.minimum(end, tags.end + MOST_TOKENS_AROUND),
-    )
+    first = np.maximum(first, tags.first - MOST_TOKENS_AROUND)
+    end = np.minimum(end, tags.end + MOST_TOKENS_AROUND)
     return clauses.matches.stream.tokens.cut_out(first, end)
 
 
 def distinct_pairs(first: Ints, second: Ints) -> tuple[Ints, Ints]:
     """Each pair once, in order."""
-    keys = np.sort(first.astype(np.int64) << 32 | second)
+    keys = np.sort(pair_keys(first, second))
     keys = keys[np.diff(keys, prepend=-1) > 0]
     return keys >> 32, keys & 0xFFFFFFFF
 

@@ -1,4 +1,4 @@
-"""`ReviewRegressor`."""
+"""`ReviewRegressor`: training, prediction and findings behind scikit-learn's interface."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from reviewclust.arrays import Bools, Floats, Ints
 from reviewclust.arrow import to_arrow
 from reviewclust.errors import InputError
 from reviewclust.insights.segments.records import COMPLAINT, THEME, segments_table
-from reviewclust.jobs.new_ratings import read_ratings as parse_as_trained
+from reviewclust.jobs.new_ratings import parse_as_trained
 from reviewclust.jobs.predict import complaint_columns, theme_columns
 from reviewclust.model.explanation import Explanation, explain
 from reviewclust.model.findings import Findings
@@ -50,8 +50,8 @@ class ReviewRegressor(RegressorMixin, TransformerMixin, BaseEstimator):
     """Predict ratings from texts with a handful of shared weights. It tunes itself by cross-validation.
 
     The parameters are those of `reviewclust train`. X is a column of texts, or a frame with one or more
-    of them; `text`, `task_by` and `by` name its columns. After `fit`, `synonyms_`, `themes_`, `segments_`,
-    `complaint_segments_`, `groups_` and `comparison_` hold the tables that the command writes.
+    of them; `text`, `task_by` and `by` name its columns. After `fit`, `synonyms_`, `themes_`, `complaints_`,
+    `segments_`, `complaint_segments_`, `groups_` and `comparison_` hold the tables that the command writes.
     """
 
     model_: RatingModel

@@ -202,10 +202,9 @@ def read_cells(
         notes += table.notes
         left_out += table.left_out
     texts, *cells = (pa.chunked_array([piece[n] for piece in pieces], TEXT) for n in range(1 + len(others)))
-    written = np.concatenate([np.zeros(0, dtype=bool), *map(has_text, texts.chunks)])
     ratings = [RatingCells(column) for column in cells[: len(columns.rating)]]
     keys = dict(zip(options.keys, cells[len(ratings) :], strict=True))
-    return RawReviews(texts, keys, CellSummary(columns, dict(sizes), written, ratings, notes, left_out))
+    return RawReviews(texts, keys, CellSummary(columns, sizes, has_text(texts), ratings, notes, left_out))
 
 
 def _scale_of(parts: Sequence[CellSummary], position: int, options: ReadingOptions) -> Scale:
@@ -264,9 +263,8 @@ def to_reviews(cells: RawReviews, reading: tuple[list[Scale], Source]) -> Review
         TABLE_COLUMN: pa.DictionaryArray.from_arrays(to_arrow(tables), strings(list(sizes))),
         ROW_COLUMN: to_arrow(np.arange(len(kept)) - starts[tables] + 1),
     }
-    return Reviews(cells.texts, ratings, keys, unrated, replace(source, rows_read=len(kept))).only(
-        kept, skipped
-    )
+    every_row = Reviews(cells.texts, ratings, keys, unrated, replace(source, rows_read=len(kept)))
+    return every_row.only(kept, skipped)
 
 
 def read_reviews(paths: Sequence[Path], **asked: Any) -> Reviews:

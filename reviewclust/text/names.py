@@ -46,6 +46,7 @@ _INTRODUCED = 16  # "waiter X", "regards, X"
 _SURNAME = 32  # "Anna X"
 _THING = 64  # "the X", "in X"
 _COMPOUND = 128  # "San X"
+_N_SIGNS = 8
 
 # What a word is to its neighbours, a bit each.
 _TITLE, _INTRODUCTION, _SIGN_OFF, _ARTICLE, _LOCATIVE = 1, 2, 4, 8, 16
@@ -71,7 +72,7 @@ class NameCounts:
         # All that tie for the last place count, since their order depends on what the process has read before.
         commonest = np.flatnonzero(uses >= np.sort(uses)[-WORDS_FOR_LANGUAGE:][:1]).tolist()
         languages = find_languages({spellings[word]: uses[word] for word in commonest})
-        counts = np.zeros((len(spellings), 9), np.int32)
+        counts = np.zeros((len(spellings), 1 + _N_SIGNS), np.int32)
         counts[:, 0] = uses
         signs, _ = _signs(stream, languages)
         shown = np.flatnonzero(signs > 0)
@@ -82,7 +83,7 @@ class NameCounts:
     def merge(cls, parts: Sequence[NameCounts]) -> NameCounts:
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
         places = [np.fromiter(map(numbers.__getitem__, part.spellings), int) for part in parts]
-        counts = np.zeros((len(numbers), 9), np.int32)
+        counts = np.zeros((len(numbers), 1 + _N_SIGNS), np.int32)
         for own, part in zip(places, parts, strict=True):
             counts[own] += part.counts
         return cls(list(numbers), counts, frozenset().union(*(part.languages for part in parts)))
@@ -317,5 +318,5 @@ def _read_signs(
 @jit_if_worthwhile
 def _count_signs(signs: Ints, ids: Ints, counts: Ints) -> None:
     for token in range(len(signs)):
-        for bit in range(8):
+        for bit in range(_N_SIGNS):
             counts[ids[token], 1 + bit] += signs[token] >> bit & 1

@@ -50,8 +50,7 @@ class PhraseFinder:
         self._gapped = KeyTable(pair_keys(heads, tails), places)
 
     def find(self, stream: Stream) -> Mentions:
-        stops = np.zeros(len(stream.roles) + 1, bool)
-        stops[stream.tokens.starts] = stops[stream.tokens.line_starts] = True
+        stops = stream.tokens.opens_line()
         first, runs = self._runs.find(stream.tokens, stops)
         order = np.argsort(first, kind="stable")
         first, runs = first[order], runs[order]

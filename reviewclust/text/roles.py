@@ -4,8 +4,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from functools import cache, partial
 
-from reviewclust.arrow import JOINT
-from reviewclust.text.cleaning import MASK
+from reviewclust.arrow import JOINT, MASK
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.tokens import PUNCTUATION, fold
 

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrays import Ints
+from reviewclust.arrays import Bools, Ints
 from reviewclust.arrow import JOINT, bytes_of, from_bytes
 from reviewclust.text.chunks import Chunks, spaced_out
 from reviewclust.text.cleaning import clean, cleaned_across_spaces
@@ -32,7 +32,7 @@ class Tokens:
     line_starts: Ints  # the tokens that follow a line break, if those were asked for
     cases: Ints  # by token, if the lines were asked for
     known: Spellings
-    source: Source | None = None  # if the lines were asked for, and until it is packed
+    positions: Positions | None = None  # if the lines were asked for, and until it is packed
 
     @cached_property
     def spellings(self) -> list[str]:
@@ -48,6 +48,12 @@ class Tokens:
     @cached_property
     def _used(self) -> Ints:
         return np.flatnonzero(np.bincount(self.numbers) > 0)
+
+    def opens_line(self) -> Bools:
+        """By token, and for one past the last: whether a text or a line starts there."""
+        opens = np.zeros(len(self.numbers) + 1, bool)
+        opens[self.starts] = opens[self.line_starts] = True
+        return opens
 
     def apply(self, function: Callable[[str], int]) -> Ints:
         """By token. Give the same function each time, and it is called once for a spelling in all batches."""
@@ -65,8 +71,8 @@ class Tokens:
 
     def cut_out(self, first: Ints, end: Ints) -> pa.Array:
         """Each stretch of a text that has the tokens from `first` up to `end`; not fully cleaned."""
-        assert self.source is not None
-        return self.source.cut_out(first, end)
+        assert self.positions is not None
+        return self.positions.cut_out(first, end)
 
     def packed(self) -> PackedTokens:
         ids = self.ids.astype(np.min_scalar_type(len(self._used)))
@@ -93,7 +99,7 @@ class PackedTokens:
 
 
 @dataclass(frozen=True)
-class Source:
+class Positions:
     """Where in the texts the tokens lie, to the nearest chunk."""
 
     texts: pa.Array
@@ -125,8 +131,8 @@ def split_tokens(texts: pa.Array, lines: bool = False) -> Tokens:
     numbers, cases, first_tokens = cache.tokens_of(chunks, with_cases=lines)
     line_breaks = np.flatnonzero(bytes_of(texts)[0] == ord("\n")) if lines else np.zeros(0, int)
     line_starts = first_tokens[np.searchsorted(chunks.bounds, line_breaks.astype(np.int32))]
-    source = Source(plain, spaces, chunks.bounds, first_tokens) if lines else None
-    return Tokens(numbers, first_tokens[chunks.text_starts], line_starts, cases, cache.spellings, source)
+    positions = Positions(plain, spaces, chunks.bounds, first_tokens) if lines else None
+    return Tokens(numbers, first_tokens[chunks.text_starts], line_starts, cases, cache.spellings, positions)
 
 
 def locate_tokens(texts: pa.Array) -> tuple[list[str], Ints]:

@@ -30,8 +30,7 @@ def batches(texts: Texts) -> Iterator[pa.Array]:
         even_size = total // (2 * (total // (2 * BATCH_BYTES) + 1) if total > BATCH_BYTES else 1) + 1
         bounds = np.flatnonzero(np.diff(sizes // even_size)) + 1
     for start, end in pairwise([0, *bounds, len(texts)]):
-        batch = texts[start:end]
-        yield as_one_array(batch)
+        yield as_one_array(texts[start:end])
 
 
 def joints_in(texts: pa.Array) -> Ints:

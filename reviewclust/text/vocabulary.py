@@ -116,11 +116,6 @@ class Vocabulary:
         """Each term as the tables name it: its label, or its stems if there are any."""
         return self._join(self.words) if self.stemmed else self.labels
 
-    def column_names(self, names: Sequence[str]) -> pa.Array:
-        """By term, given the names of the text columns; blank if it counts in all."""
-        places = np.full(len(self), len(names)) if self.text_columns is None else self.text_columns
-        return strings([*names, ""]).take(to_arrow(places))
-
     def labels_of(self, places: Ints | Sequence[int]) -> list[str]:
         return self.labels.take(to_arrow(np.asarray(places, np.int64))).to_pylist()
 

@@ -51,8 +51,7 @@ class WholeWords:
     def _join(self, stream: Stream, is_syllable: Bools, joins: Bools) -> tuple[list[str], Ints]:
         """Leave one place for each word of several syllables. Gives the spellings, and each place's."""
         spellings, ids = list(stream.tokens.spellings), stream.tokens.ids
-        stops = np.zeros(len(ids) + 1, bool)
-        stops[stream.tokens.starts] = stops[stream.tokens.line_starts] = True
+        stops = stream.tokens.opens_line()
         starts, lengths = find_words(np.where(joins, ids, -1), len(spellings), stops[:-1])
         new_ids, opens, is_content = ids.copy(), np.ones(len(ids), bool), self.is_content & ~is_syllable[ids]
         for length in np.unique(lengths).tolist():

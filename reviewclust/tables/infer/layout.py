@@ -36,6 +36,7 @@ class Layout:
     start: int
     # Columns of numbers, dates or ratings.
     value_columns: list[int]
+    # A survey's questions, if they stand below a header of codes.
     labels: Sequence[str] = ()
 
     def fits(self, row: Row) -> bool:

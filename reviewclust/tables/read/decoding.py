@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reviewclust.arrow import TEXT
+from reviewclust.arrow import from_bytes
 from reviewclust.errors import InputError
 from reviewclust.tables import limits
 from reviewclust.tables.read.files import File, list_files, unpack
@@ -42,8 +42,7 @@ def count_lines(content: bytes) -> int:
 
 def _as_array(content: bytes) -> pa.Array:
     """One text, without a copy. Arrow checks and searches it several times as fast as Python, on any thread."""
-    ends = pa.py_buffer(np.array([0, len(content)], dtype=np.int64))
-    return pa.Array.from_buffers(TEXT, 1, [None, ends, pa.py_buffer(content)])
+    return from_bytes(content, np.array([0, len(content)], np.int64))
 
 
 def _is_utf8(content: bytes) -> bool:
