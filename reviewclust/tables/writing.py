@@ -264,6 +264,9 @@ class TableWriter:
     def __enter__(self) -> Self:
         if self.path == STANDARD_STREAM:
             self._stream: Any = sys.stdout.buffer
+            if isinstance(self._stream, io.RawIOBase):  # as with `python -u`, and then a write may stop short
+                self._stream = io.BufferedWriter(self._stream)
+                self._stack.callback(self._stream.detach)
             self._stack.callback(self._stream.flush)
             # Other programs would take a byte-order mark for part of the first name.
             self._format = partial(self._format, encoding="utf-8")

@@ -137,3 +137,11 @@ def test_a_newer_format(tmp_path):
     )
     with pytest.raises(InputError, match="Upgrade"):
         ReviewRegressor.load(tmp_path)
+
+
+def test_a_notice_without_a_wording_is_damage(tmp_path):
+    content = json.loads((FIXTURES / "format-3.json").read_bytes())
+    content["model"]["text"]["notices"]["reply_headings"][0] = ""
+    (tmp_path / "model.json").write_text(json.dumps(content))
+    with pytest.raises(InputError, match="damaged"):
+        ReviewRegressor.load(tmp_path)

@@ -1,8 +1,11 @@
 import csv
+import io
 import json
 import os
 import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
@@ -125,3 +128,21 @@ def test_refusals(save, tmp_path):
     assert not list(tmp_path.iterdir())
     with pytest.raises(InputError, match="Cannot write"):
         write_table(save("")[0] / "out.csv", {"a": [1]})
+
+
+def test_an_unbuffered_standard_output_gets_every_row(monkeypatch):
+    class Trickle(io.RawIOBase):
+        content = b""
+
+        def writable(self):
+            return True
+
+        def write(self, data):
+            self.content += bytes(data[:10])
+            return min(len(data), 10)
+
+    raw = Trickle()
+    monkeypatch.setattr(sys, "stdout", SimpleNamespace(buffer=raw))
+    write_table(Path("-"), {"number": list(range(100))})
+    assert raw.content.decode().split() == ["number", *map(str, range(100))]
+    assert not raw.closed

@@ -1,6 +1,7 @@
 """What the types of a model's fields cannot say: that the parts of a model fit each other."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 
 import numpy as np
 
@@ -32,6 +33,7 @@ def check_consistency(model: RatingModel, findings: Findings) -> None:
     _rising(np.array(model.scale))
     _require(model.learned_from.is_whole, "its fingerprints are cut short")
     _shaped((N_BANDS,), model.readability.known_shares)
+    _require(all(map(all, astuple(model.text.notices))), "a notice has no wording")
     if model.text.stem is not None:
         check_language(model.text.stem)
     _check_score(model.intensity, n_terms)
