@@ -19,12 +19,12 @@ from reviewclust.tables import write_table, write_workbook
 def export_lexicon(
     model: RatingModel, findings: Findings, place: int, path: Path, steady: bool
 ) -> tuple[Bools, int]:
-    """Write the terms that have a weight, or an intensity where the format has room for it; or the `steady` ones.
+    """Write the terms that have a weight, or the `steady` ones. A workbook adds all others that its formula needs.
 
     Returns which terms it wrote, and how many it left out that count in a prediction.
     """
-    task, as_lines = model.tasks[place], path.suffix.lower() in (".tsv", ".txt")
-    is_counted = (task.weights != 0) | ((model.intensity_of(task).weights != 0) & (not as_lines))
+    task, suffix = model.tasks[place], path.suffix.lower()
+    is_counted = (task.weights != 0) | ((model.intensity_of(task).weights != 0) & (suffix == ".xlsx"))
     is_written = task.is_steady if steady else is_counted
     n_left_out = int(np.count_nonzero(is_counted & ~is_written))
 
@@ -42,9 +42,9 @@ def export_lexicon(
         is_borrowed = pc.is_in(table["origin"], strings(model.lenders))
         table = table.append_column("credit", pc.if_else(is_borrowed, *strings([model.credit, ""])))
 
-    if as_lines:
+    if suffix in (".tsv", ".txt"):
         _write_lines(table, path)
-    elif path.suffix.lower() == ".xlsx":
+    elif suffix == ".xlsx":
         write_workbook(path, _sheets(model, task, table, synonyms, n_left_out))
     else:
         write_table(path, table)

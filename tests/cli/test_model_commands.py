@@ -203,10 +203,10 @@ def test_export_as_lines_says_what_other_tools_cannot_match(command, trained, we
     ("name", "reader"),
     [("a.csv", read), ("a.parquet", pd.read_parquet), ("a.jsonl", partial(pd.read_json, lines=True))],
 )
-def test_an_exported_table_carries_the_synonym_sets(command, trained, counted, tmp_path, name, reader):
+def test_an_exported_table_carries_the_synonym_sets(command, trained, weighted, tmp_path, name, reader):
     command("export", trained, tmp_path / name)
     exported, sets = reader(tmp_path / name), read(trained / "synonyms.csv").set_index("term").name
-    assert exported.term.tolist() == counted.term.tolist()
+    assert exported.term.tolist() == weighted.term.tolist()
     assert exported.set_name.fillna("").tolist() == exported.term.map(sets).fillna("").tolist()
     assert exported.set_name.fillna("").any()
 
@@ -231,7 +231,7 @@ def test_a_workbook_opens_on_all_terms_and_the_formula(command, trained, weighte
     first, synonyms, *groups = pd.read_excel(
         tmp_path / "lexicon.xlsx", None, keep_default_na=False, na_values="", engine="openpyxl"
     ).values()
-    assert first.term.tolist() == counted.term.tolist()
+    assert first.term.tolist() == counted.term.tolist() != weighted.term.tolist()
     assert first.formula[0] == "score = intercept + Σ weight × (1 + ln count) / √tokens"
     assert synonyms.term.tolist() == read(trained / "synonyms.csv").term.tolist()
     assert [sheet.term.tolist() for sheet in groups] == weighted.groupby("group", sort=False).term.apply(
