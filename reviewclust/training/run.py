@@ -13,7 +13,7 @@ from reviewclust.model.findings import Findings
 from reviewclust.selection.comparison import Progress, compare
 from reviewclust.selection.dataset import Dataset
 from reviewclust.selection.options import TrainingOptions
-from reviewclust.selection.partitions import Partitions
+from reviewclust.selection.partitions import InMemory, Partitions
 from reviewclust.text.settings import TextSettings
 from reviewclust.text.stemming import check_language
 from reviewclust.text.vectorizer import Vectorizer
@@ -69,6 +69,10 @@ def train(
     breakdowns = find_breakdowns(corpus, divisions, themes, complaints)
     costed, quoted = {COMPLAINT: complaints, THEME: themes}, None
     if excerpts:
+        corpus = replace(
+            corpus, streams=InMemory([])
+        )  # the tokens are done with, and quoting needs their room
+        release_memory()
         quoted = choose_excerpts(
             model, findings, sample, corpus, comparison, costed, breakdowns, options.jobs
         )
