@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.fs  # older releases of Dask need it to pass Arrow data, and do not import it themselves
 
 from reviewclust.errors import InputError
 from reviewclust.jobs.predict import ScoringOptions, ScoringSummary, score_files
