@@ -69,9 +69,8 @@ def train(
     breakdowns = find_breakdowns(corpus, divisions, themes, complaints)
     costed, quoted = {COMPLAINT: complaints, THEME: themes}, None
     if excerpts:
-        corpus = replace(
-            corpus, streams=InMemory([])
-        )  # the tokens are done with, and quoting needs their room
+        # The tokens are done with, and quoting needs their room.
+        corpus = replace(corpus, streams=InMemory([]))
         release_memory()
         quoted = choose_excerpts(
             model, findings, sample, corpus, comparison, costed, breakdowns, options.jobs
